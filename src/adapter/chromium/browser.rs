@@ -1,0 +1,241 @@
+//! One running browser: its start, its recorded tab, and calls into that tab's pages.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::{oneshot, watch};
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::connection::{Connection, Failure, Notice, ROOT, text_of};
+use super::reports::Job;
+use super::tabs::{Loading, Tabs, World};
+use super::{events, reports, screencast};
+use crate::adapter::{Options, Signal, Sink};
+use crate::model::text::quote;
+use crate::model::{Error, Moment, Result, Size, ms, without_password};
+
+/// A page that takes longer than this to answer is taken to hang.
+const PATIENCE: Duration = ms(5000);
+/// How long a check waits to learn whether the page still answers.
+const PULSE: Duration = ms(1000);
+
+pub struct Browser {
+    pub connection: Connection,
+    pub sink: Sink,
+    pub tabs: watch::Sender<Tabs>,
+    /// When the stream last gave a frame of the recorded tab.
+    pub last_frame: watch::Sender<Option<Moment>>,
+    pub reports: UnboundedSender<Job>,
+}
+
+impl Browser {
+    /// The browser is followed for as long as the returned tasks are held.
+    pub fn drive(
+        connection: Connection,
+        notices: UnboundedReceiver<Notice>,
+        sink: Sink,
+        viewport: Size,
+        options: &Options,
+    ) -> (Arc<Self>, Vec<AbortOnDropHandle<()>>) {
+        let (reports, jobs) = unbounded_channel();
+        let tabs = watch::Sender::new(Tabs { viewport, ..Tabs::default() });
+        let browser = Arc::new(Self { connection, sink, tabs, last_frame: watch::Sender::new(None), reports });
+        let tasks = [
+            tokio::spawn(events::follow(browser.clone(), notices)),
+            tokio::spawn(reports::relay(browser.clone(), jobs, options.text_history.unwrap_or(true))),
+            tokio::spawn(screencast::record(browser.clone(), options.interval)),
+        ];
+        (browser, tasks.map(AbortOnDropHandle::new).into())
+    }
+
+    /// Attaches to the first tab and opens `url` in it.
+    pub async fn begin(&self, url: &str, limit: Duration) -> Result<()> {
+        let deadline = tokio::time::Instant::now() + limit;
+        let attach = async {
+            self.connection.send(
+                ROOT,
+                "Browser.setDownloadBehavior",
+                json!({ "behavior": "deny", "eventsEnabled": true }),
+            );
+            self.connection.send(ROOT, "Target.setDiscoverTargets", json!({ "discover": true }));
+            self.connection.call(ROOT, "Target.setAutoAttach", events::auto_attach()).await?;
+            self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
+            // Recording the empty tab first means that nothing of the page's load is missed.
+            let _ = timeout(ms(1500), self.last_frame.subscribe().wait_for(Option::is_some)).await;
+            Ok::<(), Error>(())
+        };
+        let slow = |what: String| {
+            Error::new(format!("{what} within {} ms.", limit.as_millis())).next("Try again with a larger `timeout_ms`.")
+        };
+        tokio::time::timeout_at(deadline, attach).await.map_err(|_| slow("The browser did not start".into()))??;
+        let opened = tokio::time::timeout_at(deadline, self.navigate(url)).await;
+        opened.map_err(|_| slow(format!("{} did not answer", without_password(url))))??;
+
+        let reaches = |stage: Loading| {
+            self.wait_until(move |tabs| {
+                tabs.current().is_none_or(|tab| {
+                    tab.dialog.is_some() || (tab.loading >= stage && tab.url != "about:blank" || url == "about:blank")
+                })
+            })
+        };
+        // A slow image must not hold up the start, and a page that never finishes loading is still a page.
+        let _ =
+            tokio::time::timeout_at(deadline.min(tokio::time::Instant::now() + ms(15_000)), reaches(Loading::Parsed))
+                .await;
+        let _ = timeout(ms(2000), reaches(Loading::Done)).await;
+        self.connection.send(&self.recorded(), "Page.resetNavigationHistory", json!({}));
+        if self.connection.is_closed() { Err(Failure::Closed.into()) } else { Ok(()) }
+    }
+
+    /// Returns when the server has answered.
+    pub async fn navigate(&self, url: &str) -> Result<()> {
+        let answer = self.connection.call(&self.recorded(), "Page.navigate", json!({ "url": url })).await?;
+        let problem = text_of(&answer["errorText"]);
+        let next = match problem {
+            // The browser shows its own page for an error without a body, and that is worth seeing.
+            "" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => return Ok(()),
+            "net::ERR_CONNECTION_REFUSED" => "Start the app's server, check the port, and try again.",
+            "net::ERR_ABORTED" => "Pass the address of a page, not of a download.",
+            "net::ERR_UNSAFE_PORT" => "Browsers refuse this port. Serve the app on another.",
+            _ if problem.contains("CERT") || problem.contains("SSL") => {
+                "Use http://, or a certificate that this machine trusts."
+            }
+            _ => "Check the address, and try again.",
+        };
+        Err(Error::new(format!("{} could not be opened: {problem}.", without_password(url))).next(next).after_input())
+    }
+
+    /// Also returns if the browser goes.
+    pub async fn wait_until(&self, test: impl Fn(&Tabs) -> bool) {
+        let _ = self.tabs.subscribe().wait_for(|tabs| tabs.is_closed || test(tabs)).await;
+    }
+
+    pub fn recorded(&self) -> String {
+        self.tabs.borrow().recorded.clone()
+    }
+
+    /// Makes the page exactly the viewport's size.
+    pub async fn fit(&self, session: &str) {
+        let Size { width, height } = self.tabs.borrow().viewport;
+        if let Ok(window) = self.connection.call(session, "Browser.getWindowForTarget", json!({})).await {
+            // Older browsers lack this, and make do with the override.
+            let size = json!({ "windowId": window["windowId"], "width": width, "height": height });
+            let _ = self.connection.call(session, "Browser.setContentsSize", size).await;
+        }
+        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.connection.send(session, "Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    /// Records and acts on the tab of this session from now on.
+    pub fn switch_to(&self, session: &str) {
+        self.tabs.send_modify(|tabs| tabs.recorded = session.to_owned());
+        let _ = self.reports.send(Job::Forget(None));
+        self.connection.send(session, "Page.bringToFront", json!({}));
+        for world in self.tabs.borrow().recorded_worlds() {
+            self.connection.send(&world.session, "Runtime.callFunctionOn", invocation(&world, "resend", Vec::new()));
+        }
+        self.announce();
+    }
+
+    /// Tells the sink about the tabs and the open dialog.
+    pub fn announce(&self) {
+        let tabs = self.tabs.borrow();
+        let mut list: Vec<_> = tabs.list.iter().collect();
+        list.sort_by_key(|tab| tab.session != tabs.recorded);
+        let titles = list.into_iter().map(|tab| tab.describe()).collect();
+        self.sink.send(Signal::Windows { titles, recorded: tabs.recorded.clone() });
+        self.sink.send(Signal::Dialog(tabs.dialog().cloned()));
+    }
+
+    /// An error if the page cannot take a command now.
+    pub fn check_usable(&self) -> Result<()> {
+        let tabs = self.tabs.borrow();
+        match tabs.current() {
+            None => Err(Failure::Closed.into()),
+            _ if tabs.is_closed => Err(Failure::Closed.into()),
+            Some(tab) if tab.crashed => Err(Error::new("The page has crashed.").next("Load it again with act `open`.")),
+            Some(tab) => tab.dialog.as_ref().map_or(Ok(()), |dialog| {
+                Err(Error::new(format!("The page is blocked by a dialog: {}.", quote(dialog)))
+                    .next("Answer it with act `accept_dialog` or `dismiss_dialog`."))
+            }),
+        }
+    }
+
+    /// Awaits the page. `None` if a dialog opens meanwhile, since that stalls every answer.
+    pub async fn unless_blocked<T>(&self, answer: impl Future<Output = T>) -> Result<Option<T>> {
+        tokio::select! {
+            biased;
+            answer = answer => Ok(Some(answer)),
+            () = self.wait_until(|tabs| tabs.dialog().is_some()) => Ok(None),
+            () = tokio::time::sleep(PATIENCE) => Err(self.silence()),
+        }
+    }
+
+    fn silence(&self) -> Error {
+        match self.tabs.borrow().current().map(|tab| tab.loading) {
+            Some(Loading::Navigating) => Error::new("The next page is still loading: its server has not answered.")
+                .next("Wait with verify_from_buffer, or go elsewhere with act `open`."),
+            _ => Error::new("The page does not answer: a script is keeping it busy.")
+                .next("Try again. If it stays that way, stop_buffer and start again."),
+        }
+    }
+
+    /// Calls a method of the page script. `None` if the document went away meanwhile.
+    pub async fn ask<T: DeserializeOwned>(&self, world: &World, method: &str, arguments: Value) -> Result<Option<T>> {
+        let arguments = arguments.as_array().into_iter().flatten().map(|value| json!({ "value": value }));
+        self.ask_with(world, method, arguments.collect()).await
+    }
+
+    /// Like [`Self::ask`], with arguments in the protocol's own form.
+    pub async fn ask_with<T: DeserializeOwned>(
+        &self,
+        world: &World,
+        method: &str,
+        arguments: Vec<Value>,
+    ) -> Result<Option<T>> {
+        self.check_usable()?;
+        let call = self.connection.call(&world.session, "Runtime.callFunctionOn", invocation(world, method, arguments));
+        let mut answer = match self.unless_blocked(call).await? {
+            Some(Ok(answer)) => answer,
+            Some(Err(Failure::Closed)) => return Err(Failure::Closed.into()),
+            Some(Err(Failure::Refused(_))) | None => return self.check_usable().map(|()| None),
+        };
+        let unreadable = |why: &str| {
+            Error::new(format!("The page could not be read: {}.", quote(why)))
+                .next("Use `x` and `y` from the image instead.")
+        };
+        if let Some(details) = answer.get("exceptionDetails") {
+            return Err(unreadable(text_of(&details["exception"]["description"])));
+        }
+        serde_json::from_value(answer["result"]["value"].take()).map_err(|error| unreadable(&error.to_string()))
+    }
+
+    /// Runs `method` in the main frame, then waits until what it reported has reached the sink.
+    pub async fn synchronize(&self, method: &str) -> Result<()> {
+        let is_navigating = || self.tabs.borrow().current().is_some_and(|tab| tab.loading == Loading::Navigating);
+        let main = self.tabs.borrow().recorded_worlds().into_iter().next();
+        // Each of these is known and reported in its own way; none is a hang.
+        let Some(main) = main.filter(|_| self.check_usable().is_ok() && !is_navigating()) else { return Ok(()) };
+        if timeout(PULSE, self.ask::<Value>(&main, method, json!([]))).await.is_err() && !is_navigating() {
+            return Err(self.silence());
+        }
+        let (done, relayed) = oneshot::channel();
+        self.connection.after_notices(done);
+        let _ = timeout(PULSE, relayed).await;
+        Ok(())
+    }
+}
+
+fn invocation(world: &World, method: &str, arguments: Vec<Value>) -> Value {
+    json!({
+        "functionDeclaration": format!("(...values) => globalThis.__afterimage?.{method}(...values)"),
+        "executionContextId": world.context,
+        "arguments": arguments,
+        "returnByValue": true,
+        "awaitPromise": true,
+    })
+}

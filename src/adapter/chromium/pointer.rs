@@ -1,0 +1,123 @@
+//! Mouse and touch input.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::browser::Browser;
+use crate::model::{Button, Point, Result, ms};
+
+const MOUSE: &str = "Input.dispatchMouseEvent";
+const TOUCH: &str = "Input.dispatchTouchEvent";
+/// Libraries ignore a drag that arrives in one jump.
+const STEPS: i32 = 12;
+
+/// Lets go of a button or finger, also when the action is cut short.
+struct Grip<'a> {
+    browser: &'a Browser,
+    session: &'a str,
+    method: &'static str,
+    release: Option<Value>,
+}
+
+impl Grip<'_> {
+    async fn release(mut self) -> Result<bool> {
+        self.browser.input(self.session, self.method, self.release.take().unwrap_or_default()).await
+    }
+}
+
+impl Drop for Grip<'_> {
+    fn drop(&mut self) {
+        if let Some(release) = self.release.take() {
+            self.browser.connection.send(self.session, self.method, release);
+        }
+    }
+}
+
+fn mouse(kind: &str, at: Point, button: Option<Button>, count: u8) -> Value {
+    let (name, bit) = match button {
+        None => ("none", 0),
+        Some(Button::Left) => ("left", 1),
+        Some(Button::Right) => ("right", 2),
+        Some(Button::Middle) => ("middle", 4),
+    };
+    let buttons = if kind == "mouseReleased" { 0 } else { bit };
+    json!({ "type": kind, "x": at.x, "y": at.y, "button": name, "buttons": buttons, "clickCount": count })
+}
+
+fn path(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    let between = |from: i32, to: i32, step: i32| from + (to - from) * step / STEPS;
+    (1..=STEPS).map(move |step| Point { x: between(from.x, to.x, step), y: between(from.y, to.y, step) })
+}
+
+impl Browser {
+    fn grip<'a>(&'a self, session: &'a str, method: &'static str, release: Value) -> Grip<'a> {
+        Grip { browser: self, session, method, release: Some(release) }
+    }
+
+    pub async fn hover(&self, at: Point) -> Result<()> {
+        self.input(&self.recorded(), MOUSE, mouse("mouseMoved", at, None, 0)).await.map(drop)
+    }
+
+    pub async fn click(&self, at: Point, button: Button, count: u8, hold: Duration) -> Result<()> {
+        let session = self.recorded();
+        // Not awaited: a move alone is held back until the next frame, but a press takes it along at once.
+        self.connection.send(&session, MOUSE, mouse("mouseMoved", at, None, 0));
+        for count in 1..=count {
+            let grip = self.grip(&session, MOUSE, mouse("mouseReleased", at, Some(button), count));
+            let press = mouse("mousePressed", at, Some(button), count);
+            if hold.is_zero() {
+                self.connection.send(&session, MOUSE, press);
+            } else if self.input(&session, MOUSE, press).await? {
+                sleep(hold).await;
+            }
+            if !grip.release().await? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn scroll(&self, at: Point, by: Point) -> Result<()> {
+        let wheel = json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y });
+        self.input(&self.recorded(), MOUSE, wheel).await.map(drop)
+    }
+
+    pub async fn swipe(&self, from: Point, to: Point) -> Result<()> {
+        let session = self.recorded();
+        let touch = |kind: &str, at: Point| json!({ "type": kind, "touchPoints": [{ "x": at.x, "y": at.y }] });
+        let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
+        for event in std::iter::once(touch("touchStart", from)).chain(path(from, to).map(|at| touch("touchMove", at))) {
+            if !self.input(&session, TOUCH, event).await? {
+                return Ok(());
+            }
+        }
+        grip.release().await.map(drop)
+    }
+
+    pub async fn drag(&self, from: Point, to: Point) -> Result<()> {
+        let (session, left) = (self.recorded(), Some(Button::Left));
+        self.tabs.send_modify(|tabs| tabs.drag = None);
+        // A native drag would wait for the system's own pointer, so the browser hands it to us.
+        let _intercepting = self.grip(&session, "Input.setInterceptDrags", json!({ "enabled": false }));
+        self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": true }));
+        self.hover(from).await?;
+        let grip = self.grip(&session, MOUSE, mouse("mouseReleased", to, left, 1));
+        let moves = path(from, to).chain([to]).map(|at| mouse("mouseMoved", at, left, 0));
+        for event in std::iter::once(mouse("mousePressed", from, left, 1)).chain(moves) {
+            if !self.input(&session, MOUSE, event).await? {
+                return Ok(());
+            }
+            sleep(ms(10)).await;
+        }
+        let dragged = self.tabs.borrow().drag.clone();
+        for kind in dragged.iter().flat_map(|_| ["dragEnter", "dragOver", "drop"]) {
+            let event = json!({ "type": kind, "x": to.x, "y": to.y, "data": dragged });
+            if !self.input(&session, "Input.dispatchDragEvent", event).await? {
+                return Ok(());
+            }
+        }
+        grip.release().await.map(drop)
+    }
+}

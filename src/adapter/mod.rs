@@ -1,0 +1,94 @@
+//! Sources of frames. An adapter pushes what it sees into a [`Sink`], takes [`Action`]s and lists [`Element`]s.
+//! It knows nothing of MCP or of how states are chosen.
+
+mod chromium;
+mod page;
+mod poll;
+mod registry;
+mod sink;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+pub(crate) use registry::Registry;
+pub(crate) use sink::Signal;
+pub use sink::Sink;
+
+use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
+
+/// One kind of target.
+#[async_trait]
+pub trait Adapter: Send + Sync {
+    /// Its name in the `adapter` argument.
+    fn name(&self) -> &'static str;
+
+    /// The forms of `target` that it takes, for people to read.
+    fn forms(&self) -> &'static str;
+
+    /// Whether `adapter: auto` should choose it for this target.
+    fn accepts(&self, target: &Target) -> bool;
+
+    /// What it would use, or why it cannot run and the command that mends that.
+    async fn readiness(&self) -> Result<String>;
+
+    /// Starts recording into `sink`. The future may be dropped at any point; nothing must be left running then.
+    async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>>;
+}
+
+/// One running recording. Calls may overlap, and their futures may be dropped.
+#[async_trait]
+pub trait Session: Send + Sync {
+    /// Carries out an action with real input. What the target cannot do is an error, never a silent success.
+    async fn perform(&self, action: Action) -> Result<()>;
+
+    /// Lists controls and text.
+    async fn elements(&self, _search: &Search) -> Result<Vec<Element>> {
+        Err(no_elements())
+    }
+
+    /// Brings an element into view, and says where input would reach it.
+    async fn locate(&self, _element: &Handle) -> Result<Placement> {
+        Err(no_elements())
+    }
+
+    /// Returns once all that has happened so far is in the sink. An error says that the target does not answer,
+    /// so that its silence is not taken for a still screen.
+    async fn catch_up(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Like [`Session::catch_up`], but also waits for what the target is about to draw. It runs before each mark.
+    async fn finish_drawing(&self) -> Result<()> {
+        self.catch_up().await
+    }
+
+    /// Ends what the adapter started, and lets go of what it attached to.
+    async fn stop(&self);
+}
+
+fn no_elements() -> Error {
+    Error::new("This target has no list of elements.").next("Use `x` and `y` from the image instead.")
+}
+
+/// How a target is to be recorded. Each adapter reads the fields that mean something to it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The size asked for.
+    pub viewport: Option<Size>,
+    /// Whether a browser runs without a window.
+    pub headless: bool,
+    /// How often to look at a source that can only be polled.
+    pub interval: Duration,
+    /// Whether to keep a history of text. `None` leaves it to the adapter.
+    pub text_history: Option<bool>,
+    /// How long the start may take.
+    pub timeout: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { viewport: None, headless: true, interval: ms(150), text_history: None, timeout: ms(30_000) }
+    }
+}

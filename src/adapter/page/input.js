@@ -1,0 +1,80 @@
+// Prepares fields for real input, and sets those that cannot be typed into.
+
+/** @typedef {{role: string, kind: "text" | "picker" | "readOnly" | "none", secret: boolean, focused: boolean}} Field */
+
+const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
+const TEXT_FIELDS = /^(text|search|email|url|tel|password|number|textarea)$/;
+
+/** The field that an element stands for: itself, a label's control, or the only one inside it. @param {Element} element @returns {Element} */
+function fieldOf(element) {
+  if (isField(element) || isEditable(element)) return element;
+  const label = element.closest("label");
+  const inner = (element.shadowRoot ?? element).querySelectorAll("input:not([type=hidden]), textarea, select, [contenteditable]");
+  return label?.control ?? (inner.length === 1 ? inner[0] : element);
+}
+
+/** @param {Element} element @returns {Field["kind"]} */
+function kindOf(element) {
+  if (isEditable(element)) return "text";
+  if (!isField(element) || !(TEXT_FIELDS.test(element.type) || PICKERS.test(element.type))) return "none";
+  if (element.hasAttribute("readonly") || isDisabled(element)) return "readOnly";
+  return PICKERS.test(element.type) ? "picker" : "text";
+}
+
+/**
+ * @param {number | null} id null for the element that has the focus, if it is in this frame
+ * @param {"keep" | "end" | "all"} selection @returns {Field | null}
+ */
+function focusField(id, selection) {
+  const given = id === null ? focusedElement() : byId(id);
+  if (!given || (id === null && (!document.hasFocus() || given instanceof HTMLIFrameElement))) return null;
+  const element = id === null ? given : fieldOf(given);
+  const hadFocus = focusedElement() === element;
+  if (!hadFocus && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus();
+  const kind = kindOf(element);
+  if (kind === "text" && (selection === "all" || (selection === "end" && !hadFocus))) {
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+    else getSelection()?.selectAllChildren(element);
+    if (selection === "end") getSelection()?.modify("move", "forward", "character");
+  }
+  const active = focusedElement();
+  const focused = !!active && active !== document.body && (holds(element, active) || holds(active, element));
+  return { role: controlRole(new Glance(), element) ?? "text", kind, secret: isSecret(element), focused };
+}
+
+/** @param {Element} element @returns {void} */
+function announceEdit(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Sets the focused picker. @param {string} value @returns {string | null} what is wrong */
+function assignValue(value) {
+  const element = focusedElement();
+  if (!(element instanceof HTMLInputElement)) return "The field lost the focus.";
+  const before = element.value;
+  element.value = value;
+  if (element.value.toLowerCase() !== value.toLowerCase()) {
+    element.value = before;
+    return `This ${element.type} field does not take that value. It wants HTML's form, such as 2030-12-31, 13:45 or #ff0000.`;
+  }
+  announceEdit(element);
+  return null;
+}
+
+/** @param {number} id @param {string} wanted @returns {"done" | "notAList" | {options: string[]}} */
+function selectOption(id, wanted) {
+  const given = byId(id);
+  const list = given && fieldOf(given);
+  if (!(list instanceof HTMLSelectElement)) return "notAList";
+  const options = [...list.options].filter((option) => !option.matches(":disabled"));
+  const label = (/** @type {HTMLOptionElement} */ option) => tidy(option.label).toLowerCase();
+  const text = tidy(wanted).toLowerCase();
+  const partly = options.filter((option) => label(option).includes(text));
+  const chosen = options.find((option) => label(option) === text) ?? options.find((option) => option.value === wanted) ?? (partly.length === 1 ? partly[0] : null);
+  if (!chosen) return { options: (partly.length ? partly : options).slice(0, 20).map((option) => tidy(option.label)) };
+  list.focus();
+  chosen.selected = true;
+  announceEdit(list);
+  return "done";
+}

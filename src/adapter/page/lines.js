@@ -1,0 +1,76 @@
+// Text as lines: all the visible text of one block, so that "Not <b>saved</b>" is never read as "saved".
+
+/** @typedef {{text: string, box: Box}} Line */
+
+const NOT_TEXT = new Set(["script", "style", "noscript", "template", "title", "option", "textarea", "iframe", "canvas", "video"]);
+const PHRASING = new Set(["span", "b", "strong", "i", "em", "code", "small", "time"]);
+const textRange = document.createRange();
+
+/** @param {Element} element @returns {element is HTMLInputElement} */
+function isInputButton(element) {
+  return element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type);
+}
+
+/** Whether it continues its parent's line. @param {Glance} glance @param {Element} element @returns {boolean} */
+function isInline(glance, element) {
+  const { display, position } = glance.style(element);
+  if (element instanceof SVGElement) return element.localName === "tspan";
+  if (display === "inline" || display === "contents") return true;
+  if (!PHRASING.has(element.localName) || position === "absolute" || position === "fixed") return false;
+  // A flex row makes blocks of the words in it, but they still read as one line.
+  const parent = parentOf(element);
+  const outer = parent && glance.style(parent);
+  return display.startsWith("inline") || (!!outer && outer.display.endsWith("flex") && outer.flexDirection === "row");
+}
+
+/** @param {Glance} glance @param {Element} element @returns {Element} */
+function blockOf(glance, element) {
+  return closest(element, (outer) => !isInline(glance, outer)) ?? element;
+}
+
+/** @param {Glance} glance @param {Element} parent @returns {boolean} */
+function showsText(glance, parent) {
+  const style = glance.style(parent);
+  const isClear = /^rgba\(.*, 0\)$/.test(style.color) && !closest(parent, (outer) => glance.style(outer).backgroundClip === "text");
+  const isMasked = /disc|circle|square/.test(style.getPropertyValue("-webkit-text-security"));
+  const isFolded = parent instanceof HTMLDetailsElement && !parent.open;
+  return glance.isDrawn(parent) && !isClear && !isMasked && !isFolded;
+}
+
+/**
+ * The visible text of `block`.
+ * @param {Glance} glance @param {Element} block @param {boolean} nested whether blocks within it are read too
+ * @returns {Line | null}
+ */
+function readLine(glance, block, nested = false) {
+  if (isInputButton(block)) {
+    const own = glance.isDrawn(block) && glance.boxOf(block);
+    return own && tidy(block.value) ? { text: tidy(block.value), box: own } : null;
+  }
+  let text = "";
+  /** @type {Box | null} */
+  let box = null;
+  /** @param {Element} parent @returns {void} */
+  const read = (parent) => {
+    if (NOT_TEXT.has(parent.localName)) return;
+    for (const node of childrenOf(parent)) {
+      if (node instanceof Element) {
+        const { display } = glance.style(node);
+        const gap = node.localName === "br" || (display !== "inline" && display !== "contents") ? " " : "";
+        text += gap;
+        if (display !== "none" && (nested || isInline(glance, node))) read(node);
+        text += gap;
+      } else if (node instanceof Text && !node.data.trim()) {
+        text += node.data && " ";
+      } else if (node instanceof Text && showsText(glance, parent)) {
+        textRange.selectNodeContents(node);
+        const part = intersect(textRange.getBoundingClientRect(), glance.inside(parent));
+        if (!hasSize(part)) continue;
+        text += node.data;
+        box = unite(box, part);
+      }
+    }
+  };
+  read(block);
+  return box ? { text: tidy(text), box } : null;
+}

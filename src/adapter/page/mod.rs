@@ -1,0 +1,143 @@
+//! The script that runs inside web pages, and the shapes of what it says. It knows nothing of how it got there.
+
+use serde::Deserialize;
+
+use crate::model::{Element, Handle, Point, Rect};
+
+/// The function through which the script sends a [`Report`], as JSON. Whoever injects the script provides it.
+pub const SEND: &str = "__afterimageSend";
+
+/// Defines `globalThis.__afterimage`, whose methods are listed in `api.js`.
+pub const SCRIPT: &str = concat!(
+    "(() => { 'use strict'; if (globalThis.__afterimage) return;\n",
+    include_str!("dom.js"),
+    include_str!("lines.js"),
+    include_str!("watch.js"),
+    include_str!("describe.js"),
+    include_str!("elements.js"),
+    include_str!("input.js"),
+    include_str!("api.js"),
+    "})();"
+);
+
+/// Left, top, width and height, in CSS pixels of one frame's viewport.
+pub type Area = [f64; 4];
+
+/// Where a frame's viewport lies in the page's.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Offset {
+    pub x: f64,
+    pub y: f64,
+    pub scale: f64,
+}
+
+impl Offset {
+    pub const NONE: Self = Self { x: 0.0, y: 0.0, scale: 1.0 };
+
+    /// This offset within a parent that itself lies at `outer`.
+    pub fn within(self, outer: Self) -> Self {
+        let [x, y] = outer.apply([self.x, self.y]);
+        Self { x, y, scale: self.scale * outer.scale }
+    }
+
+    pub fn apply(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [self.x + x * self.scale, self.y + y * self.scale]
+    }
+
+    pub fn rect(self, [x, y, width, height]: Area) -> Rect {
+        let (Point { x, y }, size) =
+            (point(self.apply([x, y])), point([width * self.scale + 0.5, height * self.scale + 0.5]));
+        Rect::new(x, y, size.x, size.y)
+    }
+}
+
+pub fn point([x, y]: [f64; 2]) -> Point {
+    Point { x: x.floor() as i32, y: y.floor() as i32 }
+}
+
+/// What changed in one frame of a page.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    /// Milliseconds since 1970.
+    pub at: f64,
+    pub shown: Vec<Line>,
+    pub moved: Vec<(u32, Area)>,
+    pub gone: Vec<u32>,
+    /// Controls that the pointer entered, left, pressed or took the focus from.
+    pub touched: Vec<Area>,
+    /// Controls whose value or state changed.
+    pub changed: Vec<Area>,
+    /// The page is so large that its text was not read in every frame.
+    pub lagging: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Line {
+    pub id: u32,
+    pub text: String,
+    pub area: Area,
+    pub scrolled: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    pub id: u32,
+    role: String,
+    text: String,
+    aliases: Vec<String>,
+    value: Option<String>,
+    states: Vec<String>,
+    area: Area,
+    interactive: bool,
+    on_screen: bool,
+    covered: bool,
+}
+
+impl Listed {
+    /// `visible` is the part of the page in which its frame shows.
+    pub fn into_element(self, handle: Handle, offset: Offset, visible: Rect) -> Element {
+        let rect = offset.rect(self.area);
+        Element {
+            aliases: self.aliases,
+            value: self.value,
+            states: self.states,
+            interactive: self.interactive,
+            on_screen: self.on_screen && rect.overlaps(visible),
+            covered: self.covered,
+            ..Element::new(handle, self.role, self.text, rect)
+        }
+    }
+}
+
+/// The answer to `locate`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Located {
+    Ready([f64; 2]),
+    Disabled([f64; 2]),
+    Blocked(String),
+    Gone,
+}
+
+/// The answer to `focus`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub role: String,
+    pub kind: FieldKind,
+    pub secret: bool,
+    pub focused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FieldKind {
+    /// Edited by typing.
+    Text,
+    /// A date, colour or range, whose value can only be assigned.
+    Picker,
+    ReadOnly,
+    None,
+}

@@ -1,0 +1,256 @@
+// Reports lines of text as they come and go, and controls as they are touched and changed.
+
+/** @typedef {{id: number, text: string, area: Area, told: string}} Known `told` is the area last reported. */
+
+/** After a change, transitions may still bring text in or take it out for this long. */
+const AWAKE_MS = 700;
+/** Some changes raise no event at all, such as a scripted animation or an edited style sheet. */
+const HEARTBEAT_MS = 200;
+const STATE_ATTRIBUTES = /^(aria-(checked|pressed|selected|expanded|current|disabled|invalid)|disabled|open)$/;
+const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "animationend", "toggle", "slotchange"];
+
+/** @param {object} report @returns {void} */
+function send(report) {
+  /** @type {{__afterimageSend?: (json: string) => void}} */ (globalThis).__afterimageSend?.(JSON.stringify(report));
+}
+
+class TextWatch {
+  /** Elements with text of their own that are in view, or too new to tell. @type {Set<Element>} */
+  holders = new Set();
+  /** The elements with text that each observed box stands for. @type {WeakMap<Element, Set<Element>>} */
+  observed = new WeakMap();
+  /** @type {Set<Element>} */
+  added = new Set();
+  /** Custom elements that may yet get a shadow root. @type {Set<Element>} */
+  unopened = new Set();
+  /** @type {WeakSet<Node>} */
+  roots = new WeakSet();
+  /** By block. @type {Map<Element, Known>} */
+  known = new Map();
+  lastId = 0;
+  isPainting = false;
+  isDirty = true;
+  isScheduled = false;
+  awakeUntil = 0;
+  lastScan = 0;
+  scanCost = 0;
+  lastScroll = -Infinity;
+  frameTime = 0;
+  afterPaint = new MessageChannel();
+  mutations = new MutationObserver((records) => this.take(records));
+  viewport = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) {
+      for (const holder of this.observed.get(target) ?? []) {
+        if (isIntersecting) this.holders.add(holder);
+        else if (holder === target || !holder.isConnected) this.holders.delete(holder);
+      }
+    }
+    this.wake(true);
+  });
+
+  start() {
+    this.afterPaint.port1.onmessage = () => this.onPainted();
+    this.watchRoot(document);
+    if (document.documentElement) this.added.add(document.documentElement);
+    for (const type of ["pointerover", "pointerdown", "keydown", "focusin", "resize", "pageshow"]) {
+      addEventListener(type, () => this.wake(true), { capture: true, passive: true });
+    }
+    setInterval(() => {
+      if (performance.now() - this.lastScan > Math.max(HEARTBEAT_MS / 2, this.scanCost * 40)) this.scan(Date.now());
+    }, HEARTBEAT_MS);
+    this.wake(true);
+  }
+
+  /** Neither mutations nor these events cross a shadow boundary. @param {Document | ShadowRoot} root @returns {void} */
+  watchRoot(root) {
+    if (this.roots.has(root)) return;
+    this.roots.add(root);
+    this.mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+    for (const type of MOTION_EVENTS) root.addEventListener(type, () => this.wake(true), true);
+    const onScroll = () => {
+      this.lastScroll = performance.now();
+      this.wake(false);
+    };
+    root.addEventListener("scroll", onScroll, { capture: true, passive: true });
+  }
+
+  /** @param {MutationRecord[]} records @returns {void} */
+  take(records) {
+    for (const { type, target, addedNodes, attributeName, oldValue } of records) {
+      if (type === "attributes" && target instanceof Element && STATE_ATTRIBUTES.test(attributeName ?? "")) {
+        if (target.getAttribute(attributeName ?? "") !== oldValue) reportControls("changed", [target]);
+      }
+      for (const node of type === "characterData" ? [target] : addedNodes) {
+        const element = node instanceof Element ? node : parentOf(node);
+        if (element && !this.observed.has(element)) this.added.add(element);
+        else if (node instanceof Element) this.added.add(node);
+      }
+    }
+    if (records.length) this.wake(true);
+  }
+
+  /** @param {boolean} isDirty whether to look in the very next frame @returns {void} */
+  wake(isDirty) {
+    this.isDirty ||= isDirty;
+    this.awakeUntil = performance.now() + AWAKE_MS;
+    this.schedule();
+  }
+
+  // Looking right after a frame is painted sees what was really drawn, and forces no layout on the page.
+  schedule() {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    requestAnimationFrame(() => {
+      this.frameTime = Date.now();
+      this.afterPaint.port2.postMessage(null);
+    });
+  }
+
+  onPainted() {
+    this.isScheduled = false;
+    this.isPainting = true;
+    const now = performance.now();
+    // Scanning takes at most a quarter of the page's time.
+    if (now - this.lastScan >= Math.max(this.scanCost * 3, this.isDirty ? 0 : 30)) this.scan(this.frameTime);
+    if (this.isDirty || now < this.awakeUntil) this.schedule();
+  }
+
+  /** Finds the elements with text in and under `root`. @param {Glance} glance @param {Element} root @returns {void} */
+  discover(glance, root) {
+    for (const stack = [root]; stack.length; ) {
+      const element = /** @type {Element} */ (stack.pop());
+      if (NOT_TEXT.has(element.localName)) continue;
+      if (element.shadowRoot) this.watchRoot(element.shadowRoot);
+      else if (element.localName.includes("-")) this.unopened.add(element);
+      let hasText = isInputButton(element);
+      for (const node of childrenOf(element)) {
+        if (node instanceof Element) stack.push(node);
+        else hasText ||= node instanceof Text && node.data.trim() !== "";
+      }
+      if (!hasText) continue;
+      const box = element instanceof HTMLSlotElement || element.shadowRoot ? glance.boxed(element) : element;
+      this.observed.set(box, (this.observed.get(box) ?? new Set()).add(element));
+      this.holders.add(element);
+      this.viewport.unobserve(box);
+      // One without a box never intersects, so it stays a holder for good.
+      if (box !== element || element.getClientRects().length || glance.style(element).display !== "contents") this.viewport.observe(box);
+    }
+  }
+
+  /** @param {Glance} glance @returns {Map<Element, Line>} */
+  readLines(glance) {
+    this.take(this.mutations.takeRecords());
+    for (const element of this.unopened) {
+      if (element.shadowRoot) this.added.add(element);
+      if (element.shadowRoot || !element.isConnected) this.unopened.delete(element);
+    }
+    for (const element of this.added) {
+      const isInsideAnother = closest(parentOf(element), (outer) => this.added.has(outer));
+      if (element.isConnected && !isInsideAnother) this.discover(glance, element);
+    }
+    this.added.clear();
+    /** @type {Set<Element>} */
+    const blocks = new Set();
+    for (const holder of this.holders) {
+      if (holder.isConnected) blocks.add(blockOf(glance, holder));
+      else this.holders.delete(holder);
+    }
+    /** @type {Map<Element, Line>} */
+    const lines = new Map();
+    for (const block of blocks) {
+      const line = readLine(glance, block);
+      if (line) lines.set(block, line);
+    }
+    return lines;
+  }
+
+  /** @param {number} at @returns {void} */
+  scan(at) {
+    if (!this.isPainting) return;
+    const [began, glance] = [performance.now(), new Glance()];
+    const lines = this.readLines(glance);
+    const left = new Map([...this.known].filter(([block, { text }]) => lines.get(block)?.text !== text));
+    // A framework that replaces a node with one just like it has shown nothing new.
+    const twins = new Map([...left].map(([block, known]) => [`${known.area} ${known.text}`, block]));
+    const isScrolling = began - this.lastScroll < 150;
+    /** @type {Map<Element, Known>} */
+    const known = new Map();
+    /** @type {{id: number, text: string, area: Area, scrolled: boolean}[]} */
+    const shown = [];
+    /** @type {[number, Area][]} */
+    const moved = [];
+    for (const [block, { text, box }] of lines) {
+      const area = areaOf(box);
+      const twin = twins.get(`${area} ${text}`);
+      let line = this.known.get(block);
+      if (line?.text !== text) {
+        line = twin && left.get(twin);
+        if (twin) left.delete(twin);
+      }
+      if (!line) {
+        line = { id: ++this.lastId, text, area, told: `${area}` };
+        const scrolled = isScrolling && !closest(block, (outer) => /fixed|sticky/.test(glance.style(outer).position));
+        shown.push({ id: line.id, text, area, scrolled });
+      } else if (`${line.area}` === `${area}` && line.told !== `${area}`) {
+        // Only where it comes to rest is of interest.
+        line.told = `${area}`;
+        moved.push([line.id, area]);
+      }
+      line.area = area;
+      known.set(block, line);
+    }
+    this.known = known;
+    const lagging = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
+    this.isDirty = false;
+    this.lastScan = performance.now();
+    this.scanCost = this.lastScan - began;
+    if (!shown.length && !moved.length && !left.size && !lagging) return;
+    shown.sort((a, b) => a.area[1] - b.area[1] || a.area[0] - b.area[0]);
+    send({ at, shown, moved, gone: [...left.values()].map(({ id }) => id), lagging });
+    this.wake(false);
+  }
+
+  /** Reports all lines as new, for a listener that has not heard of them. */
+  resend() {
+    this.known.clear();
+    this.scan(Date.now());
+  }
+}
+
+/** @param {"touched" | "changed"} kind @param {(EventTarget | null | undefined)[]} targets @returns {void} */
+function reportControls(kind, targets) {
+  const glance = new Glance();
+  const controls = targets.flatMap((target) => (target instanceof Element ? [faceOf(glance, target, kind === "changed")] : []));
+  const areas = controls.flatMap((box) => (box ? [areaOf(box)] : []));
+  if (areas.length) send({ at: Date.now(), [kind]: areas });
+}
+
+/**
+ * The box in which a control shows its hover, press and focus.
+ * @param {Glance} glance @param {Element} target @param {boolean} orItself @returns {Box | null}
+ */
+function faceOf(glance, target, orItself) {
+  const isControl = (/** @type {Element} */ element) => element instanceof HTMLLabelElement || controlRole(glance, element) !== null;
+  const control = closest(target, isControl) ?? (orItself ? target : null);
+  const box = control && (glance.boxOf(control) ?? glance.boxOf(standIn(glance, control)));
+  // A clickable panel or canvas is a scene, not a control.
+  return box && (box.right - box.left) * (box.bottom - box.top) <= (innerWidth * innerHeight) / 4 + 20000 ? box : null;
+}
+
+function watchControls() {
+  let place = "";
+  /** @type {EventTarget | undefined} */
+  let hovered;
+  /** @param {PointerEvent} event @returns {void} */
+  const onPointer = (event) => {
+    const [target] = event.composedPath();
+    const here = `${event.clientX},${event.clientY}`;
+    if (event.type !== "pointermove") reportControls("touched", [target, focusedElement()]);
+    else if (target !== hovered && here !== place) reportControls("touched", [target, hovered]);
+    [place, hovered] = [here, target];
+  };
+  for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerup"])) {
+    addEventListener(type, onPointer, { capture: true, passive: true });
+  }
+  addEventListener("input", (event) => reportControls("changed", [event.composedPath()[0]]), true);
+}

@@ -1,0 +1,41 @@
+//! The one loop for sources that can only be polled.
+
+use std::time::Duration;
+
+use tokio::time::{MissedTickBehavior, interval};
+
+use super::Sink;
+use crate::model::{Error, Moment, Picture, Result, Sampling};
+
+/// Failures in a row after which the source counts as gone.
+const PATIENCE: u32 = 3;
+
+/// Takes a picture every `period` until `grab` keeps failing, and returns its last error. Drop it to stop.
+pub async fn run<Grab>(sink: &Sink, period: Duration, mut grab: impl FnMut() -> Grab) -> Error
+where
+    Grab: Future<Output = Result<Picture>>,
+{
+    let mut ticks = interval(period);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let (mut reached, mut failures) = (period, 0);
+    let mut last: Option<Moment> = None;
+    loop {
+        ticks.tick().await;
+        // Stamped with the start: the picture may be that old, and must not pass for the result of a later action.
+        let at = Moment::now();
+        match grab().await {
+            Ok(picture) => {
+                let since = last.map_or(period, |last| at - last);
+                if let Some(last) = last.filter(|_| failures > 0 || since > reached * 3) {
+                    sink.gap(last, "the source was slow or failed to give a picture");
+                }
+                reached = ((reached * 3 + since) / 4).max(period);
+                sink.sampling(Sampling::Every(reached));
+                sink.frame(at, picture);
+                (last, failures) = (Some(at), 0);
+            }
+            Err(error) if failures + 1 == PATIENCE => return error,
+            Err(_) => failures += 1,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Where an adapter puts what it sees, blind to what is behind it.
+
+use std::sync::Arc;
+
+use crate::model::{Event, Gap, Interval, Moment, Picture, Rect, Sampling, Source, TextLine};
+
+/// All that can be said to a sink.
+pub(crate) enum Signal {
+    Frame(Moment, Picture),
+    Event(Event),
+    Source(Source),
+    Sampling(Sampling),
+    Gap(Gap),
+    TextHistory,
+    TextShown(Moment, u64, TextLine),
+    TextMoved(u64, Rect),
+    TextGone(Moment, u64),
+    TextMissed(Moment),
+    RequestStarted { id: String, name: String },
+    RequestAnswered(String),
+    RequestEnded(String),
+    ControlTouched(Moment, Rect),
+    ControlChanged(Moment, Rect),
+    Dialog(Option<String>),
+    Windows { titles: Vec<String>, recorded: String },
+    Secret(String),
+}
+
+/// Takes a source's frames and events. No method blocks, and any thread may call them.
+#[derive(Clone)]
+pub struct Sink(Arc<dyn Fn(Signal) + Send + Sync>);
+
+impl Sink {
+    pub(crate) fn new(take: impl Fn(Signal) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(take))
+    }
+
+    pub(crate) fn send(&self, signal: Signal) {
+        (self.0)(signal);
+    }
+
+    /// `at` is the time of capture, so that a late frame cannot pass for the result of a newer action.
+    pub fn frame(&self, at: Moment, picture: Picture) {
+        self.send(Signal::Frame(at, picture));
+    }
+
+    /// Something for the timeline.
+    pub fn event(&self, event: Event) {
+        self.send(Signal::Event(event));
+    }
+
+    /// The first frame makes a source live by itself.
+    pub fn source(&self, source: Source) {
+        self.send(Signal::Source(source));
+    }
+
+    /// How frames come about from now on. A source is a stream until it says otherwise.
+    pub fn sampling(&self, sampling: Sampling) {
+        self.send(Signal::Sampling(sampling));
+    }
+
+    /// Frames may have been missed from `from` until now.
+    pub fn gap(&self, from: Moment, reason: impl Into<String>) {
+        self.send(Signal::Gap(Gap { during: Interval::new(from, Moment::now()), reason: reason.into() }));
+    }
+
+    /// Promises that every line of text will be reported as it comes and goes.
+    pub fn keeps_text_history(&self) {
+        self.send(Signal::TextHistory);
+    }
+
+    /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`].
+    pub fn text_shown(&self, at: Moment, key: u64, line: TextLine) {
+        self.send(Signal::TextShown(at, key, line));
+    }
+
+    /// A line left the view.
+    pub fn text_gone(&self, at: Moment, key: u64) {
+        self.send(Signal::TextGone(at, key));
+    }
+}

@@ -1,0 +1,174 @@
+//! Tells the changes that would have happened anyway from the action's.
+
+use std::time::Duration;
+
+use super::bursts::{Burst, Bursts, Cause, REACH};
+use super::grid::Tile;
+use super::history::{Pace, Tracks};
+use crate::model::{Interval, Moment, Rect, ms};
+
+/// How far before the mark rhythms are looked for.
+pub const LOOKBACK: Duration = ms(6000);
+/// Motion is ambient if it ran this long before the mark, or goes on this long after it. Anything shorter is the
+/// end of an earlier transition.
+const PERSISTS: Duration = ms(800);
+/// A tile with this many bursts since the last action is busy, regular or not.
+const BUSY_BURSTS: usize = 8;
+
+pub struct Ambient {
+    /// Where something ambient went on.
+    pub regions: Vec<Rect>,
+    /// When ambient motion last came to an end, which is a change: a spinner that went away.
+    pub stopped: Option<Moment>,
+}
+
+/// `span` runs from the mark to now.
+pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, previous: Option<Moment>, pace: Pace) -> Ambient {
+    let grid = tracks.grid;
+    for tile in 0..grid.len() {
+        mark_ticks(bursts, tile, span.start, previous);
+    }
+    let moving = running_regions(tracks, bursts, span, pace);
+    for &tile in moving.iter().flatten() {
+        mark_motion(bursts, tile, span.start - LOOKBACK);
+    }
+    spread(tracks, bursts, span.start, pace);
+
+    let is_ambient =
+        |burst: &Burst| matches!(burst.cause, Cause::Motion | Cause::Tick) && burst.during.end > span.start;
+    let tiles: Vec<Tile> = (0..grid.len()).filter(|&tile| bursts.of(tile).iter().any(is_ambient)).collect();
+    let clusters = grid.clusters(&tiles, REACH);
+    let last_motion = |cluster: &Vec<Tile>| {
+        let own = || cluster.iter().flat_map(|&tile| bursts.of(tile));
+        own().any(|burst| burst.cause == Cause::Motion).then(|| own().map(|burst| burst.during.end).max())?
+    };
+    Ambient {
+        stopped: clusters.iter().filter_map(last_motion).filter(|&last| span.end - last > pace.pause * 2).max(),
+        regions: clusters.into_iter().map(|cluster| grid.bounds(cluster)).collect(),
+    }
+}
+
+fn mark_motion(bursts: &mut Bursts, tile: Tile, from: Moment) {
+    for index in bursts.indices(tile) {
+        let burst = &mut bursts.all[index];
+        if burst.cause == Cause::Action && burst.during.end >= from {
+            burst.cause = Cause::Motion;
+        }
+    }
+}
+
+fn on_beat(gap: Duration, beat: Duration) -> bool {
+    gap.abs_diff(beat) <= beat / 10 + ms(50)
+}
+
+/// Marks the bursts after the mark that keep a rhythm which the tile had before it.
+fn mark_ticks(bursts: &mut Bursts, tile: Tile, mark: Moment, previous: Option<Moment>) {
+    if bursts.of(tile).len() < 3 {
+        return;
+    }
+    let starts: Vec<Moment> = bursts.of(tile).iter().map(|burst| burst.during.start).collect();
+    let (before, after) = starts.split_at(starts.partition_point(|&start| start <= mark));
+    let ([.., _, last], [first, ..]) = (before, after) else { return };
+    let gaps: Vec<Duration> = before.windows(2).rev().map(|pair| pair[1] - pair[0]).collect();
+
+    let since_previous = &before[before.partition_point(|&start| previous.is_some_and(|previous| start <= previous))..];
+    // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
+    let echoes = |previous: Moment| {
+        since_previous.len() <= 2
+            && since_previous.first().is_some_and(|&then| (then - previous).abs_diff(*first - mark) <= ms(100))
+    };
+    if previous.is_some_and(echoes) {
+        return;
+    }
+    let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
+    let beats: &[Duration] = match gaps.as_slice() {
+        [_] => &gaps,
+        [a, b, ..] if on_beat(*a, *b) => &gaps[..1],
+        // On and off for different times.
+        [a, _, c, ..] if on_beat(*a, *c) => &gaps[..2],
+        _ => &[],
+    };
+    let irregular = beats.is_empty() && since_previous.len() >= BUSY_BURSTS && *first - *last <= longest * 3 / 2;
+    // A tile at the edge of a digit sits out some ticks, so whole multiples count once the rhythm is certain.
+    let multiples = if gaps.len() > 1 { 4 } else { 1 };
+    let fits = |gap: Duration| {
+        beats.iter().any(|&beat| (0..multiples).any(|skipped| on_beat(gap.saturating_sub(beat * skipped), beat)))
+    };
+    let (mut last_tick, mut last_change, mut ticking) = (*last, *last, false);
+    for (index, &start) in bursts.indices(tile).skip(before.len()).zip(after) {
+        if irregular || fits(start - last_tick) || (ticking && fits(start - last_change)) {
+            bursts.all[index].cause = Cause::Tick;
+            (last_tick, ticking) = (start, true);
+        } else if !ticking && gaps.len() == 1 {
+            return;
+        }
+        last_change = start;
+    }
+}
+
+/// The regions in which motion was running at the mark, and for long enough.
+fn running_regions(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Vec<Tile>> {
+    let mark = span.start;
+    let recent = Interval::new(mark - LOOKBACK / 2, mark);
+    let stirred = |tile: &Tile| {
+        let own = &bursts.all[bursts.meeting(*tile, recent, Duration::ZERO)];
+        own.iter().any(|burst| burst.changes >= 3 || burst.during.length() < pace.fleeting && burst.changes == 2)
+    };
+    let tiles: Vec<Tile> = (0..tracks.grid.len()).filter(stirred).collect();
+    let persists = |region: &Vec<Tile>| {
+        let near = tracks.grid.widen(region.iter().copied(), REACH);
+        let mut times: Vec<Interval> =
+            near.iter().flat_map(|&tile| bursts.of(tile)).map(|burst| burst.during).collect();
+        times.sort_unstable_by_key(|time| time.start);
+        let mut unbroken: Option<Interval> = None;
+        for time in times {
+            unbroken = match unbroken {
+                Some(so_far) if so_far.meets(time, pace.pause) => Some(so_far.hull(time)),
+                _ if time.start > mark => break,
+                _ => Some(time),
+            };
+        }
+        unbroken.is_some_and(|run| {
+            // Something that travels leaves the region, so motion since the first frame needs no more proof.
+            let from_the_start = run.start - tracks.began < pace.fleeting * 3 && run.end - mark > pace.pause;
+            let long = mark - run.start >= PERSISTS || run.end - mark >= PERSISTS || from_the_start;
+            run.end > mark && (long || span.end - run.end < pace.fleeting * 3)
+        })
+    };
+    tracks.grid.clusters(&tiles, REACH).into_iter().filter(persists).collect()
+}
+
+/// Lets ambient things travel: a change is theirs if all of it lies right beside one of them as that changes.
+fn spread(tracks: &Tracks, bursts: &mut Bursts, mark: Moment, pace: Pace) {
+    if bursts.all.iter().all(|burst| burst.cause == Cause::Action) {
+        return;
+    }
+    let grid = tracks.grid;
+    let unexplained = bursts.all.iter().filter(|burst| burst.cause == Cause::Action && burst.during.start > mark);
+    let mut starts: Vec<(Moment, Tile)> = unexplained.map(|burst| (burst.during.start, burst.tile)).collect();
+    starts.sort_unstable();
+    for frame in starts.chunk_by(|a, b| a.0 == b.0) {
+        let at = frame[0].0;
+        let instant = Interval::new(at, at);
+        let has = |bursts: &Bursts, tile: Tile, cause: Cause, slack: Duration| {
+            bursts.all[bursts.meeting(tile, instant, slack)].iter().any(|burst| burst.cause == cause)
+        };
+        let tiles: Vec<Tile> =
+            frame.iter().map(|&(_, tile)| tile).filter(|&tile| has(bursts, tile, Cause::Action, ms(1))).collect();
+        for piece in grid.clusters(&tiles, 1) {
+            let beside_motion =
+                |&tile: &Tile| grid.around(tile, REACH + 1).any(|near| has(bursts, near, Cause::Motion, pace.pause));
+            if piece.iter().all(beside_motion) {
+                piece.iter().for_each(|&tile| mark_motion(bursts, tile, at));
+                continue;
+            }
+            // A clock's other digits change on a tick of its last one.
+            let near = grid.widen(piece.iter().copied(), REACH);
+            if piece.len() <= 4 * near.iter().filter(|&&tile| has(bursts, tile, Cause::Tick, ms(1))).count() {
+                for index in piece.iter().flat_map(|&tile| bursts.meeting(tile, instant, ms(1))).collect::<Vec<_>>() {
+                    bursts.all[index].cause = Cause::Tick;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Changes that only show where the pointer and the focus are.
+
+use std::time::Duration;
+
+use super::bursts::{Activity, Bursts};
+use super::grid::{CELLS, Grid, Tile};
+use super::history::Tracks;
+use super::look::Look;
+use crate::model::{Interval, Moment, Rect, ms};
+
+/// A control reacts to input within this time. What starts later is a result.
+const REACTS_WITHIN: Duration = ms(250);
+/// Levels that a shadow or a glow may add outside the ring.
+const GLOW: u8 = 28;
+/// Levels by which a ripple may stray from a plain recolouring.
+const RIPPLE: f32 = 36.0;
+
+/// A control that the pointer entered, left, pressed or took the focus from.
+#[derive(Clone, Copy, Debug)]
+pub struct Control {
+    pub rect: Rect,
+    pub at: Moment,
+}
+
+impl Control {
+    /// All that its looks can reach.
+    pub(super) fn halo(&self, grid: Grid) -> Rect {
+        self.rect.grown(grid.side())
+    }
+
+    pub(super) fn may_cause(&self, grid: Grid, tile: Tile, at: Moment) -> bool {
+        // A transition that was already under way merges with the reaction.
+        let window = Interval::new(self.at - REACTS_WITHIN, self.at + REACTS_WITHIN);
+        window.contains(at) && self.halo(grid).overlaps(grid.rect(tile))
+    }
+
+    /// Whether `to` is `from` with a ring around the control and other colours in it, but the same shapes.
+    pub(super) fn only_restyles(&self, grid: Grid, tile: Tile, from: &Look, to: &Look) -> bool {
+        let cell = grid.cell as i32;
+        let (ring, face) = (self.rect.grown(2 * cell), self.rect.grown(-cell));
+        let mut inside = Vec::with_capacity(CELLS * CELLS);
+        for index in 0..CELLS * CELLS {
+            let rect = grid.cell_rect(tile, index);
+            if face.encloses(rect) {
+                inside.push((f32::from(from.luma[index]), f32::from(to.luma[index])));
+            } else if !ring.overlaps(rect) && from.cell_distance(to, index) > GLOW {
+                return false;
+            }
+        }
+        let swapped: Vec<(f32, f32)> = inside.iter().map(|&(from, to)| (to, from)).collect();
+        misfit(&inside).max(misfit(&swapped)) <= RIPPLE
+    }
+}
+
+/// How far the worst point is from the straight line that fits them best.
+fn misfit(points: &[(f32, f32)]) -> f32 {
+    let mean = |value: &dyn Fn(&(f32, f32)) -> f32| points.iter().map(value).sum::<f32>() / points.len().max(1) as f32;
+    let (x, y) = (mean(&|point| point.0), mean(&|point| point.1));
+    // The added variance keeps noise in a flat area from being stretched into a shape.
+    let slope = mean(&|point| (point.0 - x) * (point.1 - y)) / (mean(&|point| (point.0 - x).powi(2)) + 16.0);
+    points.iter().map(|point| (point.1 - y - slope * (point.0 - x)).abs()).fold(0.0, f32::max)
+}
+
+/// Whether all that an activity changed is one thin upright line.
+pub(super) fn is_caret(activity: &Activity, bursts: &Bursts, tracks: &Tracks) -> bool {
+    let grid = tracks.grid;
+    if activity.bounds.width > 2 * grid.side() || activity.bounds.height > 5 * grid.side() {
+        return false;
+    }
+    let mut changed: Vec<(u8, Rect)> = Vec::new();
+    for burst in activity.bursts.iter().map(|&index| &bursts.all[index]) {
+        let Some(before) = burst.before(tracks) else { return false };
+        for look in burst.looks(tracks) {
+            let cells = 0..CELLS * CELLS;
+            changed.extend(cells.map(|cell| (before.cell_distance(look, cell), grid.cell_rect(burst.tile, cell))));
+        }
+    }
+    let strongest = changed.iter().map(|&(distance, _)| distance).max().unwrap_or(0);
+    let line = changed.iter().filter(|(distance, _)| *distance > strongest / 4).map(|&(_, rect)| rect);
+    line.reduce(Rect::union).is_some_and(|line| line.width == grid.cell as i32 && line.height >= 4 * line.width)
+}

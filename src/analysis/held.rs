@@ -1,0 +1,318 @@
+//! Finds pieces: new content that stood still for a while, in neighbouring tiles.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use super::bursts::{Burst, Cause, REACH};
+use super::grid::Tile;
+use super::look::Look;
+use super::study::Era;
+use crate::model::{Interval, Moment, ms};
+
+/// A tile that changes this often in one burst is busy: only a run well above its usual length counts there.
+const BUSY_CHANGES: u32 = 6;
+/// With fewer detailed tiles than this, a piece amid motion could be a digit of a counter or a part of a spinner.
+const SMALL: usize = 5;
+/// Motion that freezes for less than this has dropped frames, not stopped.
+const STALL: Duration = ms(600);
+
+/// A run that could be part of a state.
+#[derive(Clone, Copy)]
+pub struct Held<'a> {
+    pub tile: Tile,
+    run: usize,
+    pub during: Interval,
+    pub look: &'a Look,
+    /// What the tile held before and after, animations aside.
+    pub from: Option<&'a Look>,
+    pub to: Option<&'a Look>,
+    pub weight: u32,
+    detailed: bool,
+    /// `None` for what the first frame shows.
+    entrance: Option<&'a Burst>,
+}
+
+impl Held<'_> {
+    fn is_over_ambient(&self) -> bool {
+        self.entrance.is_some_and(|burst| burst.cause == Cause::Motion)
+    }
+
+    /// Whether the tile went back to what it had shown before.
+    pub fn returns(&self) -> bool {
+        self.from.zip(self.to).is_some_and(|(from, to)| !from.differs(to) && from.differs(self.look))
+    }
+
+    /// From the first change that led to it until it was in place.
+    fn arrival(&self, era: &Era) -> Interval {
+        let way_in = self.run.checked_sub(1).map(|index| &era.tracks.runs(self.tile)[index]).filter(|run| run.fleeting);
+        let start = way_in.map_or(self.during.start, |run| run.start.max(self.during.start - ms(500)));
+        Interval::new(start, self.during.start)
+    }
+
+    fn keeps_time_with(&self, other: &Self, slack: Duration) -> bool {
+        self.during.start.distance(other.during.start) <= slack && self.during.end.distance(other.during.end) <= slack
+    }
+}
+
+pub struct Piece<'a> {
+    pub members: Vec<Held<'a>>,
+    pub during: Interval,
+    /// While the most of it was in place.
+    pub whole: Interval,
+    pub is_current: bool,
+    /// It came or went by an animation.
+    pub eased: bool,
+    /// It was already on its way in at the mark.
+    pub began_earlier: bool,
+}
+
+impl Piece<'_> {
+    pub fn tiles(&self) -> Vec<Tile> {
+        self.members.iter().map(|held| held.tile).collect()
+    }
+
+    pub fn weight(&self) -> u64 {
+        self.members.iter().map(|held| u64::from(held.weight)).sum()
+    }
+
+    /// The share of its tiles for which `test` holds.
+    pub fn share(&self, test: impl Fn(&Held) -> bool) -> f32 {
+        self.members.iter().filter(|held| test(held)).count() as f32 / self.members.len() as f32
+    }
+}
+
+/// The pieces that came after the mark and are gone.
+pub fn passing(era: &Era) -> Vec<Piece<'_>> {
+    let mut pieces = find(era, |_| true);
+    pieces.retain(|piece| !piece.is_current);
+    pieces
+}
+
+/// The pieces that interrupted ambient motion, still there or not. Elsewhere the bursts already show the change.
+pub fn over_ambient(era: &Era) -> Vec<Piece<'_>> {
+    match era.ambient.regions.is_empty() {
+        true => Vec::new(),
+        false => find(era, |held| held.is_over_ambient()),
+    }
+}
+
+fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
+    let grid = era.tracks.grid;
+    let mut all: Vec<Held> = Vec::new();
+    let mut offsets = vec![0];
+    for tile in 0..grid.len() {
+        let runs = era.tracks.runs(tile);
+        let first = runs.partition_point(|run| run.start <= era.span.start);
+        all.extend((first..runs.len()).filter_map(|run| candidate(era, tile, run)).filter(&wanted));
+        offsets.push(all.len());
+    }
+    let mut order: Vec<usize> = (0..all.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        let held = &all[index];
+        Reverse((held.detailed, held.during.length().as_millis() * u128::from(held.weight)))
+    });
+    let mut taken = vec![false; all.len()];
+    let mut pieces = Vec::new();
+    for seed_index in order {
+        if std::mem::replace(&mut taken[seed_index], true) {
+            continue;
+        }
+        let seed = all[seed_index];
+        let arrival = seed.arrival(era);
+        let slack = era.pace.fleeting.min(seed.during.length() / 2).max(ms(1));
+        // The last run of each tile that came with the seed: earlier ones were on the way there.
+        let arrived_by = seed.during.start + (seed.during.length() / 2).min(era.pace.pause / 2);
+        let mut members = vec![seed_index];
+        grid.flood(vec![seed.tile], REACH, |tile| {
+            let own = &all[offsets[tile]..offsets[tile + 1]];
+            let alive = [arrived_by, seed.during.start].into_iter().find_map(|at| {
+                let index = own.partition_point(|held| held.during.end <= at);
+                own.get(index).filter(|held| held.during.contains(at)).map(|held| (offsets[tile] + index, held))
+            });
+            let joins = alive.filter(|&(index, held)| {
+                let along = match seed.is_over_ambient() && held.is_over_ambient() {
+                    true => held.keeps_time_with(&seed, slack * 2),
+                    false => held.arrival(era).meets(arrival, slack),
+                };
+                along && tile != seed.tile && !taken[index]
+            });
+            joins.inspect(|&(index, _)| taken[index] = true).map(|(index, _)| members.push(index)).is_some()
+        });
+        pieces.extend(judge(era, members.into_iter().map(|index| all[index]).collect()));
+    }
+    pieces
+}
+
+fn candidate(era: &Era, tile: Tile, index: usize) -> Option<Held<'_>> {
+    let runs = era.tracks.runs(tile);
+    let (run, during) = (&runs[index], era.time_of(tile, index));
+    let entrance = era.bursts.bringing(tile, index);
+    let cause = entrance.map_or(Cause::Action, |burst| burst.cause);
+    let is_last = index + 1 == runs.len();
+    let outlasts_the_usual = entrance.is_none_or(|burst| {
+        burst.changes < BUSY_CHANGES || during.length() >= (burst.usual() * 5 / 2).max(era.pace.fleeting * 3 / 2)
+    });
+    let is_new = match is_last {
+        true => cause == Cause::Motion && during.length() >= era.pace.pause,
+        false => run.look.differs(era.tracks.last_look(tile)) || era.bursts.of(tile).last()?.cause == Cause::Motion,
+    };
+    if run.motion.is_some() || matches!(cause, Cause::Tick | Cause::Faint) || !outlasts_the_usual || !is_new {
+        return None;
+    }
+    let from = runs[..index].iter().rev().find(|run| !run.fleeting).map(|run| &run.look);
+    let to = runs[index + 1..].iter().find(|run| !run.fleeting).map(|run| &run.look);
+    // Over a video, the same toast twice has only motion in between.
+    let repeats = from.is_some_and(|from| !from.differs(&run.look));
+    if repeats && !(cause == Cause::Motion && run.look.is_detailed()) {
+        return None;
+    }
+    let replaced = index.checked_sub(1).map_or(era.tracks.last_look(tile), |before| &runs[before].look);
+    let weight = run.look.mass(from.filter(|_| !repeats).unwrap_or(replaced)).max(1);
+    let held = Held {
+        tile,
+        run: index,
+        during,
+        look: &run.look,
+        from,
+        to,
+        weight,
+        detailed: run.look.is_detailed(),
+        entrance,
+    };
+    (!is_pointer_look(era, &held)).then_some(held)
+}
+
+/// Whether it is a control's hover, press or focus. A strong colour that goes away by itself is none of those.
+fn is_pointer_look(era: &Era, held: &Held) -> bool {
+    let Some(control) = held.entrance.and_then(|burst| era.restyling_control(burst, held.look)) else { return false };
+    let exit = era.bursts.bringing(held.tile, held.run + 1).and_then(|burst| burst.activity);
+    let halo = control.halo(era.tracks.grid).grown(era.tracks.grid.side());
+    let ends_alone = exit.is_some_and(|activity| halo.encloses(era.activities[activity].bounds));
+    let strong = [held.from, held.to].into_iter().flatten().all(|other| other.distance(held.look) > 40);
+    !(ends_alone && strong && held.during.length() >= ms(200))
+}
+
+/// Decides whether runs that came together are something that stood still. The first member is the most telling.
+fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
+    let (grid, pace, seed) = (era.tracks.grid, era.pace, members[0]);
+    let length = seed.during.length();
+    let around = grid.widen(members.iter().map(|held| held.tile), REACH);
+    let middle = Interval::new(seed.during.start + length / 4, seed.during.end - length / 4);
+    let over_ambient = members.iter().filter(|held| held.is_over_ambient()).count() * 2 > members.len();
+    let stirs = |tile: Tile| match over_ambient {
+        true => era.tracks.changes_in(tile, middle),
+        false => era.animates(tile, middle),
+    };
+    let is_blip = length < pace.fleeting;
+    let amid_motion = (over_ambient || !is_blip) && around.iter().any(|&tile| stirs(tile));
+    if amid_motion || over_ambient {
+        let all = members.len();
+        members.retain(|held| held.keeps_time_with(&seed, (length / 5).clamp(ms(10), pace.pause)));
+        if !stands_out(era, &members, all) || (!amid_motion && length < STALL && !came_with_a_jump(era, &members)) {
+            return None;
+        }
+    }
+
+    let during = Interval::new(median(&members, |held| held.during.start), median(&members, |held| held.during.end));
+    let near = pace.fleeting * 3;
+    let animated = |time: Interval| !amid_motion && around.iter().any(|&tile| era.animates(tile, time));
+    let eased_in = animated(Interval::new(during.start - near, during.start));
+    let eased_out = animated(Interval::new(during.end, during.end + near));
+    let under_way = |held: &&Held| !held.is_over_ambient() && held.arrival(era).start < era.span.start;
+    let piece = Piece {
+        during,
+        whole: fullest(&members),
+        is_current: seed.to.is_none(),
+        eased: eased_in || eased_out,
+        began_earlier: members.iter().filter(under_way).count() * 5 > members.len(),
+        members,
+    };
+    let is_a_frame_of_something = match (eased_in, eased_out) {
+        (false, false) => false,
+        _ if during.length() < pace.fleeting * 3 / 2 && piece.share(|held| held.returns()) < 1.0 => true,
+        _ if is_blip => true,
+        (true, true) => during.length() < pace.pause && leads_elsewhere(era, &piece),
+        _ => during.length() < pace.pause / 2 && resembles_a_neighbour(&piece),
+    };
+    (!is_a_frame_of_something).then_some(piece)
+}
+
+/// Amid motion, tiles also hold by chance. `in_step` are those of `all` that came and went together.
+fn stands_out(era: &Era, in_step: &[Held], all: usize) -> bool {
+    let seed = &in_step[0];
+    let detailed = in_step.iter().filter(|held| held.detailed).count();
+    if detailed >= SMALL {
+        return true;
+    }
+    if detailed > 0 {
+        let after_a_calm = |held: &Held| held.entrance.is_some_and(|burst| burst.changes == 1);
+        return match seed.to {
+            Some(_) => in_step.iter().all(Held::returns),
+            None => in_step.iter().all(after_a_calm) && seed.during.length() >= STALL,
+        };
+    }
+    // A plain block has no detail to show, but it starts and ends as one.
+    let exact: Vec<Tile> = in_step.iter().filter(|held| held.during == seed.during).map(|held| held.tile).collect();
+    let (bounds, side) = (era.tracks.grid.bounds(exact.iter().copied()), era.tracks.grid.side());
+    let solid = exact.len() as u64 * (side * side) as u64 * 5 >= bounds.area() * 4;
+    solid
+        && exact.len() * 5 >= all * 4
+        && exact.len() >= 8
+        && bounds.width.min(bounds.height) >= 2 * side
+        && seed.during.length() >= era.pace.fleeting * 4
+        && in_step.iter().all(|held| !held.look.differs(seed.look))
+}
+
+/// Whether it differs from the motion before it by far more than that motion's own steps.
+fn came_with_a_jump(era: &Era, members: &[Held]) -> bool {
+    let (mut jump, mut step) = (0u64, 0u64);
+    for held in members {
+        let Some(before) = held.run.checked_sub(1).map(|index| &era.tracks.runs(held.tile)[index]) else { continue };
+        let entry = before.last_look().tone(held.look);
+        jump += u64::from(entry);
+        step += u64::from(before.motion.as_ref().map_or(entry, |motion| motion.travel / motion.frames));
+    }
+    // Dropped frames make one long step, so a cover must also be mostly plain.
+    let plain = members.iter().filter(|held| held.look.is_flat()).count() * 2 > members.len();
+    plain && jump > 4 * step + 400 * members.len() as u64
+}
+
+/// Whether the animation around it ends somewhere else than it began. If so, the piece is a stutter on the way.
+fn leads_elsewhere(era: &Era, piece: &Piece) -> bool {
+    let own: u64 = piece.members.iter().filter_map(|held| held.from.map(|from| u64::from(from.tone(held.look)))).sum();
+    let activity = piece.members.iter().find_map(|held| held.entrance?.activity);
+    activity.is_some_and(|activity| era.activities[activity].net_change(&era.bursts, &era.tracks) * 2 > own)
+}
+
+/// Whether it is nearly what came before or after: the slow first or last step of a transition.
+fn resembles_a_neighbour(piece: &Piece) -> bool {
+    let total = |pair: for<'a> fn(&Held<'a>) -> Option<(&'a Look, &'a Look)>| {
+        piece.members.iter().filter_map(pair).map(|(a, b)| u64::from(a.tone(b))).sum::<u64>()
+    };
+    let (to_before, to_after) =
+        (total(|held| Some((held.from?, held.look))), total(|held| Some((held.look, held.to?))));
+    to_before.min(to_after) * 3 < total(|held| held.from.zip(held.to))
+}
+
+/// Detailed tiles decide, where there are any: plain ones come early and leave late in a slide.
+fn median(members: &[Held], time: impl Fn(&Held) -> Moment) -> Moment {
+    let telling = members.iter().filter(|held| held.detailed == members[0].detailed);
+    let mut times: Vec<Moment> = telling.map(time).collect();
+    times.sort_unstable();
+    times[times.len() / 2]
+}
+
+/// The stretch of time in which the greatest weight of `members` was in place.
+fn fullest(members: &[Held]) -> Interval {
+    let edges = |held: &Held| [(held.during.start, i64::from(held.weight)), (held.during.end, -i64::from(held.weight))];
+    let mut steps: Vec<(Moment, i64)> = members.iter().flat_map(edges).collect();
+    steps.sort_unstable();
+    let (mut weight, mut best) = (0, (0, members[0].during));
+    for pair in steps.windows(2) {
+        weight += pair[0].1;
+        if weight > best.0 && pair[0].0 < pair[1].0 {
+            best = (weight, Interval::new(pair[0].0, pair[1].0));
+        }
+    }
+    best.1
+}

@@ -1,0 +1,221 @@
+//! Each tile's runs: the stretches of time in which it looked the same. Kept up as frames arrive.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::grid::{Grid, Tile};
+use super::look::{Look, NOISE, Signature, VISIBLE};
+use crate::model::{Interval, Moment, Rect, Sampling, ms};
+
+/// The times that the method works with. They stretch for a source that is only sampled.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    /// A shorter run is one frame of an animation, or a blip.
+    pub fleeting: Duration,
+    /// A shorter rest does not end a burst of changes.
+    pub pause: Duration,
+}
+
+impl Pace {
+    pub fn of(sampling: Sampling) -> Self {
+        let interval = match sampling {
+            Sampling::Stream => Duration::ZERO,
+            Sampling::Every(interval) => interval,
+        };
+        Self { fleeting: ms(40).max(interval * 3 / 2), pause: ms(250).max(interval * 5 / 2) }
+    }
+}
+
+/// Fleeting runs in a row, merged, so that a video costs one entry a tile however long it plays.
+#[derive(Clone, Debug)]
+pub struct Motion {
+    pub first: Look,
+    pub last: Look,
+    pub frames: u32,
+    /// When it was furthest from what the tile had held before.
+    pub peak_at: Moment,
+    /// The tone differences of all its steps, added up.
+    pub travel: u32,
+}
+
+/// It lasts until the tile's next run starts.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub start: Moment,
+    /// For motion, the look at its peak.
+    pub look: Look,
+    pub fleeting: bool,
+    pub motion: Option<Box<Motion>>,
+}
+
+impl Run {
+    pub fn first_look(&self) -> &Look {
+        self.motion.as_ref().map_or(&self.look, |motion| &motion.first)
+    }
+
+    pub fn last_look(&self) -> &Look {
+        self.motion.as_ref().map_or(&self.look, |motion| &motion.last)
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.motion.as_ref().map_or(1, |motion| motion.frames)
+    }
+
+    fn absorb(&mut self, next: &Self, rest: Option<Look>) {
+        let (look, start) = (self.look, self.start);
+        let motion = self
+            .motion
+            .get_or_insert_with(|| Box::new(Motion { first: look, last: look, frames: 1, peak_at: start, travel: 0 }));
+        motion.travel = motion.travel.saturating_add(motion.last.tone(&next.look));
+        motion.frames = motion.frames.saturating_add(1);
+        motion.last = next.look;
+        if rest.is_some_and(|rest| next.look.mass(&rest) > look.mass(&rest)) {
+            motion.peak_at = next.start;
+            self.look = next.look;
+        }
+    }
+}
+
+/// The runs of frames of one size.
+#[derive(Clone)]
+pub struct Tracks {
+    pub grid: Grid,
+    /// The first frame's time. Nothing is known about what came before.
+    pub began: Moment,
+    /// When a frame of another size came.
+    pub ended: Option<Moment>,
+    /// Never empty. The last is still going.
+    runs: Vec<Vec<Run>>,
+}
+
+impl Tracks {
+    pub fn runs(&self, tile: Tile) -> &[Run] {
+        &self.runs[tile]
+    }
+
+    /// The run that was going at `at`, or the first.
+    pub fn index_at(&self, tile: Tile, at: Moment) -> usize {
+        self.runs[tile].partition_point(|run| run.start <= at).saturating_sub(1)
+    }
+
+    pub fn look_at(&self, tile: Tile, at: Moment) -> &Look {
+        &self.runs[tile][self.index_at(tile, at)].look
+    }
+
+    pub fn last_look(&self, tile: Tile) -> &Look {
+        &self.runs[tile][self.runs[tile].len() - 1].look
+    }
+
+    /// Whether the tile changed at some time in `during`.
+    pub fn changes_in(&self, tile: Tile, during: Interval) -> bool {
+        let runs = &self.runs[tile][self.index_at(tile, during.start)..];
+        runs[0].motion.is_some() || runs.iter().take(2).any(|run| during.contains(run.start))
+    }
+}
+
+/// The runs of one buffer.
+#[derive(Default)]
+pub struct History {
+    /// One for each size that the source has had, oldest first.
+    eras: VecDeque<Tracks>,
+    /// The look of each tile's last run, side by side for a fast comparison.
+    current: Vec<Look>,
+    memory: usize,
+}
+
+impl History {
+    /// Takes the next frame. If something detailed ended with it, returns a time at which that was best seen, so
+    /// that the frame of that time can be kept longer.
+    pub fn push(&mut self, at: Moment, signature: Signature, sampling: Sampling) -> Option<Moment> {
+        let Signature { grid, looks } = signature;
+        let open = |look: Look| Run { start: at, look, fleeting: false, motion: None };
+        let Some(tracks) = self.eras.back_mut().filter(|tracks| tracks.grid == grid) else {
+            self.eras.iter_mut().for_each(|tracks| tracks.ended = tracks.ended.or(Some(at)));
+            let runs = looks.iter().map(|&look| vec![open(look)]).collect();
+            self.eras.push_back(Tracks { grid, began: at, ended: None, runs });
+            self.current = looks;
+            self.measure();
+            return None;
+        };
+        let pace = Pace::of(sampling);
+        let mut starts = Vec::new();
+        for ((runs, current), look) in tracks.runs.iter_mut().zip(&mut self.current).zip(looks) {
+            if look.distance(current) > NOISE {
+                *current = look;
+                let capacity = runs.capacity();
+                starts.extend(close_run(runs, at, &look, pace));
+                runs.push(open(look));
+                self.memory += (runs.capacity() - capacity) * RUN_MEMORY;
+            }
+        }
+        starts.sort_unstable();
+        starts.get(starts.len() / 2).map(|&start| Interval::new(start, at).middle())
+    }
+
+    /// Drops the runs that ended by `horizon`.
+    pub fn forget_before(&mut self, horizon: Moment) {
+        self.eras.retain(|tracks| tracks.ended.is_none_or(|ended| ended > horizon));
+        if let Some(tracks) = self.eras.front_mut() {
+            for tile in 0..tracks.grid.len() {
+                let first = tracks.index_at(tile, horizon);
+                let runs = &mut tracks.runs[tile];
+                runs.drain(..first);
+                runs.shrink_to(runs.len() * 2);
+            }
+        }
+        self.measure();
+    }
+
+    fn measure(&mut self) {
+        let tiles = self.eras.iter().flat_map(|tracks| &tracks.runs);
+        self.memory = tiles.map(|runs| runs.capacity() * RUN_MEMORY).sum();
+    }
+
+    pub fn memory(&self) -> usize {
+        self.memory
+    }
+
+    /// Whether the newest frame is all one colour.
+    pub fn is_blank(&self) -> bool {
+        let same = |look: &Look| look.is_flat() && !look.differs(&self.current[0]);
+        !self.current.is_empty() && self.current.iter().all(same)
+    }
+
+    /// A copy of what was going on at `from` and since, to be studied while recording goes on.
+    pub(super) fn excerpt(&self, from: Moment, region: Option<Rect>) -> Vec<Tracks> {
+        let wanted = self.eras.iter().filter(|tracks| tracks.ended.is_none_or(|ended| ended > from));
+        wanted
+            .map(|tracks| {
+                let tail = |tile: Tile| match region.is_none_or(|region| region.overlaps(tracks.grid.rect(tile))) {
+                    true => tracks.runs[tile][tracks.index_at(tile, from)..].to_vec(),
+                    false => vec![Run { start: from, look: *tracks.last_look(tile), fleeting: false, motion: None }],
+                };
+                Tracks { runs: (0..tracks.grid.len()).map(tail).collect(), ..*tracks }
+            })
+            .collect()
+    }
+}
+
+/// At most every other run is motion.
+const RUN_MEMORY: usize = size_of::<Run>() + size_of::<Motion>() / 2;
+
+/// Ends a tile's last run at `at`. Returns its start if it could be part of a state worth seeing.
+fn close_run(runs: &mut Vec<Run>, at: Moment, next: &Look, pace: Pace) -> Option<Moment> {
+    let mut run = runs.pop()?;
+    let length = at - run.start;
+    // The steps of a slow fade last long enough to look held, but each is too small to see.
+    let creeping = length < pace.pause
+        && run.look.distance(next) <= VISIBLE
+        && runs.last().is_some_and(|before| before.last_look().distance(&run.look) <= VISIBLE);
+    run.fleeting = creeping || length < pace.fleeting;
+    let rest = runs.len().checked_sub(2).map(|index| runs[index].look);
+    if let Some(before) = runs.last_mut().filter(|before| before.fleeting && run.fleeting) {
+        before.absorb(&run, rest);
+        return None;
+    }
+    let returns = runs.last().is_some_and(|before| !before.look.differs(next));
+    let notable = run.look.is_detailed() && (returns || length >= pace.fleeting * 2);
+    let start = run.start;
+    runs.push(run);
+    notable.then_some(start)
+}

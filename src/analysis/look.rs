@@ -1,0 +1,127 @@
+//! What a tile looks like, in 24 bytes, and a frame as a grid of those.
+
+use super::grid::{CELLS, Grid};
+use crate::model::Pixels;
+
+/// Levels by which an unchanged tile may differ from frame to frame.
+pub const NOISE: u8 = 3;
+/// Levels from which a person would call a tile different.
+pub const VISIBLE: u8 = 8;
+/// Levels between neighbouring cells that make an edge.
+const EDGE: u8 = 14;
+
+/// The mean brightness of 4x4 cells, and the mean colour of 2x2 quarters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Look {
+    pub luma: [u8; CELLS * CELLS],
+    chroma: [u8; 8],
+}
+
+impl Look {
+    pub fn levels(&self) -> impl Iterator<Item = u8> {
+        self.luma.into_iter().chain(self.chroma)
+    }
+
+    /// The largest difference in any cell.
+    pub fn distance(&self, other: &Self) -> u8 {
+        let largest = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(0, |most, (a, b)| a.abs_diff(*b).max(most));
+        largest(&self.luma, &other.luma).max(largest(&self.chroma, &other.chroma))
+    }
+
+    pub fn differs(&self, other: &Self) -> bool {
+        self.distance(other) > VISIBLE
+    }
+
+    /// All differences added up.
+    pub fn mass(&self, other: &Self) -> u32 {
+        let sum = |a: &[u8], b: &[u8]| a.iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
+        sum(&self.luma, &other.luma) + 2 * sum(&self.chroma, &other.chroma)
+    }
+
+    /// Like [`Self::mass`], but of the tile's overall tone, so that text moving within it counts little.
+    pub fn tone(&self, other: &Self) -> u32 {
+        let sum = |levels: &[u8]| levels.iter().copied().map(u32::from).sum::<u32>();
+        let apart = |a: &[u8], b: &[u8]| sum(a).abs_diff(sum(b));
+        let ((blue, red), (other_blue, other_red)) = (self.chroma.split_at(4), other.chroma.split_at(4));
+        apart(&self.luma, &other.luma) + 2 * (apart(blue, other_blue) + apart(red, other_red))
+    }
+
+    /// The difference in one cell. Colour is coarser than brightness and bleeds, so it counts half.
+    pub fn cell_distance(&self, other: &Self, cell: usize) -> u8 {
+        let quarter = cell / 8 * 2 + cell % CELLS / 2;
+        let color = |at: usize| self.chroma[at].abs_diff(other.chroma[at]) / 2;
+        self.luma[cell].abs_diff(other.luma[cell]).max(color(quarter)).max(color(quarter + 4))
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.luma.iter().all(|level| level.abs_diff(self.luma[0]) <= VISIBLE)
+    }
+
+    /// Whether it has edges both ways, as text and corners do. Only such a tile proves, by not changing, that its
+    /// content stands still: a flat area or a straight edge can slide and look the same.
+    pub fn is_detailed(&self) -> bool {
+        let edge = |cell: usize, step: usize| self.luma[cell].abs_diff(self.luma[cell + step]) >= EDGE;
+        (0..CELLS * CELLS).any(|cell| cell % CELLS < CELLS - 1 && edge(cell, 1))
+            && (0..CELLS * (CELLS - 1)).any(|cell| edge(cell, CELLS))
+    }
+}
+
+/// The brightness of a colour, as JPEG has it.
+pub fn luma(red: u32, green: u32, blue: u32) -> u32 {
+    (77 * red + 150 * green + 29 * blue) >> 8
+}
+
+/// The looks of all of a frame's tiles.
+#[derive(Clone)]
+pub struct Signature {
+    pub(super) grid: Grid,
+    pub(super) looks: Vec<Look>,
+}
+
+impl Signature {
+    pub fn of(pixels: &Pixels) -> Self {
+        let grid = Grid::new(pixels.size());
+        match grid.cell {
+            4 => Self::with_cells::<4>(pixels, grid),
+            _ => Self::with_cells::<8>(pixels, grid),
+        }
+    }
+
+    /// `CELL` is constant so that the inner loops unroll: this runs on every pixel of every frame.
+    fn with_cells<const CELL: usize>(pixels: &Pixels, grid: Grid) -> Self {
+        let (width, height) = (grid.size.width as usize, grid.size.height as usize);
+        let area = (CELL * CELL) as u32;
+        let mut looks = vec![Look::default(); grid.len()];
+        let mut sums = vec![0u16; grid.columns * CELLS * CELL * 3];
+        let mut colors = vec![[0i32; 8]; grid.columns];
+        for (tile_row, looks) in looks.chunks_exact_mut(grid.columns).enumerate() {
+            colors.fill([0; 8]);
+            for cell_row in 0..CELLS {
+                sums.fill(0);
+                let top = (tile_row * CELLS + cell_row) * CELL;
+                for y in top..top + CELL {
+                    let row = pixels.row(y.min(height - 1));
+                    sums.iter_mut().zip(row).for_each(|(sum, &level)| *sum += u16::from(level));
+                }
+                // Tiles that overhang the frame repeat its last pixels.
+                (width * 3..sums.len()).for_each(|at| sums[at] = sums[at - 3]);
+                for ((look, color), tile) in looks.iter_mut().zip(&mut colors).zip(sums.chunks_exact(CELLS * CELL * 3))
+                {
+                    for (column, cell) in tile.chunks_exact(CELL * 3).enumerate() {
+                        let channel = |first: usize| (0..CELL).map(|x| u32::from(cell[x * 3 + first])).sum::<u32>();
+                        let (red, blue) = (channel(0), channel(2));
+                        let light = luma(red, channel(1), blue);
+                        look.luma[cell_row * CELLS + column] = (light / area) as u8;
+                        let quarter = cell_row / 2 * 2 + column / 2;
+                        color[quarter] += blue as i32 - light as i32;
+                        color[quarter + 4] += red as i32 - light as i32;
+                    }
+                }
+            }
+            for (look, color) in looks.iter_mut().zip(&colors) {
+                look.chroma = color.map(|sum| (128 + sum / (8 * area as i32)) as u8);
+            }
+        }
+        Self { grid, looks }
+    }
+}

@@ -1,0 +1,115 @@
+//! Finds motion that is a state of its own, such as a spinner or a flash, and not the way from one to another.
+
+use std::time::Duration;
+
+use super::bursts::{Activity, Burst};
+use super::grid::Tile;
+use super::study::Era;
+use crate::model::{Interval, Moment, ms};
+
+/// Motion that leaves something else behind must last this long to be more than a transition.
+const LASTS: Duration = ms(250);
+/// Even a gradual change holds something else, if some tiles churn for this long.
+const DWELLS: Duration = ms(800);
+
+pub struct Movement {
+    pub tiles: Vec<Tile>,
+    pub during: Interval,
+    /// When the most of it was to be seen.
+    pub peak_at: Moment,
+    pub weight: u64,
+    /// It left the screen as it had found it.
+    pub returns: bool,
+}
+
+/// One tile's part in an activity.
+struct Part {
+    tile: Tile,
+    during: Interval,
+    changes: u32,
+    travel: u64,
+    /// How far, in tone, the tile ended from where it began.
+    net: u32,
+    /// How far it strayed from both its start and its end, and when.
+    peak: (u32, Moment),
+}
+
+impl Part {
+    fn new(era: &Era, bursts: &[&Burst]) -> Option<Self> {
+        let (first, last) = (bursts.first()?, bursts.last()?);
+        let after = last.after(&era.tracks);
+        let before = first.before(&era.tracks).unwrap_or(after);
+        let runs = &era.tracks.runs(first.tile)[*first.runs.start()..*last.runs.end()];
+        let strayed = runs.iter().filter(|run| run.look.differs(before) && run.look.differs(after)).map(|run| {
+            let at = run.motion.as_ref().map_or(run.start, |motion| motion.peak_at);
+            (run.look.mass(before).min(run.look.mass(after)), at)
+        });
+        let within = runs.iter().filter_map(|run| run.motion.as_ref()).map(|motion| motion.travel);
+        let between = runs.windows(2).map(|pair| pair[0].last_look().tone(pair[1].first_look()));
+        Some(Self {
+            tile: first.tile,
+            during: first.during.hull(last.during),
+            changes: bursts.iter().map(|burst| burst.changes).sum(),
+            travel: within.chain(between).map(u64::from).sum(),
+            net: before.tone(after),
+            peak: strayed.max()?,
+        })
+    }
+}
+
+/// The movements that began after the mark and are over.
+pub fn passing(era: &Era) -> Vec<Movement> {
+    let finished = era.activities.iter().filter_map(|activity| movement(era, activity));
+    finished.filter(|movement| era.span.end - movement.during.end >= era.pace.fleeting * 3).collect()
+}
+
+fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
+    let mut parts: Vec<Part> = activity.by_tile(&era.bursts).filter_map(|own| Part::new(era, &own)).collect();
+    let strayed: u64 = parts.iter().map(|part| u64::from(part.peak.0)).sum();
+    let net = activity.net_change(&era.bursts, &era.tracks);
+    let returns = net * 10 < strayed;
+    if !returns {
+        let gradual = is_gradual(era, activity, net);
+        parts.retain(|part| match gradual {
+            true => part.during.length() >= DWELLS && part.changes >= 10 && part.travel > 3 * u64::from(part.net),
+            false => part.changes >= 4,
+        });
+    }
+    let during = parts.iter().map(|part| part.during).reduce(Interval::hull)?;
+    let under_way = parts.iter().filter(|part| part.during.start <= era.span.start).count() * 4 > parts.len();
+    if under_way || (!returns && during.length() < LASTS) {
+        return None;
+    }
+    parts.sort_unstable_by_key(|part| part.peak.1);
+    let weight: u64 = parts.iter().map(|part| u64::from(part.peak.0)).sum();
+    let mut passed = 0;
+    let halfway = parts.iter().find(|part| {
+        passed += u64::from(part.peak.0);
+        passed * 2 >= weight
+    });
+    Some(Movement {
+        tiles: parts.iter().map(|part| part.tile).collect(),
+        during,
+        peak_at: halfway?.peak.1,
+        weight,
+        returns,
+    })
+}
+
+/// Whether the way from before to after was covered bit by bit, as in a fade or a slide. A spinner instead comes or
+/// goes in one step.
+fn is_gradual(era: &Era, activity: &Activity, net: u64) -> bool {
+    let (mut first_step, mut last_step) = (0, 0);
+    for burst in activity.bursts.iter().map(|&index| &era.bursts.all[index]) {
+        let runs = era.tracks.runs(burst.tile);
+        let step =
+            |run: usize| run.checked_sub(1).map_or(0, |before| runs[before].last_look().tone(runs[run].first_look()));
+        if burst.during.start == activity.during.start {
+            first_step += u64::from(step(*burst.runs.start()));
+        }
+        if burst.during.end == activity.during.end {
+            last_step += u64::from(step(*burst.runs.end()));
+        }
+    }
+    first_step.max(last_step) * 5 < net * 3
+}

@@ -1,0 +1,98 @@
+//! The moments of actions. All buffers share them, so an action in one can be verified in another.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use crate::model::Moment;
+
+const MOST: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkId {
+    /// A buffer's start.
+    Start,
+    Number(u64),
+}
+
+impl fmt::Display for MarkId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => f.write_str("start"),
+            Self::Number(number) => write!(f, "m{number}"),
+        }
+    }
+}
+
+/// Who did the action.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// We did, in the buffer of this name.
+    Ours {
+        buffer: String,
+        /// The action was a hover, so a control's hover look is its result.
+        is_hover: bool,
+    },
+    /// Something else did, or will.
+    Outside,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub id: MarkId,
+    pub label: String,
+    /// Where its span starts.
+    pub at: Moment,
+    /// When the action was over, or was reported.
+    pub done: Moment,
+    pub origin: Origin,
+}
+
+impl Mark {
+    pub fn concerns(&self, name: &str) -> bool {
+        match &self.origin {
+            Origin::Ours { buffer, .. } => buffer == name,
+            Origin::Outside => true,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Marks {
+    list: VecDeque<Mark>,
+    count: u64,
+}
+
+impl Marks {
+    pub fn add(&mut self, label: String, at: Moment, done: Moment, origin: Origin) -> Mark {
+        self.count += 1;
+        if self.list.len() == MOST {
+            self.list.pop_front();
+        }
+        let mark = Mark { id: MarkId::Number(self.count), label, at, done, origin };
+        self.list.push_back(mark.clone());
+        mark
+    }
+
+    /// Completes the mark of an action that has been carried out.
+    pub fn finish(&mut self, id: MarkId, label: String, done: Moment) -> Option<Mark> {
+        let mark = self.list.iter_mut().rfind(|mark| mark.id == id)?;
+        (mark.label, mark.done) = (label, done);
+        Some(mark.clone())
+    }
+
+    /// Takes back the mark of an action that was refused.
+    pub fn remove(&mut self, id: MarkId) {
+        self.list.retain(|mark| mark.id != id);
+    }
+
+    pub fn newest_first(&self) -> impl Iterator<Item = &Mark> {
+        self.list.iter().rev()
+    }
+
+    /// By id, or else the newest with that label.
+    pub fn find(&self, name: &str) -> Option<&Mark> {
+        let name = name.trim();
+        let by_id = self.newest_first().find(|mark| mark.id.to_string().eq_ignore_ascii_case(name));
+        by_id.or_else(|| self.newest_first().find(|mark| mark.label.to_lowercase() == name.to_lowercase()))
+    }
+}

@@ -1,0 +1,30 @@
+//! Frames, marks, text and events on one clock, and their eviction. No I/O, and time is always an argument.
+
+mod frames;
+mod log;
+mod marks;
+mod requests;
+mod secrets;
+mod texts;
+
+use std::time::Duration;
+
+pub use frames::{Frames, Reel};
+pub use log::Log;
+pub use marks::{Mark, MarkId, Marks, Origin};
+pub use requests::Requests;
+pub use secrets::Secrets;
+pub use texts::Texts;
+
+/// How much a buffer keeps.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub retention: Duration,
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { retention: Duration::from_secs(120), memory: 128 << 20 }
+    }
+}

@@ -1,0 +1,68 @@
+//! Which lines of text were on screen, and when.
+
+use std::collections::BTreeMap;
+
+use super::Log;
+use crate::model::text::shorten;
+use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
+
+const MOST_ON_SCREEN: usize = 5000;
+const MOST_GONE: usize = 10_000;
+const LONGEST_LINE: usize = 2000;
+
+pub struct Texts {
+    /// By the adapter's key.
+    on_screen: BTreeMap<u64, TextSpan>,
+    gone: Log<(u64, TextSpan)>,
+    /// When text was last missed.
+    incomplete_at: Option<Moment>,
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Self { on_screen: BTreeMap::new(), gone: Log::new(MOST_GONE), incomplete_at: None }
+    }
+}
+
+impl Texts {
+    pub fn show(&mut self, at: Moment, key: u64, mut line: TextLine) {
+        self.hide(at, key);
+        if line.text.len() > LONGEST_LINE {
+            line.text = shorten(&line.text, LONGEST_LINE);
+        }
+        if self.on_screen.len() < MOST_ON_SCREEN {
+            self.on_screen.insert(key, TextSpan { line, shown: at, gone: None });
+        } else {
+            self.miss(at);
+        }
+    }
+
+    pub fn place(&mut self, key: u64, rect: Rect) {
+        if let Some(span) = self.on_screen.get_mut(&key) {
+            span.line.rect = Some(rect);
+        }
+    }
+
+    pub fn hide(&mut self, at: Moment, key: u64) {
+        // What went again before any display could have shown it was never text on screen.
+        if let Some(span) = self.on_screen.remove(&key).filter(|span| at - span.shown >= ms(4)) {
+            self.gone.push(at, (key, TextSpan { gone: Some(at), ..span }));
+        }
+    }
+
+    pub fn miss(&mut self, at: Moment) {
+        self.incomplete_at = self.incomplete_at.max(Some(at));
+    }
+
+    pub fn is_complete_since(&self, from: Moment) -> bool {
+        self.incomplete_at < Some(from) && self.gone.dropped_since(from) == 0
+    }
+
+    /// The lines that were on screen at `from` or later, in the order in which they came.
+    pub fn since(&self, from: Moment) -> Vec<TextSpan> {
+        let gone = self.gone.since(from).map(|(key, span)| (key, span));
+        let mut all: Vec<(&u64, &TextSpan)> = gone.chain(&self.on_screen).collect();
+        all.sort_by_key(|&(key, span)| (span.shown, key));
+        all.into_iter().map(|(_, span)| span.clone()).collect()
+    }
+}

@@ -1,0 +1,43 @@
+//! Settings from the command line and the environment.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::model::{Error, Result};
+
+pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
+pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";
+
+/// An environment variable, unless it is empty.
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Relative paths start here.
+    pub project: PathBuf,
+}
+
+impl Config {
+    pub fn new(project: Option<PathBuf>) -> Result<Self> {
+        let named = project.or_else(|| variable("CLAUDE_PROJECT_DIR").map(PathBuf::from));
+        let project = named.map_or_else(std::env::current_dir, std::path::absolute);
+        match project {
+            Ok(project) if project.is_dir() => Ok(Self { project }),
+            Ok(project) => Err(Error::new(format!("The project's folder {} does not exist.", project.display()))),
+            Err(error) => Err(Error::new(format!("The project's folder cannot be read: {error}."))),
+        }
+        .map_err(|error| error.next("Pass an existing folder as --project."))
+    }
+
+    /// Where the store may be, in order of preference.
+    pub fn store_places(&self) -> Vec<PathBuf> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let project = real(&self.project);
+        // Hosts start global servers in these, and they are nobody's project.
+        let is_a_project = project.parent().is_some() && dirs::home_dir().is_none_or(|home| real(&home) != project);
+        let own = is_a_project.then(|| self.project.join(".afterimage"));
+        own.into_iter().chain(dirs::data_local_dir().map(|data| data.join("afterimage"))).collect()
+    }
+}

@@ -1,0 +1,34 @@
+//! An MCP server that records a UI all the time, so that a coding agent can see what a screenshot misses.
+//!
+//! The library is for programs that run the [`Server`] with an [`Adapter`] of their own:
+//!
+//! ```no_run
+//! # async fn run(my_adapter: impl afterimage::Adapter + 'static) -> afterimage::Result<()> {
+//! let server = afterimage::Server::new(None)?.adapter(my_adapter);
+//! server.serve(tokio::io::stdin(), tokio::io::stdout(), std::future::pending()).await
+//! # }
+//! ```
+
+mod adapter;
+mod analysis;
+mod buffer;
+mod cli;
+mod config;
+mod evidence;
+mod model;
+mod process;
+mod recorder;
+mod render;
+mod report;
+mod server;
+
+pub use adapter::{Adapter, Options, Session, Sink};
+pub use async_trait::async_trait;
+// For the binary alone.
+#[doc(hidden)]
+pub use cli::Cli;
+pub use model::{
+    Action, Button, Chord, Drawing, Element, Error, Event, EventKind, Handle, Key, Modifiers, Moment, Orientation,
+    Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TextLine,
+};
+pub use server::Server;

@@ -1,0 +1,7 @@
+//! The `afterimage` program.
+
+use clap::Parser;
+
+fn main() -> std::process::ExitCode {
+    afterimage::Cli::parse().run()
+}

@@ -1,0 +1,115 @@
+//! What can be done to a target. Points are in the source's pixels.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Chord, Handle, Point, Size};
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it, and doc comments would end up in the tool schemas")]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+/// A direction on screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Direction {
+    pub(crate) fn times(self, distance: i32) -> Point {
+        let (x, y) = match self {
+            Self::Up => (0, -distance),
+            Self::Down => (0, distance),
+            Self::Left => (-distance, 0),
+            Self::Right => (distance, 0),
+        };
+        Point { x, y }
+    }
+}
+
+/// Which way up a screen is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orientation {
+    /// Taller than wide.
+    Portrait,
+    /// Wider than tall.
+    Landscape,
+}
+
+/// One thing to do, with its elements already found and its points already mapped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's line explains its fields")]
+pub enum Action {
+    /// Presses `button` `count` times, each for `hold`.
+    Click { at: Point, button: Button, count: u8, hold: Duration },
+    /// Types `text` key by key, at the end of `field` or else where the focus is.
+    Type { text: String, field: Option<Handle> },
+    /// Replaces what `field`, or else the focused field, holds.
+    Fill { text: String, field: Option<Handle> },
+    /// Presses each chord in turn, with the focus on `field` if there is one.
+    Press { chords: Vec<Chord>, field: Option<Handle> },
+    /// Chooses an option of a list by its text or value.
+    Select { option: String, field: Handle },
+    /// Moves the pointer there.
+    Hover(Point),
+    /// Moves the view at `at` by `by`; a positive `y` shows what is further down.
+    Scroll { at: Point, by: Point },
+    /// Moves a finger.
+    Swipe { from: Point, to: Point },
+    /// Moves the pointer with its button held.
+    Drag { from: Point, to: Point },
+    /// Goes to an address.
+    Open(String),
+    /// Goes back.
+    Back,
+    /// Changes the viewport.
+    Resize(Size),
+    /// Turns the screen.
+    Rotate(Orientation),
+    /// Records and acts on the window or tab with this title, address or id.
+    FocusWindow(String),
+    /// Gives an element the keyboard's focus.
+    FocusElement(Handle),
+    /// Accepts the open dialog, with the answer to a prompt.
+    AcceptDialog(Option<String>),
+    /// Cancels the open dialog.
+    DismissDialog,
+}
+
+impl Action {
+    /// Its name in the `act` tool.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Click { .. } => "click",
+            Self::Type { .. } => "type",
+            Self::Fill { .. } => "fill",
+            Self::Press { .. } => "press",
+            Self::Select { .. } => "select",
+            Self::Hover(_) => "hover",
+            Self::Scroll { .. } => "scroll",
+            Self::Swipe { .. } => "swipe",
+            Self::Drag { .. } => "drag",
+            Self::Open(_) => "open",
+            Self::Back => "back",
+            Self::Resize(_) => "resize",
+            Self::Rotate(_) => "rotate",
+            Self::FocusWindow(_) | Self::FocusElement(_) => "focus",
+            Self::AcceptDialog(_) => "accept_dialog",
+            Self::DismissDialog => "dismiss_dialog",
+        }
+    }
+}

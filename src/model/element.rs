@@ -1,0 +1,103 @@
+//! Controls and pieces of text, as adapters list them.
+
+use std::fmt;
+
+use super::text::{clean, quote_up_to};
+use super::{Point, Rect};
+
+/// An adapter's own name for an element. It stays the same for as long as the element exists.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(pub String);
+
+/// A control or a piece of text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Element {
+    /// How to refer to it again.
+    pub handle: Handle,
+    /// Such as `button`, `textbox`, `heading` or `text`.
+    pub role: String,
+    /// Its visible text, or the label of a field.
+    pub text: String,
+    /// Other names that it answers to: an accessible label, a placeholder, a tooltip.
+    pub aliases: Vec<String>,
+    /// What a field holds. Never set for a password field.
+    pub value: Option<String>,
+    /// Such as `disabled`, `checked` or `focused`.
+    pub states: Vec<String>,
+    /// Its box, in the source's pixels.
+    pub rect: Rect,
+    /// It takes clicks or keys.
+    pub interactive: bool,
+    /// Some of it is in view without scrolling.
+    pub on_screen: bool,
+    /// Something else lies on top of it.
+    pub covered: bool,
+}
+
+impl Element {
+    /// A plain, visible element; set the other fields as needed.
+    pub fn new(handle: Handle, role: impl Into<String>, text: impl Into<String>, rect: Rect) -> Self {
+        Self {
+            handle,
+            role: role.into(),
+            text: text.into(),
+            aliases: Vec::new(),
+            value: None,
+            states: Vec::new(),
+            rect,
+            interactive: false,
+            on_screen: true,
+            covered: false,
+        }
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.text).chain(&self.aliases).map(String::as_str).filter(|name| !name.is_empty())
+    }
+}
+
+/// One line: role, text, value, states and box.
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", clean(&self.role), quote_up_to(&self.text, 120))?;
+        // An icon's own text, such as "×", says little.
+        if let Some(alias) = self.aliases.first().filter(|_| self.text.chars().count() < 3) {
+            write!(f, " ({})", quote_up_to(alias, 60))?;
+        }
+        if let Some(value) = &self.value {
+            write!(f, " = {}", quote_up_to(value, 120))?;
+        }
+        let place = [(self.covered, "covered"), (!self.on_screen, "out of view")];
+        let states =
+            self.states.iter().map(String::as_str).chain(place.iter().filter(|state| state.0).map(|state| state.1));
+        states.into_iter().try_for_each(|state| write!(f, " [{}]", clean(state)))?;
+        write!(f, " at {}", self.rect)
+    }
+}
+
+/// Which elements are wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Search {
+    /// Those in view.
+    OnScreen,
+    /// At least all that have this text in a name, in view or not. Returning more is fine.
+    Text(String),
+    /// Those that match a CSS selector. A target that is no web page has none.
+    Css(String),
+}
+
+/// Whether an element can take input now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Placement {
+    /// It is in view and at rest, and input at this point reaches it.
+    Ready(Point),
+    /// The same, but it ignores input.
+    Disabled(Point),
+    /// Not yet. The text completes "The element …", such as "keeps moving".
+    Blocked(String),
+    /// It no longer exists.
+    Gone,
+}

@@ -1,0 +1,131 @@
+//! What a source reports beside its frames.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Interval, Moment, Rect};
+
+/// The kinds of [`Event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// An error that was logged, or an exception that nothing caught.
+    ConsoleError,
+    /// A request that failed, or was answered with an error.
+    RequestFailed,
+    /// The address changed.
+    Navigation,
+    /// A dialog that is not part of the frames opened or closed.
+    Dialog,
+    /// A window or tab opened or closed, or another one is now recorded.
+    Window,
+    /// A download began.
+    Download,
+    /// The target ended or crashed.
+    Exit,
+}
+
+/// Something that happened in the target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// When it happened.
+    pub at: Moment,
+    /// What sort of thing it was.
+    pub kind: EventKind,
+    /// The target's own words. They are quoted as data wherever they are shown.
+    pub text: String,
+}
+
+impl Event {
+    /// An event that is happening now.
+    pub fn now(kind: EventKind, text: impl Into<String>) -> Self {
+        Self { at: Moment::now(), kind, text: text.into() }
+    }
+}
+
+/// Whether a source is delivering frames.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// No frame has come yet.
+    Starting,
+    /// Frames arrive in the adapter's usual way.
+    Live,
+    /// The stream is broken for the reason given, and screenshots stand in for it.
+    Fallback(String),
+    /// The source is gone, for the reason given.
+    Lost(String),
+}
+
+impl Source {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Live => "live",
+            Self::Fallback(_) => "fallback",
+            Self::Lost(_) => "lost",
+        }
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        matches!(self, Self::Lost(_))
+    }
+}
+
+/// How a source's frames come about, which decides what their absence means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sampling {
+    /// Every change gives a frame.
+    #[default]
+    Stream,
+    /// The screen is looked at this often, so a shorter state can be missed.
+    Every(Duration),
+}
+
+/// A line of text that a person can see.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextLine {
+    /// The whole line.
+    pub text: String,
+    /// Where it is, in the source's pixels.
+    pub rect: Option<Rect>,
+    /// It came into view by scrolling, so it is movement and not a state.
+    pub scrolled_in: bool,
+}
+
+impl TextLine {
+    /// A line that appeared in place.
+    pub fn new(text: impl Into<String>, rect: Option<Rect>) -> Self {
+        Self { text: text.into(), rect, scrolled_in: false }
+    }
+}
+
+/// A line, and when it was on screen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TextSpan {
+    pub line: TextLine,
+    pub shown: Moment,
+    pub gone: Option<Moment>,
+}
+
+impl TextSpan {
+    pub fn during(&self, now: Moment) -> Interval {
+        Interval::new(self.shown, self.gone.unwrap_or(now))
+    }
+
+    pub fn is_on_screen_at(&self, at: Moment) -> bool {
+        self.shown <= at && self.gone.is_none_or(|gone| gone > at)
+    }
+}
+
+/// A time in which frames were, or may have been, missed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Gap {
+    pub during: Interval,
+    pub reason: String,
+}

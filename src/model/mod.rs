@@ -1,0 +1,26 @@
+//! The vocabulary that every other module shares. It imports nothing of ours.
+
+mod action;
+mod element;
+mod error;
+mod event;
+mod geometry;
+mod keys;
+mod picture;
+mod target;
+pub(crate) mod text;
+mod time;
+
+pub use action::{Action, Button, Direction, Orientation};
+pub use element::{Element, Handle, Placement, Search};
+pub use error::{Error, Result};
+pub use event::{Event, EventKind, Sampling, Source, TextLine};
+pub(crate) use event::{Gap, TextSpan};
+pub use geometry::{Point, Rect, Size};
+pub use keys::{Chord, Key, Modifiers};
+pub(crate) use picture::{Content, Frame, FrameId};
+pub use picture::{Drawing, Picture, Pixels};
+pub use target::Target;
+pub(crate) use target::without_password;
+pub use time::Moment;
+pub(crate) use time::{Interval, ms};

@@ -1,0 +1,136 @@
+//! What to record.
+
+use std::fmt;
+use std::path::Path;
+
+use url::Url;
+
+use super::text::quote;
+use super::{Error, Result};
+
+/// A `target` argument, parsed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A web page, by its absolute URL.
+    Page(String),
+    /// `scheme:rest`, for the adapter that claims the scheme.
+    Other {
+        /// In lower case.
+        scheme: String,
+        /// All after the colon.
+        rest: String,
+    },
+}
+
+impl Target {
+    /// Paths are taken from `base`. `None` if the text has none of the forms.
+    pub(crate) fn parse(text: &str, base: &Path) -> Result<Option<Self>> {
+        let text = text.trim();
+        let (scheme, rest) = text.split_once(':').unwrap_or((text, ""));
+        let scheme = scheme.to_ascii_lowercase();
+        let page = |url: &str| match Url::parse(url) {
+            Ok(url) => Ok(Some(Self::Page(url.into()))),
+            Err(error) => Err(Error::new(format!("{} is not a valid URL: {error}.", quote(&without_password(text))))
+                .next("Write it like http://localhost:3000/path.")),
+        };
+        // One letter is a Windows drive.
+        let is_scheme = scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if matches!(scheme.as_str(), "http" | "https" | "file") || text == "about:blank" {
+            page(text)
+        } else if is_local_address(text) {
+            page(&format!("http://{text}"))
+        } else if is_scheme {
+            Ok(Some(Self::Other { scheme, rest: rest.trim().to_owned() }))
+        } else {
+            html_file(text, base)
+        }
+    }
+}
+
+/// `localhost:3000/x`, `127.0.0.1:8080` and `my.host:5173`, which people write without a scheme.
+fn is_local_address(text: &str) -> bool {
+    let authority = text.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
+    let (host, has_port) = match authority.rsplit_once(':') {
+        Some((host, port)) if !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit()) => (host, true),
+        _ => (authority.as_str(), false),
+    };
+    let is_name = host.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'));
+    matches!(host, "localhost" | "127.0.0.1" | "[::1]") || (has_port && is_name && host.contains('.'))
+}
+
+fn html_file(text: &str, base: &Path) -> Result<Option<Target>> {
+    let is_html = |name: &str| [".html", ".htm", ".xhtml"].iter().any(|end| name.to_lowercase().ends_with(end));
+    // A query or fragment may follow the name, but a file's name may hold those signs too.
+    let cuts = std::iter::once(text.len()).chain(text.match_indices(['?', '#']).map(|(at, _)| at));
+    let splits: Vec<(&str, &str)> = cuts.map(|at| text.split_at(at)).filter(|(name, _)| is_html(name)).collect();
+    let resolve = |name: &str| match (name.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => base.join(name),
+    };
+    let Some((first, _)) = splits.first() else { return Ok(None) };
+    let found = splits.iter().find(|(name, _)| resolve(name).is_file());
+    let url = found.and_then(|(name, suffix)| Url::from_file_path(resolve(name)).ok()?.join(suffix).ok());
+    url.map(|url| Some(Target::Page(url.into()))).ok_or_else(|| {
+        Error::new(format!("There is no file {}.", quote(&resolve(first).to_string_lossy())))
+            .next(format!("Pass an absolute path, or one relative to {}.", base.display()))
+    })
+}
+
+/// A URL as it may be shown or stored.
+pub(crate) fn without_password(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Page(url) => f.write_str(&without_password(url)),
+            Self::Other { scheme, rest } if rest.is_empty() => f.write_str(scheme),
+            Self::Other { scheme, rest } => write!(f, "{scheme}:{rest}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Option<Target> {
+        Target::parse(text, Path::new("/nowhere")).unwrap()
+    }
+
+    #[test]
+    fn addresses_without_a_scheme_are_pages() {
+        for (text, url) in [
+            ("localhost:3000", "http://localhost:3000/"),
+            (" LOCALHOST/a?b=1 ", "http://localhost/a?b=1"),
+            ("[::1]:80/x", "http://[::1]/x"),
+            ("app.test:5173/index.html", "http://app.test:5173/index.html"),
+        ] {
+            assert_eq!(parse(text), Some(Target::Page(url.into())));
+        }
+    }
+
+    #[test]
+    fn prose_is_no_target() {
+        assert_eq!(parse("make sure it saves"), None);
+        assert_eq!(parse(""), None);
+    }
+
+    #[test]
+    fn a_file_is_found_with_odd_characters_and_a_query() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a #1.html"), "").unwrap();
+        let target = Target::parse("a #1.html?x=1", folder.path()).unwrap().unwrap();
+        assert!(target.to_string().ends_with("/a%20%231.html?x=1"), "{target}");
+        assert!(Target::parse("b.html", folder.path()).unwrap_err().to_string().contains("no file"));
+    }
+
+    #[test]
+    fn credentials_are_not_shown() {
+        assert_eq!(parse("http://me:secret@localhost/a@b").unwrap().to_string(), "http://localhost/a@b");
+    }
+}

@@ -1,0 +1,80 @@
+//! Text from users and targets: comparing it, and quoting it as data.
+
+/// Controls, and the invisible characters that can reorder or hide text.
+fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line, with single spaces and no control characters.
+pub fn clean(text: &str) -> String {
+    let words = text.split_whitespace().map(|word| word.replace(is_unprintable, ""));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// The form in which texts are compared: letter case, spacing and typographic variants do not count.
+pub fn fold(text: &str) -> String {
+    clean(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('…', "...")
+}
+
+/// What stays the same as a clock or a counter ticks.
+pub fn without_digits(text: &str) -> String {
+    text.replace(char::is_numeric, "")
+}
+
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn quote(text: &str) -> String {
+    quote_up_to(text, 200)
+}
+
+pub fn quote_up_to(text: &str, most: usize) -> String {
+    format!("\"{}\"", shorten(&clean(text), most).replace('"', "\\\""))
+}
+
+/// How alike two texts are, from 0 to 1. A long text is as near as its nearest run of words.
+pub fn likeness(wanted: &str, text: &str) -> f64 {
+    let (wanted, text) = (fold(&shorten(wanted, 100)), fold(&shorten(text, 300)));
+    let words: Vec<&str> = text.split(' ').collect();
+    let parts = words.windows(wanted.split(' ').count()).map(|part| part.join(" "));
+    let best_part = parts.map(|part| strsim::normalized_damerau_levenshtein(&wanted, &part)).fold(0.0, f64::max);
+    strsim::normalized_damerau_levenshtein(&wanted, &text).max(best_part * 0.9)
+}
+
+/// The option that `wanted` is most likely a misspelling of.
+pub fn nearest<'a>(wanted: &str, options: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = options.into_iter().map(|option| (likeness(wanted, option), option));
+    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option)
+}
+
+/// "1 state", "2 states".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_text_cannot_leave_its_line_or_its_quotes() {
+        assert_eq!(quote("a\"\nNext: \u{1b}[31mb\u{202e}c"), r#""a\" Next: [31mbc""#);
+    }
+
+    #[test]
+    fn typography_and_case_do_not_count() {
+        assert_eq!(fold("Couldn’t\u{a0} SAVE…"), fold("couldn't save..."));
+    }
+
+    #[test]
+    fn text_is_shortened_between_characters() {
+        assert_eq!(shorten("äöü", 2), "äö…");
+        assert_eq!(shorten("äö", 2), "äö");
+    }
+}

@@ -1,0 +1,110 @@
+//! One monotonic clock for frames, marks and events.
+
+use std::ops::{Add, Sub};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
+
+static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+pub(crate) const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+/// A point on the server's monotonic clock, which all buffers share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Moment {
+    micros: i64,
+}
+
+impl Moment {
+    /// The present.
+    pub fn now() -> Self {
+        Self::default() + ORIGIN.elapsed()
+    }
+
+    /// Maps a recent reading of this machine's wall clock. The result is never in the future.
+    pub fn from_wall(time: SystemTime) -> Self {
+        Self::now() - time.elapsed().unwrap_or_default()
+    }
+
+    pub(crate) fn to_wall(self) -> SystemTime {
+        SystemTime::now() - (Self::now() - self)
+    }
+
+    /// Signed, unlike subtraction.
+    pub(crate) fn millis_after(self, other: Self) -> i64 {
+        (self.micros - other.micros + 500).div_euclid(1000)
+    }
+
+    pub(crate) fn distance(self, other: Self) -> Duration {
+        Duration::from_micros(self.micros.abs_diff(other.micros))
+    }
+}
+
+fn micros(duration: Duration) -> i64 {
+    // Capped so that sums and differences of moments cannot overflow.
+    duration.as_micros().min(1 << 56) as i64
+}
+
+impl Add<Duration> for Moment {
+    type Output = Self;
+
+    fn add(self, duration: Duration) -> Self {
+        Self { micros: self.micros + micros(duration) }
+    }
+}
+
+impl Sub<Duration> for Moment {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self { micros: self.micros - micros(duration) }
+    }
+}
+
+/// Zero if `earlier` is in fact later.
+impl Sub for Moment {
+    type Output = Duration;
+
+    fn sub(self, earlier: Self) -> Duration {
+        self.max(earlier).distance(earlier)
+    }
+}
+
+/// From `start` up to, but not including, `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub start: Moment,
+    pub end: Moment,
+}
+
+impl Interval {
+    pub fn new(start: Moment, end: Moment) -> Self {
+        Self { start, end: end.max(start) }
+    }
+
+    pub fn length(self) -> Duration {
+        self.end - self.start
+    }
+
+    pub fn middle(self) -> Moment {
+        self.start + self.length() / 2
+    }
+
+    pub fn contains(self, at: Moment) -> bool {
+        self.start <= at && at < self.end
+    }
+
+    pub fn shared(self, other: Self) -> Duration {
+        self.end.min(other.end) - self.start.max(other.start)
+    }
+
+    /// Whether the two overlap, or less than `slack` lies between them.
+    pub fn meets(self, other: Self, slack: Duration) -> bool {
+        self.start < other.end + slack && other.start < self.end + slack
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+}

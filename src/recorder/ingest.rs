@@ -1,0 +1,180 @@
+//! The way from an adapter's sink to the tape: frames are put in order, and each is decoded once, on its own thread.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use tokio::sync::watch;
+
+use super::tape::{Digested, Tape};
+use crate::adapter::{Signal, Sink};
+use crate::analysis::Signature;
+use crate::buffer::Limits;
+use crate::model::{Gap, Interval, Moment, Picture, Result, ms};
+use crate::render;
+
+/// Browsers encode frames side by side, so one can overtake another by about this much.
+const REORDERING: Duration = ms(20);
+/// With more than this waiting, the oldest frames are skipped, so that delay and memory stay bounded.
+const MOST_WAITING: usize = 90;
+const MOST_WAITING_BYTES: usize = 48 << 20;
+
+struct Waiting {
+    at: Moment,
+    arrived: Moment,
+    picture: Picture,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// In order of capture.
+    frames: VecDeque<Waiting>,
+    /// The time of the frame that is being decoded.
+    in_hand: Option<Moment>,
+    is_closed: bool,
+}
+
+struct Shared {
+    tape: Mutex<Tape>,
+    queue: Mutex<Queue>,
+    arrivals: Condvar,
+    changes: watch::Sender<()>,
+}
+
+/// A tape, and the thread that fills it for as long as this lives.
+pub struct Recording(Arc<Shared>);
+
+impl Recording {
+    pub fn start(limits: Limits) -> Self {
+        let (tape, changes) = (Mutex::new(Tape::new(limits)), watch::Sender::new(()));
+        let shared = Arc::new(Shared { tape, queue: Mutex::default(), arrivals: Condvar::new(), changes });
+        let own = shared.clone();
+        std::thread::spawn(move || {
+            while let Some(waiting) = own.next() {
+                own.store(waiting);
+                own.queue.lock().in_hand = None;
+                own.changes.send_replace(());
+            }
+        });
+        Self(shared)
+    }
+
+    pub fn sink(&self) -> Sink {
+        let shared = Arc::downgrade(&self.0);
+        Sink::new(move |signal| match (shared.upgrade(), signal) {
+            (Some(shared), Signal::Frame(at, picture)) => shared.enqueue(at, picture),
+            (Some(shared), signal) => {
+                shared.tape.lock().take(signal, Moment::now());
+                shared.changes.send_replace(());
+            }
+            (None, _) => {}
+        })
+    }
+
+    pub fn tape(&self) -> MutexGuard<'_, Tape> {
+        self.0.tape.lock()
+    }
+
+    /// Fires when the tape changes after this call.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.changes.subscribe()
+    }
+
+    /// The time of the oldest frame that is not on the tape yet.
+    pub fn backlog(&self) -> Option<Moment> {
+        let queue = self.0.queue.lock();
+        queue.frames.front().map(|waiting| waiting.at).into_iter().chain(queue.in_hand).min()
+    }
+
+    /// Waits until the frames that have arrived are on the tape.
+    pub async fn drain(&self) {
+        let now = Moment::now();
+        self.wait_until(ms(2000), || self.backlog().is_none_or(|oldest| oldest > now)).await;
+    }
+
+    /// Tries `test` after each change, for `limit` at most.
+    pub async fn wait_until(&self, limit: Duration, test: impl Fn() -> bool) {
+        let mut changes = self.changes();
+        let _ = tokio::time::timeout(limit, async { while !test() && changes.changed().await.is_ok() {} }).await;
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        self.0.queue.lock().is_closed = true;
+        self.0.arrivals.notify_all();
+    }
+}
+
+impl Shared {
+    fn enqueue(&self, at: Moment, picture: Picture) {
+        let mut queue = self.queue.lock();
+        let place = queue.frames.partition_point(|waiting| waiting.at <= at);
+        queue.frames.insert(place, Waiting { at, arrived: Moment::now(), picture });
+        let bytes: usize = queue.frames.iter().map(|waiting| waiting.picture.memory()).sum();
+        let excess =
+            if queue.frames.len() > MOST_WAITING || bytes > MOST_WAITING_BYTES { queue.frames.len() / 2 } else { 0 };
+        let skipped = Interval::new(queue.frames[0].at, queue.frames[excess].at);
+        queue.frames.drain(..excess);
+        drop(queue);
+        self.arrivals.notify_one();
+        if excess > 0 {
+            self.note_gap(skipped, "frames came faster than they could be decoded".into());
+        }
+    }
+
+    fn note_gap(&self, during: Interval, reason: String) {
+        self.tape.lock().gaps.push(during.end, Gap { during, reason });
+    }
+
+    fn next(&self) -> Option<Waiting> {
+        let mut queue = self.queue.lock();
+        while !queue.is_closed {
+            match queue.frames.front().map(|waiting| waiting.arrived + REORDERING - Moment::now()) {
+                None => self.arrivals.wait(&mut queue),
+                Some(Duration::ZERO) => {
+                    queue.in_hand = queue.frames.front().map(|waiting| waiting.at);
+                    return queue.frames.pop_front();
+                }
+                Some(rest) => drop(self.arrivals.wait_for(&mut queue, rest)),
+            }
+        }
+        None
+    }
+
+    fn store(&self, Waiting { at, picture, .. }: Waiting) {
+        let (newest, current) = {
+            let tape = self.tape.lock();
+            (tape.sampled_at, tape.frames.current())
+        };
+        self.add(at, picture);
+        // A straggler may be the only frame of a flash, so it is kept, but it must not stay as the current screen.
+        if let Some(current) = current.filter(|_| newest > Some(at)) {
+            self.add(at, current.picture);
+        }
+    }
+
+    fn add(&self, at: Moment, picture: Picture) {
+        let current = self.tape.lock().frames.current_fingerprint();
+        // A decoder or a drawing that panics costs one frame, not the recording.
+        let digested = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| digest(picture, current)));
+        match digested.unwrap_or_else(|_| Err(crate::model::Error::new("The image could not be decoded."))) {
+            Ok(frame) => self.tape.lock().add_frame(at, frame),
+            Err(error) => {
+                self.note_gap(Interval::new(at, Moment::now()), format!("a frame was unreadable: {}", error.cause()));
+                self.tape.lock().undecodable = Some(error.cause().to_owned());
+            }
+        }
+    }
+}
+
+/// `None` if the picture is the one with the fingerprint `current`.
+fn digest(picture: Picture, current: Option<u128>) -> Result<Option<Digested>> {
+    let fingerprint = picture.fingerprint();
+    if Some(fingerprint) == current {
+        return Ok(None);
+    }
+    let pixels = render::decode(&picture)?;
+    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, signature: Signature::of(&pixels), pixels }))
+}

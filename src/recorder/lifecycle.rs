@@ -1,0 +1,165 @@
+//! Starting and stopping buffers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::timeout;
+
+use super::ingest::Recording;
+use super::{Live, Recorder, Started, Stopped, compute, saving};
+use crate::adapter::{Options, Session};
+use crate::buffer::Limits;
+use crate::model::text::quote;
+use crate::model::{Error, Moment, Result, Source, ms};
+
+const MOST_BUFFERS: usize = 16;
+/// How long an adapter gets to end what it started.
+const STOP_LIMIT: Duration = ms(5000);
+
+pub struct Start {
+    pub target: String,
+    pub name: Option<String>,
+    pub adapter: Option<String>,
+    pub options: Options,
+    pub retention: Option<Duration>,
+}
+
+/// Holds a buffer's name while it starts, and gives it back however that ends.
+struct Reservation<'a> {
+    names: &'a Mutex<Vec<String>>,
+    name: String,
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.names.lock().retain(|name| *name != self.name);
+    }
+}
+
+impl Recorder {
+    pub async fn start(&self, start: Start) -> Result<Started> {
+        let (adapter, target) = self.registry.resolve(&start.target, start.adapter.as_deref(), &self.config.project)?;
+        let reservation = self.reserve(start.name.as_deref())?;
+        let limits = Limits::default();
+        let recording = Recording::start(Limits { retention: start.retention.unwrap_or(limits.retention), ..limits });
+        let (started, deadline) = (Moment::now(), Moment::now() + start.options.timeout);
+        let session = adapter.start(&target, &start.options, recording.sink()).await?;
+        if let Err(error) = await_first_frame(&recording, &*session, deadline).await {
+            let _ = timeout(STOP_LIMIT, session.stop()).await;
+            return Err(error);
+        }
+        let live = Arc::new(Live {
+            name: reservation.name.clone(),
+            adapter: adapter.name(),
+            target,
+            session,
+            recording,
+            started,
+            ready: Moment::now(),
+            turn: tokio::sync::Mutex::default(),
+            refs: Mutex::default(),
+            shown: Mutex::default(),
+            answered: Mutex::default(),
+        });
+        let first = live.view(None, None, Vec::new()).await?;
+        let events = live.recording.tape().events_since(started);
+        self.buffers.lock().push(live.clone());
+        Ok(Started { buffer: live.info(), at: started, first, events })
+    }
+
+    fn reserve(&self, wanted: Option<&str>) -> Result<Reservation<'_>> {
+        let (buffers, mut starting) = (self.buffers.lock(), self.starting.lock());
+        let taken: Vec<&str> = buffers.iter().map(|live| &live.name).chain(&*starting).map(String::as_str).collect();
+        if taken.len() >= MOST_BUFFERS {
+            return Err(Error::new(format!("{MOST_BUFFERS} buffers are running, which is the limit."))
+                .next(format!("Call stop_buffer on one of: {}.", taken.join(", "))));
+        }
+        let name = match wanted.map(str::trim).filter(|name| !name.is_empty()) {
+            None => (1..)
+                .map(|number| format!("b{number}"))
+                .find(|name| !taken.contains(&name.as_str()))
+                .unwrap_or_default(),
+            Some(name) if name.chars().count() > 64 || name.contains(char::is_control) => {
+                return Err(Error::new(format!("{} cannot be a buffer's name.", quote(name)))
+                    .next("Use one line of at most 64 characters."));
+            }
+            Some(name) if taken.contains(&name) => {
+                return Err(Error::new(format!("A buffer named {} is already running.", quote(name)))
+                    .next("Go on using it, call stop_buffer first, or pass another `name`."));
+            }
+            Some(name) => name.to_owned(),
+        };
+        starting.push(name.clone());
+        Ok(Reservation { names: &self.starting, name })
+    }
+
+    pub async fn stop(&self, name: Option<&str>, keep: bool) -> Result<Stopped> {
+        let live = self.buffer(name)?;
+        let marks: Vec<_> =
+            self.marks.lock().newest_first().filter(|mark| mark.concerns(&live.name)).cloned().collect();
+        live.recording.drain().await;
+        let (saved, store) = (live.clone(), self.store.clone());
+        let kept = compute(move || saving::keep(&store, &saved, &marks, keep)).await;
+        if let Some(Err(error)) = kept.as_ref().filter(|_| keep) {
+            return Err(Error::new(format!(
+                "{} The buffer is still running, so its frames are not lost.",
+                error.cause()
+            ))
+            .next("Free some space and try again, or leave `keep` out."));
+        }
+        self.buffers.lock().retain(|other| !Arc::ptr_eq(other, &live));
+        // A task of its own, so that a cancelled call still ends the session.
+        let ending = live.clone();
+        let _ = tokio::spawn(async move { end(&ending).await }).await;
+        Ok(Stopped { buffer: live.info(), kept })
+    }
+
+    pub async fn stop_all(&self) {
+        let buffers = std::mem::take(&mut *self.buffers.lock());
+        futures_util::future::join_all(buffers.iter().map(|live| end(live))).await;
+    }
+}
+
+async fn end(live: &Live) {
+    let _ = timeout(STOP_LIMIT, live.session.stop()).await;
+    // This also ends the waits that are under way.
+    live.recording.sink().source(Source::Lost("the buffer was stopped".into()));
+}
+
+/// Waits for a frame, and then a little for the target to come to rest: the first image should show the app and not
+/// its loading, and what keeps moving must be known before the first action to count as ambient.
+async fn await_first_frame(recording: &Recording, session: &dyn Session, deadline: Moment) -> Result<()> {
+    let has_arrived = || {
+        let (is_idle, tape) = (recording.backlog().is_none(), recording.tape());
+        tape.pixels.is_some() || tape.undecodable.is_some() || tape.source.has_ended() && is_idle
+    };
+    recording.wait_until((deadline - Moment::now()).max(ms(1000)), has_arrived).await;
+    let problem = {
+        let tape = recording.tape();
+        match (&tape.pixels, &tape.undecodable, &tape.source) {
+            (Some(_), ..) => None,
+            (_, Some(why), _) => Some(format!("The target's first frame is unreadable. {why}")),
+            (_, _, Source::Lost(why) | Source::Fallback(why)) => Some(format!("The target gave no frame: {why}.")),
+            _ => Some("The target gave no frame in time.".into()),
+        }
+    };
+    if let Some(problem) = problem {
+        return Err(Error::new(problem).next("Check the target with list_targets, or pass a larger `timeout_ms`."));
+    }
+    let _ = session.finish_drawing().await;
+    let began = Moment::now();
+    loop {
+        recording.drain().await;
+        let (changed, is_blank, is_blocked) = {
+            let tape = recording.tape();
+            (tape.frames.current().map(|frame| frame.at), tape.history.is_blank(), tape.dialog.is_some())
+        };
+        let (now, waited) = (Moment::now(), Moment::now() - began);
+        let is_at_rest = now - changed.unwrap_or(began).max(began) >= ms(100) || waited >= ms(1000);
+        if is_blocked || is_at_rest && (!is_blank || waited >= ms(1500)) {
+            return Ok(());
+        }
+        tokio::time::sleep(ms(20)).await;
+    }
+}

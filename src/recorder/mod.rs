@@ -1,0 +1,152 @@
+//! The running buffers: start, act, verify, stop. No lock is held across a wait, so one buffer never stalls another.
+
+mod act;
+mod answer;
+mod find;
+mod ingest;
+mod lifecycle;
+mod looking;
+mod outcome;
+mod saving;
+mod tape;
+mod text_wait;
+mod verify;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub use act::{Intent, Spot, Travel};
+pub use lifecycle::Start;
+pub use outcome::*;
+pub use verify::Ask;
+
+use self::find::Refs;
+use self::ingest::Recording;
+use crate::adapter::{Registry, Session};
+use crate::buffer::{Mark, MarkId, Marks, Origin};
+use crate::config::Config;
+use crate::evidence::Store;
+use crate::model::text::{clean, quote, shorten};
+use crate::model::{Error, Interval, Moment, Result, Size, Target};
+
+pub struct Recorder {
+    config: Config,
+    registry: Registry,
+    store: Arc<Store>,
+    buffers: Mutex<Vec<Arc<Live>>>,
+    /// The names of buffers that are still starting.
+    starting: Mutex<Vec<String>>,
+    marks: Mutex<Marks>,
+}
+
+/// One running buffer.
+struct Live {
+    name: String,
+    adapter: &'static str,
+    target: Target,
+    session: Box<dyn Session>,
+    recording: Recording,
+    started: Moment,
+    /// When its first frame was handed over.
+    ready: Moment,
+    /// Actions take turns, so that two never mix their keys.
+    turn: tokio::sync::Mutex<()>,
+    refs: Mutex<Refs>,
+    /// The geometry of the last image that was sent.
+    shown: Mutex<Option<Geometry>>,
+    answered: Mutex<Vec<Answered>>,
+}
+
+/// What coordinates depend on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Geometry {
+    size: Size,
+    window: String,
+}
+
+/// A span that a verify has shown.
+#[derive(Clone)]
+struct Answered {
+    span: Interval,
+    /// Its id, if it was a check.
+    check: Option<String>,
+}
+
+impl Live {
+    fn info(&self) -> BufferInfo {
+        let tape = self.recording.tape();
+        BufferInfo {
+            name: self.name.clone(),
+            adapter: self.adapter,
+            target: self.target.to_string(),
+            view: tape.view(),
+            windows: tape.windows.clone(),
+            source: tape.source.clone(),
+            dialog: tape.dialog.clone(),
+        }
+    }
+
+    fn start_mark(&self) -> Mark {
+        let origin = Origin::Ours { buffer: self.name.clone(), is_hover: false };
+        Mark { id: MarkId::Start, label: String::new(), at: self.started, done: self.ready, origin }
+    }
+}
+
+impl Recorder {
+    pub fn new(config: Config, registry: Registry) -> Self {
+        let store = Arc::new(Store::new(config.store_places()));
+        Self { config, registry, store, buffers: Mutex::default(), starting: Mutex::default(), marks: Mutex::default() }
+    }
+
+    fn buffer(&self, name: Option<&str>) -> Result<Arc<Live>> {
+        let buffers = self.buffers.lock();
+        let names = || buffers.iter().map(|live| live.name.as_str()).collect::<Vec<_>>().join(", ");
+        match (name.map(str::trim).filter(|name| !name.is_empty()), buffers.as_slice()) {
+            (_, []) => Err(Error::new("No buffer is running.").next("Call start_buffer with a `target` first.")),
+            (None, [only]) => Ok(only.clone()),
+            (None, _) => {
+                Err(Error::new(format!("Several buffers are running: {}.", names())).next("Name one in `buffer`."))
+            }
+            (Some(name), all) => all.iter().find(|live| live.name == name).cloned().ok_or_else(|| {
+                Error::new(format!("There is no buffer {}.", quote(name))).next(format!("Pass one of: {}.", names()))
+            }),
+        }
+    }
+
+    pub async fn survey(&self) -> Survey {
+        let adapters = self.registry.all().iter().map(async |adapter| AdapterInfo {
+            name: adapter.name(),
+            forms: adapter.forms(),
+            readiness: adapter.readiness().await,
+        });
+        let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
+        Survey { adapters, buffers: self.buffers.lock().iter().map(|live| live.info()).collect() }
+    }
+
+    /// Marks an action that something else is about to do, or has just done.
+    pub async fn mark(&self, label: Option<&str>, is_done: bool) -> Marked {
+        let buffers = self.buffers.lock().clone();
+        // A target that hangs is reported by the verify that follows.
+        futures_util::future::join_all(buffers.iter().map(|live| live.session.finish_drawing())).await;
+        let now = Moment::now();
+        let mut marks = self.marks.lock();
+        let checked = buffers.iter().filter_map(|live| live.answered.lock().last().map(|answered| answered.span.end));
+        let previous = checked.chain(marks.newest_first().map(|mark| mark.at).take(1)).max();
+        let earliest = previous.max(buffers.iter().map(|live| live.ready).min());
+        let at = earliest.filter(|_| is_done).unwrap_or(now);
+        buffers.iter().for_each(|live| live.recording.tape().frames.keep_mark(at));
+        let label = shorten(&clean(label.unwrap_or_default()), 200);
+        Marked { mark: marks.add(label, at, now, Origin::Outside), buffers: buffers.len() }
+    }
+}
+
+/// Runs work that takes milliseconds of processor time off the runtime's threads.
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(value) => value,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and takes this task with it.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,182 @@
+//! All that one buffer has recorded, kept within its limits.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use crate::adapter::Signal;
+use crate::analysis::{History, Signature};
+use crate::buffer::{Frames, Limits, Log, Requests, Secrets, Texts};
+use crate::model::text::shorten;
+use crate::model::{Event, Frame, FrameId, Gap, Moment, Picture, Pixels, Rect, Sampling, Source, TextLine, ms};
+use crate::render::View;
+
+static LAST_FRAME: AtomicU64 = AtomicU64::new(0);
+
+/// A dialog is text on screen too, though no adapter lists it.
+const DIALOG_KEY: u64 = u64::MAX;
+
+/// A frame that is ready to be stored.
+pub struct Digested {
+    pub picture: Picture,
+    pub fingerprint: u128,
+    pub pixels: Arc<Pixels>,
+    pub signature: Signature,
+}
+
+pub struct Tape {
+    limits: Limits,
+    pub frames: Frames,
+    pub history: History,
+    /// The current frame, decoded.
+    pub pixels: Option<Arc<Pixels>>,
+    /// When the newest frame was captured, even if it was the same as the one before.
+    pub sampled_at: Option<Moment>,
+    pub sampling: Sampling,
+    /// When the source was last polled, and how often.
+    pub last_polled: Option<(Moment, Duration)>,
+    /// Why the newest frame could not be decoded.
+    pub undecodable: Option<String>,
+    pub source: Source,
+    /// `None` without a text history.
+    pub texts: Option<Texts>,
+    pub events: Log<Event>,
+    pub gaps: Log<Gap>,
+    pub requests: Requests,
+    pub touched: Log<(Moment, Rect)>,
+    pub control_changes: Log<(Moment, Rect)>,
+    pub dialog: Option<String>,
+    pub windows: Vec<String>,
+    pub recorded_window: String,
+    pub secrets: Secrets,
+    /// Goes up whenever something is typed into a password field.
+    pub secrets_typed: usize,
+}
+
+impl Tape {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            frames: Frames::default(),
+            history: History::default(),
+            pixels: None,
+            sampled_at: None,
+            sampling: Sampling::Stream,
+            last_polled: None,
+            undecodable: None,
+            source: Source::Starting,
+            texts: None,
+            events: Log::new(1000),
+            gaps: Log::new(200),
+            requests: Requests::default(),
+            touched: Log::new(500),
+            control_changes: Log::new(500),
+            dialog: None,
+            windows: Vec::new(),
+            recorded_window: String::new(),
+            secrets: Secrets::default(),
+            secrets_typed: 0,
+        }
+    }
+
+    pub fn view(&self) -> Option<View> {
+        self.pixels.as_ref().map(|pixels| View::of(pixels.size()))
+    }
+
+    pub fn events_since(&self, from: Moment) -> Vec<Event> {
+        self.events.since(from).cloned().collect()
+    }
+
+    /// `frame` is `None` if it is the same as the current one.
+    pub fn add_frame(&mut self, at: Moment, frame: Option<Digested>) {
+        let at = self.sampled_at.map_or(at, |last| at.max(last + Duration::from_micros(1)));
+        (self.sampled_at, self.undecodable) = (Some(at), None);
+        if let Sampling::Every(interval) = self.sampling {
+            self.last_polled = Some((at, interval));
+        }
+        if self.source == Source::Starting {
+            self.source = Source::Live;
+        }
+        let Some(Digested { picture, fingerprint, pixels, signature }) = frame else { return };
+        if let Some(seen_at) = self.history.push(at, signature, self.sampling) {
+            self.frames.keep_state(seen_at);
+        }
+        let id = FrameId(LAST_FRAME.fetch_add(1, Ordering::Relaxed) + 1);
+        self.frames.push(Frame { id, at, size: pixels.size(), picture }, fingerprint);
+        self.pixels = Some(pixels);
+        self.evict(at);
+    }
+
+    /// Works in batches, so that most frames cost nothing here.
+    fn evict(&mut self, now: Moment) {
+        let Limits { retention, memory } = self.limits;
+        if self.frames.leaves_by(now - retention - (retention / 10).min(ms(1000))) {
+            self.forget_before(now - retention);
+        }
+        if self.frames.memory() + self.history.memory() <= memory {
+            return;
+        }
+        // Runs cannot be thinned, so if they take too much, the past has to go.
+        for _ in 0..16 {
+            match self.frames.oldest().filter(|_| self.history.memory() > memory / 4) {
+                Some(oldest) => self.forget_before(oldest + (now - oldest) / 4),
+                None => break,
+            }
+        }
+        self.frames.thin_to((memory * 9 / 10).saturating_sub(self.history.memory()));
+    }
+
+    fn forget_before(&mut self, horizon: Moment) {
+        self.frames.forget_before(horizon);
+        self.history.forget_before(horizon);
+    }
+
+    pub fn take(&mut self, signal: Signal, now: Moment) {
+        let masked = |text: String| shorten(&self.secrets.mask(text), 1000);
+        match signal {
+            // Frames are decoded first, and come through `add_frame`.
+            Signal::Frame(..) => {}
+            Signal::Event(event) => self.events.push(event.at, Event { text: masked(event.text), ..event }),
+            Signal::Source(source) => self.source = source,
+            Signal::Sampling(sampling) => self.sampling = sampling,
+            Signal::Gap(gap) => self.gaps.push(gap.during.end, gap),
+            Signal::TextHistory => drop(self.texts.get_or_insert_default()),
+            Signal::TextShown(at, key, line) => {
+                let line = TextLine { text: self.secrets.mask(line.text), ..line };
+                self.with_texts(|texts| texts.show(at, key, line));
+            }
+            Signal::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
+            Signal::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
+            Signal::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
+            Signal::RequestStarted { id, name } => self.requests.start(now, id, masked(name)),
+            Signal::RequestAnswered(id) => self.requests.answer(now, &id),
+            Signal::RequestEnded(id) => self.requests.end(now, &id),
+            Signal::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
+            Signal::ControlChanged(at, rect) => self.control_changes.push(at, (at, rect)),
+            Signal::Dialog(dialog) => self.show_dialog(dialog.map(masked), now),
+            Signal::Windows { titles, recorded } => {
+                (self.windows, self.recorded_window) = (titles.into_iter().map(masked).collect(), recorded);
+            }
+            Signal::Secret(secret) => {
+                self.secrets.add(&secret);
+                self.secrets_typed += 1;
+            }
+        }
+    }
+
+    fn with_texts(&mut self, change: impl FnOnce(&mut Texts)) {
+        if let Some(texts) = &mut self.texts {
+ change(texts);
+}
+    }
+
+    fn show_dialog(&mut self, dialog: Option<String>, now: Moment) {
+        if self.dialog != dialog {
+            self.with_texts(|texts| match &dialog {
+                Some(text) => texts.show(now, DIALOG_KEY, TextLine::new(text, None)),
+                None => texts.hide(now, DIALOG_KEY),
+            });
+            self.dialog = dialog;
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! The waiting half of a verify: which span is meant, and when it has settled.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::looking::{no_frame, source_region};
+use super::{Answered, Caveat, Geometry, GoneAnswer, Hint, Live, Recorder, TextAnswer, Verification};
+use super::{answer, compute, text_wait};
+use crate::analysis::{Control, Question, Study};
+use crate::buffer::{Mark, Origin, Reel};
+use crate::model::text::{fold, quote};
+use crate::model::{
+    Error, EventKind, Interval, Moment, Pixels, Rect, Result, Sampling, Search, TextLine, TextSpan, ms,
+};
+
+const MOST_WAIT: Duration = ms(45_000);
+const WAIT: Duration = ms(3000);
+const TEXT_WAIT: Duration = ms(10_000);
+/// The time that a page needs to show what a response brought.
+const AFTER_RESPONSE: Duration = ms(120);
+
+/// The arguments of a verify.
+#[derive(Clone, Debug)]
+pub struct Ask {
+    pub expected: Option<String>,
+    pub wait_text: Option<String>,
+    pub wait_text_gone: Option<String>,
+    pub timeout: Option<Duration>,
+    pub max_images: usize,
+    pub since: Option<String>,
+    pub settle: Duration,
+    pub recency: Option<Duration>,
+    pub include_before: bool,
+    pub region: Option<Rect>,
+    /// When the tool call began, which may have been with an action.
+    pub called: Moment,
+}
+
+impl Default for Ask {
+    fn default() -> Self {
+        Self {
+            expected: None,
+            wait_text: None,
+            wait_text_gone: None,
+            timeout: None,
+            max_images: 4,
+            since: None,
+            settle: ms(300),
+            recency: None,
+            include_before: false,
+            region: None,
+            called: Moment::now(),
+        }
+    }
+}
+
+/// What a verify is about.
+pub(super) struct Subject {
+    pub live: Arc<Live>,
+    pub ask: Ask,
+    pub mark: Mark,
+    /// The marks before it that concern the buffer, newest first.
+    pub earlier: Vec<Mark>,
+    /// In the source's pixels.
+    pub region: Option<Rect>,
+}
+
+/// The span as it stands at one moment.
+pub(super) struct Reading {
+    pub now: Moment,
+    pub study: Study,
+    pub reel: Reel,
+    pub pixels: Arc<Pixels>,
+    pub window: String,
+    /// `None` without a text history.
+    pub lines: Option<Vec<TextSpan>>,
+    pub last_change: Option<Moment>,
+    pub pending: Vec<String>,
+    pub settled: bool,
+    /// Waiting is of no use: the source is gone, or a dialog blocks it.
+    pub is_final: bool,
+    pub text: Option<TextAnswer>,
+    pub text_gone: Option<GoneAnswer>,
+}
+
+impl Recorder {
+    pub async fn verify(&self, buffer: Option<&str>, ask: Ask) -> Result<Verification> {
+        let live = self.buffer(buffer)?;
+        let (mark, earlier) = self.span_of(&live, ask.since.as_deref())?;
+        let view = live.recording.tape().view().ok_or_else(no_frame)?;
+        let region = ask.region.map(|region| source_region(view, region)).transpose()?;
+        let subject = Arc::new(Subject { live, ask, mark, earlier, region });
+        let (mut reading, timed_out, silence) = subject.wait().await?;
+        subject.explain_absence(&mut reading).await;
+
+        let geometry = Geometry { size: reading.pixels.size(), window: reading.window.clone() };
+        let (own, store) = (subject.clone(), self.store.clone());
+        let verification = compute(move || answer::build(&own, reading, timed_out, silence, &store)).await?;
+        if !verification.pictures.is_empty() {
+            *subject.live.shown.lock() = Some(geometry);
+        }
+        let check = verification.check_id().map(str::to_owned);
+        subject.live.answered.lock().push(Answered { span: Interval::new(subject.mark.at, verification.now), check });
+        Ok(verification)
+    }
+
+    fn span_of(&self, live: &Live, since: Option<&str>) -> Result<(Mark, Vec<Mark>)> {
+        let marks = self.marks.lock();
+        let own = || marks.newest_first().filter(|mark| mark.concerns(&live.name) && mark.done >= live.started);
+        let mut mark = match since.map(str::trim).filter(|since| !since.is_empty()) {
+            None => own().next().cloned().unwrap_or_else(|| live.start_mark()),
+            Some(since) if since.eq_ignore_ascii_case("start") => live.start_mark(),
+            Some(since) => marks.find(since).cloned().ok_or_else(|| {
+                let known = marks.newest_first().take(8).map(|mark| format!(", {} ({})", mark.id, mark.label));
+                Error::new(format!("There is no mark {}.", quote(since)))
+                    .next(format!("Leave `since` out, or pass one of: start{}.", known.collect::<String>()))
+            })?,
+        };
+        // An action reported afterwards cannot have come before the agent first saw this buffer.
+        if mark.origin == Origin::Outside && mark.done > live.ready {
+            mark.at = mark.at.max(live.ready);
+        }
+        let earlier = marks.newest_first().filter(|other| other.at < mark.at).take(8).cloned().collect();
+        Ok((mark, earlier))
+    }
+}
+
+impl Subject {
+    /// Returns the last reading, whether the wait ran out, and why the target does not answer, if it does not.
+    async fn wait(self: &Arc<Self>) -> Result<(Reading, bool, Option<Caveat>)> {
+        let (ask, recording) = (&self.ask, &self.live.recording);
+        let wants_text = ask.wait_text.is_some() || ask.wait_text_gone.is_some();
+        let limit = ask.timeout.unwrap_or(if wants_text { TEXT_WAIT } else { WAIT });
+        let mut deadline = (Moment::now() + limit).min(ask.called + MOST_WAIT + ms(1000));
+        let change_deadline = self.mark.done + ask.timeout.unwrap_or(WAIT);
+        let mut polled = Polled::default();
+        let (mut silence, mut quiet_since, mut is_confirming) = (None, self.mark.at, true);
+        loop {
+            if is_confirming {
+                let asked = Moment::now();
+                silence = self.live.session.catch_up().await.err();
+                // A page that was busy is only now drawing what it did.
+                if Moment::now() - asked > ms(150) {
+                    quiet_since = Moment::now();
+                }
+            }
+            if wants_text && recording.tape().texts.is_none() {
+                polled.update(&self.live, self.mark.at).await;
+            }
+            let (began, mut changes) = (Moment::now(), recording.changes());
+            let (own, lines) = (self.clone(), polled.clone());
+            let mut reading = compute(move || own.read(&lines, quiet_since)).await?;
+            reading.settled &= silence.is_none();
+            let now = Moment::now();
+
+            let is_text_done = reading.has_text() && !matches!(reading.text_gone, Some(GoneAnswer::StillThere(_)));
+            if wants_text && is_text_done && ask.timeout.is_none() {
+                deadline = deadline.min(now + WAIT);
+            }
+            let is_idle = reading.last_change.is_none() && now >= change_deadline && silence.is_none();
+            let is_done = reading.is_final || (is_text_done && reading.settled);
+            if is_done || (is_text_done && is_idle) || now >= deadline {
+                if is_confirming {
+                    return Ok((
+                        reading,
+                        !is_done,
+                        silence.map(|error| Caveat::Unresponsive(error.cause().to_owned())),
+                    ));
+                }
+                is_confirming = true;
+                continue;
+            }
+            is_confirming = silence.is_some();
+
+            // Reading takes at most a quarter of the time, however fast frames come.
+            tokio::time::sleep(((now - began) * 3).clamp(ms(10), ms(250)).min(deadline - now)).await;
+            let settles = reading.last_change.map_or(change_deadline, |last| last + ask.settle);
+            let next = if settles > now { settles.min(now + ms(100)) } else { now + ms(40) };
+            let _ = tokio::time::timeout(next.min(deadline) - Moment::now(), changes.changed()).await;
+        }
+    }
+
+    /// The question about the span from `mark`.
+    pub fn question(&self, mark: Moment, now: Moment) -> Question {
+        let tape = self.live.recording.tape();
+        let is_hover = matches!(self.mark.origin, Origin::Ours { is_hover: true, .. });
+        let touched = tape.touched.since(mark - ms(2000)).filter(|(at, _)| !is_hover || *at < self.mark.at);
+        Question {
+            mark,
+            now,
+            previous_mark: self.earlier.iter().map(|earlier| earlier.at).find(|&at| at < mark),
+            controls: touched.map(|&(at, rect)| Control { at, rect }).collect(),
+            sampling: tape
+                .last_polled
+                .filter(|(at, _)| *at >= mark)
+                .map_or(tape.sampling, |(_, every)| Sampling::Every(every)),
+            region: self.region,
+        }
+    }
+
+    fn read(&self, polled: &Polled, quiet_since: Moment) -> Result<Reading> {
+        let (mark, ask, recording) = (self.mark.at, &self.ask, &self.live.recording);
+        let (clock, backlog) = (Moment::now(), recording.backlog());
+        let mut question = self.question(mark, clock);
+        let is_wanted = |rect: Rect| self.region.is_none_or(|region| region.overlaps(rect));
+
+        let tape = recording.tape();
+        // The span ends where our knowledge does.
+        let known_until = if tape.sampling == Sampling::Stream { backlog } else { tape.sampled_at };
+        let now = known_until.unwrap_or(clock).min(clock).max(mark).max(tape.sampled_at.unwrap_or(mark));
+        question.now = now;
+        let is_exact = question.sampling == Sampling::Stream && tape.gaps.since(mark).next().is_none();
+        let excerpt = tape.history.ask(question);
+        let reel = tape.frames.reel(mark - answer::SHORTLY);
+        let pixels = tape.pixels.clone().ok_or_else(no_frame)?;
+        let mut lines = tape.texts.as_ref().map(|texts| texts.since(mark - text_wait::LOOKBACK));
+        let (pending, responded) = (tape.requests.pending(mark, clock), tape.requests.last_end(mark));
+        let dialogs = tape.events.since(mark).filter(|event| event.kind == EventKind::Dialog).map(|event| event.at);
+        let edits = tape.control_changes.since(mark).filter(|(_, rect)| is_wanted(*rect)).map(|&(at, _)| at);
+        let (last_dialog, edits): (_, Vec<Moment>) = (dialogs.max(), edits.collect());
+        let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
+        let (is_blocked, window) = (tape.dialog.is_some(), tape.recorded_window.clone());
+        let is_evicted = tape.frames.horizon() > Some(mark);
+        drop(tape);
+
+        lines.iter_mut().for_each(|lines| lines.retain(|span| span.line.rect.is_none_or(is_wanted)));
+        let study = excerpt.study();
+        let in_span: Vec<TextSpan> =
+            lines.iter().flatten().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
+        // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
+        let edited = edits.into_iter().max().filter(|_| study.control_reacted());
+        let last_change =
+            [study.last_change(), study.last_text_change(&in_span), last_dialog, edited].into_iter().flatten().max();
+        let is_quiet = |since: Moment, length: Duration| now - since >= length;
+        let settled = last_change.is_some_and(|last| {
+            is_blocked
+                || is_quiet(last, ask.settle)
+                    && pending.is_empty()
+                    && responded.into_iter().chain([quiet_since]).all(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
+        });
+
+        let was_painted = |span: &TextSpan| !is_exact || is_evicted || study.was_painted(span);
+        let known = lines
+            .as_deref()
+            .map_or_else(|| polled.dated(&study, mark).map(Into::into), |lines| Ok(std::borrow::Cow::from(lines)));
+        let text = ask.wait_text.as_ref().map(|wanted| match &known {
+            Ok(known) => text_wait::answer(known, wanted, mark, |span| lines.is_none() || was_painted(span)),
+            Err(why) => TextAnswer::Unavailable(why.clone()),
+        });
+        let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &known {
+            Ok(known) => text_wait::answer_gone(known, wanted, mark),
+            Err(why) => GoneAnswer::Unavailable(why.clone()),
+        });
+        Ok(Reading {
+            now,
+            study,
+            reel,
+            pixels,
+            window,
+            lines,
+            last_change,
+            pending,
+            settled,
+            is_final,
+            text,
+            text_gone,
+        })
+    }
+
+    /// Looks for what an agent would want to know about a text that did not come.
+    async fn explain_absence(&self, reading: &mut Reading) {
+        let (Some(wanted), Some(TextAnswer::Absent(hint @ None))) = (&self.ask.wait_text, &mut reading.text) else {
+            return;
+        };
+        let found = tokio::time::timeout(ms(500), self.live.search(&Search::Text(wanted.clone()))).await;
+        let mut elements = found.into_iter().flatten().flatten();
+        let elsewhere = elements.find(|element| !element.on_screen && fold(&element.text).contains(&fold(wanted)));
+        *hint = elsewhere.map(|element| Hint::OutOfView(element.text));
+        if hint.is_none() {
+            *hint = text_wait::similar(reading.lines.as_deref().unwrap_or_default(), wanted, self.mark.at);
+        }
+    }
+}
+
+impl Reading {
+    /// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.
+    fn has_text(&self) -> bool {
+        match &self.text {
+            Some(TextAnswer::Absent(_)) => false,
+            Some(TextAnswer::AlreadyPresent(matches)) => matches.iter().any(|found| found.gone.is_none()),
+            _ => true,
+        }
+    }
+}
+
+/// What looking at the element tree now and then has shown, for a target without a text history.
+#[derive(Clone, Default)]
+struct Polled {
+    lines: Vec<TextSpan>,
+    failure: Option<String>,
+    looked: Option<Moment>,
+}
+
+impl Polled {
+    async fn update(&mut self, live: &Live, mark: Moment) {
+        if self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
+            return;
+        }
+        let found = live.search(&Search::OnScreen).await;
+        let now = Moment::now().max(mark + ms(1));
+        self.looked = Some(now);
+        self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
+        let Ok(found) = found else { return };
+        let mut current: Vec<TextLine> =
+            found.into_iter().map(|element| TextLine::new(element.text, Some(element.rect))).collect();
+        for span in self.lines.iter_mut().filter(|span| span.gone.is_none()) {
+            match current.iter().position(|line| *line == span.line) {
+                Some(index) => drop(current.swap_remove(index)),
+                None => span.gone = Some(now),
+            }
+        }
+        self.lines.extend(current.into_iter().map(|line| TextSpan { line, shown: now, gone: None }));
+    }
+
+    /// A line whose pixels have not changed since the mark was there before it.
+    fn dated(&self, study: &Study, mark: Moment) -> Result<Vec<TextSpan>, String> {
+        let date = |span: &TextSpan| match study.was_painted(&TextSpan { shown: mark, ..span.clone() }) {
+            true => span.clone(),
+            false => TextSpan { shown: mark, ..span.clone() },
+        };
+        self.failure.clone().map_or_else(|| Ok(self.lines.iter().map(date).collect()), Err)
+    }
+}

@@ -1,0 +1,121 @@
+//! Encodes a reply's images within what hosts accept. Quality and count give way, never scale.
+
+use std::sync::Arc;
+
+use fast_image_resize::images::{Image as Canvas, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+
+use super::codec::{self, Encoded};
+use super::view::fit;
+use crate::model::{Error, Frame, Pixels, Rect, Result, Size};
+
+const MOST_IMAGES: usize = 8;
+/// In base64 this leaves 90 kB of a 1,000,000-byte reply for text.
+const MOST_BYTES: usize = 680_000;
+const BEST_QUALITY: u8 = 90;
+const LOWER_QUALITIES: [u8; 3] = [75, 55, 35];
+
+/// An image that is wanted.
+pub struct Shot {
+    pub frame: Frame,
+    /// In the source's pixels. `None` is the whole frame.
+    pub crop: Option<Rect>,
+    /// The frame, if it is decoded already.
+    pub pixels: Option<Arc<Pixels>>,
+}
+
+#[derive(Clone)]
+pub struct Image {
+    pub file: Encoded,
+    pub size: Size,
+    /// The part of the source that it shows.
+    pub shows: Rect,
+    /// Its quality was lowered to fit the reply.
+    pub degraded: bool,
+}
+
+impl Shot {
+    fn area(&self) -> Rect {
+        self.crop.unwrap_or(self.frame.size.bounds())
+    }
+
+    fn encode(&self, quality: Option<u8>) -> Result<Image> {
+        let (shows, stored) = (self.area(), codec::as_stored(&self.frame.picture));
+        let size = fit(shows.size());
+        let file = match (stored, quality) {
+            (Some(stored), None) if size == self.frame.size => stored,
+            (_, Some(quality)) => codec::jpeg(&self.cut(size)?, quality)?,
+            (Some(stored), None) if stored.is_jpeg => codec::jpeg(&self.cut(size)?, BEST_QUALITY)?,
+            (_, None) => codec::png(&self.cut(size)?)?,
+        };
+        Ok(Image { file, size, shows, degraded: quality.is_some() })
+    }
+
+    fn cut(&self, size: Size) -> Result<Pixels> {
+        let pixels = self.pixels.clone().map_or_else(|| codec::decode(&self.frame.picture), Ok)?;
+        cut(&pixels, self.area(), size)
+    }
+}
+
+/// A part of an image, scaled to `size`.
+pub fn cut(pixels: &Pixels, area: Rect, size: Size) -> Result<Pixels> {
+    let source = pixels.size();
+    let failed = |error: &dyn std::error::Error| Error::new(format!("The image could not be cut: {error}."));
+    let whole = ImageRef::new(source.width, source.height, pixels.image(), PixelType::U8x3).map_err(|e| failed(&e))?;
+    let mut canvas = Canvas::new(size.width, size.height, PixelType::U8x3);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom)).crop(
+        area.x.into(),
+        area.y.into(),
+        area.width.into(),
+        area.height.into(),
+    );
+    Resizer::new().resize(&whole, &mut canvas, &options).map_err(|e| failed(&e))?;
+    Pixels::new(size, canvas.into_vec())
+}
+
+/// Renders `shots`, the most important first. If they do not all fit, the result is shorter than they are.
+pub fn render_all(shots: &[Shot]) -> Result<Vec<Image>> {
+    let mut images = shots.iter().take(MOST_IMAGES).map(|shot| shot.encode(None)).collect::<Result<Vec<_>>>()?;
+    let total = |images: &[Image]| images.iter().map(|image| image.file.bytes.len()).sum::<usize>();
+    for quality in LOWER_QUALITIES {
+        let share = MOST_BYTES / images.len().max(1);
+        for index in (0..images.len()).rev() {
+            if total(&images) > MOST_BYTES && images[index].file.bytes.len() > share {
+                images[index] = shots[index].encode(Some(quality))?;
+            }
+        }
+    }
+    while total(&images) > MOST_BYTES {
+        images.pop();
+    }
+    Ok(images)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{FrameId, Moment, Picture};
+
+    fn noise(seed: u64, size: Size) -> Shot {
+        let mut rgb = vec![0; size.area() as usize * 3];
+        fastrand::Rng::with_seed(seed).fill(&mut rgb);
+        let picture = Picture::encoded(codec::jpeg(&Pixels::new(size, rgb).unwrap(), 80).unwrap().bytes.to_vec());
+        Shot { frame: Frame { id: FrameId(seed), at: Moment::default(), size, picture }, crop: None, pixels: None }
+    }
+
+    #[test]
+    fn a_frame_that_fits_is_sent_as_it_came() {
+        let shots = [noise(1, Size::new(640, 360))];
+        let stored = codec::as_stored(&shots[0].frame.picture).unwrap();
+        assert!(Arc::ptr_eq(&render_all(&shots).unwrap()[0].file.bytes, &stored.bytes));
+    }
+
+    #[test]
+    fn heavy_images_lose_quality_and_number_but_not_scale() {
+        let shots: Vec<Shot> = (0..8).map(|seed| noise(seed, Size::new(1280, 720))).collect();
+        let images = render_all(&shots).unwrap();
+        assert!((1..8).contains(&images.len()));
+        assert!(images.iter().map(|image| image.file.bytes.len()).sum::<usize>() <= MOST_BYTES);
+        assert!(images.iter().all(|image| image.degraded && image.size == Size::new(1280, 720)));
+    }
+}

@@ -1,0 +1,93 @@
+//! The replies about buffers, actions, elements and single frames.
+
+use super::{seconds, timeline};
+use crate::model::text::{count, quote};
+use crate::model::{EventKind, Moment};
+use crate::recorder::{Acted, BufferInfo, Listing, Marked, Started, Stopped, Survey, Viewed};
+
+fn describe(buffer: &BufferInfo) -> String {
+    let size = buffer.view.map(|view| format!(", {}", view.size)).unwrap_or_default();
+    format!("{}: {} ({}{size})", buffer.name, quote(&buffer.target), buffer.adapter)
+}
+
+pub fn survey(survey: &Survey) -> String {
+    let adapters = survey.adapters.iter().map(|adapter| match &adapter.readiness {
+        Ok(detail) => format!("{}: ready ({detail}). Targets: {}.", adapter.name, adapter.forms),
+        Err(error) => format!("{}: not ready. {}", adapter.name, error.to_string().replace('\n', " ")),
+    });
+    let buffers = survey.buffers.iter().flat_map(|buffer| {
+        std::iter::once(format!("Buffer {}, {}.", describe(buffer), buffer.source.name()))
+            .chain(timeline::condition(buffer))
+    });
+    let none = survey.buffers.is_empty().then(|| "No buffer is running.".to_owned());
+    adapters.chain(buffers).chain(none).collect::<Vec<_>>().join("\n")
+}
+
+pub fn started(started: &Started) -> String {
+    let mut lines = vec![format!("Recording {}. Coordinates are pixels of this image.", describe(&started.buffer))];
+    // Arriving where one was sent is no news, but a redirect is.
+    let is_news =
+        |event: &&crate::model::Event| event.kind != EventKind::Navigation || event.text != started.buffer.target;
+    let events: Vec<_> = started.events.iter().filter(is_news).cloned().collect();
+    lines.extend(timeline::events(&events, 0, started.at));
+    lines.push(viewed(&started.first));
+    lines.join("\n")
+}
+
+pub fn stopped(stopped: &Stopped) -> String {
+    let kept = match &stopped.kept {
+        None => String::new(),
+        Some(Ok((folder, frames))) => format!(" Kept {} in {}", count(*frames, "frame"), folder.display()),
+        Some(Err(error)) => format!(" The spans of its checks were not saved: {}", error.cause()),
+    };
+    format!("Stopped {}.{kept}", stopped.buffer.name)
+}
+
+pub fn marked(Marked { mark, buffers }: &Marked) -> String {
+    let label = if mark.label.is_empty() { String::new() } else { format!(", {}", mark.label) };
+    let next = match buffers {
+        0 => "No buffer is recording, so nothing can be verified yet: call start_buffer.".to_owned(),
+        _ if mark.at < mark.done => {
+            format!("Its span starts {} ago. Call verify_from_buffer.", seconds(mark.done - mark.at))
+        }
+        _ => "Do the action, then call verify_from_buffer.".to_owned(),
+    };
+    format!("Marked {}{label}. {next}", mark.id)
+}
+
+pub fn acted(acted: &Acted) -> String {
+    let mut lines = vec![format!(
+        "Done: {}, marked {}. verify_from_buffer shows what came of it.",
+        acted.mark.label, acted.mark.id
+    )];
+    let events: Vec<_> = acted.events.iter().filter(|event| event.kind != EventKind::Dialog).cloned().collect();
+    lines.extend(timeline::events(&events, 0, acted.mark.at));
+    lines.extend(timeline::condition(&acted.buffer));
+    lines.join("\n")
+}
+
+pub fn listing(listing: &Listing) -> String {
+    let mut lines = match (&listing.query, listing.elements.is_empty()) {
+        (Some(query), false) if listing.is_guess => vec![format!("Nothing matches {}. The nearest:", quote(query))],
+        (_, true) => {
+            vec!["No control or text is visible. For a canvas or a picture, use view_frame and coordinates.".into()]
+        }
+        _ => Vec::new(),
+    };
+    lines.extend(listing.elements.iter().map(|(name, element)| format!("{name} {element}")));
+    lines.extend(
+        (listing.left_out > 0).then(|| format!("{} more left out; narrow the list with `query`.", listing.left_out)),
+    );
+    lines.extend(timeline::condition(&listing.buffer));
+    lines.join("\n")
+}
+
+/// Its last line labels the image.
+pub fn viewed(viewed: &Viewed) -> String {
+    let mut lines = timeline::caveats(&viewed.caveats, Moment::default());
+    lines.extend(timeline::condition(&viewed.buffer));
+    lines.extend(viewed.saved.iter().map(|path| format!("Saved to {}", path.display())));
+    let when = viewed.age.map_or_else(|| "current screen".to_owned(), |age| format!("from {} ago", seconds(age)));
+    lines.push(format!("{}, {when}{}", viewed.picture.frame, timeline::picture(&viewed.picture)));
+    lines.join("\n")
+}

@@ -1,0 +1,23 @@
+//! Results in words. Text that came from a target is always quoted.
+
+mod buffers;
+mod timeline;
+mod verification;
+
+use std::time::Duration;
+
+pub use buffers::{acted, listing, marked, started, stopped, survey, viewed};
+pub use verification::{image_labels, verification};
+
+use crate::model::Moment;
+
+/// "0.45 s", or "12.3 s" where hundredths say nothing.
+fn seconds(duration: Duration) -> String {
+    let digits = if duration.as_secs() < 10 { 2 } else { 1 };
+    format!("{:.digits$} s", duration.as_secs_f64())
+}
+
+/// "+0.45 s" from the mark.
+fn offset(at: Moment, mark: Moment) -> String {
+    format!("{}{}", if at < mark { '-' } else { '+' }, seconds(at.distance(mark)))
+}

@@ -1,0 +1,100 @@
+//! The tools that start, stop and list buffers.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::meta;
+use super::reply::Reply;
+use super::tool::{Effect, Tool};
+use crate::adapter::Options;
+use crate::model::{Result, ms};
+use crate::recorder::{Recorder, Start};
+use crate::report;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new("list_targets", Effect::None, list_targets),
+        Tool::new("start_buffer", Effect::Own, start_buffer),
+        Tool::new("stop_buffer", Effect::Own, stop_buffer),
+    ]
+}
+
+/// Lists what can be recorded, how to mend what cannot, and the running buffers.
+#[derive(Deserialize, JsonSchema)]
+struct ListArgs {}
+
+async fn list_targets(recorder: Arc<Recorder>, _: ListArgs) -> Result<Reply> {
+    let survey = recorder.survey().await;
+    let adapters =
+        survey.adapters.iter().map(|adapter| json!({ "adapter": adapter.name, "ready": adapter.readiness.is_ok() }));
+    let buffers = survey.buffers.iter().map(|buffer| meta::buffer(buffer, Value::Null));
+    Ok(Reply::new(
+        report::survey(&survey),
+        json!({ "adapters": adapters.collect::<Value>(), "buffers": buffers.collect::<Value>() }),
+    ))
+}
+
+/// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
+#[derive(Deserialize, JsonSchema)]
+struct StartArgs {
+    /// A URL, localhost:3000, or the path of an .html file.
+    target: String,
+    /// The buffer's name. Default: b1, b2, ...
+    name: Option<String>,
+    /// Default: auto. list_targets names them.
+    adapter: Option<String>,
+    /// Default: 1280x720.
+    viewport: Option<String>,
+    /// False shows the browser's window. Default: true.
+    headless: Option<bool>,
+    /// Time between screenshots where there is no stream. Default: 150.
+    #[schemars(range(min = 10, max = 60_000))]
+    interval_ms: Option<u64>,
+    /// How long frames are kept. Default: 120000.
+    #[schemars(range(min = 100, max = 3_600_000))]
+    retention_ms: Option<u64>,
+    /// Record text as it comes and goes. Default: true.
+    text_history: Option<bool>,
+    /// Limit for starting. Default: 30000.
+    #[schemars(range(min = 100, max = 45_000))]
+    timeout_ms: Option<u64>,
+}
+
+async fn start_buffer(recorder: Arc<Recorder>, args: StartArgs) -> Result<Reply> {
+    let defaults = Options::default();
+    let options = Options {
+        viewport: args.viewport.map(|size| size.parse()).transpose()?,
+        headless: args.headless.unwrap_or(defaults.headless),
+        interval: args.interval_ms.map_or(defaults.interval, ms),
+        text_history: args.text_history,
+        timeout: args.timeout_ms.map_or(defaults.timeout, ms),
+    };
+    let start = Start {
+        target: args.target,
+        name: args.name,
+        adapter: args.adapter,
+        options,
+        retention: args.retention_ms.map(ms),
+    };
+    let started = recorder.start(start).await?;
+    let data = json!({ "frame": started.first.picture.frame.to_string(), "events": meta::events(&started.events, started.at) });
+    Ok(Reply::new(report::started(&started), meta::buffer(&started.buffer, data)).with_image(&started.first.picture))
+}
+
+/// Stops recording and ends what start_buffer started. The spans of checks are saved.
+#[derive(Deserialize, JsonSchema)]
+struct StopArgs {
+    /// Needed only if several are running.
+    buffer: Option<String>,
+    /// Save all frames. Default: false.
+    keep: Option<bool>,
+}
+
+async fn stop_buffer(recorder: Arc<Recorder>, args: StopArgs) -> Result<Reply> {
+    let stopped = recorder.stop(args.buffer.as_deref(), args.keep.unwrap_or(false)).await?;
+    let kept = stopped.kept.iter().flatten().map(|(folder, _)| folder.to_string_lossy()).next();
+    Ok(Reply::new(report::stopped(&stopped), meta::buffer(&stopped.buffer, json!({ "kept": kept }))))
+}

@@ -1,0 +1,59 @@
+//! A tool: its name, its schema and its handler.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use super::reply::Reply;
+use super::{arguments, schema};
+use crate::model::{Error, Result};
+use crate::recorder::Recorder;
+
+/// What a call does beyond answering. Some hosts ask the user before each call that is not `None`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    /// Starts or stops things of our own, or adds a file.
+    Own,
+    /// Sends input to the target.
+    Input,
+}
+
+type Handler = Box<dyn Fn(Arc<Recorder>, JsonObject) -> BoxFuture<'static, Result<Reply>> + Send + Sync>;
+
+pub struct Tool {
+    pub name: &'static str,
+    description: String,
+    schema: Arc<JsonObject>,
+    effect: Effect,
+    handler: Handler,
+}
+
+impl Tool {
+    /// The doc comments of `Args` become the descriptions of the tool and of its arguments.
+    pub fn new<Args, Call>(name: &'static str, effect: Effect, handler: fn(Arc<Recorder>, Args) -> Call) -> Self
+    where
+        Args: DeserializeOwned + JsonSchema + 'static,
+        Call: Future<Output = Result<Reply>> + Send + 'static,
+    {
+        let (description, schema) = schema::of::<Args>();
+        let handler: Handler = Box::new(move |recorder, arguments| {
+            let call = serde_json::from_value(arguments.into()).map(|args| handler(recorder, args));
+            Box::pin(async { call.map_err(|error| Error::new(format!("The arguments do not fit: {error}.")))?.await })
+        });
+        Self { name, description, schema: Arc::new(schema), effect, handler }
+    }
+
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let hints =
+            ToolAnnotations::new().read_only(self.effect == Effect::None).destructive(self.effect == Effect::Input);
+        rmcp::model::Tool::new(self.name, self.description.clone(), self.schema.clone()).with_annotations(hints)
+    }
+
+    pub async fn call(&self, recorder: Arc<Recorder>, arguments: JsonObject) -> Result<Reply> {
+        (self.handler)(recorder, arguments::check(self.name, arguments, &self.schema)?).await
+    }
+}
