@@ -26,7 +26,7 @@ pub struct Ambient {
 pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, previous: Option<Moment>, pace: Pace) -> Ambient {
     let grid = tracks.grid;
     for tile in 0..grid.len() {
-        mark_ticks(bursts, tile, span.start, previous);
+        mark_ticks(bursts, tile, span, previous);
     }
     let moving = running_regions(tracks, bursts, span, pace);
     for &tile in moving.iter().flatten() {
@@ -61,13 +61,13 @@ fn on_beat(gap: Duration, beat: Duration) -> bool {
     gap.abs_diff(beat) <= beat / 10 + ms(50)
 }
 
-/// Marks the bursts after the mark that keep a rhythm which the tile had before it.
-fn mark_ticks(bursts: &mut Bursts, tile: Tile, mark: Moment, previous: Option<Moment>) {
-    if bursts.of(tile).len() < 3 {
+/// Marks the bursts after the mark that keep a rhythm which the tile had before it, and still has.
+fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<Moment>) {
+    if bursts.of(tile).len() < 4 {
         return;
     }
     let starts: Vec<Moment> = bursts.of(tile).iter().map(|burst| burst.during.start).collect();
-    let (before, after) = starts.split_at(starts.partition_point(|&start| start <= mark));
+    let (before, after) = starts.split_at(starts.partition_point(|&start| start <= span.start));
     let ([.., _, last], [first, ..]) = (before, after) else { return };
     let gaps: Vec<Duration> = before.windows(2).rev().map(|pair| pair[1] - pair[0]).collect();
 
@@ -75,32 +75,28 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, mark: Moment, previous: Option<Mo
     // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
     let echoes = |previous: Moment| {
         since_previous.len() <= 2
-            && since_previous.first().is_some_and(|&then| (then - previous).abs_diff(*first - mark) <= ms(100))
+            && since_previous.first().is_some_and(|&then| (then - previous).abs_diff(*first - span.start) <= ms(100))
     };
-    if previous.is_some_and(echoes) {
+    let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
+    let has_stopped = span.end - starts[starts.len() - 1] > longest * 5 / 2;
+    if has_stopped || previous.is_some_and(echoes) {
         return;
     }
-    let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
     let beats: &[Duration] = match gaps.as_slice() {
-        [_] => &gaps,
+        [a] if after.len() > 1 && on_beat(after[1] - after[0], *a) => &gaps,
         [a, b, ..] if on_beat(*a, *b) => &gaps[..1],
         // On and off for different times.
         [a, _, c, ..] if on_beat(*a, *c) => &gaps[..2],
         _ => &[],
     };
     let irregular = beats.is_empty() && since_previous.len() >= BUSY_BURSTS && *first - *last <= longest * 3 / 2;
-    // A tile at the edge of a digit sits out some ticks, so whole multiples count once the rhythm is certain.
-    let multiples = if gaps.len() > 1 { 4 } else { 1 };
-    let fits = |gap: Duration| {
-        beats.iter().any(|&beat| (0..multiples).any(|skipped| on_beat(gap.saturating_sub(beat * skipped), beat)))
-    };
-    let (mut last_tick, mut last_change, mut ticking) = (*last, *last, false);
+    let fits = |gap: Duration| beats.iter().any(|&beat| on_beat(gap, beat));
+    let (mut last_tick, mut last_change) = (*last, *last);
     for (index, &start) in bursts.indices(tile).skip(before.len()).zip(after) {
-        if irregular || fits(start - last_tick) || (ticking && fits(start - last_change)) {
+        // After a change out of turn the beat may go on as it was, or from that change.
+        if irregular || fits(start - last_tick) || (last_tick > span.start && fits(start - last_change)) {
             bursts.all[index].cause = Cause::Tick;
-            (last_tick, ticking) = (start, true);
-        } else if !ticking && gaps.len() == 1 {
-            return;
+            last_tick = start;
         }
         last_change = start;
     }

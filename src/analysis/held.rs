@@ -118,27 +118,35 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
             continue;
         }
         let seed = all[seed_index];
-        let arrival = seed.arrival(era);
+        let mut arrival = seed.arrival(era);
         let slack = era.pace.fleeting.min(seed.during.length() / 2).max(ms(1));
-        // The last run of each tile that came with the seed: earlier ones were on the way there.
-        let arrived_by = seed.during.start + (seed.during.length() / 2).min(era.pace.pause / 2);
-        let mut members = vec![seed_index];
+        let soon = seed.during.start + (seed.during.length() / 2).min(era.pace.pause / 2);
+        let mut members = vec![seed];
         grid.flood(vec![seed.tile], REACH, |tile| {
             let own = &all[offsets[tile]..offsets[tile + 1]];
-            let alive = [arrived_by, seed.during.start].into_iter().find_map(|at| {
+            // The latest run of the tile that came with the others: earlier ones were on the way there.
+            let joining = [seed.during.middle(), soon, seed.during.start].into_iter().find_map(|at| {
                 let index = own.partition_point(|held| held.during.end <= at);
-                own.get(index).filter(|held| held.during.contains(at)).map(|held| (offsets[tile] + index, held))
-            });
-            let joins = alive.filter(|&(index, held)| {
-                let along = match seed.is_over_ambient() && held.is_over_ambient() {
+                let held = own.get(index).filter(|held| held.during.contains(at))?;
+                let came_along = match seed.is_over_ambient() && held.is_over_ambient() {
                     true => held.keeps_time_with(&seed, slack * 2),
                     false => held.arrival(era).meets(arrival, slack),
                 };
-                along && tile != seed.tile && !taken[index]
+                came_along.then_some(offsets[tile] + index)
             });
-            joins.inspect(|&(index, _)| taken[index] = true).map(|(index, _)| members.push(index)).is_some()
+            let Some(index) = joining.filter(|&index| tile != seed.tile && !taken[index]) else { return false };
+            taken[index] = true;
+            members.push(all[index]);
+            if !all[index].is_over_ambient() {
+                arrival = arrival.hull(all[index].arrival(era));
+            }
+            true
         });
-        pieces.extend(judge(era, members.into_iter().map(|index| all[index]).collect()));
+        // The most telling member has detail, and a typical length among those that have.
+        members.sort_by_key(|held| (held.detailed != seed.detailed, Reverse(held.during.length())));
+        let typical = members.iter().filter(|held| held.detailed == seed.detailed).count() / 2;
+        members.swap(0, typical);
+        pieces.extend(judge(era, members));
     }
     pieces
 }
@@ -152,6 +160,10 @@ fn candidate(era: &Era, tile: Tile, index: usize) -> Option<Held<'_>> {
     let outlasts_the_usual = entrance.is_none_or(|burst| {
         burst.changes < BUSY_CHANGES || during.length() >= (burst.usual() * 5 / 2).max(era.pace.fleeting * 3 / 2)
     });
+    // Such a run can prove nothing, and a video is full of them.
+    if cause == Cause::Motion && during.length() < era.pace.fleeting * 4 && !run.look.is_detailed() {
+        return None;
+    }
     let is_new = match is_last {
         true => cause == Cause::Motion && during.length() >= era.pace.pause,
         false => run.look.differs(era.tracks.last_look(tile)) || era.bursts.of(tile).last()?.cause == Cause::Motion,
@@ -199,12 +211,15 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
     let around = grid.widen(members.iter().map(|held| held.tile), REACH);
     let middle = Interval::new(seed.during.start + length / 4, seed.during.end - length / 4);
     let over_ambient = members.iter().filter(|held| held.is_over_ambient()).count() * 2 > members.len();
-    let stirs = |tile: Tile| match over_ambient {
-        true => era.tracks.changes_in(tile, middle),
-        false => era.animates(tile, middle),
-    };
     let is_blip = length < pace.fleeting;
-    let amid_motion = (over_ambient || !is_blip) && around.iter().any(|&tile| stirs(tile));
+    let amid_motion = match over_ambient {
+        true => {
+            // A frozen video may have a spinner on it, so a fair part of the border must go on moving.
+            let border = (around.len() - members.len()).min(4 * members.len().isqrt());
+            around.iter().filter(|&&tile| era.tracks.changes_in(tile, middle)).count() * 4 > border
+        }
+        false => !is_blip && around.iter().any(|&tile| era.animates(tile, middle)),
+    };
     if amid_motion || over_ambient {
         let all = members.len();
         members.retain(|held| held.keeps_time_with(&seed, (length / 5).clamp(ms(10), pace.pause)));

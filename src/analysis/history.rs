@@ -32,6 +32,8 @@ pub struct Motion {
     pub first: Look,
     pub last: Look,
     pub frames: u32,
+    /// When its last frame began.
+    last_at: Moment,
     /// When it was furthest from what the tile had held before.
     pub peak_at: Moment,
     /// The tone differences of all its steps, added up.
@@ -63,12 +65,12 @@ impl Run {
 
     fn absorb(&mut self, next: &Self, rest: Option<Look>) {
         let (look, start) = (self.look, self.start);
-        let motion = self
-            .motion
-            .get_or_insert_with(|| Box::new(Motion { first: look, last: look, frames: 1, peak_at: start, travel: 0 }));
+        let motion = self.motion.get_or_insert_with(|| {
+            Box::new(Motion { first: look, last: look, frames: 1, last_at: start, peak_at: start, travel: 0 })
+        });
         motion.travel = motion.travel.saturating_add(motion.last.tone(&next.look));
         motion.frames = motion.frames.saturating_add(1);
-        motion.last = next.look;
+        (motion.last, motion.last_at) = (next.look, next.start);
         if rest.is_some_and(|rest| next.look.mass(&rest) > look.mass(&rest)) {
             motion.peak_at = next.start;
             self.look = next.look;
@@ -204,9 +206,12 @@ fn close_run(runs: &mut Vec<Run>, at: Moment, next: &Look, pace: Pace) -> Option
     let mut run = runs.pop()?;
     let length = at - run.start;
     // The steps of a slow fade last long enough to look held, but each is too small to see.
-    let creeping = length < pace.pause
-        && run.look.distance(next) <= VISIBLE
-        && runs.last().is_some_and(|before| before.last_look().distance(&run.look) <= VISIBLE);
+    // A sudden long step is none of them: the source has dropped frames.
+    let follows = |before: &Run| {
+        let step = run.start - before.motion.as_ref().map_or(before.start, |motion| motion.last_at);
+        before.last_look().distance(&run.look) <= VISIBLE && length <= step * 3
+    };
+    let creeping = length < pace.pause && run.look.distance(next) <= VISIBLE && runs.last().is_some_and(follows);
     run.fleeting = creeping || length < pace.fleeting;
     let rest = runs.len().checked_sub(2).map(|index| runs[index].look);
     if let Some(before) = runs.last_mut().filter(|before| before.fleeting && run.fleeting) {

@@ -81,6 +81,7 @@ impl Study {
             for movement in moving::passing(era) {
                 add_movement(era, &mut frames, &mut states, movement);
             }
+            states.retain(|state| !is_scrollbar(era, state));
             let mut states = merge_simultaneous(era, states);
             captions::add(era, &mut states, texts);
             states.sort_by_key(|state| state.during.start);
@@ -95,6 +96,18 @@ impl Study {
         }
         all
     }
+}
+
+/// Whether it lies wholly in the strip along the right edge, where a scrollbar follows every change of length.
+fn is_scrollbar(era: &Era, state: &State) -> bool {
+    let grid = era.tracks.grid;
+    let changed = |&tile: &Tile| {
+        let (look, now) = (era.tracks.look_at(tile, state.whole.middle()), era.tracks.last_look(tile));
+        let cells = (0..CELLS * CELLS).filter(move |&cell| look.cell_distance(now, cell) > VISIBLE);
+        cells.map(move |cell| grid.cell_rect(tile, cell).x)
+    };
+    let edge = grid.size.bounds().width - grid.side();
+    state.region.x >= edge - grid.side() && state.tiles.iter().flat_map(changed).all(|x| x >= edge)
 }
 
 /// The screen just before a change of size is gone as a whole.
@@ -251,6 +264,15 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
     for held in states.iter_mut().filter(|held| held.region.overlaps(near) && held.during.meets(during, ms(1))) {
         let shared = held.during.shared(during);
         covered += shared;
+        if shared * 2 >= held.during.length() && held.kind == Kind::Held {
+            // A bar that fills beside its label belongs in the label's picture.
+            let around = Interval::new(held.whole.middle(), held.whole.middle());
+            let is_busy = |&tile: &Tile| !era.bursts.meeting(tile, around, era.pace.fleeting * 3).is_empty();
+            let object = held.region.grown(8 * era.tracks.grid.side());
+            held.tiles.extend(
+                state.tiles.iter().copied().filter(is_busy).filter(|&tile| object.overlaps(era.tracks.grid.rect(tile))),
+            );
+        }
         let alike_in_size = held.region.area() * 5 >= state.region.area() || held.weight * 3 >= weight;
         // What slides in, holds and slides out is one state.
         is_shown |= returns && alike_in_size && during.length() - shared < ms(1600) && !shared.is_zero();
@@ -391,11 +413,11 @@ impl Frames<'_> {
             }
         }
         // A stop in a long scroll shows rows that neither end does, but its two neighbours between them do.
-        if tracks.grid.bounds(own.iter().copied()).area() * 8 >= tracks.grid.size.area() {
-            let ahead = self.unexplained(&own, at, state.during.start - ms(1));
+        if !own.is_empty() && state.region.area() * 8 >= tracks.grid.size.area() {
+            let ahead = self.unexplained(&state.tiles, at, state.during.start - ms(1));
             let rest = self.unexplained(&ahead, at, state.during.end + ms(1));
-            if ahead.len() < own.len() && rest.len() < ahead.len().max(1) {
-                own = rest;
+            if ahead.len() * 5 < state.tiles.len() * 4 && rest.len() < ahead.len().max(1) {
+                own.retain(|tile| rest.contains(tile));
             }
         }
         if own.len() == state.tiles.len() {
@@ -411,9 +433,15 @@ impl Frames<'_> {
     /// Whether most of a movement, from one moment to the next, is one shift.
     fn is_scrolling(&mut self, state: &State) -> bool {
         let (length, side) = (state.during.length(), self.era.tracks.grid.side());
+        let era = self.era;
+        let is_stepped =
+            |at: Moment| !state.tiles.iter().any(|&tile| era.animates(tile, Interval::new(at - ms(1), at)));
         let is_shift = |fifths: u32| {
             let at = state.during.start + length * fifths / 5;
-            self.unexplained(&state.tiles, at, at - self.era.pace.fleeting).len() * 2 < state.tiles.len()
+            let tracks = &self.era.tracks;
+            let last_step = state.tiles.iter().map(|&tile| tracks.runs(tile)[tracks.index_at(tile, at)].start).max();
+            let before = last_step.filter(|_| is_stepped(at)).unwrap_or(at) - self.era.pace.fleeting;
+            self.unexplained(&state.tiles, at, before).len() * 2 < state.tiles.len()
         };
         state.region.width.max(state.region.height) >= 8 * side && [2, 3, 1].into_iter().any(is_shift)
     }

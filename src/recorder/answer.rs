@@ -305,7 +305,8 @@ fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Optio
     let passed = |state: &State| {
         let ended_by_us =
             mark.origin != Origin::Outside && Interval::new(mark.at, mark.done + ms(500)).contains(state.during.end);
-        state.during.start < mark.at && !ended_by_us
+        let was_loading = mark.origin != Origin::Outside && state.region.area() * 2 > current.size.area();
+        state.during.start < mark.at && !ended_by_us && !was_loading
     };
     let mut states: Vec<State> = study
         .states(&NoFilm, &lines)

@@ -166,8 +166,8 @@ impl Tape {
 
     fn with_texts(&mut self, change: impl FnOnce(&mut Texts)) {
         if let Some(texts) = &mut self.texts {
- change(texts);
-}
+            change(texts);
+        }
     }
 
     fn show_dialog(&mut self, dialog: Option<String>, now: Moment) {

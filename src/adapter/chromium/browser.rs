@@ -61,7 +61,7 @@ impl Browser {
                 "Browser.setDownloadBehavior",
                 json!({ "behavior": "deny", "eventsEnabled": true }),
             );
-            self.connection.send(ROOT, "Target.setDiscoverTargets", json!({ "discover": true }));
+
             self.connection.call(ROOT, "Target.setAutoAttach", events::auto_attach()).await?;
             self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
             // Recording the empty tab first means that nothing of the page's load is missed.

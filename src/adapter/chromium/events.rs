@@ -77,14 +77,6 @@ fn on_target(browser: &Arc<Browser>, parent: &str, name: &str, params: &Value) {
     match name {
         "attachedToTarget" => attach(browser, parent, session, info),
         "detachedFromTarget" => detach(browser, session),
-        "targetInfoChanged" => {
-            browser.tabs.send_modify(|tabs| {
-                if let Some(tab) = tabs.list.iter_mut().find(|tab| tab.target == text_of(&info["targetId"])) {
-                    tab.title = text_of(&info["title"]).to_owned();
-                }
-            });
-            browser.announce();
-        }
         _ => {}
     }
 }
@@ -198,7 +190,9 @@ fn on_page(browser: &Browser, session: &str, name: &str, params: &Value) {
         "frameStoppedLoading" if is_main => advance(Loading::Done),
         "domContentEventFired" => advance(Loading::Parsed),
         "frameNavigated" if is_main => {
-            update(browser, session, |tab| (tab.loading, tab.crashed) = (Loading::Committed, false));
+            update(browser, session, |tab| {
+                (tab.loading, tab.crashed, tab.title) = (Loading::Committed, false, String::new())
+            });
             let frame = &params["frame"];
             arrive(format!(
                 "{}{}",
@@ -244,13 +238,13 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
         }
         "executionContextDestroyed" => forget_worlds(browser, is_named),
         "executionContextsCleared" => forget_worlds(browser, |world| world.session == session),
-        _ if !browser.tabs.borrow().is_recorded(session) => {}
         "bindingCalled" => {
             let world = browser.tabs.borrow().worlds.iter().find(|world| is_named(world)).cloned();
             if let (Some(world), Ok(report)) = (world, serde_json::from_str(text_of(&params["payload"]))) {
-                let _ = browser.reports.send(Job::Report(world, report));
+                on_report(browser, world, report);
             }
         }
+        _ if !browser.tabs.borrow().is_recorded(session) => {}
         "consoleAPICalled" if matches!(text_of(&params["type"]), "error" | "assert") => {
             let words: Vec<String> = params["args"].as_array().into_iter().flatten().map(describe_value).collect();
             tell(browser, EventKind::ConsoleError, format_message(&words));
@@ -264,6 +258,16 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
             tell(browser, EventKind::ConsoleError, format!("Uncaught {what}{place}"));
         }
         _ => {}
+    }
+}
+
+fn on_report(browser: &Browser, world: World, mut report: page::Report) {
+    if let Some(title) = report.title.take().filter(|_| !browser.tabs.borrow().parents.contains_key(&world.frame)) {
+        update(browser, &world.session, |tab| tab.title = title);
+        browser.announce();
+    }
+    if browser.tabs.borrow().is_recorded(&world.session) {
+        let _ = browser.reports.send(Job::Report(world, report));
     }
 }
 

@@ -61,6 +61,8 @@ pub fn point([x, y]: [f64; 2]) -> Point {
 pub struct Report {
     /// Milliseconds since 1970.
     pub at: f64,
+    /// The document's title, when it has changed.
+    pub title: Option<String>,
     pub shown: Vec<Line>,
     pub moved: Vec<(u32, Area)>,
     pub gone: Vec<u32>,

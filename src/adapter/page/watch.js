@@ -36,6 +36,7 @@ class TextWatch {
   scanCost = 0;
   lastScroll = -Infinity;
   frameTime = 0;
+  title = "";
   afterPaint = new MessageChannel();
   mutations = new MutationObserver((records) => this.take(records));
   viewport = new IntersectionObserver((entries) => {
@@ -166,6 +167,7 @@ class TextWatch {
 
   /** @param {number} at @returns {void} */
   scan(at) {
+    if (this.title !== document.title) send({ at, title: tidy((this.title = document.title)) });
     if (!this.isPainting) return;
     const [began, glance] = [performance.now(), new Glance()];
     const lines = this.readLines(glance);

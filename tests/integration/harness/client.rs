@@ -1,0 +1,153 @@
+//! A small MCP client, written apart from the server's own library.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::{PATIENCE, Reply, wait_until};
+
+pub struct Client {
+    input: Option<Box<dyn Write + Send>>,
+    lines: Receiver<String>,
+    /// Notifications, and answers that nobody has asked for yet.
+    pub inbox: Vec<Value>,
+    last_id: u64,
+    pub child: Option<Child>,
+    pub greeting: Value,
+    pub project: TempDir,
+}
+
+impl Client {
+    /// The server, with a fresh project folder.
+    pub fn start() -> Self {
+        Self::start_with(|_, _| {})
+    }
+
+    /// `prepare` gets the command and the project's folder.
+    pub fn start_with(prepare: impl FnOnce(&mut Command, &Path)) -> Self {
+        let project = tempfile::tempdir().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_afterimage"));
+        command.env("CLAUDE_PROJECT_DIR", project.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        prepare(&mut command, project.path());
+        let mut child = command.spawn().unwrap();
+        let mut client = Self::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), project);
+        client.child = Some(child);
+        client
+    }
+
+    pub fn over(output: impl Read + Send + 'static, input: impl Write + Send + 'static, project: TempDir) -> Self {
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let input: Option<Box<dyn Write + Send>> = Some(Box::new(input));
+        let mut client =
+            Self { input, lines, inbox: Vec::new(), last_id: 0, child: None, greeting: Value::Null, project };
+        let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+        client.greeting = client.request("initialize", hello);
+        client.notify("notifications/initialized", json!({}));
+        client
+    }
+
+    fn write(&mut self, message: Value) {
+        self.input.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.write(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
+    }
+
+    pub fn send(&mut self, method: &str, params: Value) -> u64 {
+        self.last_id += 1;
+        self.write(json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }));
+        self.last_id
+    }
+
+    /// The next message for which `wanted` holds.
+    pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(index) = self.inbox.iter().position(&wanted) {
+                return self.inbox.remove(index);
+            }
+            let line = self.lines.recv_timeout(PATIENCE).expect("the server did not answer");
+            assert!(line.len() < 1_000_000, "a reply of {} bytes", line.len());
+            self.inbox.push(serde_json::from_str(&line).expect("stdout carries only MCP"));
+        }
+    }
+
+    /// The result, or the whole message if it is an error.
+    pub fn answer(&mut self, id: u64) -> Value {
+        let mut message = self.receive(|message| message["id"] == id);
+        message.get_mut("result").map(Value::take).unwrap_or(message)
+    }
+
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.send(method, params);
+        self.answer(id)
+    }
+
+    pub fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
+        self.send("tools/call", json!({ "name": tool, "arguments": arguments }))
+    }
+
+    pub fn finish(&mut self, id: u64) -> Reply {
+        Reply::new(self.answer(id))
+    }
+
+    #[track_caller]
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
+        let id = self.begin(tool, arguments.clone());
+        let reply = self.finish(id);
+        assert!(!reply.is_error, "{tool} {arguments} failed: {}", reply.text);
+        reply
+    }
+
+    /// The call must fail with a cause and a next step, in text alone.
+    #[track_caller]
+    pub fn refused(&mut self, tool: &str, arguments: Value) -> Reply {
+        let id = self.begin(tool, arguments.clone());
+        let reply = self.finish(id);
+        assert!(reply.is_error && reply.files.is_empty(), "{tool} {arguments} did not fail: {}", reply.text);
+        reply.says("\nNext: ");
+        reply
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, element: &str) -> Reply {
+        self.call("native_click", json!({ "element": element }))
+    }
+
+    #[track_caller]
+    pub fn verify(&mut self, arguments: Value) -> Reply {
+        self.call("verify_from_buffer", arguments)
+    }
+
+    /// Pages tell a test how far they are through their title, which changes no pixel.
+    #[track_caller]
+    pub fn await_title(&mut self, title: &str) {
+        wait_until(title, || {
+            self.call("list_targets", json!({})).data["buffers"].to_string().contains(&format!(" {title} "))
+        });
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.as_ref().unwrap().id()
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.child {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
