@@ -108,7 +108,9 @@ fn running_regions(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace)
     let recent = Interval::new(mark - LOOKBACK / 2, mark);
     let stirred = |tile: &Tile| {
         let own = &bursts.all[bursts.meeting(*tile, recent, Duration::ZERO)];
-        own.iter().any(|burst| burst.changes >= 3 || burst.during.length() < pace.fleeting && burst.changes == 2)
+        let is_quick = |burst: &&Burst| burst.changes == 2;
+        own.iter().any(|burst| burst.changes >= 3 || is_quick(&burst) && burst.during.length() < pace.fleeting)
+            || own.iter().filter(is_quick).count() >= 2
     };
     let tiles: Vec<Tile> = (0..tracks.grid.len()).filter(stirred).collect();
     let persists = |region: &Vec<Tile>| {

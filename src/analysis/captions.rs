@@ -114,7 +114,9 @@ fn is_drawn(era: &Era, line: &Line) -> bool {
         bursts.map(|index| era.bursts.all[index].cause)
     };
     let is_a_tick = causes().any(|cause| cause == Cause::Tick) && !causes().any(|cause| cause == Cause::Action);
-    line.during.length() >= era.pace.fleeting && !is_a_tick && causes().any(|cause| cause != Cause::Faint)
+    let going = Interval::new(line.during.middle(), line.during.end + era.pace.pause);
+    let was_erased = era.tracks.grid.under(line.rect).any(|tile| era.tracks.changes_in(tile, going));
+    line.during.length() >= era.pace.fleeting && was_erased && !is_a_tick && causes().any(|cause| cause != Cause::Faint)
 }
 
 impl Study {

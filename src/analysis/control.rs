@@ -61,20 +61,28 @@ fn misfit(points: &[(f32, f32)]) -> f32 {
     points.iter().map(|point| (point.1 - y - slope * (point.0 - x)).abs()).fold(0.0, f32::max)
 }
 
-/// Whether all that an activity changed is one thin upright line.
-pub(super) fn is_caret(activity: &Activity, bursts: &Bursts, tracks: &Tracks) -> bool {
-    let grid = tracks.grid;
-    if activity.bounds.width > 2 * grid.side() || activity.bounds.height > 5 * grid.side() {
+/// Whether all that an activity changed is a caret.
+pub(super) fn is_blink(activity: &Activity, bursts: &Bursts, tracks: &Tracks) -> bool {
+    let own = activity.bursts.iter().map(|&index| &bursts.all[index]);
+    let changes = own.flat_map(|burst| {
+        burst.looks(tracks).map(move |look| (burst.tile, burst.before(tracks).unwrap_or(look), look))
+    });
+    is_caret(tracks.grid, activity.bounds, changes)
+}
+
+/// Whether `changes`, which lie in `bounds`, are one thin upright line.
+pub(super) fn is_caret<'a>(
+    grid: Grid,
+    bounds: Rect,
+    changes: impl Iterator<Item = (Tile, &'a Look, &'a Look)>,
+) -> bool {
+    if bounds.width > 2 * grid.side() || bounds.height > 5 * grid.side() {
         return false;
     }
-    let mut changed: Vec<(u8, Rect)> = Vec::new();
-    for burst in activity.bursts.iter().map(|&index| &bursts.all[index]) {
-        let Some(before) = burst.before(tracks) else { return false };
-        for look in burst.looks(tracks) {
-            let cells = 0..CELLS * CELLS;
-            changed.extend(cells.map(|cell| (before.cell_distance(look, cell), grid.cell_rect(burst.tile, cell))));
-        }
-    }
+    let cells = |(tile, from, to): (Tile, &'a Look, &'a Look)| {
+        (0..CELLS * CELLS).map(move |cell| (from.cell_distance(to, cell), grid.cell_rect(tile, cell)))
+    };
+    let changed: Vec<(u8, Rect)> = changes.flat_map(cells).collect();
     let strongest = changed.iter().map(|&(distance, _)| distance).max().unwrap_or(0);
     let line = changed.iter().filter(|(distance, _)| *distance > strongest / 4).map(|&(_, rect)| rect);
     line.reduce(Rect::union).is_some_and(|line| line.width == grid.cell as i32 && line.height >= 4 * line.width)

@@ -42,11 +42,32 @@ impl Held<'_> {
         self.from.zip(self.to).is_some_and(|(from, to)| !from.differs(to) && from.differs(self.look))
     }
 
+    /// Whether the tile itself was no part of the ambient motion until this came.
+    fn was_calm(&self, era: &Era) -> bool {
+        let rest = self.entrance.and_then(|burst| Some((burst, burst.runs.start().checked_sub(1)?)));
+        !self.is_over_ambient()
+            || rest.is_some_and(|(burst, rest)| {
+                era.time_of(self.tile, rest).length() >= STALL && self.during.start - burst.during.start < STALL
+            })
+    }
+
+    /// Whether the tile shows this look again and again, as each part of a spinner does.
+    fn recurs(&self, era: &Era) -> bool {
+        let runs = era.tracks.runs(self.tile);
+        let near = &runs[self.run.saturating_sub(24)..runs.len().min(self.run + 24)];
+        near.iter().filter(|run| run.motion.is_none() && !run.look.differs(self.look)).count() > 2
+    }
+
     /// From the first change that led to it until it was in place.
     fn arrival(&self, era: &Era) -> Interval {
         let way_in = self.run.checked_sub(1).map(|index| &era.tracks.runs(self.tile)[index]).filter(|run| run.fleeting);
         let start = way_in.map_or(self.during.start, |run| run.start.max(self.during.start - ms(500)));
         Interval::new(start, self.during.start)
+    }
+
+    /// By how much the parts of one thing may differ in when they come and go.
+    fn slack(&self, era: &Era) -> Duration {
+        (self.during.length() / 5).clamp(ms(10), era.pace.pause)
     }
 
     fn keeps_time_with(&self, other: &Self, slack: Duration) -> bool {
@@ -60,6 +81,7 @@ pub struct Piece<'a> {
     /// While the most of it was in place.
     pub whole: Interval,
     pub is_current: bool,
+    amid_motion: bool,
     /// It came or went by an animation.
     pub eased: bool,
     /// It was already on its way in at the mark.
@@ -146,7 +168,18 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
         members.sort_by_key(|held| (held.detailed != seed.detailed, Reverse(held.during.length())));
         let typical = members.iter().filter(|held| held.detailed == seed.detailed).count() / 2;
         members.swap(0, typical);
-        pieces.extend(judge(era, members));
+        let tried: Vec<Held> = members.iter().skip(1).filter(|held| held.detailed).copied().collect();
+        let (typical, piece) = (members[0], judge(era, members));
+        // Text that came with something longer-lived, and was left out for that, is a piece of its own.
+        if piece.as_ref().is_none_or(|piece| piece.amid_motion) {
+            let apart = tried.iter().filter(|held| !held.keeps_time_with(&typical, typical.slack(era)));
+            let index_of = |held: &Held| {
+                offsets[held.tile]
+                    + all[offsets[held.tile]..offsets[held.tile + 1]].partition_point(|own| own.run < held.run)
+            };
+            apart.map(index_of).filter(|&index| index != seed_index).for_each(|index| taken[index] = false);
+        }
+        pieces.extend(piece);
     }
     pieces
 }
@@ -161,7 +194,8 @@ fn candidate(era: &Era, tile: Tile, index: usize) -> Option<Held<'_>> {
         burst.changes < BUSY_CHANGES || during.length() >= (burst.usual() * 5 / 2).max(era.pace.fleeting * 3 / 2)
     });
     // Such a run can prove nothing, and a video is full of them.
-    if cause == Cause::Motion && during.length() < era.pace.fleeting * 4 && !run.look.is_detailed() {
+    let is_weak = || !run.look.is_detailed() || era.tracks.frames_within(during, 1) < 2;
+    if cause == Cause::Motion && during.length() < era.pace.fleeting * 4 && is_weak() {
         return None;
     }
     let is_new = match is_last {
@@ -216,13 +250,14 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
         true => {
             // A frozen video may have a spinner on it, so a fair part of the border must go on moving.
             let border = (around.len() - members.len()).min(4 * members.len().isqrt());
-            around.iter().filter(|&&tile| era.tracks.changes_in(tile, middle)).count() * 4 > border
+            era.tracks.frames_within(seed.during, border / 4) >= 2
+                && around.iter().filter(|&&tile| era.tracks.changes_in(tile, middle)).count() * 4 > border
         }
-        false => !is_blip && around.iter().any(|&tile| era.animates(tile, middle)),
+        false => !is_blip && around.iter().any(|&tile| era.animates(tile, middle) || era.steps(tile, seed.during) >= 3),
     };
     if amid_motion || over_ambient {
         let all = members.len();
-        members.retain(|held| held.keeps_time_with(&seed, (length / 5).clamp(ms(10), pace.pause)));
+        members.retain(|held| held.keeps_time_with(&seed, seed.slack(era)));
         if !stands_out(era, &members, all) || (!amid_motion && length < STALL && !came_with_a_jump(era, &members)) {
             return None;
         }
@@ -238,6 +273,7 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
         during,
         whole: fullest(&members),
         is_current: seed.to.is_none(),
+        amid_motion,
         eased: eased_in || eased_out,
         began_earlier: members.iter().filter(under_way).count() * 5 > members.len(),
         members,
@@ -257,13 +293,12 @@ fn stands_out(era: &Era, in_step: &[Held], all: usize) -> bool {
     let seed = &in_step[0];
     let detailed = in_step.iter().filter(|held| held.detailed).count();
     if detailed >= SMALL {
-        return true;
+        return detailed >= 2 * SMALL || !in_step.iter().all(|held| held.recurs(era));
     }
     if detailed > 0 {
-        let after_a_calm = |held: &Held| held.entrance.is_some_and(|burst| burst.changes == 1);
         return match seed.to {
-            Some(_) => in_step.iter().all(Held::returns),
-            None => in_step.iter().all(after_a_calm) && seed.during.length() >= STALL,
+            Some(_) => in_step.iter().all(|held| held.returns() && !held.recurs(era) && held.was_calm(era)),
+            None => in_step.iter().all(|held| held.was_calm(era) && !held.recurs(era)) && seed.during.length() >= STALL,
         };
     }
     // A plain block has no detail to show, but it starts and ends as one.

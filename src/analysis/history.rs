@@ -86,6 +86,8 @@ pub struct Tracks {
     pub began: Moment,
     /// When a frame of another size came.
     pub ended: Option<Moment>,
+    /// Each frame's time, and how many tiles it changed.
+    frames: Vec<(Moment, usize)>,
     /// Never empty. The last is still going.
     runs: Vec<Vec<Run>>,
 }
@@ -106,6 +108,12 @@ impl Tracks {
 
     pub fn last_look(&self, tile: Tile) -> &Look {
         &self.runs[tile][self.runs[tile].len() - 1].look
+    }
+
+    /// How many frames strictly within `during` changed at least `tiles` tiles.
+    pub fn frames_within(&self, during: Interval, tiles: usize) -> usize {
+        let later = &self.frames[self.frames.partition_point(|(at, _)| *at <= during.start)..];
+        later.iter().take_while(|(at, _)| *at < during.end).filter(|(_, changed)| *changed >= tiles).count()
     }
 
     /// Whether the tile changed at some time in `during`.
@@ -134,22 +142,23 @@ impl History {
         let Some(tracks) = self.eras.back_mut().filter(|tracks| tracks.grid == grid) else {
             self.eras.iter_mut().for_each(|tracks| tracks.ended = tracks.ended.or(Some(at)));
             let runs = looks.iter().map(|&look| vec![open(look)]).collect();
-            self.eras.push_back(Tracks { grid, began: at, ended: None, runs });
+            self.eras.push_back(Tracks { grid, began: at, ended: None, frames: Vec::new(), runs });
             self.current = looks;
             self.measure();
             return None;
         };
         let pace = Pace::of(sampling);
-        let mut starts = Vec::new();
+        let (mut starts, mut changed) = (Vec::new(), 0);
         for ((runs, current), look) in tracks.runs.iter_mut().zip(&mut self.current).zip(looks) {
             if look.distance(current) > NOISE {
-                *current = look;
+                (*current, changed) = (look, changed + 1);
                 let capacity = runs.capacity();
                 starts.extend(close_run(runs, at, &look, pace));
                 runs.push(open(look));
                 self.memory += (runs.capacity() - capacity) * RUN_MEMORY;
             }
         }
+        tracks.frames.push((at, changed));
         starts.sort_unstable();
         starts.get(starts.len() / 2).map(|&start| Interval::new(start, at).middle())
     }
@@ -158,6 +167,7 @@ impl History {
     pub fn forget_before(&mut self, horizon: Moment) {
         self.eras.retain(|tracks| tracks.ended.is_none_or(|ended| ended > horizon));
         if let Some(tracks) = self.eras.front_mut() {
+            tracks.frames.retain(|(at, _)| *at >= horizon);
             for tile in 0..tracks.grid.len() {
                 let first = tracks.index_at(tile, horizon);
                 let runs = &mut tracks.runs[tile];
@@ -192,7 +202,8 @@ impl History {
                     true => tracks.runs[tile][tracks.index_at(tile, from)..].to_vec(),
                     false => vec![Run { start: from, look: *tracks.last_look(tile), fleeting: false, motion: None }],
                 };
-                Tracks { runs: (0..tracks.grid.len()).map(tail).collect(), ..*tracks }
+                let frames = tracks.frames[tracks.frames.partition_point(|(at, _)| *at < from)..].to_vec();
+                Tracks { frames, runs: (0..tracks.grid.len()).map(tail).collect(), ..*tracks }
             })
             .collect()
     }

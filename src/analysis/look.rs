@@ -101,7 +101,7 @@ impl Signature {
                 let top = (tile_row * CELLS + cell_row) * CELL;
                 for y in top..top + CELL {
                     let row = pixels.row(y.min(height - 1));
-                    sums.iter_mut().zip(row).for_each(|(sum, &level)| *sum += u16::from(level));
+                    sums.iter_mut().zip(row).for_each(|(sum, &level)| *sum = sum.wrapping_add(level.into()));
                 }
                 // Tiles that overhang the frame repeat its last pixels.
                 (width * 3..sums.len()).for_each(|at| sums[at] = sums[at - 3]);

@@ -20,6 +20,8 @@ pub struct Movement {
     pub weight: u64,
     /// It left the screen as it had found it.
     pub returns: bool,
+    /// It got from one screen to another bit by bit.
+    pub gradual: bool,
 }
 
 /// One tile's part in an activity.
@@ -68,8 +70,8 @@ fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
     let strayed: u64 = parts.iter().map(|part| u64::from(part.peak.0)).sum();
     let net = activity.net_change(&era.bursts, &era.tracks);
     let returns = net * 10 < strayed;
+    let gradual = !returns && is_gradual(era, activity, net);
     if !returns {
-        let gradual = is_gradual(era, activity, net);
         parts.retain(|part| match gradual {
             true => part.during.length() >= DWELLS && part.changes >= 10 && part.travel > 3 * u64::from(part.net),
             false => part.changes >= 4,
@@ -93,6 +95,7 @@ fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
         peak_at: halfway?.peak.1,
         weight,
         returns,
+        gradual,
     })
 }
 

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::bursts::REACH;
-use super::captions;
 use super::grid::{CELLS, Tile};
 use super::held::{self, Piece};
 use super::look::{Look, VISIBLE};
 use super::moving::{self, Movement};
 use super::shift::{self, Gray};
 use super::study::{Era, Study};
+use super::{captions, control};
 use crate::model::{Interval, Moment, Pixels, Rect, TextSpan, ms};
 
 /// Pixels are compared for this many states at most. The rest are listed as the tiles found them.
@@ -129,7 +129,10 @@ fn held_states(era: &Era, frames: &mut Frames) -> Vec<State> {
         let kind = if is_emptied(era, &piece) { Kind::Emptied } else { Kind::Held };
         let mut state = State::new(era, kind, piece.during, piece.whole, piece.tiles(), piece.weight());
         state.began_earlier = piece.began_earlier;
-        if is_as_at_the_mark(era, &piece) || (kind == Kind::Emptied && !is_notable_absence(era, &piece)) {
+        if is_caret(era, &piece)
+            || is_as_at_the_mark(era, &piece)
+            || (kind == Kind::Emptied && !is_notable_absence(era, &piece))
+        {
             continue;
         }
         if states.iter().any(|stronger| is_uncovered_part(era, &state, stronger)) {
@@ -167,6 +170,14 @@ fn end_replaced_states(era: &Era, states: &mut [State], uncovered: &[State]) {
             states[index].during.end = states[index].during.end.min(end);
         }
     }
+}
+
+/// Whether only a caret tells the piece from what is there now, or from what was there before.
+fn is_caret(era: &Era, piece: &Piece) -> bool {
+    let (grid, members) = (era.tracks.grid, piece.members.iter());
+    let bounds = grid.bounds(piece.tiles());
+    control::is_caret(grid, bounds, members.clone().map(|held| (held.tile, held.look, era.tracks.last_look(held.tile))))
+        || control::is_caret(grid, bounds, members.map(|held| (held.tile, held.look, held.from.unwrap_or(held.look))))
 }
 
 /// Whether the piece is only the screen from the mark again, between two other things. Content that left and came
@@ -256,7 +267,7 @@ fn is_sliver(era: &Era, piece: &Piece, stronger: &[State]) -> bool {
 }
 
 fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movement: Movement) {
-    let Movement { tiles, during, peak_at, weight, returns } = movement;
+    let Movement { tiles, during, peak_at, weight, returns, gradual } = movement;
     let state = State::new(era, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles, weight);
     let near = state.region.grown(era.tracks.grid.side() * REACH as i32);
     let mut covered = ms(0);
@@ -282,13 +293,15 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
             && during.length() > ms(1600)
         {
             // The same spinner, caught in a stutter.
-            (held.kind, held.during, is_shown) = (Kind::Moving, during, true);
+            (held.kind, held.during, held.region, is_shown) = (Kind::Moving, during, state.region, true);
         }
     }
-    if !is_shown
-        && covered * 2 < during.length()
-        && (returns && state.region.area() * 4 < era.tracks.grid.size.area() || !frames.is_scrolling(&state))
-    {
+    // A shake and a loading bar are shifts too, but they return or are small.
+    let may_be_a_shift = match returns {
+        true => state.region.area() * 4 >= era.tracks.grid.size.area(),
+        false => gradual || state.region.width.min(state.region.height) >= 4 * era.tracks.grid.side(),
+    };
+    if !is_shown && covered * 2 < during.length() && !(may_be_a_shift && frames.is_scrolling(&state)) {
         states.push(state);
     }
 }
@@ -344,7 +357,13 @@ fn outline(era: &Era, state: &State) -> Rect {
     let tiles = if too_wide { &state.tiles } else { &object };
     let cells = tiles.iter().flat_map(|&tile| {
         let (look, others) = (tracks.look_at(tile, at), others(tile));
-        let is_new = move |&cell: &usize| others.iter().any(|other| look.cell_distance(other, cell) > VISIBLE);
+        // Brightness is known more finely than colour, so it decides wherever it differs.
+        let brightens =
+            move |cell: usize| others.iter().any(|other| look.luma[cell].abs_diff(other.luma[cell]) > VISIBLE);
+        let by_color = !(0..CELLS * CELLS).any(brightens);
+        let is_new = move |&cell: &usize| {
+            brightens(cell) || by_color && others.iter().any(|other| look.cell_distance(other, cell) > VISIBLE)
+        };
         (0..CELLS * CELLS).filter(is_new).map(move |cell| grid.cell_rect(tile, cell))
     });
     cells.reduce(Rect::union).map_or(state.region, |cells| cells.intersection(grid.size.bounds()))
@@ -432,7 +451,7 @@ impl Frames<'_> {
 
     /// Whether most of a movement, from one moment to the next, is one shift.
     fn is_scrolling(&mut self, state: &State) -> bool {
-        let (length, side) = (state.during.length(), self.era.tracks.grid.side());
+        let length = state.during.length();
         let era = self.era;
         let is_stepped =
             |at: Moment| !state.tiles.iter().any(|&tile| era.animates(tile, Interval::new(at - ms(1), at)));
@@ -443,6 +462,6 @@ impl Frames<'_> {
             let before = last_step.filter(|_| is_stepped(at)).unwrap_or(at) - self.era.pace.fleeting;
             self.unexplained(&state.tiles, at, before).len() * 2 < state.tiles.len()
         };
-        state.region.width.max(state.region.height) >= 8 * side && [2, 3, 1].into_iter().any(is_shift)
+        [2, 3, 1].into_iter().any(is_shift)
     }
 }

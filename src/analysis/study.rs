@@ -143,7 +143,7 @@ impl Era {
     }
 
     fn set_carets_aside(&mut self) {
-        let is_caret = |activity: &&Activity| control::is_caret(activity, &self.bursts, &self.tracks);
+        let is_caret = |activity: &&Activity| control::is_blink(activity, &self.bursts, &self.tracks);
         let blinks: Vec<usize> = self.activities.iter().filter(is_caret).flat_map(|a| a.bursts.clone()).collect();
         if !blinks.is_empty() {
             blinks.into_iter().for_each(|index| self.bursts.all[index].cause = Cause::Tick);
@@ -174,6 +174,16 @@ impl Era {
     pub fn time_of(&self, tile: Tile, run: usize) -> Interval {
         let runs = self.tracks.runs(tile);
         Interval::new(runs[run].start, runs.get(run + 1).map_or(self.span.end, |next| next.start))
+    }
+
+    /// How often the action's doing changed the tile strictly within `during`.
+    pub fn steps(&self, tile: Tile, during: Interval) -> usize {
+        let runs = self.tracks.runs(tile);
+        let within = (self.tracks.index_at(tile, during.start) + 1..runs.len())
+            .take_while(|&index| runs[index].start < during.end);
+        within
+            .filter(|&index| self.bursts.bringing(tile, index).is_some_and(|burst| burst.cause == Cause::Action))
+            .count()
     }
 
     /// Whether the action's doing, and nothing ambient, animated the tile in `during`.

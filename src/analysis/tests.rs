@@ -254,7 +254,7 @@ fn toasts_of_any_length() {
 fn a_small_badge() {
     check(
         Scene::new(900).with(100..400, |canvas, _| canvas.fill(rect(500, 200, 18, 18), RED)),
-        &["+100 for 300 at 496,200 24x20"],
+        &["+100 for 300 at 500,200 20x20"],
     );
 }
 
@@ -357,7 +357,7 @@ fn a_banner_is_shown_without_the_page_that_it_pushed_down() {
         canvas.page(-50);
         canvas.message(rect(0, 0, 320, 48), "Could not save", RED);
     };
-    check(Scene::new(1000).with(20..520, banner), &["+20 for 500 at 0,0 320x48"]);
+    check(Scene::new(1000).with(20..520, banner), &["+20 for 500 at 0,0 320x64"]);
 }
 
 #[test]

@@ -2,26 +2,30 @@
 
 use std::collections::VecDeque;
 
-use crate::model::Moment;
+use crate::model::{Interval, Moment, ms};
 
 pub struct Log<T> {
     entries: VecDeque<(Moment, T)>,
     capacity: usize,
-    dropped: usize,
-    dropped_until: Option<Moment>,
+    /// Stretches of time from which entries were dropped, and how many from each.
+    dropped: VecDeque<(Interval, usize)>,
 }
 
 impl<T> Log<T> {
     pub fn new(capacity: usize) -> Self {
-        Self { entries: VecDeque::new(), capacity, dropped: 0, dropped_until: None }
+        Self { entries: VecDeque::new(), capacity, dropped: VecDeque::new() }
     }
 
     pub fn push(&mut self, at: Moment, entry: T) {
         if self.entries.len() >= self.capacity
             && let Some((dropped, _)) = self.entries.pop_front()
         {
-            self.dropped += 1;
-            self.dropped_until = self.dropped_until.max(Some(dropped));
+            let instant = Interval::new(dropped, dropped);
+            match self.dropped.back_mut().filter(|(during, _)| dropped - during.start < ms(50)) {
+                Some((during, count)) => (*during, *count) = (during.hull(instant), *count + 1),
+                None => self.dropped.push_back((instant, 1)),
+            }
+            self.dropped.drain(..self.dropped.len().saturating_sub(2500));
         }
         self.entries.push_back((at, entry));
     }
@@ -30,8 +34,8 @@ impl<T> Log<T> {
         self.entries.iter().filter(move |(at, _)| *at >= from).map(|(_, entry)| entry)
     }
 
-    /// At most this many entries since `from` were left out.
+    /// How many entries since `from` were left out.
     pub fn dropped_since(&self, from: Moment) -> usize {
-        if self.dropped_until >= Some(from) { self.dropped } else { 0 }
+        self.dropped.iter().filter(|(during, _)| during.end >= from).map(|(_, count)| count).sum()
     }
 }

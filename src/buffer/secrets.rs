@@ -2,6 +2,7 @@
 
 /// A shorter secret would blank out unrelated text, and so give itself away.
 const SHORTEST: usize = 4;
+const SHORTEST_BEGINNING: usize = 6;
 const MASK: &str = "•••";
 
 #[derive(Clone, Default)]
@@ -14,11 +15,15 @@ impl Secrets {
     pub fn add(&mut self, secret: &str) {
         let secret = secret.trim_end_matches(['\n', '\r', '\t']);
         let in_form: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        for form in [secret.to_owned(), in_form.replace('+', "%20"), in_form] {
+        // A page that echoes each keystroke shows the beginnings too.
+        let beginnings =
+            secret.char_indices().skip(SHORTEST_BEGINNING).take(64).map(|(end, _)| secret[..end].to_owned());
+        for form in [secret.to_owned(), in_form.replace('+', "%20"), in_form].into_iter().chain(beginnings) {
             if form.chars().count() >= SHORTEST && !self.forms.contains(&form) {
                 self.forms.push(form);
             }
         }
+        self.forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
     }
 
     pub fn mask(&self, text: String) -> String {

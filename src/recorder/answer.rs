@@ -148,7 +148,7 @@ pub fn build(
         buffer: subject.live.info(),
         mark: subject.mark.clone(),
         now,
-        expected: ask.expected.clone().map(|expected| subject.live.recording.tape().secrets.mask(expected)),
+        expected: ask.expected.clone(),
         check: None,
         last_change: reading.last_change,
         settled: reading.settled,
@@ -169,6 +169,8 @@ pub fn build(
         pictures_left_out,
         is_frame_older: current.at <= mark,
     };
+    let secrets = subject.live.recording.tape().secrets.clone();
+    verification.texts_mut().for_each(|text| *text = secrets.mask(std::mem::take(text)));
     verification.check =
         verification.expected.as_ref().map(|expected| saving::check(store, &verification, expected, reel));
     Ok(verification)

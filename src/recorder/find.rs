@@ -122,33 +122,30 @@ fn likeliest(mut elements: Vec<Element>, text: &str, purpose: Purpose) -> Vec<El
 }
 
 impl Live {
-    /// With what was typed into password fields masked.
-    pub(super) async fn search(&self, search: &Search) -> Result<Vec<Element>> {
-        let mut elements = self.session.elements(search).await?;
-        let secrets = self.recording.tape().secrets.clone();
-        for element in &mut elements {
-            for text in std::iter::once(&mut element.text).chain(&mut element.aliases).chain(&mut element.value) {
-                *text = secrets.mask(std::mem::take(text));
-            }
+    /// Everything that is said of an element goes through here, which masks passwords.
+    fn masked(&self, mut element: Element) -> Element {
+        let tape = self.recording.tape();
+        for text in std::iter::once(&mut element.text).chain(&mut element.aliases).chain(&mut element.value) {
+            *text = tape.secrets.mask(std::mem::take(text));
         }
-        Ok(elements)
+        element
     }
 
     /// Those with the text in a name, or else those that the selector finds.
     async fn matching(&self, query: &Query<'_>) -> Result<Vec<Element>> {
         let (wanted, mut found) = (fold(query.text), Vec::new());
         if query.as_text {
-            found = self.search(&Search::Text(query.text.to_owned())).await?;
+            found = self.session.elements(&Search::Text(query.text.to_owned())).await?;
             found.retain(|element| element.names().any(|name| fold(name).contains(&wanted)));
         }
         if found.is_empty() && query.as_css {
-            found = self.search(&Search::Css(query.text.to_owned())).await?;
+            found = self.session.elements(&Search::Css(query.text.to_owned())).await?;
         }
         Ok(found)
     }
 
     async fn nearest(&self, text: &str) -> Vec<Element> {
-        let mut elements = self.search(&Search::OnScreen).await.unwrap_or_default();
+        let mut elements = self.session.elements(&Search::OnScreen).await.unwrap_or_default();
         let score = |element: &Element| element.names().map(|name| likeness(text, name)).fold(0.0, f64::max);
         elements.sort_by_cached_key(|element| {
             std::cmp::Reverse((score(element) * 100.0) as u32 + 15 * u32::from(element.interactive))
@@ -164,7 +161,11 @@ impl Live {
             rect: view.map_or(element.rect, |view| view.rect_from_source(element.rect)),
             ..element
         };
-        elements.into_iter().map(|element| (refs.name(&element), scaled(element))).collect()
+        elements
+            .into_iter()
+            .map(|element| self.masked(element))
+            .map(|element| (refs.name(&element), scaled(element)))
+            .collect()
     }
 
     fn lines(&self, mut elements: Vec<Element>) -> String {
@@ -201,7 +202,7 @@ impl Live {
                 Some(element) => self.steady_place(element, purpose).await?,
                 None => Placement::Gone,
             };
-            match (placement, candidates.pop()) {
+            match (placement, candidates.pop().map(|element| self.masked(element))) {
                 (Placement::Ready(point), Some(element)) => return Ok(Found { element, point }),
                 (Placement::Gone, Some(element)) if known.is_some() => {
                     let problem =
@@ -248,10 +249,10 @@ impl Recorder {
         let query = query.filter(|query| !query.trim().is_empty());
         let mut elements = match query {
             Some(query) => live.matching(&Query::parse(query)?).await?,
-            None => live.search(&Search::OnScreen).await?,
+            None => live.session.elements(&Search::OnScreen).await?,
         };
         if let Some(role) = query.filter(|_| elements.is_empty()) {
-            elements = live.search(&Search::OnScreen).await?;
+            elements = live.session.elements(&Search::OnScreen).await?;
             elements.retain(|element| element.role == fold(role));
         }
         let is_guess = elements.is_empty() && query.is_some();

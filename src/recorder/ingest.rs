@@ -11,12 +11,12 @@ use super::tape::{Digested, Tape};
 use crate::adapter::{Signal, Sink};
 use crate::analysis::Signature;
 use crate::buffer::Limits;
-use crate::model::{Gap, Interval, Moment, Picture, Result, ms};
+use crate::model::{Gap, Interval, Moment, Picture, Result, Sampling, ms};
 use crate::render;
 
 /// Browsers encode frames side by side, so one can overtake another by about this much.
 const REORDERING: Duration = ms(20);
-/// With more than this waiting, the oldest frames are skipped, so that delay and memory stay bounded.
+/// With more than this waiting, frames are skipped, so that delay and memory stay bounded.
 const MOST_WAITING: usize = 90;
 const MOST_WAITING_BYTES: usize = 48 << 20;
 
@@ -32,6 +32,8 @@ struct Queue {
     frames: VecDeque<Waiting>,
     /// The time of the frame that is being decoded.
     in_hand: Option<Moment>,
+    /// Someone waits for the frames that arrived by then, so they are not held back.
+    hurried: Option<Moment>,
     is_closed: bool,
 }
 
@@ -89,8 +91,26 @@ impl Recording {
 
     /// Waits until the frames that have arrived are on the tape.
     pub async fn drain(&self) {
-        let now = Moment::now();
-        self.wait_until(ms(2000), || self.backlog().is_none_or(|oldest| oldest > now)).await;
+        let newest = {
+            let mut queue = self.0.queue.lock();
+            queue.hurried = Some(Moment::now());
+            queue.frames.back().map(|waiting| waiting.at).max(queue.in_hand)
+        };
+        self.0.arrivals.notify_one();
+        self.wait_until(ms(2000), || self.backlog().is_none_or(|oldest| Some(oldest) > newest)).await;
+    }
+
+    /// Like [`Self::drain`], but a source that is polled must also have been looked at again.
+    pub async fn refresh(&self) {
+        let (now, sampling) = (Moment::now(), self.tape().sampling);
+        if let Sampling::Every(interval) = sampling {
+            let is_fresh = || {
+                let tape = self.tape();
+                tape.sampled_at >= Some(now) || tape.source.has_ended() || tape.sampling == Sampling::Stream
+            };
+            self.wait_until((interval * 3).clamp(ms(500), ms(3000)), is_fresh).await;
+        }
+        self.drain().await;
     }
 
     /// Tries `test` after each change, for `limit` at most.
@@ -113,14 +133,20 @@ impl Shared {
         let place = queue.frames.partition_point(|waiting| waiting.at <= at);
         queue.frames.insert(place, Waiting { at, arrived: Moment::now(), picture });
         let bytes: usize = queue.frames.iter().map(|waiting| waiting.picture.memory()).sum();
-        let excess =
-            if queue.frames.len() > MOST_WAITING || bytes > MOST_WAITING_BYTES { queue.frames.len() / 2 } else { 0 };
-        let skipped = Interval::new(queue.frames[0].at, queue.frames[excess].at);
-        queue.frames.drain(..excess);
+        let is_overrun = queue.frames.len() > MOST_WAITING || (bytes > MOST_WAITING_BYTES && queue.frames.len() > 2);
+        let thinned = Interval::new(queue.frames[0].at, at);
+        if is_overrun {
+            // Every other one, counted from the newest: whatever lasted two frames survives.
+            let mut later = queue.frames.len();
+            queue.frames.retain(|_| {
+                later -= 1;
+                later.is_multiple_of(2)
+            });
+        }
         drop(queue);
         self.arrivals.notify_one();
-        if excess > 0 {
-            self.note_gap(skipped, "frames came faster than they could be decoded".into());
+        if is_overrun {
+            self.note_gap(thinned, "frames came faster than they could be decoded, and some were skipped".into());
         }
     }
 
@@ -131,7 +157,15 @@ impl Shared {
     fn next(&self) -> Option<Waiting> {
         let mut queue = self.queue.lock();
         while !queue.is_closed {
-            match queue.frames.front().map(|waiting| waiting.arrived + REORDERING - Moment::now()) {
+            let hurried = queue.hurried;
+            let hold = |waiting: &Waiting| {
+                if Some(waiting.arrived) <= hurried {
+                    Duration::ZERO
+                } else {
+                    waiting.arrived + REORDERING - Moment::now()
+                }
+            };
+            match queue.frames.front().map(hold) {
                 None => self.arrivals.wait(&mut queue),
                 Some(Duration::ZERO) => {
                     queue.in_hand = queue.frames.front().map(|waiting| waiting.at);

@@ -24,7 +24,7 @@ impl Recorder {
         if frame.is_none() {
             let drawn = live.session.finish_drawing().await;
             caveats.extend(drawn.err().map(|error| Caveat::Unresponsive(error.cause().to_owned())));
-            live.recording.drain().await;
+            live.recording.refresh().await;
         }
         let mut viewed = live.view(frame, region, caveats).await?;
         if let Some(path) = save_to {

@@ -216,6 +216,35 @@ impl Verification {
         warnings
     }
 
+    /// All that it quotes from the agent or from the text on screen.
+    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let unseen = self
+            .caveats
+            .iter_mut()
+            .filter_map(|caveat| if let Caveat::LateMark(entries) = caveat { Some(entries) } else { None });
+        let entries = self.entries.iter_mut().chain(unseen.flatten()).flat_map(|entry| &mut entry.text);
+        let mut texts: Vec<&mut String> = entries.chain(&mut self.other_text).chain(&mut self.expected).collect();
+        if let Some((wanted, answer)) = &mut self.text {
+            texts.push(wanted);
+            match answer {
+                TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => {
+                    texts.extend(all.iter_mut().map(|found| &mut found.line))
+                }
+                TextAnswer::Absent(Some(
+                    Hint::NotDrawn(line) | Hint::OutOfView(line) | Hint::Earlier(line, _) | Hint::Similar(line),
+                )) => texts.push(line),
+                TextAnswer::Absent(None) | TextAnswer::Unavailable(_) => {}
+            }
+        }
+        if let Some((wanted, answer)) = &mut self.text_gone {
+            texts.push(wanted);
+            if let GoneAnswer::Gone(found) | GoneAnswer::StillThere(found) = answer {
+                texts.push(&mut found.line);
+            }
+        }
+        texts.into_iter()
+    }
+
     pub fn check_id(&self) -> Option<&str> {
         self.check.as_ref()?.as_ref().ok().map(|(id, _)| id.as_str())
     }

@@ -141,10 +141,8 @@ impl Tape {
             Signal::Sampling(sampling) => self.sampling = sampling,
             Signal::Gap(gap) => self.gaps.push(gap.during.end, gap),
             Signal::TextHistory => drop(self.texts.get_or_insert_default()),
-            Signal::TextShown(at, key, line) => {
-                let line = TextLine { text: self.secrets.mask(line.text), ..line };
-                self.with_texts(|texts| texts.show(at, key, line));
-            }
+            // Kept as it is, so that it can be matched. Whatever shows a line masks it.
+            Signal::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),
             Signal::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
             Signal::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
             Signal::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),

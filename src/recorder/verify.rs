@@ -134,22 +134,18 @@ impl Subject {
         let mut deadline = (Moment::now() + limit).min(ask.called + MOST_WAIT + ms(1000));
         let change_deadline = self.mark.done + ask.timeout.unwrap_or(WAIT);
         let mut polled = Polled::default();
-        let (mut silence, mut quiet_since, mut is_confirming) = (None, self.mark.at, true);
+        let (mut silence, mut is_confirming) = (None, true);
         loop {
             if is_confirming {
-                let asked = Moment::now();
                 silence = self.live.session.catch_up().await.err();
-                // A page that was busy is only now drawing what it did.
-                if Moment::now() - asked > ms(150) {
-                    quiet_since = Moment::now();
-                }
+                recording.refresh().await;
             }
             if wants_text && recording.tape().texts.is_none() {
                 polled.update(&self.live, self.mark.at).await;
             }
             let (began, mut changes) = (Moment::now(), recording.changes());
             let (own, lines) = (self.clone(), polled.clone());
-            let mut reading = compute(move || own.read(&lines, quiet_since)).await?;
+            let mut reading = compute(move || own.read(&lines)).await?;
             reading.settled &= silence.is_none();
             let now = Moment::now();
 
@@ -198,7 +194,7 @@ impl Subject {
         }
     }
 
-    fn read(&self, polled: &Polled, quiet_since: Moment) -> Result<Reading> {
+    fn read(&self, polled: &Polled) -> Result<Reading> {
         let (mark, ask, recording) = (self.mark.at, &self.ask, &self.live.recording);
         let (clock, backlog) = (Moment::now(), recording.backlog());
         let mut question = self.question(mark, clock);
@@ -236,7 +232,7 @@ impl Subject {
             is_blocked
                 || is_quiet(last, ask.settle)
                     && pending.is_empty()
-                    && responded.into_iter().chain([quiet_since]).all(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
+                    && responded.is_none_or(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
         });
 
         let was_painted = |span: &TextSpan| !is_exact || is_evicted || study.was_painted(span);
@@ -272,7 +268,7 @@ impl Subject {
         let (Some(wanted), Some(TextAnswer::Absent(hint @ None))) = (&self.ask.wait_text, &mut reading.text) else {
             return;
         };
-        let found = tokio::time::timeout(ms(500), self.live.search(&Search::Text(wanted.clone()))).await;
+        let found = tokio::time::timeout(ms(500), self.live.session.elements(&Search::Text(wanted.clone()))).await;
         let mut elements = found.into_iter().flatten().flatten();
         let elsewhere = elements.find(|element| !element.on_screen && fold(&element.text).contains(&fold(wanted)));
         *hint = elsewhere.map(|element| Hint::OutOfView(element.text));
@@ -306,7 +302,7 @@ impl Polled {
         if self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
             return;
         }
-        let found = live.search(&Search::OnScreen).await;
+        let found = live.session.elements(&Search::OnScreen).await;
         let now = Moment::now().max(mark + ms(1));
         self.looked = Some(now);
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());

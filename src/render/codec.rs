@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
+use image::{DynamicImage, ImageEncoder, ImageFormat, ImageReader, RgbImage};
 
 use crate::model::{Content, Error, Picture, Pixels, Result, Size};
 
@@ -52,13 +52,12 @@ fn decode_file(bytes: &[u8]) -> Result<Pixels> {
     if format == ImageFormat::Jpeg && !ends_with(&[0xff, 0xd9]) || format == ImageFormat::Png && !ends_with(b"IEND") {
         return Err(Error::new("The image is cut off."));
     }
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
-    let (width, height) = decoder.dimensions();
+    let (width, height) = ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().map_err(broken)?;
     let size = Size::new(width, height);
     if !(1..=MOST_PIXELS).contains(&size.area()) {
         return Err(Error::new(format!("The image is {size}; the limit is 100 megapixels.")));
     }
-    Ok(Pixels::from_image(flatten(DynamicImage::from_decoder(decoder).map_err(broken)?)))
+    Ok(Pixels::from_image(flatten(image::load_from_memory_with_format(bytes, format).map_err(broken)?)))
 }
 
 /// Transparent parts are shown on white, as a browser shows them.

@@ -169,14 +169,14 @@ fn a_dialog_during_the_load_does_not_stall_the_start() {
 fn a_new_tab_is_followed_and_its_opener_returned_to() {
     let (mut client, site) =
         on_page("<h1>Shop</h1><button onclick='open(`/page1.html`, `_blank`, `width=400,height=300`)'>Pay</button>");
-    site.page("<title>Bank</title><button onclick='opener.say(`Paid`); window.close()'>Confirm</button><script>toast()</script>");
+    site.page("<button onclick='opener.say(`Paid`); window.close()'>Confirm</button><script>toast()</script>");
     let reply =
         client.call("native_click", json!({ "element": "Pay", "wait_text": "Confirm", "wait_text_gone": "Saved" }));
     assert!(reply.says("tab 2 opened").says("'tab 1' goes back").messages().contains(&Some(GREEN)), "{}", reply.text);
     expect(&mut client, "act", json!({ "action": "focus", "text": "tab 1" }), "Shop");
     client.refused("native_click", json!({ "x": 5, "y": 5 })).says("Another window");
-    client.refused("act", json!({ "action": "focus", "text": "Nowhere" })).says("tab 2 Bank");
-    client.call("act", json!({ "action": "focus", "text": "bank" }));
+    client.refused("act", json!({ "action": "focus", "text": "Nowhere" })).says("page1.html");
+    client.call("act", json!({ "action": "focus", "text": "PAGE1" }));
     client
         .call("native_click", json!({ "element": "Confirm", "wait_text": "Paid" }))
         .has("text_status", "appeared")

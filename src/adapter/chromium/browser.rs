@@ -27,7 +27,7 @@ pub struct Browser {
     pub connection: Connection,
     pub sink: Sink,
     pub tabs: watch::Sender<Tabs>,
-    /// When the stream last gave a frame of the recorded tab.
+    /// When the stream's newest frame of the recorded tab was captured.
     pub last_frame: watch::Sender<Option<Moment>>,
     pub reports: UnboundedSender<Job>,
 }
@@ -220,12 +220,15 @@ impl Browser {
         let main = self.tabs.borrow().recorded_worlds().into_iter().next();
         // Each of these is known and reported in its own way; none is a hang.
         let Some(main) = main.filter(|_| self.check_usable().is_ok() && !is_navigating()) else { return Ok(()) };
-        if timeout(PULSE, self.ask::<Value>(&main, method, json!([]))).await.is_err() && !is_navigating() {
-            return Err(self.silence());
-        }
+        let changed = match timeout(PULSE, self.ask::<f64>(&main, method, json!([]))).await {
+            Ok(answer) => answer.ok().flatten().map(|millis| reports::moment_of(millis / 1000.0)),
+            Err(_) if is_navigating() => None,
+            Err(_) => return Err(self.silence()),
+        };
         let (done, relayed) = oneshot::channel();
         self.connection.after_notices(done);
         let _ = timeout(PULSE, relayed).await;
+        screencast::await_frames_in_flight(self, changed).await;
         Ok(())
     }
 }

@@ -66,7 +66,7 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
         let rect = |area| place.offset.rect(area);
         report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, rect(area))));
         report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, rect(area))));
-        if !report.shown.is_empty() {
+        if !report.shown.is_empty() || !report.gone.is_empty() {
             browser.tabs.send_modify(|tabs| tabs.text_changed = Some(at));
         }
         if !text_history {

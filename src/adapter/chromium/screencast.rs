@@ -19,6 +19,8 @@ use crate::model::{Error, Moment, Picture, Result, Sampling, Size, Source, ms};
 const QUALITY: u8 = 80;
 /// A stream that owes a frame for this long is broken.
 const OVERDUE: Duration = ms(2000);
+/// The usual limit for the time from a change to the arrival of its frame.
+const IN_FLIGHT: Duration = ms(250);
 const FIRST_RETRY: Duration = ms(1000);
 const LONGEST_RETRY: Duration = ms(30_000);
 
@@ -32,7 +34,22 @@ pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     if is_wanted(&browser.tabs.borrow()) {
         let at = params["metadata"]["timestamp"].as_f64().map_or_else(Moment::now, moment_of);
         browser.sink.frame(at, Picture::encoded(bytes));
-        browser.last_frame.send_replace(Some(Moment::now()));
+        browser.last_frame.send_modify(|last| *last = Some(at).max(*last));
+    }
+}
+
+/// A frame arrives some time after the change that it shows. Waits for those of a document that last changed at
+/// `changed`; not for long, since a change may well show nothing.
+pub async fn await_frames_in_flight(browser: &Browser, changed: Option<Moment>) {
+    let text_changed = browser.tabs.borrow().text_changed;
+    let mut frames = browser.last_frame.subscribe();
+    for (changed, patience) in [(text_changed, OVERDUE / 2), (changed, IN_FLIGHT)] {
+        let Some(changed) = changed.filter(|&changed| Moment::now() - changed < patience) else { continue };
+        let _ =
+            timeout(changed + patience - Moment::now(), frames.wait_for(|last| *last >= Some(changed - ms(2)))).await;
+        // Where something else moves, the first frame after a change may not have it yet.
+        let certain = changed + ms(50);
+        let _ = timeout(certain + ms(70) - Moment::now(), frames.wait_for(|last| *last >= Some(certain))).await;
     }
 }
 

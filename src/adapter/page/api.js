@@ -19,15 +19,17 @@ Object.defineProperty(globalThis, "__afterimage", {
       if (element) reveal(element);
     },
     resend: () => textWatch.resend(),
-    /** Reports what has not been reported yet. @returns {void} */
+    /** Reports what has not been reported yet. @returns {number} when the document last changed */
     catchUp() {
       if (textWatch.isDirty) textWatch.scan(Date.now());
+      return textWatch.changedAt;
     },
-    /** The second frame begins only once the first is on its way to the screen. @returns {Promise<void>} */
+    /** The second frame begins only once the first is on its way to the screen. @returns {Promise<number>} */
     async finishDrawing() {
       await nextPaint();
       await nextPaint();
       textWatch.scan(Date.now());
+      return textWatch.changedAt;
     },
   },
 });

@@ -93,6 +93,11 @@ function describe(wide, view, element, role, line) {
   };
 }
 
+/** @param {Glance} glance @param {Element} element @returns {boolean} */
+function namesAControl(glance, element) {
+  return element instanceof HTMLLabelElement && !!element.control && glance.isDrawn(standIn(glance, element.control));
+}
+
 /** @param {string | null} text null for all that is in view @returns {Listed[]} */
 function listElements(text) {
   const view = new Glance();
@@ -103,11 +108,12 @@ function listElements(text) {
   const found = [];
   /** @param {Element} element @param {boolean} isNamed whether its text is already a control's name @returns {void} */
   const visit = (element, isNamed) => {
-    if (found.length >= MOST_LISTED || wide.style(element).display === "none") return;
+    const isHidden = wide.style(element).display === "none" && standIn(wide, element) === element;
+    if (found.length >= MOST_LISTED || isHidden) return;
     let role = controlRole(wide, element);
     // A wrapper that shows a hand for the one control inside it is not a second control.
     if (role === "clickable" && (isNamed || (element.shadowRoot ?? element).querySelector("a[href], button, input, select"))) role = null;
-    const isLabel = element instanceof HTMLLabelElement && !!element.control && wide.isDrawn(standIn(wide, element.control));
+    const isLabel = namesAControl(wide, element);
     /** @type {Listed | null} */
     let listed = null;
     if (role || (element.localName === "img" && !isNamed && element.getAttribute("alt"))) {
@@ -118,7 +124,8 @@ function listElements(text) {
       // A word within a line can have a listener of its own.
       const isWord = text !== null && isInline(wide, element) && element.textContent?.trim().toLowerCase() === text.toLowerCase();
       const line = isWord || !isInline(wide, element) ? readLine(wide, element) : null;
-      if (line && matches(line.text)) listed = describe(wide, view, element, null, line);
+      const isListedElsewhere = (/** @type {Element} */ part) => namesAControl(wide, part) || controlRole(wide, part) !== null;
+      if (line && matches(line.text) && readLine(wide, element, false, isListedElsewhere)) listed = describe(wide, view, element, null, line);
     }
     if (listed) found.push(listed);
     if (NOT_TEXT.has(element.localName) || element instanceof HTMLSelectElement) return;

@@ -33,9 +33,12 @@ function focusField(id, selection) {
   if (!hadFocus && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus();
   const kind = kindOf(element);
   if (kind === "text" && (selection === "all" || (selection === "end" && !hadFocus))) {
-    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+    const isInput = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+    if (isInput) element.select();
     else getSelection()?.selectAllChildren(element);
-    if (selection === "end") getSelection()?.modify("move", "forward", "character");
+    if (selection === "end" && !isInput) getSelection()?.collapseToEnd();
+    // Email and number fields have no selection to set, but a new value puts the caret at its end.
+    else if (selection === "end" && isInput) for (const value of ["", element.value]) element.value = value;
   }
   const active = focusedElement();
   const focused = !!active && active !== document.body && (holds(element, active) || holds(active, element));

@@ -40,9 +40,10 @@ function showsText(glance, parent) {
 /**
  * The visible text of `block`.
  * @param {Glance} glance @param {Element} block @param {boolean} nested whether blocks within it are read too
+ * @param {(element: Element) => boolean} isSkipped
  * @returns {Line | null}
  */
-function readLine(glance, block, nested = false) {
+function readLine(glance, block, nested = false, isSkipped = () => false) {
   if (isInputButton(block)) {
     const own = glance.isDrawn(block) && glance.boxOf(block);
     return own && tidy(block.value) ? { text: tidy(block.value), box: own } : null;
@@ -58,7 +59,7 @@ function readLine(glance, block, nested = false) {
         const { display } = glance.style(node);
         const gap = node.localName === "br" || (display !== "inline" && display !== "contents") ? " " : "";
         text += gap;
-        if (display !== "none" && (nested || isInline(glance, node))) read(node);
+        if (display !== "none" && (nested || isInline(glance, node)) && !isSkipped(node)) read(node);
         text += gap;
       } else if (node instanceof Text && !node.data.trim()) {
         text += node.data && " ";

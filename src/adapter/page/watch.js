@@ -37,6 +37,8 @@ class TextWatch {
   lastScroll = -Infinity;
   frameTime = 0;
   title = "";
+  /** When the document last changed, on the wall clock. */
+  changedAt = 0;
   afterPaint = new MessageChannel();
   mutations = new MutationObserver((records) => this.take(records));
   viewport = new IntersectionObserver((entries) => {
@@ -87,7 +89,9 @@ class TextWatch {
         else if (node instanceof Element) this.added.add(node);
       }
     }
-    if (records.length) this.wake(true);
+    if (!records.length) return;
+    this.changedAt = Date.now();
+    this.wake(true);
   }
 
   /** @param {boolean} isDirty whether to look in the very next frame @returns {void} */
