@@ -28,8 +28,7 @@ pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, previous: 
     for tile in 0..grid.len() {
         mark_ticks(bursts, tile, span, previous);
     }
-    let moving = running_regions(tracks, bursts, span, pace);
-    for &tile in moving.iter().flatten() {
+    for tile in running_tiles(tracks, bursts, span, pace) {
         mark_motion(bursts, tile, span.start - LOOKBACK);
     }
     spread(tracks, bursts, span.start, pace);
@@ -102,8 +101,8 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<
     }
 }
 
-/// The regions in which motion was running at the mark, and for long enough.
-fn running_regions(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Vec<Tile>> {
+/// The tiles of the regions in which motion was running at the mark, and for long enough.
+fn running_tiles(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Tile> {
     let mark = span.start;
     let recent = Interval::new(mark - LOOKBACK / 2, mark);
     let stirred = |tile: &Tile| {
@@ -115,8 +114,12 @@ fn running_regions(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace)
     let tiles: Vec<Tile> = (0..tracks.grid.len()).filter(stirred).collect();
     let persists = |region: &Vec<Tile>| {
         let near = tracks.grid.widen(region.iter().copied(), REACH);
-        let mut times: Vec<Interval> =
-            near.iter().flat_map(|&tile| bursts.of(tile)).map(|burst| burst.during).collect();
+        let mut times: Vec<Interval> = near
+            .iter()
+            .flat_map(|&tile| bursts.of(tile))
+            .filter(|burst| burst.changes > 1)
+            .map(|burst| burst.during)
+            .collect();
         times.sort_unstable_by_key(|time| time.start);
         let mut unbroken: Option<Interval> = None;
         for time in times {
@@ -133,7 +136,13 @@ fn running_regions(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace)
             run.end > mark && (long || span.end - run.end < pace.fleeting * 3)
         })
     };
-    tracks.grid.clusters(&tiles, REACH).into_iter().filter(persists).collect()
+    // A tile that only took part in one earlier transition is not ambient for lying next to something that is.
+    let takes_part = |&tile: &Tile| {
+        let own = &bursts.all[bursts.meeting(tile, recent, Duration::ZERO)];
+        let moved: Duration = own.iter().map(|burst| burst.during.shared(recent)).sum();
+        own.len() >= 3 || moved >= PERSISTS || own.last().is_some_and(|burst| mark - burst.during.end < pace.pause)
+    };
+    tracks.grid.clusters(&tiles, REACH).into_iter().filter(persists).flatten().filter(takes_part).collect()
 }
 
 /// Lets ambient things travel: a change is theirs if all of it lies right beside one of them as that changes.

@@ -1,5 +1,6 @@
 //! Bursts (a tile's changes with no pause between them) and activities (bursts that touch in place and time).
 
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
@@ -145,7 +146,13 @@ impl Bursts {
             }
             members.sort_unstable();
             let bounds = tracks.grid.bounds(members.iter().map(|&member| self.all[member].tile));
-            activities.push(Activity { bursts: members, during, bounds });
+            let runs = members
+                .iter()
+                .map(|&member| &self.all[member])
+                .flat_map(|burst| &tracks.runs(burst.tile)[burst.runs.clone()]);
+            let merged = runs.clone().map(|run| run.frames() as usize).max().unwrap_or(0);
+            let steps = merged.max(runs.map(|run| run.start).collect::<HashSet<_>>().len()) as u32;
+            activities.push(Activity { bursts: members, during, bounds, steps });
         }
         activities
     }
@@ -157,6 +164,8 @@ pub struct Activity {
     pub bursts: Vec<usize>,
     pub during: Interval,
     pub bounds: Rect,
+    /// About how many frames it took.
+    pub steps: u32,
 }
 
 impl Activity {

@@ -7,7 +7,7 @@ use super::bursts::Cause;
 use super::states::{Kind, State};
 use super::study::{Era, Study};
 use crate::model::text::without_digits;
-use crate::model::{Interval, Moment, Rect, TextSpan, ms};
+use crate::model::{Interval, Moment, Point, Rect, TextSpan, ms};
 
 /// About how long after a change in the text the frame that shows it is captured.
 const PAINT_DELAY: Duration = ms(12);
@@ -17,6 +17,8 @@ const COUNTER: usize = 5;
 struct Line<'a> {
     text: &'a str,
     rect: Rect,
+    /// With the box that it is drawn on.
+    object: Rect,
     during: Interval,
     is_gone: bool,
     is_counter: bool,
@@ -33,7 +35,7 @@ pub fn add(era: &Era, states: &mut Vec<State>, texts: &[TextSpan]) {
         if shown[index] || !line.is_gone || line.is_counter || !is_drawn(era, line) {
             continue;
         }
-        let tiles: Vec<_> = era.tracks.grid.under(line.rect).collect();
+        let tiles: Vec<_> = era.tracks.grid.under(line.object).collect();
         let weight = tiles.len() as u64 * 200;
         let mut state = State::new(era, Kind::Held, line.during, line.during, tiles, weight);
         // Lines that came and went with it, such as a toast's title and body, go in the same picture.
@@ -56,10 +58,12 @@ fn lines<'a>(era: &Era, texts: &'a [TextSpan]) -> Vec<Line<'a>> {
     let new = texts.iter().filter(|span| in_era.contains(span.shown) && !span.line.scrolled_in);
     let mut lines: Vec<Line> = new
         .filter_map(|span| {
-            let during = span.during(era.span.end);
+            let (during, rect) = (span.during(era.span.end), span.line.rect?);
+            let backing = span.line.backing.map(|backing| backing.moved(Point { x: rect.x, y: rect.y }));
             Some(Line {
                 text: &span.line.text,
-                rect: span.line.rect?,
+                rect,
+                object: backing.map_or(rect, |backing| backing.union(rect)),
                 during: Interval::new(during.start + PAINT_DELAY, during.end + PAINT_DELAY),
                 is_gone: span.gone.is_some_and(|gone| gone + era.pace.fleeting < era.span.end),
                 is_counter: false,

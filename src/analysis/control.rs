@@ -10,6 +10,8 @@ use crate::model::{Interval, Moment, Rect, ms};
 
 /// A control reacts to input within this time. What starts later is a result.
 const REACTS_WITHIN: Duration = ms(250);
+/// A ripple is faint, but takes this long to reach the far corners.
+const RIPPLES_FOR: Duration = ms(700);
 /// Levels that a shadow or a glow may add outside the ring.
 const GLOW: u8 = 28;
 /// Levels by which a ripple may stray from a plain recolouring.
@@ -28,10 +30,12 @@ impl Control {
         self.rect.grown(grid.side())
     }
 
-    pub(super) fn may_cause(&self, grid: Grid, tile: Tile, at: Moment) -> bool {
+    /// Whether a change of this `strength` in a tile can be the control's reaction.
+    pub(super) fn may_cause(&self, grid: Grid, tile: Tile, at: Moment, strength: u8) -> bool {
+        let within = if f32::from(strength) <= 2.0 * RIPPLE { RIPPLES_FOR } else { REACTS_WITHIN };
         // A transition that was already under way merges with the reaction.
-        let window = Interval::new(self.at - REACTS_WITHIN, self.at + REACTS_WITHIN);
-        window.contains(at) && self.halo(grid).overlaps(grid.rect(tile))
+        Interval::new(self.at - REACTS_WITHIN, self.at + within).contains(at)
+            && self.halo(grid).overlaps(grid.rect(tile))
     }
 
     /// Whether `to` is `from` with a ring around the control and other colours in it, but the same shapes.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use super::bursts::{Burst, Cause, REACH};
+use super::bursts::{Activity, Burst, Cause, REACH};
 use super::grid::Tile;
 use super::look::Look;
 use super::study::Era;
@@ -285,7 +285,25 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
         (true, true) => during.length() < pace.pause && leads_elsewhere(era, &piece),
         _ => during.length() < pace.pause / 2 && resembles_a_neighbour(&piece),
     };
-    (!is_a_frame_of_something).then_some(piece)
+    (!is_a_frame_of_something && !is_a_step(era, &piece) && !is_part_of_an_icon(era, &piece)).then_some(piece)
+}
+
+/// Whether it is a part of a small animation that rested while the other parts went on.
+fn is_part_of_an_icon(era: &Era, piece: &Piece) -> bool {
+    let bounds = era.tracks.grid.bounds(piece.tiles());
+    piece.amid_motion
+        && bounds.width.max(bounds.height) <= 6 * era.tracks.grid.side()
+        && piece.share(|held| !held.is_over_ambient() && !held.arrival(era).length().is_zero()) > 0.7
+        && (piece.during.length() < era.pace.pause || piece.share(|held| held.returns()) < 1.0)
+}
+
+/// Whether it is a small part of something that goes on in steps of about its length, such as a progress bar.
+fn is_a_step(era: &Era, piece: &Piece) -> bool {
+    let activity = piece.members.iter().find_map(|held| held.entrance?.activity).map(|index| &era.activities[index]);
+    let is_usual = |activity: &Activity| {
+        activity.steps >= BUSY_CHANGES && piece.during.length() < activity.during.length() / activity.steps * 3
+    };
+    piece.members.iter().filter(|held| held.detailed).count() < 2 * SMALL && activity.is_some_and(is_usual)
 }
 
 /// Amid motion, tiles also hold by chance. `in_step` are those of `all` that came and went together.

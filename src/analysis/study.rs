@@ -137,7 +137,7 @@ impl Era {
     pub fn restyling_control(&self, burst: &Burst, look: &Look) -> Option<&Control> {
         let (grid, before) = (self.tracks.grid, burst.before(&self.tracks)?);
         self.controls.iter().find(|control| {
-            control.may_cause(grid, burst.tile, burst.during.start)
+            control.may_cause(grid, burst.tile, burst.during.start, before.distance(look))
                 && control.only_restyles(grid, burst.tile, before, look)
         })
     }

@@ -308,6 +308,16 @@ fn ambient_motion_is_no_change() {
 }
 
 #[test]
+fn an_earlier_transition_does_not_make_the_screen_ambient() {
+    let backdrop = |canvas: &mut Canvas, time: u64| canvas.blend(SIZE.bounds(), [0; 3], time.min(300) as f32 / 600.0);
+    let scene =
+        Scene::new(1200).spinner(400, 200, -2000..9000).with(-1500..9000, backdrop).eased(20..9000, 300, sliding);
+    let study = scene.study();
+    assert!(study.ambient().iter().all(|&region| rect(360, 160, 120, 120).encloses(region)), "{:?}", study.ambient());
+    assert!(study.last_change() >= Some(at(MARK + 280)));
+}
+
+#[test]
 fn a_caret_is_no_change_even_if_it_is_new() {
     check_unchanged(
         Scene::new(2300)

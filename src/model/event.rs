@@ -94,6 +94,8 @@ pub struct TextLine {
     pub text: String,
     /// Where it is, in the source's pixels.
     pub rect: Option<Rect>,
+    /// The box that it is drawn on, such as a toast's, measured from the top left of `rect`.
+    pub backing: Option<Rect>,
     /// It came into view by scrolling, so it is movement and not a state.
     pub scrolled_in: bool,
 }
@@ -101,7 +103,7 @@ pub struct TextLine {
 impl TextLine {
     /// A line that appeared in place.
     pub fn new(text: impl Into<String>, rect: Option<Rect>) -> Self {
-        Self { text: text.into(), rect, scrolled_in: false }
+        Self { text: text.into(), rect, backing: None, scrolled_in: false }
     }
 }
 

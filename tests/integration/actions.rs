@@ -63,7 +63,7 @@ fn typing_filling_pressing_and_selecting() {
          <label>Day <input type=date onchange='say(`day=${value}`)'></label>
          <label>Size <select onchange='say(`size=${value}`)'><option>Small<option value=l>Large</select></label>
          <div contenteditable aria-label=Notes oninput='say(`notes=${textContent}.`)'>Draft</div><input aria-label=Locked readonly>
-         <script>onkeydown = e => (e.ctrlKey && e.key != 'Control' || e.key == 'F2') && say(`key ${e.ctrlKey} ${e.key} ${e.code}`)</script>",
+         <script>addEventListener('keydown', e => e.ctrlKey && say(`key ${e.ctrlKey} ${e.key} ${e.code}`))</script>",
     );
     expect(
         &mut client,

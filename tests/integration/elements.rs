@@ -68,7 +68,7 @@ fn an_element_is_waited_for_until_it_is_there_and_at_rest() {
 #[test]
 fn a_wrong_element_gets_the_reason_and_the_candidates() {
     let (mut client, _site) = on_page(
-        "<button onclick='remove()'>Save changes</button><button>Delete</button><button id=second onclick='say(`Second`)'>Delete</button>
+        "<button onclick='this.remove()'>Save changes</button><button>Delete</button><button id=second onclick='say(`Second`)'>Delete</button>
          <button disabled>Publish</button><button style='position:fixed;top:300px;left:20px'>Under</button>
          <div id=veil style='position:fixed;top:280px;left:0;width:300px;height:80px;background:#ccc'>Cookies</div>",
     );

@@ -11,7 +11,7 @@ use super::browser::Browser;
 use super::elements::FramePlace;
 use super::tabs::World;
 use crate::adapter::Signal;
-use crate::adapter::page::Report;
+use crate::adapter::page::{Offset, Report};
 use crate::model::{Moment, TextLine, ms};
 
 pub enum Job {
@@ -74,7 +74,9 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
         }
         for line in report.shown.into_iter().filter(|line| rect(line.area).overlaps(place.visible)) {
             shown.insert(key(line.id));
-            let text = TextLine { scrolled_in: line.scrolled, ..TextLine::new(line.text, Some(rect(line.area))) };
+            let backing = line.backing.map(|area| Offset { x: 0.0, y: 0.0, ..place.offset }.rect(area));
+            let text =
+                TextLine { backing, scrolled_in: line.scrolled, ..TextLine::new(line.text, Some(rect(line.area))) };
             sink.text_shown(at, key(line.id), text);
         }
         report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(key(id), rect(area))));

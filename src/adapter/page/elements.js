@@ -95,7 +95,8 @@ function describe(wide, view, element, role, line) {
 
 /** @param {Glance} glance @param {Element} element @returns {boolean} */
 function namesAControl(glance, element) {
-  return element instanceof HTMLLabelElement && !!element.control && glance.isDrawn(standIn(glance, element.control));
+  const face = element instanceof HTMLLabelElement && element.control && standIn(glance, element.control);
+  return !!face && hasSize(face.getBoundingClientRect());
 }
 
 /** @param {string | null} text null for all that is in view @returns {Listed[]} */

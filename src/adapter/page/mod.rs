@@ -79,6 +79,8 @@ pub struct Line {
     pub id: u32,
     pub text: String,
     pub area: Area,
+    /// Measured from the top left of `area`.
+    pub backing: Option<Area>,
     pub scrolled: bool,
 }
 

@@ -181,7 +181,7 @@ class TextWatch {
     const isScrolling = began - this.lastScroll < 150;
     /** @type {Map<Element, Known>} */
     const known = new Map();
-    /** @type {{id: number, text: string, area: Area, scrolled: boolean}[]} */
+    /** @type {{id: number, text: string, area: Area, backing: Area | null, scrolled: boolean}[]} */
     const shown = [];
     /** @type {[number, Area][]} */
     const moved = [];
@@ -196,7 +196,7 @@ class TextWatch {
       if (!line) {
         line = { id: ++this.lastId, text, area, told: `${area}` };
         const scrolled = isScrolling && !closest(block, (outer) => /fixed|sticky/.test(glance.style(outer).position));
-        shown.push({ id: line.id, text, area, scrolled });
+        shown.push({ id: line.id, text, area, backing: backingOf(glance, block, box), scrolled });
       } else if (`${line.area}` === `${area}` && line.told !== `${area}`) {
         // Only where it comes to rest is of interest.
         line.told = `${area}`;
@@ -221,6 +221,16 @@ class TextWatch {
     this.known.clear();
     this.scan(Date.now());
   }
+}
+
+/**
+ * The small box with a background that a line is drawn on, measured from the line.
+ * @param {Glance} glance @param {Element} block @param {Box} line @returns {Area | null}
+ */
+function backingOf(glance, block, line) {
+  const box = closest(block, (outer) => !/^rgba\(.*, 0\)$/.test(glance.style(outer).backgroundColor))?.getBoundingClientRect();
+  if (!box || box.width * box.height > (innerWidth * innerHeight) / 6) return null;
+  return [box.left - line.left, box.top - line.top, box.width, box.height];
 }
 
 /** @param {"touched" | "changed"} kind @param {(EventTarget | null | undefined)[]} targets @returns {void} */

@@ -1,0 +1,20 @@
+//! The figures of docs/performance.md. Machines differ, so each stands beside a yardstick from the same run.
+
+#[path = "../../tests/integration/harness/mod.rs"]
+#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
+mod harness;
+mod meter;
+mod web;
+
+fn main() {
+    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let parts: &[(&str, fn())] = &[
+        ("start", web::start),
+        ("web verify", web::verify),
+        ("web catch", web::catch),
+        ("web still", web::still),
+        ("web motion", web::motion),
+    ];
+    println!("| figure | measured | beside |\n|---|---|---|");
+    parts.iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, measure)| measure());
+}
