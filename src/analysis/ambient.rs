@@ -22,11 +22,11 @@ pub struct Ambient {
     pub stopped: Option<Moment>,
 }
 
-/// `span` runs from the mark to now.
-pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, previous: Option<Moment>, pace: Pace) -> Ambient {
+/// `span` runs from the mark to now, and `earlier` are the marks before it, newest first.
+pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, earlier: &[Moment], pace: Pace) -> Ambient {
     let grid = tracks.grid;
     for tile in 0..grid.len() {
-        mark_ticks(bursts, tile, span, previous);
+        mark_ticks(bursts, tile, span, earlier);
     }
     for tile in running_tiles(tracks, bursts, span, pace) {
         mark_motion(bursts, tile, span.start - LOOKBACK);
@@ -61,7 +61,7 @@ fn on_beat(gap: Duration, beat: Duration) -> bool {
 }
 
 /// Marks the bursts after the mark that keep a rhythm which the tile had before it, and still has.
-fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<Moment>) {
+fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, earlier: &[Moment]) {
     if bursts.of(tile).len() < 4 {
         return;
     }
@@ -70,6 +70,7 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<
     let ([.., _, last], [first, ..]) = (before, after) else { return };
     let gaps: Vec<Duration> = before.windows(2).rev().map(|pair| pair[1] - pair[0]).collect();
 
+    let previous = earlier.first().copied();
     let since_previous = &before[before.partition_point(|&start| previous.is_some_and(|previous| start <= previous))..];
     // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
     let echoes = |previous: Moment| {
@@ -78,7 +79,9 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<
     };
     let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
     let has_stopped = span.end - starts[starts.len() - 1] > longest * 5 / 2;
-    if has_stopped || previous.is_some_and(echoes) {
+    let is_prompted =
+        |&start: &Moment| earlier.iter().any(|&mark| Interval::new(mark - ms(200), mark + ms(300)).contains(start));
+    if has_stopped || previous.is_some_and(echoes) || before.iter().rev().take(3).all(is_prompted) {
         return;
     }
     let beats: &[Duration] = match gaps.as_slice() {
@@ -101,48 +104,56 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, previous: Option<
     }
 }
 
-/// The tiles of the regions in which motion was running at the mark, and for long enough.
+/// The tiles in which motion was running at the mark, and for long enough.
 fn running_tiles(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Tile> {
     let mark = span.start;
     let recent = Interval::new(mark - LOOKBACK / 2, mark);
-    let stirred = |tile: &Tile| {
-        let own = &bursts.all[bursts.meeting(*tile, recent, Duration::ZERO)];
-        let is_quick = |burst: &&Burst| burst.changes == 2;
-        own.iter().any(|burst| burst.changes >= 3 || is_quick(&burst) && burst.during.length() < pace.fleeting)
-            || own.iter().filter(is_quick).count() >= 2
+    let motion = |tile: Tile, during: Interval, slack: Duration| {
+        bursts.all[bursts.meeting(tile, during, slack)].iter().filter(|burst| burst.changes > 1)
     };
+    let stirred = |&tile: &Tile| {
+        let is_animation = |burst: &Burst| burst.changes >= 3 || burst.during.length() < pace.fleeting;
+        motion(tile, recent, Duration::ZERO).any(is_animation) || motion(tile, recent, Duration::ZERO).count() >= 2
+    };
+    let keeps_moving = |tile: Tile| {
+        let moved: Duration = motion(tile, recent, Duration::ZERO).map(|burst| burst.during.shared(recent)).sum();
+        moved >= PERSISTS || motion(tile, recent, Duration::ZERO).count() >= 3
+    };
+    let moves_at = |tile: Tile, at: Moment| motion(tile, Interval::new(at, at), pace.pause).next().is_some();
+
     let tiles: Vec<Tile> = (0..tracks.grid.len()).filter(stirred).collect();
-    let persists = |region: &Vec<Tile>| {
+    let mut running = Vec::new();
+    for region in tracks.grid.clusters(&tiles, REACH) {
         let near = tracks.grid.widen(region.iter().copied(), REACH);
-        let mut times: Vec<Interval> = near
-            .iter()
-            .flat_map(|&tile| bursts.of(tile))
-            .filter(|burst| burst.changes > 1)
-            .map(|burst| burst.during)
-            .collect();
-        times.sort_unstable_by_key(|time| time.start);
-        let mut unbroken: Option<Interval> = None;
-        for time in times {
-            unbroken = match unbroken {
-                Some(so_far) if so_far.meets(time, pace.pause) => Some(so_far.hull(time)),
-                _ if time.start > mark => break,
-                _ => Some(time),
-            };
+        let times = near.iter().flat_map(|&tile| motion(tile, recent.hull(span), Duration::ZERO));
+        let Some(run) = unbroken(times.map(|burst| burst.during).collect(), mark, pace) else { continue };
+        // Something that travels leaves the region, so motion since the first frame needs no more proof.
+        let from_the_start = run.start - tracks.began < pace.fleeting * 3 && run.end - mark > pace.pause;
+        let is_long = mark - run.start >= PERSISTS || run.end - mark >= PERSISTS || from_the_start;
+        if !is_long && span.end - run.end >= pace.fleeting * 3 {
+            continue;
         }
-        unbroken.is_some_and(|run| {
-            // Something that travels leaves the region, so motion since the first frame needs no more proof.
-            let from_the_start = run.start - tracks.began < pace.fleeting * 3 && run.end - mark > pace.pause;
-            let long = mark - run.start >= PERSISTS || run.end - mark >= PERSISTS || from_the_start;
-            run.end > mark && (long || span.end - run.end < pace.fleeting * 3)
-        })
-    };
-    // A tile that only took part in one earlier transition is not ambient for lying next to something that is.
-    let takes_part = |&tile: &Tile| {
-        let own = &bursts.all[bursts.meeting(tile, recent, Duration::ZERO)];
-        let moved: Duration = own.iter().map(|burst| burst.during.shared(recent)).sum();
-        own.len() >= 3 || moved >= PERSISTS || own.last().is_some_and(|burst| mark - burst.during.end < pace.pause)
-    };
-    tracks.grid.clusters(&tiles, REACH).into_iter().filter(persists).flatten().filter(takes_part).collect()
+        // A wide transition that a small spinner follows is one unbroken run, but not one thing.
+        let extent = |at: Moment| near.iter().filter(|&&tile| moves_at(tile, at)).count();
+        let (before, after) = (extent(run.start.max(mark - PERSISTS)), extent(run.end.min(mark + PERSISTS)));
+        let is_steady = extent(mark) <= 3 * if mark - run.start >= PERSISTS || from_the_start { before } else { after };
+        running.extend(region.into_iter().filter(|&tile| keeps_moving(tile) || (is_steady && moves_at(tile, mark))));
+    }
+    running
+}
+
+/// The stretch around `mark` that `times` cover without a pause.
+fn unbroken(mut times: Vec<Interval>, mark: Moment, pace: Pace) -> Option<Interval> {
+    times.sort_unstable_by_key(|time| time.start);
+    let mut run: Option<Interval> = None;
+    for time in times {
+        run = match run {
+            Some(so_far) if so_far.meets(time, pace.pause) => Some(so_far.hull(time)),
+            _ if time.start > mark => break,
+            _ => Some(time),
+        };
+    }
+    run.filter(|run| run.end > mark)
 }
 
 /// Lets ambient things travel: a change is theirs if all of it lies right beside one of them as that changes.

@@ -7,7 +7,7 @@ use super::bursts::{Activity, Burst, Cause, REACH};
 use super::grid::Tile;
 use super::look::Look;
 use super::study::Era;
-use crate::model::{Interval, Moment, ms};
+use crate::model::{Interval, Moment, Rect, ms};
 
 /// A tile that changes this often in one burst is busy: only a run well above its usual length counts there.
 const BUSY_CHANGES: u32 = 6;
@@ -81,7 +81,7 @@ pub struct Piece<'a> {
     /// While the most of it was in place.
     pub whole: Interval,
     pub is_current: bool,
-    amid_motion: bool,
+    pub amid_motion: bool,
     /// It came or went by an animation.
     pub eased: bool,
     /// It was already on its way in at the mark.
@@ -279,7 +279,10 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
         members,
     };
     let is_a_frame_of_something = match (eased_in, eased_out) {
-        (false, false) => false,
+        // A frame that is mostly empty, on the way to something else, is half painted.
+        (false, false) => {
+            is_blip && piece.share(|held| held.returns()) < 0.5 && piece.share(|held| held.look.is_flat()) > 0.8
+        }
         _ if during.length() < pace.fleeting * 3 / 2 && piece.share(|held| held.returns()) < 1.0 => true,
         _ if is_blip => true,
         (true, true) => during.length() < pace.pause && leads_elsewhere(era, &piece),
@@ -288,11 +291,14 @@ fn judge<'a>(era: &'a Era, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
     (!is_a_frame_of_something && !is_a_step(era, &piece) && !is_part_of_an_icon(era, &piece)).then_some(piece)
 }
 
+pub fn is_icon(era: &Era, bounds: Rect) -> bool {
+    bounds.width.max(bounds.height) <= 6 * era.tracks.grid.side()
+}
+
 /// Whether it is a part of a small animation that rested while the other parts went on.
 fn is_part_of_an_icon(era: &Era, piece: &Piece) -> bool {
-    let bounds = era.tracks.grid.bounds(piece.tiles());
     piece.amid_motion
-        && bounds.width.max(bounds.height) <= 6 * era.tracks.grid.side()
+        && is_icon(era, era.tracks.grid.bounds(piece.tiles()))
         && piece.share(|held| !held.is_over_ambient() && !held.arrival(era).length().is_zero()) > 0.7
         && (piece.during.length() < era.pace.pause || piece.share(|held| held.returns()) < 1.0)
 }

@@ -10,7 +10,7 @@ use super::fragments::{
 };
 use super::frames::Frames;
 use super::grid::Tile;
-use super::held;
+use super::held::{self, is_icon};
 use super::moving::{self, Movement};
 use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
 use super::study::{Era, Study};
@@ -44,6 +44,7 @@ pub struct State {
     pub began_earlier: bool,
     /// It looks just like a state before it in the same list.
     pub is_repeat: bool,
+    amid_motion: bool,
     pub(super) weight: u64,
     /// The tiles that are its own. The region also takes in the object that they are part of.
     pub(super) tiles: Vec<Tile>,
@@ -52,7 +53,18 @@ pub struct State {
 impl State {
     pub(super) fn new(era: &Era, kind: Kind, during: Interval, whole: Interval, tiles: Vec<Tile>, weight: u64) -> Self {
         let region = era.tracks.grid.bounds(tiles.iter().copied());
-        Self { kind, during, whole, region, text: Vec::new(), began_earlier: false, is_repeat: false, weight, tiles }
+        Self {
+            kind,
+            during,
+            whole,
+            region,
+            text: Vec::new(),
+            began_earlier: false,
+            is_repeat: false,
+            amid_motion: false,
+            weight,
+            tiles,
+        }
     }
 
     /// States with the greater rank get the images.
@@ -117,7 +129,7 @@ fn held_states(era: &Era, frames: &mut Frames) -> Vec<State> {
     for piece in pieces {
         let kind = if is_emptied(era, &piece) { Kind::Emptied } else { Kind::Held };
         let mut state = State::new(era, kind, piece.during, piece.whole, piece.tiles(), piece.weight());
-        state.began_earlier = piece.began_earlier;
+        (state.began_earlier, state.amid_motion) = (piece.began_earlier, piece.amid_motion);
         if is_caret(era, &piece)
             || is_as_at_the_mark(era, &piece)
             || (kind == Kind::Emptied && !is_notable_absence(era, &piece))
@@ -166,6 +178,11 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
     let Movement { tiles, during, peak_at, weight, returns, gradual } = movement;
     let state = State::new(era, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles, weight);
     let near = state.region.grown(era.tracks.grid.side() * REACH as i32);
+    // The track that a spinner runs on holds still in places, but it is the spinner.
+    states.retain(|held| {
+        let is_same_size = near.encloses(held.region) && held.region.area() * 2 >= state.region.area();
+        !(held.amid_motion && is_icon(era, held.region) && is_same_size && held.during.meets(during, ms(1)))
+    });
     let mut covered = ms(0);
     let mut is_shown = false;
     for held in states.iter_mut().filter(|held| held.region.overlaps(near) && held.during.meets(during, ms(1))) {

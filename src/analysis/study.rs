@@ -14,8 +14,8 @@ use crate::model::{Interval, Moment, Rect, Sampling, TextSpan, ms};
 pub struct Question {
     pub mark: Moment,
     pub now: Moment,
-    /// The mark before this one.
-    pub previous_mark: Option<Moment>,
+    /// The marks before this one, newest first.
+    pub earlier_marks: Vec<Moment>,
     pub controls: Vec<Control>,
     pub sampling: Sampling,
     /// Changes outside it are not looked at.
@@ -107,7 +107,7 @@ impl Era {
         let pace = Pace::of(question.sampling);
         let span = Interval::new(question.mark, tracks.ended.unwrap_or(question.now));
         let mut bursts = Bursts::find(&tracks, pace);
-        let ambient = ambient::classify(&tracks, &mut bursts, span, question.previous_mark, pace);
+        let ambient = ambient::classify(&tracks, &mut bursts, span, &question.earlier_marks, pace);
         let controls = question.controls.clone();
         let mut era = Self { tracks, span, pace, controls, bursts, activities: Vec::new(), ambient };
         for index in 0..era.bursts.all.len() {

@@ -443,7 +443,7 @@ fn a_toast_that_was_already_fading_in_is_labelled() {
 #[test]
 fn the_same_action_repeated_is_not_taken_for_a_blinking_light() {
     let mut scene = (-3..1).fold(Scene::new(600), |scene, round| scene.toast(round * 600 + 20..round * 600 + 320));
-    scene.question.previous_mark = Some(at(MARK - 600));
+    scene.question.earlier_marks = vec![at(MARK - 600)];
     check(scene, &["+20 for 300 at 400,20 200x56"]);
 }
 

@@ -18,7 +18,10 @@ impl Secrets {
         // A page that echoes each keystroke shows the beginnings too.
         let beginnings =
             secret.char_indices().skip(SHORTEST_BEGINNING).take(64).map(|(end, _)| secret[..end].to_owned());
-        for form in [secret.to_owned(), in_form.replace('+', "%20"), in_form].into_iter().chain(beginnings) {
+        let in_path = in_form.replace('+', "%20");
+        let in_script =
+            "!'()~".chars().fold(in_path.clone(), |form, c| form.replace(&format!("%{:02X}", c as u8), &c.to_string()));
+        for form in [secret.to_owned(), in_form, in_path, in_script].into_iter().chain(beginnings) {
             if form.chars().count() >= SHORTEST && !self.forms.contains(&form) {
                 self.forms.push(form);
             }

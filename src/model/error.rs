@@ -33,6 +33,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn reworded(self, change: impl Fn(String) -> String) -> Self {
+        Self { cause: change(self.cause), next: self.next.map(change), ..self }
+    }
+
     pub(crate) fn is_after_input(&self) -> bool {
         self.after_input
     }

@@ -104,9 +104,13 @@ struct Place {
 impl Recorder {
     pub async fn act(&self, buffer: Option<&str>, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
         let live = self.buffer(buffer)?;
+        self.act_on(&live, intent, patience).await.map_err(|error| live.without_secrets(error))
+    }
+
+    async fn act_on(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
         let _turn = live.turn.lock().await;
         let is_hover = matches!(intent, Intent::Hover(_));
-        let mut planner = Planner { live: &live, patience: patience.unwrap_or(PATIENCE), is_drawn: false };
+        let mut planner = Planner { live, patience: patience.unwrap_or(PATIENCE), is_drawn: false };
         let plan = planner.plan(intent, &self.config.project).await?;
         if !planner.is_drawn {
             // If the target hangs, the action says so itself.

@@ -121,9 +121,9 @@ pub fn build(
     let (states_passed, entries_left_out) = (!passing.is_empty(), passing.len().saturating_sub(MOST_STATES));
     passing.truncate(MOST_STATES);
     drafts.append(&mut passing);
-    for entry in drafts.iter_mut().map(|draft| &mut draft.entry) {
+    for Draft { entry, region, .. } in &mut drafts {
         let is_news = entry.role != Role::Before && (entry.role != Role::Current || reading.last_change.is_some());
-        entry.seen = subject.seen(entry.during.start).filter(|_| is_news);
+        entry.seen = subject.seen(entry.during.start, *region).filter(|_| is_news);
     }
     let (entries, pictures, pictures_left_out) = illustrate(drafts, &film, ask.max_images)?;
 
@@ -139,8 +139,10 @@ pub fn build(
         (tape.events_since(mark), tape.events.dropped_since(mark), is_text_whole)
     };
     let text = reading.text.clone().map(|answer| match answer {
-        TextAnswer::Absent(_) if states_passed && !is_text_whole => {
-            TextAnswer::Unavailable("States passed whose text was not recorded.".into())
+        TextAnswer::Absent(_)
+            if !is_text_whole && (states_passed || reading.lines.is_some() && reading.last_change.is_some()) =>
+        {
+            TextAnswer::Unavailable("Not all of the text in the span was recorded.".into())
         }
         answer => answer,
     });
@@ -191,7 +193,7 @@ fn passing_states<'a>(
     let mut states = reading.study.states(film, lines);
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
-        Reverse((is_awaited, subject.seen(state.during.start).is_none(), state.rank()))
+        Reverse((is_awaited, subject.seen(state.during.start, Some(state.region)).is_none(), state.rank()))
     });
     states.into_iter().map(|state| Draft::of_state(state, &reading.reel, current)).collect()
 }
@@ -246,9 +248,11 @@ fn illustrate(drafts: Vec<Draft>, film: &Projector, most: usize) -> Result<(Vec<
 
 impl Subject {
     /// Who has already shown what came at `at`. A plain verify matters only to a check, which it could mislead.
-    fn seen(&self, at: Moment) -> Option<Seen> {
+    fn seen(&self, at: Moment, place: Option<Rect>) -> Option<Seen> {
         let answered = self.live.answered.lock();
-        let covering = || answered.iter().filter(|answered| answered.span.contains(at));
+        let covers = |region: Rect| place.is_some_and(|place| region.overlaps(place));
+        let covering =
+            || answered.iter().filter(|answered| answered.span.contains(at) && answered.region.is_none_or(covers));
         let by_check = covering().find_map(|answered| answered.check.clone()).map(Seen::Check);
         by_check.or_else(|| (self.ask.expected.is_some() && covering().next().is_some()).then_some(Seen::Verify))
     }
@@ -283,7 +287,13 @@ impl Film for NoFilm {
 /// What happened shortly before the mark that no verify has shown: the mark may have been set too late.
 fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Option<Caveat> {
     let (live, mark) = (&subject.live, &subject.mark);
-    let spans = live.answered.lock().iter().map(|answered| answered.span).collect::<Vec<_>>();
+    let spans = live
+        .answered
+        .lock()
+        .iter()
+        .filter(|answered| answered.region.is_none())
+        .map(|answered| answered.span)
+        .collect::<Vec<_>>();
     let shown_until = spans.iter().filter(|span| span.start < mark.at).map(|span| span.end).max();
     let from = shown_until.unwrap_or(live.ready).max(live.ready).max(mark.at - SHORTLY);
     // From the last action of ours, if there is one: what ran before it tells what is ambient.
@@ -307,7 +317,10 @@ fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Optio
     let passed = |state: &State| {
         let ended_by_us =
             mark.origin != Origin::Outside && Interval::new(mark.at, mark.done + ms(500)).contains(state.during.end);
-        let was_loading = mark.origin != Origin::Outside && state.region.area() * 2 > current.size.area();
+        // Loading, and scrolling to the element, come before every action of ours.
+        let is_wordless = state.text.is_empty() && reading.lines.is_some();
+        let was_loading =
+            mark.origin != Origin::Outside && (is_wordless || state.region.area() * 2 > current.size.area());
         state.during.start < mark.at && !ended_by_us && !was_loading
     };
     let mut states: Vec<State> = study

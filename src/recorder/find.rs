@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::{Listing, Live, Recorder};
-use crate::model::text::{fold, likeness, quote, quote_up_to};
+use crate::model::text::{clean, fold, likeness, quote, quote_up_to};
 use crate::model::{Element, Error, Handle, Moment, Placement, Point, Result, Search, ms};
 
 const MOST_REFS: usize = 20_000;
@@ -156,16 +156,14 @@ impl Live {
 
     /// Gives each its ref, and its box in the model's pixels.
     fn named(&self, elements: Vec<Element>) -> Vec<(String, Element)> {
-        let (view, mut refs) = (self.recording.tape().view(), self.refs.lock());
+        let elements: Vec<Element> = elements.into_iter().map(|element| self.masked(element)).collect();
+        let view = self.recording.tape().view();
+        let mut refs = self.refs.lock();
         let scaled = |element: Element| Element {
             rect: view.map_or(element.rect, |view| view.rect_from_source(element.rect)),
             ..element
         };
-        elements
-            .into_iter()
-            .map(|element| self.masked(element))
-            .map(|element| (refs.name(&element), scaled(element)))
-            .collect()
+        elements.into_iter().map(|element| (refs.name(&element), scaled(element))).collect()
     }
 
     fn lines(&self, mut elements: Vec<Element>) -> String {
@@ -210,7 +208,7 @@ impl Live {
                     return Err(self.missing(problem, &element.text).await);
                 }
                 (Placement::Blocked(reason), Some(element)) if is_last_try => {
-                    let reason = self.recording.tape().secrets.mask(crate::model::text::clean(&reason));
+                    let reason = clean(&reason);
                     let problem =
                         format!("The {} {} {reason}. Nothing was done.", element.role, quote_up_to(&element.text, 60));
                     return Err(
@@ -246,18 +244,24 @@ impl Live {
 impl Recorder {
     pub async fn list_elements(&self, buffer: Option<&str>, query: Option<&str>) -> Result<Listing> {
         let live = self.buffer(buffer)?;
+        live.list(query).await.map_err(|error| live.without_secrets(error))
+    }
+}
+
+impl Live {
+    async fn list(&self, query: Option<&str>) -> Result<Listing> {
         let query = query.filter(|query| !query.trim().is_empty());
         let mut elements = match query {
-            Some(query) => live.matching(&Query::parse(query)?).await?,
-            None => live.session.elements(&Search::OnScreen).await?,
+            Some(query) => self.matching(&Query::parse(query)?).await?,
+            None => self.session.elements(&Search::OnScreen).await?,
         };
         if let Some(role) = query.filter(|_| elements.is_empty()) {
-            elements = live.session.elements(&Search::OnScreen).await?;
+            elements = self.session.elements(&Search::OnScreen).await?;
             elements.retain(|element| element.role == fold(role));
         }
         let is_guess = elements.is_empty() && query.is_some();
         if is_guess {
-            elements = live.nearest(query.unwrap_or_default()).await;
+            elements = self.nearest(query.unwrap_or_default()).await;
         }
         let left_out = elements.len().saturating_sub(MOST_LISTED);
         // Text gives way first, from the end.
@@ -267,9 +271,9 @@ impl Recorder {
         });
         elements.truncate(MOST_LISTED);
         Ok(Listing {
-            buffer: live.info(),
+            buffer: self.info(),
             query: query.map(str::to_owned),
-            elements: live.named(elements),
+            elements: self.named(elements),
             left_out,
             is_guess,
         })

@@ -7,6 +7,7 @@ mod ingest;
 mod lifecycle;
 mod looking;
 mod outcome;
+mod polled;
 mod saving;
 mod tape;
 mod text_wait;
@@ -28,7 +29,7 @@ use crate::buffer::{Mark, MarkId, Marks, Origin};
 use crate::config::Config;
 use crate::evidence::Store;
 use crate::model::text::{clean, quote, shorten};
-use crate::model::{Error, Interval, Moment, Result, Size, Target};
+use crate::model::{Error, Interval, Moment, Rect, Result, Size, Target};
 
 pub struct Recorder {
     config: Config,
@@ -69,6 +70,8 @@ struct Geometry {
 #[derive(Clone)]
 struct Answered {
     span: Interval,
+    /// The part of the source that it looked at, unless that was all.
+    region: Option<Rect>,
     /// Its id, if it was a check.
     check: Option<String>,
 }
@@ -85,6 +88,12 @@ impl Live {
             source: tape.source.clone(),
             dialog: tape.dialog.clone(),
         }
+    }
+
+    /// Errors quote dialogs, tabs and elements, any of which may repeat a password.
+    fn without_secrets(&self, error: Error) -> Error {
+        let tape = self.recording.tape();
+        error.reworded(|text| tape.secrets.mask(text))
     }
 
     fn start_mark(&self) -> Mark {

@@ -137,6 +137,8 @@ pub enum Hint {
     /// The target has this line, but no frame shows it.
     NotDrawn(String),
     OutOfView(String),
+    /// A field holds this. It may only be what the agent typed.
+    InField(String),
     /// It went this long before the mark.
     Earlier(String, Duration),
     Similar(String),
@@ -231,7 +233,11 @@ impl Verification {
                     texts.extend(all.iter_mut().map(|found| &mut found.line))
                 }
                 TextAnswer::Absent(Some(
-                    Hint::NotDrawn(line) | Hint::OutOfView(line) | Hint::Earlier(line, _) | Hint::Similar(line),
+                    Hint::NotDrawn(line)
+                    | Hint::OutOfView(line)
+                    | Hint::InField(line)
+                    | Hint::Earlier(line, _)
+                    | Hint::Similar(line),
                 )) => texts.push(line),
                 TextAnswer::Absent(None) | TextAnswer::Unavailable(_) => {}
             }

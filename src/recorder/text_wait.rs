@@ -18,12 +18,15 @@ fn as_match(span: &TextSpan) -> Match {
     Match { line: span.line.text.clone(), shown: span.shown, gone: span.gone, scrolled_in: span.line.scrolled_in }
 }
 
-/// Whether `next` is `line` with another number in it: "Saved 4 s ago" is no new "Saved".
-fn continues(line: &TextSpan, next: &TextSpan) -> bool {
-    line.gone.is_some_and(|gone| gone.distance(next.shown) <= ms(1))
-        && line.line.rect.zip(next.line.rect).is_none_or(|(a, b)| a.overlaps(b))
-        && line.line.text != next.line.text
-        && without_digits(&line.line.text) == without_digits(&next.line.text)
+/// Whether `next` is `line` going on with other details: "Saved 1 minute ago" is no new "Saved".
+fn continues(line: &TextSpan, next: &TextSpan, wanted: &str) -> bool {
+    let takes_over = line.gone.is_some_and(|gone| gone.distance(next.shown) <= ms(1))
+        && line.line.rect.zip(next.line.rect).is_none_or(|(a, b)| a.overlaps(b));
+    takes_over && {
+        let (old, new, wanted) = (fold(&line.line.text), fold(&next.line.text), fold(wanted));
+        let lead = |text: &str| text.split(&wanted).next().map(without_digits);
+        old != new && lead(&old) == lead(&new) && new.matches(&wanted).count() <= old.matches(&wanted).count()
+    }
 }
 
 pub fn answer(lines: &[TextSpan], wanted: &str, mark: Moment, was_painted: impl Fn(&TextSpan) -> bool) -> TextAnswer {
@@ -31,7 +34,7 @@ pub fn answer(lines: &[TextSpan], wanted: &str, mark: Moment, was_painted: impl 
     let matches = matching(lines, wanted);
     for &span in &matches {
         if span.is_on_screen_at(mark)
-            || (span.shown > mark && old.iter().rev().take(50).any(|line| continues(line, span)))
+            || (span.shown > mark && old.iter().rev().take(50).any(|line| continues(line, span, wanted)))
         {
             old.push(span);
         } else if span.shown > mark && was_painted(span) {
@@ -107,6 +110,7 @@ mod tests {
     #[test]
     fn old_text_is_never_new() {
         check(&[("Saved", 500, 1500)], "saved", "present: Saved");
+        check(&[("Saved just now", 500, 1500), ("Saved a minute ago", 1500, 0)], "Saved", "present: Saved just now");
         check(&[("Saved", 200, 700)], "saved", "gone 300ms before");
         check(&[("Saved 3 s ago", 500, 1500), ("Saved 4 s ago", 1500, 0)], "Saved", "present: Saved 3 s ago");
     }

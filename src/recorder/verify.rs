@@ -4,20 +4,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::{no_frame, source_region};
+use super::polled::Polled;
 use super::{Answered, Caveat, Geometry, GoneAnswer, Hint, Live, Recorder, TextAnswer, Verification};
 use super::{answer, compute, text_wait};
 use crate::analysis::{Control, Question, Study};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::{fold, quote};
-use crate::model::{
-    Error, EventKind, Interval, Moment, Pixels, Rect, Result, Sampling, Search, TextLine, TextSpan, ms,
-};
+use crate::model::{Error, EventKind, Interval, Moment, Pixels, Rect, Result, Sampling, Search, Source, TextSpan, ms};
 
 const MOST_WAIT: Duration = ms(45_000);
 const WAIT: Duration = ms(3000);
 const TEXT_WAIT: Duration = ms(10_000);
 /// The time that a page needs to show what a response brought.
 const AFTER_RESPONSE: Duration = ms(120);
+
+/// With frames this old still to be decoded, the screen that we know is not the current one.
+const MOST_LAG: Duration = ms(200);
 
 /// The arguments of a verify.
 #[derive(Clone, Debug)]
@@ -100,7 +102,13 @@ impl Recorder {
             *subject.live.shown.lock() = Some(geometry);
         }
         let check = verification.check_id().map(str::to_owned);
-        subject.live.answered.lock().push(Answered { span: Interval::new(subject.mark.at, verification.now), check });
+        let from =
+            subject.ask.recency.map_or(subject.mark.at, |recency| subject.mark.at.max(verification.now - recency));
+        subject.live.answered.lock().push(Answered {
+            span: Interval::new(from, verification.now),
+            region: subject.region,
+            check,
+        });
         Ok(verification)
     }
 
@@ -131,7 +139,11 @@ impl Subject {
         let (ask, recording) = (&self.ask, &self.live.recording);
         let wants_text = ask.wait_text.is_some() || ask.wait_text_gone.is_some();
         let limit = ask.timeout.unwrap_or(if wants_text { TEXT_WAIT } else { WAIT });
-        let mut deadline = (Moment::now() + limit).min(ask.called + MOST_WAIT + ms(1000));
+        // An action that took most of the time still gets a moment to show its result.
+        let mut deadline = match ask.timeout {
+            Some(limit) => (ask.called + limit).max(Moment::now() + limit.min(ms(1000))),
+            None => (Moment::now() + limit).min(ask.called + MOST_WAIT),
+        };
         let change_deadline = self.mark.done + ask.timeout.unwrap_or(WAIT);
         let mut polled = Polled::default();
         let (mut silence, mut is_confirming) = (None, true);
@@ -184,7 +196,7 @@ impl Subject {
         Question {
             mark,
             now,
-            previous_mark: self.earlier.iter().map(|earlier| earlier.at).find(|&at| at < mark),
+            earlier_marks: self.earlier.iter().map(|earlier| earlier.at).filter(|&at| at < mark).collect(),
             controls: touched.map(|&(at, rect)| Control { at, rect }).collect(),
             sampling: tape
                 .last_polled
@@ -217,6 +229,7 @@ impl Subject {
         let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
         let (is_blocked, window) = (tape.dialog.is_some(), tape.recorded_window.clone());
         let is_evicted = tape.frames.horizon() > Some(mark);
+        let lost_after = tape.sampled_at.filter(|_| matches!(tape.source, Source::Lost(_)));
         drop(tape);
 
         lines.iter_mut().for_each(|lines| lines.retain(|span| span.line.rect.is_none_or(is_wanted)));
@@ -231,21 +244,31 @@ impl Subject {
         let settled = last_change.is_some_and(|last| {
             is_blocked
                 || is_quiet(last, ask.settle)
+                    && backlog.is_none_or(|oldest| clock - oldest < MOST_LAG)
                     && pending.is_empty()
                     && responded.is_none_or(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
         });
 
         let was_painted = |span: &TextSpan| !is_exact || is_evicted || study.was_painted(span);
-        let known = lines
-            .as_deref()
-            .map_or_else(|| polled.dated(&study, mark).map(Into::into), |lines| Ok(std::borrow::Cow::from(lines)));
-        let text = ask.wait_text.as_ref().map(|wanted| match &known {
-            Ok(known) => text_wait::answer(known, wanted, mark, |span| lines.is_none() || was_painted(span)),
-            Err(why) => TextAnswer::Unavailable(why.clone()),
+        let lost = || "The source was lost.".to_owned();
+        let text = ask.wait_text.as_ref().map(|wanted| match &lines {
+            Some(lines) => text_wait::answer(lines, wanted, mark, was_painted),
+            None => polled.answer(wanted, mark, &study),
         });
-        let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &known {
-            Ok(known) => text_wait::answer_gone(known, wanted, mark),
-            Err(why) => GoneAnswer::Unavailable(why.clone()),
+        let text = text.map(|answer| match answer {
+            TextAnswer::Absent(_) if lost_after.is_some() => TextAnswer::Unavailable(lost()),
+            answer => answer,
+        });
+        let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &lines {
+            Some(lines) => text_wait::answer_gone(lines, wanted, mark),
+            None => polled.answer_gone(wanted, mark),
+        });
+        // A crash takes all text with it, but no frame shows that.
+        let text_gone = text_gone.map(|answer| match answer {
+            GoneAnswer::Gone(found) if lost_after.is_some() && found.gone > lost_after => {
+                GoneAnswer::Unavailable(lost())
+            }
+            answer => answer,
         });
         Ok(Reading {
             now,
@@ -268,10 +291,16 @@ impl Subject {
         let (Some(wanted), Some(TextAnswer::Absent(hint @ None))) = (&self.ask.wait_text, &mut reading.text) else {
             return;
         };
-        let found = tokio::time::timeout(ms(500), self.live.session.elements(&Search::Text(wanted.clone()))).await;
-        let mut elements = found.into_iter().flatten().flatten();
-        let elsewhere = elements.find(|element| !element.on_screen && fold(&element.text).contains(&fold(wanted)));
-        *hint = elsewhere.map(|element| Hint::OutOfView(element.text));
+        let searches = [Search::Text(wanted.clone()), Search::OnScreen];
+        let found = futures_util::future::join_all(searches.iter().map(|search| self.live.session.elements(search)));
+        let mut elements = tokio::time::timeout(ms(500), found).await.into_iter().flatten().flatten().flatten();
+        let has_it = |text: &str| fold(text).contains(&fold(wanted));
+        *hint = elements.find_map(|element| match element.value.filter(|value| has_it(value)) {
+            Some(value) => Some(Hint::InField(value)),
+            None if !has_it(&element.text) => None,
+            None if element.covered => Some(Hint::NotDrawn(element.text)),
+            None => (!element.on_screen).then_some(Hint::OutOfView(element.text)),
+        });
         if hint.is_none() {
             *hint = text_wait::similar(reading.lines.as_deref().unwrap_or_default(), wanted, self.mark.at);
         }
@@ -286,44 +315,5 @@ impl Reading {
             Some(TextAnswer::AlreadyPresent(matches)) => matches.iter().any(|found| found.gone.is_none()),
             _ => true,
         }
-    }
-}
-
-/// What looking at the element tree now and then has shown, for a target without a text history.
-#[derive(Clone, Default)]
-struct Polled {
-    lines: Vec<TextSpan>,
-    failure: Option<String>,
-    looked: Option<Moment>,
-}
-
-impl Polled {
-    async fn update(&mut self, live: &Live, mark: Moment) {
-        if self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
-            return;
-        }
-        let found = live.session.elements(&Search::OnScreen).await;
-        let now = Moment::now().max(mark + ms(1));
-        self.looked = Some(now);
-        self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
-        let Ok(found) = found else { return };
-        let mut current: Vec<TextLine> =
-            found.into_iter().map(|element| TextLine::new(element.text, Some(element.rect))).collect();
-        for span in self.lines.iter_mut().filter(|span| span.gone.is_none()) {
-            match current.iter().position(|line| *line == span.line) {
-                Some(index) => drop(current.swap_remove(index)),
-                None => span.gone = Some(now),
-            }
-        }
-        self.lines.extend(current.into_iter().map(|line| TextSpan { line, shown: now, gone: None }));
-    }
-
-    /// A line whose pixels have not changed since the mark was there before it.
-    fn dated(&self, study: &Study, mark: Moment) -> Result<Vec<TextSpan>, String> {
-        let date = |span: &TextSpan| match study.was_painted(&TextSpan { shown: mark, ..span.clone() }) {
-            true => span.clone(),
-            false => TextSpan { shown: mark, ..span.clone() },
-        };
-        self.failure.clone().map_or_else(|| Ok(self.lines.iter().map(date).collect()), Err)
     }
 }

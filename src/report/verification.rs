@@ -119,6 +119,9 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
                     format!(" The target has {}, but no frame shows it: it may be covered.", quote(line))
                 }
                 Some(Hint::OutOfView(line)) => format!(" {} is outside the view; scroll to it.", quote(line)),
+                Some(Hint::InField(value)) => {
+                    format!(" A field holds {}, but what fields hold does not count.", quote(value))
+                }
                 Some(Hint::Earlier(line, ago)) => format!(" {} went {} before the mark.", quote(line), seconds(*ago)),
                 Some(Hint::Similar(line)) => format!(" The nearest line: {}.", quote(line)),
                 None => String::new(),

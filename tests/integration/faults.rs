@@ -37,7 +37,12 @@ fn a_crashed_page_is_lost_until_it_is_opened_again() {
         .iter()
         .filter(|process| process.command.contains("--type=renderer"))
         .for_each(|process| signal(process.pid, "KILL"));
-    client.verify(json!({ "wait_text": "Never", "timeout_ms": 30_000 })).has("source", "lost").says("the page crashed");
+    client
+        .verify(json!({ "wait_text": "Never", "wait_text_gone": "Alive", "timeout_ms": 30_000 }))
+        .has("text_status", "unavailable")
+        .has("text_gone", json!(null))
+        .has("source", "lost")
+        .says("the page crashed");
     client.call("act", json!({ "action": "open", "text": site.page("<h1>Again</h1>") }));
     wait_until("it is live", || client.call("view_frame", json!({})).data["source"] == "live");
     client.verify(json!({ "wait_text": "Again" })).has("text_status", "appeared");

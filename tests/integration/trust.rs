@@ -92,6 +92,31 @@ fn text_that_nobody_can_see_has_not_appeared() {
 }
 
 #[test]
+fn text_under_an_overlay_that_comes_with_it_has_not_appeared() {
+    let (mut client, _site) = on_page(
+        "<button onclick='say(`Saved`); say(`Crashed`).style.cssText = `position:fixed;inset:0;background:#fcc`'>Go</button>",
+    );
+    client
+        .call("native_click", json!({ "element": "Go", "wait_text": "Saved", "timeout_ms": 1000 }))
+        .has("text_status", "absent")
+        .says("covered");
+}
+
+#[test]
+fn text_in_an_iframe_appears_when_the_iframe_does() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let inner = Site::elsewhere(&site.page("<p>Card accepted</p>"));
+    let page = site.page(&format!(
+        "<button onclick='pay.style.opacity = 1'>Pay</button><iframe id=pay style='opacity:0' src='{inner}'></iframe>"
+    ));
+    client.call("start_buffer", json!({ "target": page }));
+    client.verify(json!({ "wait_text": "Card accepted", "timeout_ms": 300 })).has("text_status", "absent");
+    client
+        .call("native_click", json!({ "element": "Pay", "wait_text": "Card accepted" }))
+        .has("text_status", "appeared");
+}
+
+#[test]
 fn text_that_is_drawn_again_as_it_was_is_not_new() {
     let (mut client, _site) =
         on_page("<div id=box><p>Saved</p></div><button onclick='box.innerHTML += ``; say(`Done`)'>Again</button>");

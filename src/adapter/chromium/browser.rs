@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -29,6 +30,7 @@ pub struct Browser {
     pub tabs: watch::Sender<Tabs>,
     /// When the stream's newest frame of the recorded tab was captured.
     pub last_frame: watch::Sender<Option<Moment>>,
+    pub last_fingerprint: Mutex<u128>,
     pub reports: UnboundedSender<Job>,
 }
 
@@ -43,7 +45,14 @@ impl Browser {
     ) -> (Arc<Self>, Vec<AbortOnDropHandle<()>>) {
         let (reports, jobs) = unbounded_channel();
         let tabs = watch::Sender::new(Tabs { viewport, ..Tabs::default() });
-        let browser = Arc::new(Self { connection, sink, tabs, last_frame: watch::Sender::new(None), reports });
+        let browser = Arc::new(Self {
+            connection,
+            sink,
+            tabs,
+            last_frame: watch::Sender::new(None),
+            last_fingerprint: Mutex::default(),
+            reports,
+        });
         let tasks = [
             tokio::spawn(events::follow(browser.clone(), notices)),
             tokio::spawn(reports::relay(browser.clone(), jobs, options.text_history.unwrap_or(true))),

@@ -153,13 +153,17 @@ impl Browser {
     }
 
     pub async fn press(&self, chords: &[Chord], field: Option<&Handle>) -> Result<()> {
-        let is_secret = self.focus(field, "keep").await?.is_some_and(|(_, field)| field.secret);
-        let typed: String =
-            chords.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect();
-        if is_secret && !typed.is_empty() {
-            self.sink.send(Signal::Secret(typed));
+        self.focus(field, "keep").await?;
+        for part in chords.split_inclusive(|chord| matches!(chord.key, Key::Tab | Key::Enter)) {
+            let typed: String =
+                part.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect();
+            if !typed.is_empty() && self.focus(None, "keep").await?.is_some_and(|(_, field)| field.secret) {
+                self.sink.send(Signal::Secret(typed));
+            }
+            self.check_usable().map_err(Error::after_input)?;
+            self.send_chords(part.iter().copied()).await?;
         }
-        self.send_chords(chords.iter().copied()).await
+        Ok(())
     }
 
     pub async fn type_text(&self, text: &str, field: Option<&Handle>) -> Result<()> {

@@ -1,17 +1,18 @@
 //! Passes the page script's reports to the sink, in order, with each frame's boxes moved into the page's.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::browser::Browser;
 use super::elements::FramePlace;
 use super::tabs::World;
-use crate::adapter::Signal;
-use crate::adapter::page::{Offset, Report};
+use crate::adapter::page::{Line, Offset, Report};
+use crate::adapter::{Signal, Sink};
 use crate::model::{Moment, TextLine, ms};
 
 pub enum Job {
@@ -29,59 +30,119 @@ pub fn moment_of(seconds: f64) -> Moment {
 }
 
 pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text_history: bool) {
-    let sink = &browser.sink;
     if text_history {
-        sink.keeps_text_history();
+        browser.sink.keeps_text_history();
     }
-    let mut shown: BTreeSet<u64> = BTreeSet::new();
-    let mut places: HashMap<u32, (Moment, FramePlace)> = HashMap::new();
-    while let Some(job) = jobs.recv().await {
-        let (world, report) = match job {
-            Job::Report(world, report) => (world, report),
-            Job::Barrier(done) => {
-                let _ = done.send(());
-                continue;
-            }
-            Job::Forget(serial) => {
-                let (now, is_gone) = (Moment::now(), |own: u32| serial.is_none_or(|serial| serial == own));
-                shown.iter().filter(|&&key| is_gone((key >> 32) as u32)).for_each(|&key| sink.text_gone(now, key));
-                shown.retain(|&key| !is_gone((key >> 32) as u32));
-                places.retain(|&own, _| !is_gone(own));
-                continue;
-            }
+    let mut documents: BTreeMap<u32, Document> = BTreeMap::new();
+    let mut last_job = Moment::now();
+    loop {
+        // An iframe is shown and hidden by its parent, and hears nothing of it.
+        let is_withholding = documents.values().any(|document| document.lines.values().any(|(_, is_told)| !is_told));
+        let is_lively = Moment::now() - last_job < ms(3000);
+        let job = match timeout(ms(if is_withholding && is_lively { 110 } else { 1000 }), jobs.recv()).await {
+            Ok(None) => return,
+            Ok(job) => job.inspect(|_| last_job = Moment::now()),
+            Err(_) if is_withholding => None,
+            Err(_) => continue,
         };
-        let at = moment_of(report.at / 1000.0);
-        // Measuring an iframe takes a few calls, and a busy one reports in every frame.
-        if places.get(&world.serial).is_none_or(|(measured, _)| Moment::now() - *measured > ms(100))
-            && let Ok(Ok(place)) = tokio::time::timeout(ms(500), browser.place_of(&world, None)).await
-        {
-            match place {
-                Some(place) => places.insert(world.serial, (Moment::now(), place)),
-                None => places.remove(&world.serial),
-            };
+        let (mut at, mut barrier) = (Moment::now(), None);
+        match job {
+            Some(Job::Report(world, report)) => {
+                at = moment_of(report.at / 1000.0);
+                let document = documents.entry(world.serial).or_insert_with(|| Document::new(world));
+                document.measure(&browser).await;
+                document.take(&browser, at, report);
+            }
+            Some(Job::Forget(serial)) => {
+                for (_, mut document) in documents.extract_if(.., |&own, _| serial.is_none_or(|serial| serial == own)) {
+                    document.place = None;
+                    document.tell(&browser.sink, at);
+                }
+            }
+            Some(Job::Barrier(done)) => barrier = Some(done),
+            None => {}
         }
-        let key = |id: u32| u64::from(world.serial) << 32 | u64::from(id);
-        report.gone.iter().filter(|&&id| shown.remove(&key(id))).for_each(|&id| sink.text_gone(at, key(id)));
-        let Some((_, place)) = places.get(&world.serial) else { continue };
-        let rect = |area| place.offset.rect(area);
-        report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, rect(area))));
-        report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, rect(area))));
-        if !report.shown.is_empty() || !report.gone.is_empty() {
+        for document in documents.values_mut().filter(|document| !document.lines.is_empty()) {
+            if document.measure(&browser).await {
+                document.tell(&browser.sink, at);
+            }
+        }
+        barrier.map(|done| done.send(()));
+    }
+}
+
+/// What one frame has reported.
+struct Document {
+    world: World,
+    /// `None` while it is hidden.
+    place: Option<FramePlace>,
+    measured: Option<Moment>,
+    /// By id, each with whether the sink knows of it.
+    lines: BTreeMap<u32, (Line, bool)>,
+}
+
+impl Document {
+    fn new(world: World) -> Self {
+        Self { world, place: None, measured: None, lines: BTreeMap::new() }
+    }
+
+    fn key(&self, id: u32) -> u64 {
+        u64::from(self.world.serial) << 32 | u64::from(id)
+    }
+
+    /// Measuring an iframe takes a few calls, so it is not done for each report. True if it was done.
+    async fn measure(&mut self, browser: &Browser) -> bool {
+        let is_due = self.measured.is_none_or(|measured| Moment::now() - measured > ms(100));
+        if is_due {
+            if let Ok(Ok(place)) = timeout(ms(300), browser.place_of(&self.world, None)).await {
+                self.place = place;
+            }
+            self.measured = Some(Moment::now());
+        }
+        is_due
+    }
+
+    fn take(&mut self, browser: &Browser, at: Moment, report: Report) {
+        let sink = &browser.sink;
+        if self.place.is_some() && !(report.shown.is_empty() && report.gone.is_empty()) {
             browser.tabs.send_modify(|tabs| tabs.text_changed = Some(at));
         }
-        if !text_history {
-            continue;
+        for id in report.gone {
+            self.lines.remove(&id);
+            sink.text_gone(at, self.key(id));
         }
-        for line in report.shown.into_iter().filter(|line| rect(line.area).overlaps(place.visible)) {
-            shown.insert(key(line.id));
-            let backing = line.backing.map(|area| Offset { x: 0.0, y: 0.0, ..place.offset }.rect(area));
-            let text =
-                TextLine { backing, scrolled_in: line.scrolled, ..TextLine::new(line.text, Some(rect(line.area))) };
-            sink.text_shown(at, key(line.id), text);
+        self.lines.extend(report.shown.into_iter().map(|line| (line.id, (line, false))));
+        for &(id, area) in &report.moved {
+            self.lines.entry(id).and_modify(|(line, _)| line.area = area);
         }
-        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(key(id), rect(area))));
+        self.tell(sink, at);
+        let Some(FramePlace { offset, .. }) = &self.place else { return };
+        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), offset.rect(area))));
+        report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, offset.rect(area))));
+        report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, offset.rect(area))));
         if report.lagging {
             sink.send(Signal::TextMissed(at));
+        }
+    }
+
+    /// Brings the sink up to date on which of the lines can be seen.
+    fn tell(&mut self, sink: &Sink, at: Moment) {
+        let first_key = self.key(0);
+        for (&id, (line, is_told)) in &mut self.lines {
+            let place = self.place.as_ref().filter(|place| place.offset.rect(line.area).overlaps(place.visible));
+            match (place, std::mem::replace(is_told, place.is_some())) {
+                (Some(FramePlace { offset, .. }), false) => {
+                    let backing = line.backing.map(|area| Offset { x: 0.0, y: 0.0, ..*offset }.rect(area));
+                    let text = TextLine::new(&line.text, Some(offset.rect(line.area)));
+                    sink.text_shown(
+                        at,
+                        first_key + u64::from(id),
+                        TextLine { backing, scrolled_in: line.scrolled, ..text },
+                    );
+                }
+                (None, true) => sink.text_gone(at, first_key + u64::from(id)),
+                _ => {}
+            }
         }
     }
 }

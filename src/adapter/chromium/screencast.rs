@@ -33,7 +33,9 @@ pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     let is_wanted = |tabs: &Tabs| tabs.recorded == session && size == Some(tabs.viewport);
     if is_wanted(&browser.tabs.borrow()) {
         let at = params["metadata"]["timestamp"].as_f64().map_or_else(Moment::now, moment_of);
-        browser.sink.frame(at, Picture::encoded(bytes));
+        let picture = Picture::encoded(bytes);
+        *browser.last_fingerprint.lock() = picture.fingerprint();
+        browser.sink.frame(at, picture);
         browser.last_frame.send_modify(|last| *last = Some(at).max(*last));
     }
 }
@@ -77,10 +79,16 @@ pub async fn record(browser: Arc<Browser>, interval: Duration) {
 async fn keep_recording(browser: &Browser, session: &str, interval: Duration) {
     let mut retry = FIRST_RETRY;
     let mut trusted_until = Moment::now();
-    let mut is_polling = false;
+    let (mut is_polling, mut is_overdue) = (false, false);
     loop {
+        let shown = *browser.last_fingerprint.lock();
         let reason = match start(browser, session).await {
             Ok(()) => {
+                // If the screen is the same, the text that was waited for just made no difference to it.
+                if is_overdue && *browser.last_fingerprint.lock() != shown {
+                    browser.sink.gap(trusted_until, "the screencast stalled");
+                }
+                is_overdue = true;
                 browser.sink.sampling(Sampling::Stream);
                 browser.sink.source(Source::Live);
                 (retry, is_polling) = (FIRST_RETRY, false);
@@ -92,6 +100,7 @@ async fn keep_recording(browser: &Browser, session: &str, interval: Duration) {
         if !std::mem::replace(&mut is_polling, true) || Moment::now() - trusted_until > interval * 3 {
             browser.sink.gap(trusted_until, reason.clone());
         }
+        is_overdue = false;
         browser.sink.source(Source::Fallback(reason));
         let screenshots = poll::run(&browser.sink, interval, || screenshot(browser, session));
         if let Ok(error) = timeout(retry, screenshots).await {

@@ -4,6 +4,8 @@
 
 const NOT_TEXT = new Set(["script", "style", "noscript", "template", "title", "option", "textarea", "iframe", "canvas", "video"]);
 const PHRASING = new Set(["span", "b", "strong", "i", "em", "code", "small", "time"]);
+/** Stands for the middle of a very long block. Its ends stay, since logs grow there. */
+const CUT = " […] ";
 const textRange = document.createRange();
 
 /** @param {Element} element @returns {element is HTMLInputElement} */
@@ -73,5 +75,25 @@ function readLine(glance, block, nested = false, isSkipped = () => false) {
     }
   };
   read(block);
-  return box ? { text: tidy(text), box } : null;
+  const whole = text.replace(/\s+/g, " ");
+  return box ? { text: tidy(whole.length > 2000 ? whole.slice(0, 900) + CUT + whole.slice(-1000) : whole), box } : null;
+}
+
+/**
+ * Whether something opaque lies on the middle of a line.
+ * @param {Glance} glance @param {Element} block @param {Box} box @returns {boolean}
+ */
+function isCovered(glance, block, { left, top, right, bottom }) {
+  // Hit testing sees through what takes no input, so it says nothing about that.
+  if (glance.style(block).pointerEvents === "none" || closest(block, (outer) => outer.hasAttribute("inert"))) return false;
+  const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+  const hit = elementAt(x, y);
+  if (holds(block, hit)) return false;
+  const hides = (/** @type {Element} */ element) => {
+    const own = element.getBoundingClientRect();
+    const isOver = own.left <= left && own.right >= right && own.top <= y && own.bottom >= y;
+    return isOver && glance.opacity(element) > 0.95 && !/^rgba|\//.test(glance.style(element).backgroundColor);
+  };
+  const cover = closest(hit, (outer) => holds(outer, block) || hides(outer));
+  return !!cover && !holds(cover, block);
 }

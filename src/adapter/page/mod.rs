@@ -70,7 +70,7 @@ pub struct Report {
     pub touched: Vec<Area>,
     /// Controls whose value or state changed.
     pub changed: Vec<Area>,
-    /// The page is so large that its text was not read in every frame.
+    /// Some text was not read: the page is too large for every frame, or a block too long.
     pub lagging: bool,
 }
 

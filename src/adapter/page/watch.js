@@ -193,6 +193,7 @@ class TextWatch {
         line = twin && left.get(twin);
         if (twin) left.delete(twin);
       }
+      if (!line && isCovered(glance, block, box)) continue;
       if (!line) {
         line = { id: ++this.lastId, text, area, told: `${area}` };
         const scrolled = isScrolling && !closest(block, (outer) => /fixed|sticky/.test(glance.style(outer).position));
@@ -206,7 +207,9 @@ class TextWatch {
       known.set(block, line);
     }
     this.known = known;
-    const lagging = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
+    const isCut = shown.some(({ text }) => text.includes(CUT));
+    const isBehind = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
+    const lagging = isCut || isBehind;
     this.isDirty = false;
     this.lastScan = performance.now();
     this.scanCost = this.lastScan - began;
