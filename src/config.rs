@@ -8,6 +8,13 @@ use crate::model::{Error, Result};
 pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
 pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";
 
+pub const NO_EXEC: &str = "AFTERIMAGE_NO_EXEC";
+
+/// Whether a tool call may name a command to run. Any doubtful value forbids it.
+pub fn may_run_commands() -> bool {
+    variable(NO_EXEC).is_none_or(|value| value == "0")
+}
+
 /// An environment variable, unless it is empty.
 pub fn variable(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())

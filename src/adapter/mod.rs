@@ -2,11 +2,14 @@
 //! It knows nothing of MCP or of how states are chosen.
 
 mod chromium;
+mod custom;
 mod page;
 mod poll;
 mod registry;
 mod sink;
+mod terminal;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,8 +17,9 @@ use async_trait::async_trait;
 pub(crate) use registry::Registry;
 pub(crate) use sink::Signal;
 pub use sink::Sink;
+pub(crate) use terminal::lettering;
 
-use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
+use crate::model::{Action, Element, Error, Handle, Output, Placement, Result, Search, Size, Target, ms};
 
 /// One kind of target.
 #[async_trait]
@@ -28,6 +32,12 @@ pub trait Adapter: Send + Sync {
 
     /// Whether `adapter: auto` should choose it for this target.
     fn accepts(&self, target: &Target) -> bool;
+
+    /// Whether its targets are `name:<command>`. Such an adapter also takes a bare command when it is asked for by
+    /// name, and is switched off by `AFTERIMAGE_NO_EXEC`.
+    fn runs_commands(&self) -> bool {
+        false
+    }
 
     /// What it would use, or why it cannot run and the command that mends that.
     async fn readiness(&self) -> Result<String>;
@@ -63,8 +73,19 @@ pub trait Session: Send + Sync {
         self.catch_up().await
     }
 
+    /// All that the target has printed, if it is a command that prints and ends.
+    fn output(&self) -> Option<Output> {
+        None
+    }
+
     /// Ends what the adapter started, and lets go of what it attached to.
     async fn stop(&self);
+}
+
+fn command_of<'a>(target: &'a Target, scheme: &str) -> Result<&'a str> {
+    target.after(scheme).filter(|command| !command.is_empty() && !command.contains('\0')).ok_or_else(|| {
+        Error::new("The target has no command that a shell could run.").next(format!("Write it as {scheme}:<command>."))
+    })
 }
 
 fn no_elements() -> Error {
@@ -83,12 +104,24 @@ pub struct Options {
     pub interval: Duration,
     /// Whether to keep a history of text. `None` leaves it to the adapter.
     pub text_history: Option<bool>,
+    /// The folder that commands run in.
+    pub cwd: PathBuf,
+    /// Variables that commands get beside the server's own.
+    pub env: Vec<(String, String)>,
     /// How long the start may take.
     pub timeout: Duration,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { viewport: None, headless: true, interval: ms(150), text_history: None, timeout: ms(30_000) }
+        Self {
+            viewport: None,
+            headless: true,
+            interval: ms(150),
+            text_history: None,
+            cwd: PathBuf::new(),
+            env: Vec::new(),
+            timeout: ms(30_000),
+        }
     }
 }

@@ -13,17 +13,30 @@ pub(crate) enum Signal {
     Gap(Gap),
     TextHistory,
     TextShown(Moment, u64, TextLine),
-    TextMoved(u64, Rect),
+    /// To nowhere if it is leaving by scrolling, which makes it no state.
+    TextMoved(u64, Option<Rect>),
     TextGone(Moment, u64),
     TextMissed(Moment),
-    RequestStarted { id: String, name: String },
+    RequestStarted {
+        id: String,
+        name: String,
+    },
     RequestAnswered(String),
     RequestEnded(String),
     ControlTouched(Moment, Rect),
     ControlChanged(Moment, Rect),
     Dialog(Option<String>),
-    Windows { titles: Vec<String>, recorded: String },
+    Windows {
+        titles: Vec<String>,
+        recorded: String,
+    },
     Secret(String),
+    /// A terminal's cursor moved, and nothing else did.
+    CursorMoved(Moment),
+    /// A terminal's lines moved up.
+    Scrolled(Moment),
+    /// A `cli` command took over the screen.
+    BecameInteractive,
 }
 
 /// Takes a source's frames and events. No method blocks, and any thread may call them.

@@ -1,7 +1,7 @@
 //! What a tile looks like, in 24 bytes, and a frame as a grid of those.
 
 use super::grid::{CELLS, Grid};
-use crate::model::Pixels;
+use crate::model::{Pixels, Size};
 
 /// Levels by which an unchanged tile may differ from frame to frame.
 pub const NOISE: u8 = 3;
@@ -87,9 +87,22 @@ impl Signature {
         }
     }
 
+    /// From an image of a quarter of `size`.
+    pub fn of_sketch(sketch: &Pixels, size: Size) -> Self {
+        let grid = Grid::new(size);
+        match grid.cell {
+            4 => Self::with_cells::<1>(sketch, grid),
+            _ => Self::with_cells::<2>(sketch, grid),
+        }
+    }
+
+    pub fn size(&self) -> Size {
+        self.grid.size
+    }
+
     /// `CELL` is constant so that the inner loops unroll: this runs on every pixel of every frame.
     fn with_cells<const CELL: usize>(pixels: &Pixels, grid: Grid) -> Self {
-        let (width, height) = (grid.size.width as usize, grid.size.height as usize);
+        let (width, height) = (pixels.size().width as usize, pixels.size().height as usize);
         let area = (CELL * CELL) as u32;
         let mut looks = vec![Look::default(); grid.len()];
         let mut sums = vec![0u16; grid.columns * CELLS * CELL * 3];

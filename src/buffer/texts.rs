@@ -37,9 +37,9 @@ impl Texts {
         }
     }
 
-    pub fn place(&mut self, key: u64, rect: Rect) {
+    pub fn place(&mut self, key: u64, rect: Option<Rect>) {
         if let Some(span) = self.on_screen.get_mut(&key) {
-            span.line.rect = Some(rect);
+            span.line.rect = rect;
         }
     }
 

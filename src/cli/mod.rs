@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand.
 
+mod demo;
 mod serve;
 
 use std::path::PathBuf;
@@ -27,6 +28,11 @@ pub struct Cli {
 enum Command {
     /// Run the MCP server on stdin and stdout (the default)
     Serve,
+    /// Show what a screenshot misses and Afterimage catches, in a terminal program and on a page
+    Demo,
+    /// The program that the demo records
+    #[command(hide = true)]
+    DemoApp,
 }
 
 impl Cli {
@@ -43,6 +49,8 @@ impl Cli {
         let outcome = runtime.block_on(async {
             match self.command.unwrap_or(Command::Serve) {
                 Command::Serve => serve::run(self.project).await,
+                Command::Demo => demo::run(self.project).await,
+                Command::DemoApp => Ok(demo::app::run().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)),
             }
         });
         // A pending read of stdin would otherwise keep the process alive.

@@ -1,6 +1,7 @@
 //! What is kept on disk: checks with their frames, and kept buffers. docs/store.md has the format.
 
 mod checks;
+mod files;
 mod kept;
 mod store;
 

@@ -56,6 +56,8 @@ pub enum Source {
     Live,
     /// The stream is broken for the reason given, and screenshots stand in for it.
     Fallback(String),
+    /// The program in a terminal has ended.
+    Exited(Exit),
     /// The source is gone, for the reason given.
     Lost(String),
 }
@@ -66,13 +68,46 @@ impl Source {
             Self::Starting => "starting",
             Self::Live => "live",
             Self::Fallback(_) => "fallback",
+            Self::Exited(_) => "exited",
             Self::Lost(_) => "lost",
         }
     }
 
     pub(crate) fn has_ended(&self) -> bool {
-        matches!(self, Self::Lost(_))
+        matches!(self, Self::Lost(_) | Self::Exited(_))
     }
+}
+
+/// How a program ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exit {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    /// Such as `SIGSEGV`.
+    pub signal: Option<String>,
+    /// How long it ran.
+    pub duration: Duration,
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.code, &self.signal) {
+            (Some(code), _) => write!(f, "exit code {code}"),
+            (None, Some(signal)) => write!(f, "signal {signal}"),
+            (None, None) => f.write_str("an unknown status"),
+        }
+    }
+}
+
+/// All that a command has printed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// As a person would read it, without colours and without what was overwritten.
+    pub text: String,
+    /// Lines from its middle that were too many to keep. One line in `text` stands for them.
+    pub dropped_lines: u64,
 }
 
 /// How a source's frames come about, which decides what their absence means.

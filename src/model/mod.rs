@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares. It imports nothing of ours.
 
 mod action;
+mod decode;
 mod element;
 mod error;
 mod event;
@@ -12,9 +13,10 @@ pub(crate) mod text;
 mod time;
 
 pub use action::{Action, Button, Direction, Orientation};
+pub(crate) use decode::MOST_IMAGE_BYTES;
 pub use element::{Element, Handle, Placement, Search};
 pub use error::{Error, Result};
-pub use event::{Event, EventKind, Sampling, Source, TextLine};
+pub use event::{Event, EventKind, Exit, Output, Sampling, Source, TextLine};
 pub(crate) use event::{Gap, TextSpan};
 pub use geometry::{Point, Rect, Size};
 pub use keys::{Chord, Key, Modifiers};

@@ -42,8 +42,19 @@ impl Pixels {
 
 /// A screen that is cheaper to keep as a description, such as a terminal's grid, than as pixels.
 pub trait Drawing: Send + Sync {
-    /// Draws the screen.
+    /// The size of what `draw` returns.
+    fn size(&self) -> Size;
+
+    /// Draws the screen. This is done only when an image is wanted.
     fn draw(&self) -> Pixels;
+
+    /// The screen at a quarter of its width and height, each pixel the mean of 4x4. States are chosen from this.
+    fn sketch(&self) -> Pixels;
+
+    /// The screen's exact text, row by row.
+    fn text(&self) -> Option<String> {
+        None
+    }
 
     /// The memory that the description takes, in bytes.
     fn memory(&self) -> usize;
@@ -77,6 +88,10 @@ impl Picture {
     /// A description that is drawn when an image is wanted.
     pub fn drawn(drawing: Arc<dyn Drawing>) -> Self {
         Self(Content::Drawn(drawing))
+    }
+
+    pub(crate) fn text(&self) -> Option<String> {
+        if let Content::Drawn(drawing) = &self.0 { drawing.text() } else { None }
     }
 
     pub(crate) fn memory(&self) -> usize {

@@ -24,6 +24,14 @@ pub enum Target {
 }
 
 impl Target {
+    /// All after `scheme:`, if that is this target's scheme.
+    pub fn after(&self, scheme: &str) -> Option<&str> {
+        match self {
+            Self::Other { scheme: own, rest } if own == scheme => Some(rest),
+            _ => None,
+        }
+    }
+
     /// Paths are taken from `base`. `None` if the text has none of the forms.
     pub(crate) fn parse(text: &str, base: &Path) -> Result<Option<Self>> {
         let text = text.trim();

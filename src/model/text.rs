@@ -13,6 +13,14 @@ pub fn clean(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// Text of several lines, set off by a bar on each so that none of it can pass for our own words.
+pub fn quote_block(text: &str) -> String {
+    text.lines()
+        .map(|line| format!("| {}", line.replace(is_unprintable, "")).trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 /// The form in which texts are compared: letter case, spacing and typographic variants do not count.
 pub fn fold(text: &str) -> String {
     clean(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('…', "...")

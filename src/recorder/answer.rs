@@ -93,7 +93,10 @@ pub fn build(
     let (ask, mark, now, reel) = (&subject.ask, subject.mark.at, reading.now, &reading.reel);
     let current = reel.at(now).ok_or_else(no_frame)?;
     let view = View::of(current.size);
-    let film = Projector { reel, decoded: RefCell::new(vec![(current.id, reading.pixels.clone())]) };
+    let film = Projector {
+        reel,
+        decoded: RefCell::new(reading.pixels.iter().map(|pixels| (current.id, pixels.clone())).collect()),
+    };
     let new_lines: Vec<TextSpan> = reading.lines.iter().flatten().filter(|span| span.shown > mark).cloned().collect();
     let is_news = |span: &&TextSpan| {
         let is_ambient = |rect: Rect| reading.study.ambient().iter().any(|region| region.overlaps(rect));
@@ -170,6 +173,9 @@ pub fn build(
         pictures,
         pictures_left_out,
         is_frame_older: current.at <= mark,
+        screen: current.picture.text(),
+        printed: subject.live.printed(store),
+        is_still_running: timed_out && subject.awaits_exit(),
     };
     let secrets = subject.live.recording.tape().secrets.clone();
     verification.texts_mut().for_each(|text| *text = secrets.mask(std::mem::take(text)));
@@ -191,6 +197,12 @@ fn passing_states<'a>(
         _ => Vec::new(),
     };
     let mut states = reading.study.states(film, lines);
+    // What left a terminal by scrolling is in its output, and was not taken back.
+    let scrolls: Vec<Moment> = subject.live.recording.tape().scrolls.since(subject.mark.at).copied().collect();
+    let scrolled = |state: &State| {
+        scrolls.iter().any(|&at| Interval::new(state.during.start + ms(1), state.during.end + ms(1)).contains(at))
+    };
+    states.retain(|state| !state.text.is_empty() || !scrolled(state));
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
         Reverse((is_awaited, subject.seen(state.during.start, Some(state.region)).is_none(), state.rank()))
@@ -269,10 +281,7 @@ fn caveats(subject: &Subject) -> Vec<Caveat> {
         _ => tape.last_polled.filter(|(at, _)| *at >= mark).map(|(_, interval)| interval),
     };
     let evicted = tape.frames.horizon().filter(|&horizon| horizon > mark).map(Caveat::Evicted);
-    gaps.chain(interval.map(Caveat::Sampled))
-        .chain(evicted)
-        .chain(tape.history.is_blank().then_some(Caveat::Blank))
-        .collect()
+    gaps.chain(interval.map(Caveat::Sampled)).chain(evicted).chain(tape.is_blank().then_some(Caveat::Blank)).collect()
 }
 
 /// No pixels are compared for these, since they get no images.

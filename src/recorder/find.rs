@@ -251,6 +251,21 @@ impl Recorder {
 impl Live {
     async fn list(&self, query: Option<&str>) -> Result<Listing> {
         let query = query.filter(|query| !query.trim().is_empty());
+        if query.is_none() {
+            let _ = self.session.catch_up().await;
+            self.recording.drain().await;
+            let frame = self.recording.tape().frames.current();
+            if let screen @ Some(_) = frame.and_then(|frame| self.text_of(&frame)) {
+                return Ok(Listing {
+                    buffer: self.info(),
+                    query: None,
+                    elements: Vec::new(),
+                    left_out: 0,
+                    screen,
+                    is_guess: false,
+                });
+            }
+        }
         let mut elements = match query {
             Some(query) => self.matching(&Query::parse(query)?).await?,
             None => self.session.elements(&Search::OnScreen).await?,
@@ -275,6 +290,7 @@ impl Live {
             query: query.map(str::to_owned),
             elements: self.named(elements),
             left_out,
+            screen: None,
             is_guess,
         })
     }

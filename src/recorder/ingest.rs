@@ -11,7 +11,7 @@ use super::tape::{Digested, Tape};
 use crate::adapter::{Signal, Sink};
 use crate::analysis::Signature;
 use crate::buffer::Limits;
-use crate::model::{Gap, Interval, Moment, Picture, Result, Sampling, ms};
+use crate::model::{Content, Gap, Interval, Moment, Picture, Result, Sampling, ms};
 use crate::render;
 
 /// Browsers encode frames side by side, so one can overtake another by about this much.
@@ -209,6 +209,9 @@ fn digest(picture: Picture, current: Option<u128>) -> Result<Option<Digested>> {
     if Some(fingerprint) == current {
         return Ok(None);
     }
-    let pixels = render::decode(&picture)?;
-    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, signature: Signature::of(&pixels), pixels }))
+    let (signature, pixels) = match &picture.0 {
+        Content::Drawn(drawing) => (Signature::of_sketch(&drawing.sketch(), drawing.size()), None),
+        _ => render::decode(&picture).map(|pixels| (Signature::of(&pixels), Some(pixels)))?,
+    };
+    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, signature, pixels }))
 }

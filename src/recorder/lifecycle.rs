@@ -38,8 +38,16 @@ impl Drop for Reservation<'_> {
 }
 
 impl Recorder {
-    pub async fn start(&self, start: Start) -> Result<Started> {
+    pub async fn start(&self, mut start: Start) -> Result<Started> {
         let (adapter, target) = self.registry.resolve(&start.target, start.adapter.as_deref(), &self.config.project)?;
+        start.options.cwd = self.config.project.join(&start.options.cwd);
+        if !start.options.cwd.is_dir() {
+            return Err(Error::new(format!(
+                "There is no folder {}. Nothing was started.",
+                quote(&start.options.cwd.to_string_lossy())
+            ))
+            .next("Pass an existing folder as `cwd`, or leave it out for the project's."));
+        }
         let reservation = self.reserve(start.name.as_deref())?;
         let limits = Limits::default();
         let recording = Recording::start(Limits { retention: start.retention.unwrap_or(limits.retention), ..limits });
@@ -61,11 +69,14 @@ impl Recorder {
             refs: Mutex::default(),
             shown: Mutex::default(),
             answered: Mutex::default(),
+            output_file: Mutex::default(),
         });
         let first = live.view(None, None, Vec::new()).await?;
         let events = live.recording.tape().events_since(started);
         self.buffers.lock().push(live.clone());
-        Ok(Started { buffer: live.info(), at: started, first, events })
+        let (own, store) = (live.clone(), self.store.clone());
+        let printed = if first.buffer.source.has_ended() { compute(move || own.printed(&store)).await } else { None };
+        Ok(Started { buffer: first.buffer.clone(), at: started, first, events, printed })
     }
 
     fn reserve(&self, wanted: Option<&str>) -> Result<Reservation<'_>> {
@@ -122,9 +133,12 @@ impl Recorder {
 }
 
 async fn end(live: &Live) {
+    let has_ended = live.recording.tape().source.has_ended();
     let _ = timeout(STOP_LIMIT, live.session.stop()).await;
-    // This also ends the waits that are under way.
-    live.recording.sink().source(Source::Lost("the buffer was stopped".into()));
+    if !has_ended {
+        // This also ends the waits that are under way.
+        live.recording.sink().source(Source::Lost("the buffer was stopped".into()));
+    }
 }
 
 /// Waits for a frame, and then a little for the target to come to rest: the first image should show the app and not
@@ -132,12 +146,12 @@ async fn end(live: &Live) {
 async fn await_first_frame(recording: &Recording, session: &dyn Session, deadline: Moment) -> Result<()> {
     let has_arrived = || {
         let (is_idle, tape) = (recording.backlog().is_none(), recording.tape());
-        tape.pixels.is_some() || tape.undecodable.is_some() || tape.source.has_ended() && is_idle
+        tape.sampled_at.is_some() || tape.undecodable.is_some() || tape.source.has_ended() && is_idle
     };
     recording.wait_until((deadline - Moment::now()).max(ms(1000)), has_arrived).await;
     let problem = {
         let tape = recording.tape();
-        match (&tape.pixels, &tape.undecodable, &tape.source) {
+        match (tape.sampled_at, &tape.undecodable, &tape.source) {
             (Some(_), ..) => None,
             (_, Some(why), _) => Some(format!("The target's first frame is unreadable. {why}")),
             (_, _, Source::Lost(why) | Source::Fallback(why)) => Some(format!("The target gave no frame: {why}.")),
@@ -153,7 +167,11 @@ async fn await_first_frame(recording: &Recording, session: &dyn Session, deadlin
         recording.drain().await;
         let (changed, is_blank, is_blocked) = {
             let tape = recording.tape();
-            (tape.frames.current().map(|frame| frame.at), tape.history.is_blank(), tape.dialog.is_some())
+            (
+                tape.frames.current().map(|frame| frame.at),
+                tape.history.is_blank(),
+                tape.dialog.is_some() || tape.source.has_ended(),
+            )
         };
         let (now, waited) = (Moment::now(), Moment::now() - began);
         let is_at_rest = now - changed.unwrap_or(began).max(began) >= ms(100) || waited >= ms(1000);

@@ -46,6 +46,10 @@ impl Recorder {
 }
 
 impl Live {
+    pub(super) fn text_of(&self, frame: &Frame) -> Option<String> {
+        frame.picture.text().map(|text| self.recording.tape().secrets.mask(text))
+    }
+
     /// `frame` defaults to the current one.
     pub(super) async fn view(
         &self,
@@ -58,7 +62,7 @@ impl Live {
             let current = tape.frames.current().ok_or_else(no_frame)?;
             let frame = frame.unwrap_or_else(|| current.clone());
             let is_current = frame.id == current.id;
-            caveats.extend((is_current && tape.history.is_blank()).then_some(Caveat::Blank));
+            caveats.extend((is_current && tape.is_blank()).then_some(Caveat::Blank));
             let crop = region.map(|region| source_region(View::of(frame.size), region)).transpose()?;
             (
                 Shot { frame, crop, pixels: tape.pixels.clone().filter(|_| is_current) },
@@ -74,7 +78,14 @@ impl Live {
             *self.shown.lock() = Some(Geometry { size: frame.size, window });
         }
         let age = (!is_current).then(|| Moment::now() - frame.at);
-        Ok(Viewed { buffer: self.info(), picture: Picture::new(&frame, image), age, caveats, saved: None })
+        Ok(Viewed {
+            buffer: self.info(),
+            text: self.text_of(&frame),
+            picture: Picture::new(&frame, image),
+            age,
+            caveats,
+            saved: None,
+        })
     }
 }
 

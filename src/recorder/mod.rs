@@ -8,6 +8,7 @@ mod lifecycle;
 mod looking;
 mod outcome;
 mod polled;
+mod printed;
 mod saving;
 mod tape;
 mod text_wait;
@@ -20,7 +21,7 @@ use parking_lot::Mutex;
 pub use act::{Intent, Spot, Travel};
 pub use lifecycle::Start;
 pub use outcome::*;
-pub use verify::Ask;
+pub use verify::{Ask, Until};
 
 use self::find::Refs;
 use self::ingest::Recording;
@@ -57,6 +58,8 @@ struct Live {
     /// The geometry of the last image that was sent.
     shown: Mutex<Option<Geometry>>,
     answered: Mutex<Vec<Answered>>,
+    /// Where a command's long output is saved.
+    output_file: Mutex<Option<std::path::PathBuf>>,
 }
 
 /// What coordinates depend on.
@@ -81,7 +84,7 @@ impl Live {
         let tape = self.recording.tape();
         BufferInfo {
             name: self.name.clone(),
-            adapter: self.adapter,
+            adapter: if tape.is_interactive { "tui" } else { self.adapter },
             target: self.target.to_string(),
             view: tape.view(),
             windows: tape.windows.clone(),
@@ -127,7 +130,7 @@ impl Recorder {
         let adapters = self.registry.all().iter().map(async |adapter| AdapterInfo {
             name: adapter.name(),
             forms: adapter.forms(),
-            readiness: adapter.readiness().await,
+            readiness: self.registry.check_allowed(&**adapter).and(adapter.readiness().await),
         });
         let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
         Survey { adapters, buffers: self.buffers.lock().iter().map(|live| live.info()).collect() }

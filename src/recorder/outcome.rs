@@ -35,7 +35,24 @@ pub struct Started {
     pub buffer: BufferInfo,
     pub at: Moment,
     pub first: Viewed,
+    /// If it is a command that has already ended.
+    pub printed: Option<Printed>,
     pub events: Vec<Event>,
+}
+
+/// A command's output.
+pub struct Printed {
+    /// All of it, unless there is an omission.
+    pub head: String,
+    pub omission: Option<Omission>,
+}
+
+pub struct Omission {
+    pub lines: u64,
+    pub bytes: usize,
+    pub file: Result<PathBuf>,
+    pub is_file_whole: bool,
+    pub tail: String,
 }
 
 pub struct Stopped {
@@ -61,6 +78,8 @@ pub struct Listing {
     /// Each with its ref.
     pub elements: Vec<(String, Element)>,
     pub left_out: usize,
+    /// A terminal's text, which stands in for the list.
+    pub screen: Option<String>,
     /// Nothing matched the query, and these are the nearest instead.
     pub is_guess: bool,
 }
@@ -76,6 +95,8 @@ pub struct Picture {
 pub struct Viewed {
     pub buffer: BufferInfo,
     pub picture: Picture,
+    /// A terminal's text.
+    pub text: Option<String>,
     /// How long ago it was captured, unless it is the current screen.
     pub age: Option<Duration>,
     pub caveats: Vec<Caveat>,
@@ -208,6 +229,11 @@ pub struct Verification {
     pub pictures_left_out: usize,
     /// The current frame was captured before the mark.
     pub is_frame_older: bool,
+    /// A terminal's text now.
+    pub screen: Option<String>,
+    pub printed: Option<Printed>,
+    /// The wait was for the program to end, and it has not.
+    pub is_still_running: bool,
 }
 
 impl Verification {
@@ -225,7 +251,8 @@ impl Verification {
             .iter_mut()
             .filter_map(|caveat| if let Caveat::LateMark(entries) = caveat { Some(entries) } else { None });
         let entries = self.entries.iter_mut().chain(unseen.flatten()).flat_map(|entry| &mut entry.text);
-        let mut texts: Vec<&mut String> = entries.chain(&mut self.other_text).chain(&mut self.expected).collect();
+        let mut texts: Vec<&mut String> =
+            entries.chain(&mut self.other_text).chain(&mut self.expected).chain(&mut self.screen).collect();
         if let Some((wanted, answer)) = &mut self.text {
             texts.push(wanted);
             match answer {

@@ -20,7 +20,8 @@ const DIALOG_KEY: u64 = u64::MAX;
 pub struct Digested {
     pub picture: Picture,
     pub fingerprint: u128,
-    pub pixels: Arc<Pixels>,
+    /// `None` for a drawing.
+    pub pixels: Option<Arc<Pixels>>,
     pub signature: Signature,
 }
 
@@ -28,7 +29,7 @@ pub struct Tape {
     limits: Limits,
     pub frames: Frames,
     pub history: History,
-    /// The current frame, decoded.
+    /// The current frame, if it had to be decoded.
     pub pixels: Option<Arc<Pixels>>,
     /// When the newest frame was captured, even if it was the same as the one before.
     pub sampled_at: Option<Moment>,
@@ -45,6 +46,9 @@ pub struct Tape {
     pub requests: Requests,
     pub touched: Log<(Moment, Rect)>,
     pub control_changes: Log<(Moment, Rect)>,
+    pub cursor_moved: Option<Moment>,
+    pub scrolls: Log<Moment>,
+    pub is_interactive: bool,
     pub dialog: Option<String>,
     pub windows: Vec<String>,
     pub recorded_window: String,
@@ -71,6 +75,9 @@ impl Tape {
             requests: Requests::default(),
             touched: Log::new(500),
             control_changes: Log::new(500),
+            cursor_moved: None,
+            scrolls: Log::new(4000),
+            is_interactive: false,
             dialog: None,
             windows: Vec::new(),
             recorded_window: String::new(),
@@ -80,7 +87,12 @@ impl Tape {
     }
 
     pub fn view(&self) -> Option<View> {
-        self.pixels.as_ref().map(|pixels| View::of(pixels.size()))
+        self.frames.current().map(|frame| View::of(frame.size))
+    }
+
+    /// A terminal that is empty says so in its text.
+    pub fn is_blank(&self) -> bool {
+        self.pixels.is_some() && self.history.is_blank()
     }
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
@@ -98,12 +110,13 @@ impl Tape {
             self.source = Source::Live;
         }
         let Some(Digested { picture, fingerprint, pixels, signature }) = frame else { return };
+        let size = signature.size();
         if let Some(seen_at) = self.history.push(at, signature, self.sampling) {
             self.frames.keep_state(seen_at);
         }
         let id = FrameId(LAST_FRAME.fetch_add(1, Ordering::Relaxed) + 1);
-        self.frames.push(Frame { id, at, size: pixels.size(), picture }, fingerprint);
-        self.pixels = Some(pixels);
+        self.frames.push(Frame { id, at, size, picture }, fingerprint);
+        self.pixels = pixels;
         self.evict(at);
     }
 
@@ -151,6 +164,9 @@ impl Tape {
             Signal::RequestEnded(id) => self.requests.end(now, &id),
             Signal::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
             Signal::ControlChanged(at, rect) => self.control_changes.push(at, (at, rect)),
+            Signal::CursorMoved(at) => self.cursor_moved = Some(at),
+            Signal::Scrolled(at) => self.scrolls.push(at, at),
+            Signal::BecameInteractive => self.is_interactive = true,
             Signal::Dialog(dialog) => self.show_dialog(dialog.map(masked), now),
             Signal::Windows { titles, recorded } => {
                 (self.windows, self.recorded_window) = (titles.into_iter().map(masked).collect(), recorded);

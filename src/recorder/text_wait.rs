@@ -25,7 +25,15 @@ fn continues(line: &TextSpan, next: &TextSpan, wanted: &str) -> bool {
     takes_over && {
         let (old, new, wanted) = (fold(&line.line.text), fold(&next.line.text), fold(wanted));
         let lead = |text: &str| text.split(&wanted).next().map(without_digits);
-        old != new && lead(&old) == lead(&new) && new.matches(&wanted).count() <= old.matches(&wanted).count()
+        // In a terminal, other things share the row, and a text stays in its column.
+        let column = |span: &TextSpan| {
+            let text = span.line.text.to_lowercase();
+            text.find(&wanted).map(|at| text[..at].chars().count())
+        };
+        let is_in_place = column(line).is_some() && column(line) == column(next);
+        old != new
+            && (is_in_place || lead(&old) == lead(&new))
+            && new.matches(&wanted).count() <= old.matches(&wanted).count()
     }
 }
 

@@ -10,7 +10,9 @@ use super::{answer, compute, text_wait};
 use crate::analysis::{Control, Question, Study};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::{fold, quote};
-use crate::model::{Error, EventKind, Interval, Moment, Pixels, Rect, Result, Sampling, Search, Source, TextSpan, ms};
+use crate::model::{
+    Error, EventKind, Interval, Moment, Pixels, Rect, Result, Sampling, Search, Size, Source, TextSpan, ms,
+};
 
 const MOST_WAIT: Duration = ms(45_000);
 const WAIT: Duration = ms(3000);
@@ -21,6 +23,13 @@ const AFTER_RESPONSE: Duration = ms(120);
 /// With frames this old still to be decoded, the screen that we know is not the current one.
 const MOST_LAG: Duration = ms(200);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Until {
+    Settled,
+    Exit,
+}
+
 /// The arguments of a verify.
 #[derive(Clone, Debug)]
 pub struct Ask {
@@ -30,6 +39,7 @@ pub struct Ask {
     pub timeout: Option<Duration>,
     pub max_images: usize,
     pub since: Option<String>,
+    pub until: Option<Until>,
     pub settle: Duration,
     pub recency: Option<Duration>,
     pub include_before: bool,
@@ -47,6 +57,7 @@ impl Default for Ask {
             timeout: None,
             max_images: 4,
             since: None,
+            until: None,
             settle: ms(300),
             recency: None,
             include_before: false,
@@ -72,7 +83,9 @@ pub(super) struct Reading {
     pub now: Moment,
     pub study: Study,
     pub reel: Reel,
-    pub pixels: Arc<Pixels>,
+    /// The current frame, if it is decoded.
+    pub pixels: Option<Arc<Pixels>>,
+    pub size: Size,
     pub window: String,
     /// `None` without a text history.
     pub lines: Option<Vec<TextSpan>>,
@@ -88,6 +101,11 @@ pub(super) struct Reading {
 impl Recorder {
     pub async fn verify(&self, buffer: Option<&str>, ask: Ask) -> Result<Verification> {
         let live = self.buffer(buffer)?;
+        if ask.until == Some(Until::Exit) && !matches!(live.adapter, "cli" | "tui") {
+            return Err(
+                Error::new(format!("A {} target has no exit to wait for.", live.adapter)).next("Leave `until` out.")
+            );
+        }
         let (mark, earlier) = self.span_of(&live, ask.since.as_deref())?;
         let view = live.recording.tape().view().ok_or_else(no_frame)?;
         let region = ask.region.map(|region| source_region(view, region)).transpose()?;
@@ -95,7 +113,7 @@ impl Recorder {
         let (mut reading, timed_out, silence) = subject.wait().await?;
         subject.explain_absence(&mut reading).await;
 
-        let geometry = Geometry { size: reading.pixels.size(), window: reading.window.clone() };
+        let geometry = Geometry { size: reading.size, window: reading.window.clone() };
         let (own, store) = (subject.clone(), self.store.clone());
         let verification = compute(move || answer::build(&own, reading, timed_out, silence, &store)).await?;
         if !verification.pictures.is_empty() {
@@ -138,7 +156,7 @@ impl Subject {
     async fn wait(self: &Arc<Self>) -> Result<(Reading, bool, Option<Caveat>)> {
         let (ask, recording) = (&self.ask, &self.live.recording);
         let wants_text = ask.wait_text.is_some() || ask.wait_text_gone.is_some();
-        let limit = ask.timeout.unwrap_or(if wants_text { TEXT_WAIT } else { WAIT });
+        let limit = ask.timeout.unwrap_or(if wants_text || self.awaits_exit() { TEXT_WAIT } else { WAIT });
         // An action that took most of the time still gets a moment to show its result.
         let mut deadline = match ask.timeout {
             Some(limit) => (ask.called + limit).max(Moment::now() + limit.min(ms(1000))),
@@ -161,13 +179,15 @@ impl Subject {
             reading.settled &= silence.is_none();
             let now = Moment::now();
 
-            let is_text_done = reading.has_text() && !matches!(reading.text_gone, Some(GoneAnswer::StillThere(_)));
-            if wants_text && is_text_done && ask.timeout.is_none() {
+            let is_met = !self.awaits_exit()
+                && reading.has_text()
+                && !matches!(reading.text_gone, Some(GoneAnswer::StillThere(_)));
+            if wants_text && is_met && ask.timeout.is_none() {
                 deadline = deadline.min(now + WAIT);
             }
             let is_idle = reading.last_change.is_none() && now >= change_deadline && silence.is_none();
-            let is_done = reading.is_final || (is_text_done && reading.settled);
-            if is_done || (is_text_done && is_idle) || now >= deadline {
+            let is_done = reading.is_final || (is_met && reading.settled);
+            if is_done || (is_met && is_idle) || now >= deadline {
                 if is_confirming {
                     return Ok((
                         reading,
@@ -186,6 +206,13 @@ impl Subject {
             let next = if settles > now { settles.min(now + ms(100)) } else { now + ms(40) };
             let _ = tokio::time::timeout(next.min(deadline) - Moment::now(), changes.changed()).await;
         }
+    }
+
+    /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
+    pub fn awaits_exit(&self) -> bool {
+        let by_default =
+            || self.live.info().adapter == "cli" && self.ask.wait_text.is_none() && self.ask.wait_text_gone.is_none();
+        self.ask.until.map_or_else(by_default, |until| until == Until::Exit)
     }
 
     /// The question about the span from `mark`.
@@ -220,14 +247,20 @@ impl Subject {
         let is_exact = question.sampling == Sampling::Stream && tape.gaps.since(mark).next().is_none();
         let excerpt = tape.history.ask(question);
         let reel = tape.frames.reel(mark - answer::SHORTLY);
-        let pixels = tape.pixels.clone().ok_or_else(no_frame)?;
+        let (pixels, size) = (tape.pixels.clone(), tape.frames.current().ok_or_else(no_frame)?.size);
         let mut lines = tape.texts.as_ref().map(|texts| texts.since(mark - text_wait::LOOKBACK));
         let (pending, responded) = (tape.requests.pending(mark, clock), tape.requests.last_end(mark));
-        let dialogs = tape.events.since(mark).filter(|event| event.kind == EventKind::Dialog).map(|event| event.at);
+        // These are changes, though the tiles do not show them.
+        let is_exited = matches!(tape.source, Source::Exited(_));
+        let unseen = tape
+            .events
+            .since(mark)
+            .filter(|event| event.kind == EventKind::Dialog || is_exited && event.kind == EventKind::Exit);
+        let unseen = unseen.map(|event| event.at).chain(tape.cursor_moved.filter(|&at| at > mark));
         let edits = tape.control_changes.since(mark).filter(|(_, rect)| is_wanted(*rect)).map(|&(at, _)| at);
-        let (last_dialog, edits): (_, Vec<Moment>) = (dialogs.max(), edits.collect());
+        let (last_unseen, edits): (_, Vec<Moment>) = (unseen.max(), edits.collect());
         let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
-        let (is_blocked, window) = (tape.dialog.is_some(), tape.recorded_window.clone());
+        let (is_blocked, window) = (tape.dialog.is_some() || is_exited, tape.recorded_window.clone());
         let is_evicted = tape.frames.horizon() > Some(mark);
         let lost_after = tape.sampled_at.filter(|_| matches!(tape.source, Source::Lost(_)));
         drop(tape);
@@ -239,7 +272,7 @@ impl Subject {
         // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
         let edited = edits.into_iter().max().filter(|_| study.control_reacted());
         let last_change =
-            [study.last_change(), study.last_text_change(&in_span), last_dialog, edited].into_iter().flatten().max();
+            [study.last_change(), study.last_text_change(&in_span), last_unseen, edited].into_iter().flatten().max();
         let is_quiet = |since: Moment, length: Duration| now - since >= length;
         let settled = last_change.is_some_and(|last| {
             is_blocked
@@ -275,6 +308,7 @@ impl Subject {
             study,
             reel,
             pixels,
+            size,
             window,
             lines,
             last_change,

@@ -1,9 +1,9 @@
 //! The replies about buffers, actions, elements and single frames.
 
-use super::{seconds, timeline};
+use super::{lines, seconds};
 use crate::model::text::{count, quote};
 use crate::model::{EventKind, Moment};
-use crate::recorder::{Acted, BufferInfo, Listing, Marked, Started, Stopped, Survey, Viewed};
+use crate::recorder::{Acted, BufferInfo, Listing, Marked, Printed, Started, Stopped, Survey, Viewed};
 
 fn describe(buffer: &BufferInfo) -> String {
     let size = buffer.view.map(|view| format!(", {}", view.size)).unwrap_or_default();
@@ -17,7 +17,7 @@ pub fn survey(survey: &Survey) -> String {
     });
     let buffers = survey.buffers.iter().flat_map(|buffer| {
         std::iter::once(format!("Buffer {}, {}.", describe(buffer), buffer.source.name()))
-            .chain(timeline::condition(buffer))
+            .chain(lines::condition(buffer))
     });
     let none = survey.buffers.is_empty().then(|| "No buffer is running.".to_owned());
     adapters.chain(buffers).chain(none).collect::<Vec<_>>().join("\n")
@@ -29,8 +29,8 @@ pub fn started(started: &Started) -> String {
     let is_news =
         |event: &&crate::model::Event| event.kind != EventKind::Navigation || event.text != started.buffer.target;
     let events: Vec<_> = started.events.iter().filter(is_news).cloned().collect();
-    lines.extend(timeline::events(&events, 0, started.at));
-    lines.push(viewed(&started.first));
+    lines.extend(lines::events(&events, 0, started.at));
+    lines.push(frame(&started.first, started.printed.as_ref()));
     lines.join("\n")
 }
 
@@ -61,13 +61,14 @@ pub fn acted(acted: &Acted) -> String {
         acted.mark.label, acted.mark.id
     )];
     let events: Vec<_> = acted.events.iter().filter(|event| event.kind != EventKind::Dialog).cloned().collect();
-    lines.extend(timeline::events(&events, 0, acted.mark.at));
-    lines.extend(timeline::condition(&acted.buffer));
+    lines.extend(lines::events(&events, 0, acted.mark.at));
+    lines.extend(lines::condition(&acted.buffer));
     lines.join("\n")
 }
 
 pub fn listing(listing: &Listing) -> String {
     let mut lines = match (&listing.query, listing.elements.is_empty()) {
+        _ if listing.screen.is_some() => lines::terminal(None, listing.screen.as_ref()).into_iter().collect(),
         (Some(query), false) if listing.is_guess => vec![format!("Nothing matches {}. The nearest:", quote(query))],
         (_, true) => {
             vec!["No control or text is visible. For a canvas or a picture, use view_frame and coordinates.".into()]
@@ -78,16 +79,21 @@ pub fn listing(listing: &Listing) -> String {
     lines.extend(
         (listing.left_out > 0).then(|| format!("{} more left out; narrow the list with `query`.", listing.left_out)),
     );
-    lines.extend(timeline::condition(&listing.buffer));
+    lines.extend(lines::condition(&listing.buffer));
     lines.join("\n")
 }
 
 /// Its last line labels the image.
 pub fn viewed(viewed: &Viewed) -> String {
-    let mut lines = timeline::caveats(&viewed.caveats, Moment::default());
-    lines.extend(timeline::condition(&viewed.buffer));
+    frame(viewed, None)
+}
+
+fn frame(viewed: &Viewed, printed: Option<&Printed>) -> String {
+    let mut lines = lines::caveats(&viewed.caveats, Moment::default());
+    lines.extend(lines::condition(&viewed.buffer));
+    lines.extend(lines::terminal(printed, viewed.text.as_ref()));
     lines.extend(viewed.saved.iter().map(|path| format!("Saved to {}", path.display())));
     let when = viewed.age.map_or_else(|| "current screen".to_owned(), |age| format!("from {} ago", seconds(age)));
-    lines.push(format!("{}, {when}{}", viewed.picture.frame, timeline::picture(&viewed.picture)));
+    lines.push(format!("{}, {when}{}", viewed.picture.frame, lines::picture(&viewed.picture)));
     lines.join("\n")
 }

@@ -1,13 +1,13 @@
 //! Results in words. Text that came from a target is always quoted.
 
 mod buffers;
-mod timeline;
+mod lines;
 mod verification;
 
 use std::time::Duration;
 
 pub use buffers::{acted, listing, marked, started, stopped, survey, viewed};
-pub use verification::{image_labels, verification};
+pub use verification::{image_labels, timeline, verification};
 
 use crate::model::Moment;
 

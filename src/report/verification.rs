@@ -1,12 +1,18 @@
 //! A verify in words.
 
-use super::{offset, seconds, timeline};
+use super::{lines, offset, seconds};
 use crate::buffer::MarkId;
 use crate::model::text::{clean, count, fold, quote, shorten};
-use crate::model::{Moment, Rect};
+use crate::model::{Moment, Rect, Source};
 use crate::recorder::{GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
 
 pub fn verification(answer: &Verification) -> String {
+    let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());
+    [timeline(answer)].into_iter().chain(terminal).chain(closing(answer)).collect::<Vec<_>>().join("\n")
+}
+
+/// What happened, and when.
+pub fn timeline(answer: &Verification) -> String {
     let (mark, mut lines) = (answer.mark.at, Vec::new());
     if let Some(expected) = &answer.expected {
         let id = answer.check_id().map(|id| format!(" {id}")).unwrap_or_default();
@@ -15,7 +21,7 @@ pub fn verification(answer: &Verification) -> String {
     lines.push(summary(answer));
     lines.extend(answer.text.iter().map(|(wanted, found)| text(answer, wanted, found)));
     lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(wanted, found, mark)));
-    lines.extend(answer.entries.iter().map(|entry| timeline::entry(entry, mark)));
+    lines.extend(answer.entries.iter().map(|entry| lines::entry(entry, mark, answer.screen.is_none())));
     if answer.entries_left_out > 0 {
         lines.push(format!(
             "{} left out; narrow the span with `since` or `region`.",
@@ -27,14 +33,13 @@ pub fn verification(answer: &Verification) -> String {
             answer.other_text.get(5..).and_then(<[String]>::last).map(|last| format!(", ending with {}", quote(last)));
         lines.push(format!(
             "Other text that passed: {}{}",
-            timeline::some_of(&answer.other_text, 5),
+            lines::some_of(&answer.other_text, 5),
             last.unwrap_or_default()
         ));
     }
-    lines.extend(timeline::events(&answer.events, answer.events_left_out, mark));
-    lines.extend(timeline::caveats(&answer.caveats, mark));
-    lines.extend(timeline::condition(&answer.buffer));
-    lines.extend(closing(answer));
+    lines.extend(lines::events(&answer.events, answer.events_left_out, mark));
+    lines.extend(lines::caveats(&answer.caveats, mark));
+    lines.extend(lines::condition(&answer.buffer));
     lines.join("\n")
 }
 
@@ -55,7 +60,7 @@ fn summary(answer: &Verification) -> String {
     let states = if passing(answer) == 0 { format!("no {noun}") } else { count(passing(answer), noun) };
     let mut outcome = match answer.last_change {
         None if passing(answer) > 0 => states,
-        None if answer.buffer.source.has_ended() => "no change was recorded".into(),
+        None if matches!(answer.buffer.source, Source::Lost(_)) => "no change was recorded".into(),
         None if answer.control_reacted => "nothing changed, but for a control's hover, press, focus or colour".into(),
         None => "nothing changed".into(),
         Some(last) if answer.settled => format!("{states}; still since {}", offset(last, mark.at)),
@@ -67,7 +72,11 @@ fn summary(answer: &Verification) -> String {
     if let Some(first) = answer.pending.first() {
         outcome += &format!("; {} pending, from {}", count(answer.pending.len(), "request"), quote(first));
     }
-    let ran_out = if answer.timed_out { " The wait ran out; call again to wait longer." } else { "" };
+    let ran_out = match (answer.timed_out, answer.is_still_running) {
+        (_, true) => " The wait ran out, and the program is still running: call again, or type to it with act.",
+        (true, false) => " The wait ran out; call again to wait longer.",
+        (false, false) => "",
+    };
     format!("Since {since}, {} ago: {outcome}.{ran_out}", seconds(answer.now - mark.at))
 }
 
@@ -189,12 +198,12 @@ pub fn image_labels(answer: &Verification) -> Vec<String> {
         let what = match entry.role {
             Role::Before => "before the mark",
             Role::Passing(_) | Role::Recent => "gone now",
-            Role::Current if answer.buffer.source.has_ended() => "last frame before the source was lost",
+            Role::Current if matches!(answer.buffer.source, Source::Lost(_)) => "last frame before the source was lost",
             Role::Current if answer.is_frame_older => "current screen, captured before the mark",
             Role::Current => "current screen",
         };
         let picture = &answer.pictures[index];
-        format!("Image {}: {}, {what}{}", index + 1, picture.frame, timeline::picture(picture))
+        format!("Image {}: {}, {what}{}", index + 1, picture.frame, lines::picture(picture))
     };
     shown.map(label).collect()
 }

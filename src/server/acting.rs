@@ -155,7 +155,7 @@ struct ActArgs {
 
 #[derive(Deserialize, JsonSchema)]
 struct Deed {
-    /// type adds text key by key; fill replaces it. scroll with only an element brings that into view.
+    /// type adds text key by key; fill replaces it (in a terminal, pastes). scroll with only an element brings that into view.
     action: Verb,
     /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab to focus, or prompt's answer.
     text: Option<String>,

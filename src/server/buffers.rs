@@ -10,7 +10,7 @@ use super::meta;
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use crate::adapter::Options;
-use crate::model::{Result, ms};
+use crate::model::{Error, Result, ms};
 use crate::recorder::{Recorder, Start};
 use crate::report;
 
@@ -40,13 +40,18 @@ async fn list_targets(recorder: Arc<Recorder>, _: ListArgs) -> Result<Reply> {
 /// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
-    /// A URL, localhost:3000, or the path of an .html file.
+    /// A URL, localhost:3000, an .html file, tui:<command> (full-screen program), cli:<command> (prints and ends), or
+    /// custom:<command> (prints an image, or writes one to {out}).
     target: String,
     /// The buffer's name. Default: b1, b2, ...
     name: Option<String>,
     /// Default: auto. list_targets names them.
     adapter: Option<String>,
-    /// Default: 1280x720.
+    /// The command's folder. Default: the project's.
+    cwd: Option<String>,
+    /// KEY=value pairs for the command.
+    env: Option<Vec<String>>,
+    /// Default: 1280x720; for a terminal, columns x rows, 100x30.
     viewport: Option<String>,
     /// False shows the browser's window. Default: true.
     headless: Option<bool>,
@@ -63,12 +68,22 @@ struct StartArgs {
     timeout_ms: Option<u64>,
 }
 
+fn variable(pair: &str) -> Result<(String, String)> {
+    let parts = pair.split_once('=').filter(|(name, _)| !name.is_empty() && !pair.contains('\0'));
+    // The entry is not quoted, since it may be a secret.
+    parts
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or_else(|| Error::new("An entry of `env` is not a variable.").next("Write each as KEY=value."))
+}
+
 async fn start_buffer(recorder: Arc<Recorder>, args: StartArgs) -> Result<Reply> {
     let defaults = Options::default();
     let options = Options {
         viewport: args.viewport.map(|size| size.parse()).transpose()?,
         headless: args.headless.unwrap_or(defaults.headless),
         interval: args.interval_ms.map_or(defaults.interval, ms),
+        cwd: args.cwd.unwrap_or_default().into(),
+        env: args.env.iter().flatten().map(|pair| variable(pair)).collect::<Result<_>>()?,
         text_history: args.text_history,
         timeout: args.timeout_ms.map_or(defaults.timeout, ms),
     };

@@ -11,7 +11,7 @@ use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use crate::model::text::fold;
 use crate::model::{Error, Rect, Result, ms};
-use crate::recorder::{Ask, Recorder};
+use crate::recorder::{Ask, Recorder, Until};
 use crate::report;
 
 pub fn tools() -> Vec<Tool> {
@@ -30,7 +30,7 @@ pub struct CheckArgs {
     wait_text: Option<String>,
     /// Wait until this text is gone.
     wait_text_gone: Option<String>,
-    /// Longest wait. Default: 3000; 10000 for text.
+    /// Longest wait. Default: 3000; 10000 for a text or an exit.
     #[schemars(range(max = 45_000))]
     pub timeout_ms: Option<u64>,
     /// Including the current screen; 0 for text only. Default: 4.
@@ -57,12 +57,6 @@ impl CheckArgs {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Until {
-    Settled,
-}
-
 /// Shows what happened since an action, even seconds later. Waits until the screen settles, then returns a timeline,
 /// a crop of each state that came and went (toast, spinner, flash of an error) and the current screen.
 #[derive(Deserialize, JsonSchema)]
@@ -71,7 +65,7 @@ struct VerifyArgs {
     check: CheckArgs,
     /// A mark's id or label, or "start". Default: the last action.
     since: Option<String>,
-    /// What to wait for. Default: settled.
+    /// What to wait for. Default: settled; exit for cli, unless a text is waited for.
     until: Option<Until>,
     /// Stillness that counts as settled. Default: 300.
     #[schemars(range(max = 45_000))]
@@ -91,9 +85,10 @@ fn rect([x, y, width, height]: [i32; 4]) -> Rect {
 }
 
 async fn verify_from_buffer(recorder: Arc<Recorder>, args: VerifyArgs) -> Result<Reply> {
-    let (ask, None | Some(Until::Settled)) = (args.check.into_ask()?.unwrap_or_default(), args.until);
+    let ask = args.check.into_ask()?.unwrap_or_default();
     let ask = Ask {
         since: args.since,
+        until: args.until,
         settle: args.settle_ms.map_or(ask.settle, ms),
         recency: args.recency_ms.map(ms),
         include_before: args.include_before.unwrap_or(false),
@@ -124,6 +119,7 @@ async fn view_frame(recorder: Arc<Recorder>, args: ViewArgs) -> Result<Reply> {
 }
 
 /// Lists the visible controls and text, a line each: ref (for `element`), role, text, state, box.
+/// For a terminal, the screen's text.
 #[derive(Deserialize, JsonSchema)]
 struct ElementsArgs {
     /// Only those with this text, role or CSS selector, also out of view.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::text::{clean, shorten};
-use crate::model::{Event, Moment, Size};
+use crate::model::{Event, Moment, Size, Source};
 use crate::recorder::{BufferInfo, GoneAnswer, Role, Seen, TextAnswer, Verification};
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
@@ -17,6 +17,7 @@ fn brief(text: &str) -> String {
 /// The fields of a buffer, and those of `more`.
 pub fn buffer(buffer: &BufferInfo, more: Value) -> Value {
     let pair = |size: Size| [size.width, size.height];
+    let exit = if let Source::Exited(exit) = &buffer.source { Some(exit) } else { None };
     let mut data = json!({
         "buffer": buffer.name,
         "adapter": buffer.adapter,
@@ -24,7 +25,9 @@ pub fn buffer(buffer: &BufferInfo, more: Value) -> Value {
         "source_size": buffer.view.map(|view| pair(view.source)),
         "windows": buffer.windows.iter().take(MOST_WINDOWS).map(|title| brief(title)).collect::<Vec<_>>(),
         "source": buffer.source.name(),
-        "exit_code": null,
+        "exit_code": exit.and_then(|exit| exit.code),
+    "signal": exit.and_then(|exit| exit.signal.as_ref()),
+    "run_ms": exit.map(|exit| exit.duration.as_millis() as u64),
     });
     if let (Value::Object(data), Value::Object(more)) = (&mut data, more) {
         data.extend(more);

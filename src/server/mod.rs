@@ -25,7 +25,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::tool::Tool;
 use crate::adapter::{Adapter, Registry};
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result, ms};
 use crate::recorder::Recorder;
@@ -54,7 +54,7 @@ impl Server {
     /// `project` is the folder for relative paths and the store. It defaults to `CLAUDE_PROJECT_DIR`, or else the
     /// working directory.
     pub fn new(project: Option<PathBuf>) -> Result<Self> {
-        Ok(Self { config: Config::new(project)?, registry: Registry::default() })
+        Ok(Self { config: Config::new(project)?, registry: Registry::new(config::may_run_commands()) })
     }
 
     /// Adds an adapter, which is asked about each target before the built-in ones.

@@ -9,7 +9,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use super::connection::{Connection, Notice};
 use crate::config::{self, BROWSER, BROWSER_ARGS};
 use crate::model::text::quote_up_to;
-use crate::model::{Error, Result, Size, ms};
+use crate::model::{Error, Result, Size};
 use crate::process::{LastWords, Process};
 
 const FLAGS: &[&str] = &[
@@ -172,13 +172,7 @@ fn pass_pipes(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
 
 /// Why a browser closed its connection at launch, in its own words.
 pub async fn explain_exit(last_words: &LastWords) -> Error {
-    for _ in 0..25 {
-        if last_words.is_complete() {
-            break;
-        }
-        tokio::time::sleep(ms(20)).await;
-    }
-    let text = last_words.text();
+    let text = last_words.complete().await;
     let lines: Vec<&str> = text.lines().filter(|line| !line.contains("dbus")).collect();
     let words = lines[lines.len().saturating_sub(5)..].join(" ");
     let remedy = match words.to_lowercase() {

@@ -117,7 +117,7 @@ impl Document {
         }
         self.tell(sink, at);
         let Some(FramePlace { offset, .. }) = &self.place else { return };
-        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), offset.rect(area))));
+        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), Some(offset.rect(area)))));
         report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, offset.rect(area))));
         report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, offset.rect(area))));
         if report.lagging {

@@ -2,9 +2,9 @@
 
 use super::{offset, seconds};
 use crate::analysis::Kind;
-use crate::model::text::{count, quote, quote_up_to};
+use crate::model::text::{count, quote, quote_block, quote_up_to};
 use crate::model::{Event, EventKind, Moment, Source};
-use crate::recorder::{BufferInfo, Caveat, Entry, Picture, Role, Seen};
+use crate::recorder::{BufferInfo, Caveat, Entry, Picture, Printed, Role, Seen};
 
 const MOST_EVENTS: usize = 10;
 const MOST_GAPS: usize = 3;
@@ -16,7 +16,8 @@ pub fn some_of(texts: &[String], most: usize) -> String {
     quoted.chain(rest).collect::<Vec<_>>().join(" ")
 }
 
-pub fn entry(entry: &Entry, mark: Moment) -> String {
+/// `with_new_text` is false where all of the current screen's text follows anyway.
+pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
     let start = offset(entry.during.start, mark);
     let span = format!("{start} for {}", seconds(entry.during.length()));
     let mut parts = vec![entry.frame.map_or_else(|| "evicted".to_owned(), |frame| frame.to_string())];
@@ -31,7 +32,7 @@ pub fn entry(entry: &Entry, mark: Moment) -> String {
         Role::Passing(Kind::Emptied) => parts.push("content missing".into()),
         _ => {}
     }
-    if !entry.text.is_empty() {
+    if !entry.text.is_empty() && (with_new_text || entry.role != Role::Current) {
         parts.push(format!("{}{}", if entry.role == Role::Current { "new: " } else { "" }, some_of(&entry.text, 3)));
     }
     parts.extend(entry.began_earlier.then(|| "(was already coming in before the mark)".into()));
@@ -47,7 +48,8 @@ pub fn entry(entry: &Entry, mark: Moment) -> String {
 /// Events that repeat are said once. `dropped` more were not kept.
 pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     let mut distinct: Vec<(&Event, usize)> = Vec::new();
-    for event in events {
+    // An exit is said with the state of the source.
+    for event in events.iter().filter(|event| event.kind != EventKind::Exit) {
         match distinct.iter_mut().find(|(first, _)| first.kind == event.kind && first.text == event.text) {
             Some((_, times)) => *times += 1,
             None => distinct.push((event, 1)),
@@ -98,7 +100,7 @@ pub fn caveats(caveats: &[Caveat], mark: Moment) -> Vec<String> {
         Caveat::Blank => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
         Caveat::LateMark(entries) => entries.iter().fold(
             "Shortly before the mark, seen by no check, and not a result of this action:".into(),
-            |text, unseen| format!("{text}\n  {}", entry(unseen, mark)),
+            |text, unseen| format!("{text}\n  {}", entry(unseen, mark, true)),
         ),
         Caveat::ChangedEarlier(at, area) => format!(
             "The screen changed at {area} before the mark ({}). If that was the action, call mark_action before it next time, or with when=after.",
@@ -116,6 +118,7 @@ pub fn condition(buffer: &BufferInfo) -> Vec<String> {
             "The stream is down ({}); screenshots stand in while it is retried.",
             why.trim_end_matches('.')
         )),
+        Source::Exited(exit) => Some(format!("The program ended with {exit}, after {}.", seconds(exit.duration))),
         Source::Lost(why) => Some(format!(
             "The source is lost: {why}. Nothing has been recorded since; the last frame stands for the current screen."
         )),
@@ -147,4 +150,28 @@ pub fn picture(picture: &Picture) -> String {
         notes += ", at lower quality to fit the reply";
     }
     notes
+}
+
+/// A terminal's exact text: a command's output if there is any to give, or else the screen.
+pub fn terminal(printed: Option<&Printed>, screen: Option<&String>) -> Option<String> {
+    let Some(Printed { head, omission }) = printed else {
+        return screen.map(|text| {
+            if text.is_empty() { "The screen has no text.".into() } else { format!("Screen:\n{}", quote_block(text)) }
+        });
+    };
+    let rest = omission.as_ref().map(|omission| {
+        let file = match &omission.file {
+            Ok(path) if omission.is_file_whole => format!("all of it is in {}", path.display()),
+            Ok(path) => format!("its first 15 MiB and last 1 MiB are in {}", path.display()),
+            Err(error) => format!("it was not saved: {}", error.cause()),
+        };
+        let amount =
+            if omission.lines > 0 { count(omission.lines as usize, "line") } else { count(omission.bytes, "byte") };
+        format!("\n{amount} left out here; {file}\n{}", quote_block(&omission.tail))
+    });
+    Some(if head.is_empty() {
+        "No output.".into()
+    } else {
+        format!("Output:\n{}{}", quote_block(head), rest.unwrap_or_default())
+    })
 }

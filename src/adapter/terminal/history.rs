@@ -1,0 +1,118 @@
+//! Turns a row of screens into lines that come and go. A line that only scrolls stays the same line.
+
+use std::collections::VecDeque;
+
+use super::screen::Screen;
+use crate::adapter::{Signal, Sink};
+use crate::model::{Moment, Rect, TextLine, ms};
+
+/// Of the lines that scroll by between two frames, this many of the newest can still be waited for.
+const MOST_UNSEEN: usize = 5000;
+
+struct Known {
+    key: u64,
+    text: String,
+    rect: Rect,
+}
+
+pub struct History {
+    sink: Sink,
+    /// From the top of the screen down.
+    on_screen: Vec<Known>,
+    /// Lines that scrolled off before any frame showed them.
+    unseen: VecDeque<(Moment, String)>,
+    missed: Option<Moment>,
+    has_scrolled: bool,
+    flushed: Moment,
+    last_key: u64,
+}
+
+impl History {
+    pub fn new(sink: Sink) -> Self {
+        Self {
+            sink,
+            on_screen: Vec::new(),
+            unseen: VecDeque::new(),
+            missed: None,
+            has_scrolled: false,
+            flushed: Moment::now(),
+            last_key: 0,
+        }
+    }
+
+    pub fn scroll_off(&mut self, at: Moment, text: &str) {
+        self.has_scrolled = true;
+        // The last line that a frame showed may have grown since, and a wrapped one may have lost its beginning.
+        if let Some(index) =
+            self.on_screen.iter().position(|known| text.starts_with(&known.text) || text.ends_with(&known.text))
+        {
+            let known = self.on_screen.remove(index);
+            self.sink.send(Signal::TextMoved(known.key, None));
+            self.sink.text_gone(at, known.key);
+            if known.text == text {
+                return;
+            }
+        }
+        if !text.is_empty() {
+            let spare = (self.unseen.len() == MOST_UNSEEN).then(|| self.unseen.pop_front()).flatten();
+            self.missed = spare.as_ref().map(|&(at, _)| at).or(self.missed);
+            let mut line = spare.map(|(_, line)| line).unwrap_or_default();
+            line.clear();
+            line.push_str(&text[..text.floor_char_boundary(2000)]);
+            self.unseen.push_back((at, line));
+        }
+    }
+
+    fn new_key(&mut self) -> u64 {
+        self.last_key += 1;
+        self.last_key
+    }
+
+    pub fn update(&mut self, at: Moment, screen: &Screen, is_finished: bool, is_full_screen: bool) {
+        if std::mem::take(&mut self.has_scrolled) {
+            self.sink.send(Signal::Scrolled(at));
+        }
+        if let Some(missed) = self.missed.take() {
+            self.sink.send(Signal::TextMissed(missed));
+        }
+        if is_finished || at - self.flushed >= ms(500) {
+            self.flushed = at;
+            for (at, text) in std::mem::take(&mut self.unseen) {
+                let key = self.new_key();
+                self.sink.text_shown(at, key, TextLine::new(text, None));
+                self.sink.text_gone(at + ms(5), key);
+            }
+        }
+
+        let (mut before, lines) = (std::mem::take(&mut self.on_screen), screen.lines());
+        let mut take = |is_it: &dyn Fn(&Known) -> bool| before.iter().position(is_it).map(|index| before.remove(index));
+        // A line that has stayed in its place is matched first, so that a twin elsewhere is the new one.
+        let stayed: Vec<_> =
+            lines.iter().map(|(text, rect)| take(&|known| known.text == *text && known.rect == *rect)).collect();
+        let matched: Vec<_> = stayed
+            .into_iter()
+            .zip(&lines)
+            .map(|(known, (text, _))| known.or_else(|| take(&|known| known.text == *text)))
+            .collect();
+        let moved = matched
+            .iter()
+            .zip(&lines)
+            .filter(|(known, (_, rect))| known.as_ref().is_some_and(|known| known.rect != *rect));
+        let scrolled_in = is_full_screen && moved.count() * 2 > lines.len().max(4);
+        for known in before {
+            if scrolled_in {
+                self.sink.send(Signal::TextMoved(known.key, None));
+            }
+            self.sink.text_gone(at, known.key);
+        }
+        for (known, (text, rect)) in matched.into_iter().zip(lines) {
+            let key = known.as_ref().map_or_else(|| self.new_key(), |known| known.key);
+            match known {
+                None => self.sink.text_shown(at, key, TextLine { scrolled_in, ..TextLine::new(&text, Some(rect)) }),
+                Some(known) if known.rect != rect => self.sink.send(Signal::TextMoved(key, Some(rect))),
+                Some(_) => {}
+            }
+            self.on_screen.push(Known { key, text, rect });
+        }
+    }
+}

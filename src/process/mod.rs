@@ -1,0 +1,109 @@
+//! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+mod tree;
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+pub use platform::{SHELL, shell};
+use tempfile::TempDir;
+pub use tree::Tree;
+
+use crate::model::ms;
+
+/// A variable that a program's descendants inherit, by which those that leave its group can be found.
+const BRAND: &str = "AFTERIMAGE_TREE";
+
+fn new_brand() -> String {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let time = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
+    format!("{}.{time}.{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// A path as one word of a shell command. It is left bare where it can be, so that it also works within quotes.
+pub fn shell_word(path: &Path) -> String {
+    let word = path.to_string_lossy();
+    let is_plain =
+        |c: char| c.is_ascii_alphanumeric() || matches!(c, '/' | '.' | '-' | '_' | ':') || (cfg!(windows) && c == '\\');
+    if word.chars().all(is_plain) { word.into() } else { platform::quoted(&word) }
+}
+
+/// A running program. Dropping it ends the program's whole tree and removes its scratch folder.
+pub struct Process {
+    child: Child,
+    tether: Option<platform::Tether>,
+    _scratch: Option<TempDir>,
+}
+
+impl Process {
+    /// Takes `command` so that the pipe ends inside it close once the child has its copies.
+    pub fn spawn(mut command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
+        platform::isolate(&mut command);
+        let mut process = Self { child: command.spawn()?, tether: None, _scratch: scratch };
+        let folder = process._scratch.as_ref().map(TempDir::path);
+        process.tether = Some(platform::Tether::new(&process.child, folder, None)?);
+        Ok(process)
+    }
+
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.child.try_wait()
+    }
+
+    /// Ends it without holding up the runtime.
+    pub async fn end(self) {
+        // If the runtime is shutting down, the closure is dropped instead, to the same effect.
+        let _ = tokio::task::spawn_blocking(move || drop(self)).await;
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The tether goes first: until the child is reaped, its id cannot pass to a stranger.
+        self.tether = None;
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The end of what a program wrote, for the error message if it dies.
+#[derive(Clone, Default)]
+pub struct LastWords(Arc<Mutex<VecDeque<u8>>>);
+
+impl LastWords {
+    const BYTES: usize = 4096;
+
+    /// Reads `output` to its end on a thread of its own.
+    pub fn of(mut output: impl Read + Send + 'static) -> Self {
+        let words = Self::default();
+        let tail = words.0.clone();
+        std::thread::spawn(move || {
+            let mut chunk = [0; Self::BYTES];
+            while let Ok(length @ 1..) = output.read(&mut chunk) {
+                let mut tail = tail.lock();
+                tail.extend(&chunk[..length]);
+                let excess = tail.len().saturating_sub(Self::BYTES);
+                tail.drain(..excess);
+            }
+        });
+        words
+    }
+
+    /// Waits a little for the last of it, since a child of the program may keep the pipe open.
+    pub async fn complete(&self) -> String {
+        for _ in 0..50 {
+            if Arc::strong_count(&self.0) == 1 {
+                break;
+            }
+            tokio::time::sleep(ms(10)).await;
+        }
+        String::from_utf8_lossy(self.0.lock().make_contiguous()).trim().to_owned()
+    }
+}
