@@ -4,6 +4,7 @@
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
 mod meter;
+mod terminal;
 mod web;
 
 fn main() {
@@ -14,6 +15,9 @@ fn main() {
         ("web catch", web::catch),
         ("web still", web::still),
         ("web motion", web::motion),
+        ("terminal catch", terminal::catch),
+        ("terminal idle", terminal::idle),
+        ("terminal flood", terminal::flood),
     ];
     println!("| figure | measured | beside |\n|---|---|---|");
     parts.iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, measure)| measure());

@@ -35,9 +35,6 @@ pub fn load<const N: usize>(groups: [&[u32]; N], length: Duration) -> [f64; N] {
     std::array::from_fn(|index| (after[index] - before[index]) / length.as_secs_f64() * 100.0)
 }
 
-/// The most memory that the process has had resident, in MiB.
 pub fn peak_memory(pid: u32) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).expect("this needs Linux's /proc");
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+    crate::harness::processes::peak_memory(pid).expect("this needs Linux's /proc")
 }

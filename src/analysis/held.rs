@@ -205,6 +205,10 @@ fn candidate(era: &Era, tile: Tile, index: usize) -> Option<Held<'_>> {
     if run.motion.is_some() || matches!(cause, Cause::Tick | Cause::Faint) || !outlasts_the_usual || !is_new {
         return None;
     }
+    // In a first frame, a plain area is only a place where nothing has come yet.
+    if index == 0 && run.look.is_flat() {
+        return None;
+    }
     let from = runs[..index].iter().rev().find(|run| !run.fleeting).map(|run| &run.look);
     let to = runs[index + 1..].iter().find(|run| !run.fleeting).map(|run| &run.look);
     // Over a video, the same toast twice has only motion in between.

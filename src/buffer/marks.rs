@@ -31,6 +31,8 @@ pub enum Origin {
         buffer: String,
         /// The action was a hover, so a control's hover look is its result.
         is_hover: bool,
+        /// What was typed into a terminal, which echoes it. Never shown.
+        echoed: String,
     },
     /// Something else did, or will.
     Outside,

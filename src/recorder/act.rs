@@ -117,7 +117,10 @@ impl Recorder {
             let _ = live.session.finish_drawing().await;
         }
         let at = plan.began.unwrap_or_else(Moment::now);
-        let origin = Origin::Ours { buffer: live.name.clone(), is_hover };
+        let is_text =
+            live.is_terminal() && matches!(plan.actions.last(), Some(Action::Type { .. } | Action::Fill { .. }));
+        let echoed = plan.typed.clone().filter(|_| is_text).unwrap_or_default();
+        let origin = Origin::Ours { buffer: live.name.clone(), is_hover, echoed };
         // What is typed joins the label only once it is known to be no password.
         let mark = self.marks.lock().add(plan.label(None), at, at, origin);
         let secrets_before = live.recording.tape().secrets_typed;

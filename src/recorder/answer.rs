@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::no_frame;
 use super::verify::{Reading, Subject};
-use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification, saving};
+use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification, saving, text_wait};
 use crate::analysis::{self, Film, State};
 use crate::buffer::{MarkId, Origin, Reel};
 use crate::evidence::Store;
@@ -131,9 +132,11 @@ pub fn build(
     let (entries, pictures, pictures_left_out) = illustrate(drafts, &film, ask.max_images)?;
 
     let passed = new_lines.iter().filter(|span| span.gone.is_some()).filter(is_news).map(|span| span.line.text.clone());
-    let mut other_text: Vec<String> =
-        passed.filter(|text| !entries.iter().any(|entry| entry.text.contains(text))).collect();
-    other_text.dedup();
+    // A spinner's character does not make another text.
+    let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
+    let other_text =
+        passed.filter(|text| !text_wait::is_echo(text, subject.echoed()) && known.insert(words(text))).collect();
     let mut caveats = caveats(subject);
     caveats.extend(silence.into_iter().chain(unseen_before(subject, &reading, current)));
     let (events, events_left_out, is_text_whole) = {
@@ -202,7 +205,10 @@ fn passing_states<'a>(
     let scrolled = |state: &State| {
         scrolls.iter().any(|&at| Interval::new(state.during.start + ms(1), state.during.end + ms(1)).contains(at))
     };
-    states.retain(|state| !state.text.is_empty() || !scrolled(state));
+    states.retain(|state| match state.text.is_empty() {
+        true => !scrolled(state),
+        false => !state.text.iter().all(|line| text_wait::is_echo(line, subject.echoed())),
+    });
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
         Reverse((is_awaited, subject.seen(state.during.start, Some(state.region)).is_none(), state.rank()))

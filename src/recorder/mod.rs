@@ -99,8 +99,12 @@ impl Live {
         error.reworded(|text| tape.secrets.mask(text))
     }
 
+    fn is_terminal(&self) -> bool {
+        matches!(self.adapter, "cli" | "tui")
+    }
+
     fn start_mark(&self) -> Mark {
-        let origin = Origin::Ours { buffer: self.name.clone(), is_hover: false };
+        let origin = Origin::Ours { buffer: self.name.clone(), is_hover: false, echoed: String::new() };
         Mark { id: MarkId::Start, label: String::new(), at: self.started, done: self.ready, origin }
     }
 }

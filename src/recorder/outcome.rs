@@ -160,6 +160,8 @@ pub enum Hint {
     OutOfView(String),
     /// A field holds this. It may only be what the agent typed.
     InField(String),
+    /// A terminal's line that has it only in the echo of what was typed.
+    Echo(String),
     /// It went this long before the mark.
     Earlier(String, Duration),
     Similar(String),
@@ -263,6 +265,7 @@ impl Verification {
                     Hint::NotDrawn(line)
                     | Hint::OutOfView(line)
                     | Hint::InField(line)
+                    | Hint::Echo(line)
                     | Hint::Earlier(line, _)
                     | Hint::Similar(line),
                 )) => texts.push(line),

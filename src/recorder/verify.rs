@@ -101,7 +101,7 @@ pub(super) struct Reading {
 impl Recorder {
     pub async fn verify(&self, buffer: Option<&str>, ask: Ask) -> Result<Verification> {
         let live = self.buffer(buffer)?;
-        if ask.until == Some(Until::Exit) && !matches!(live.adapter, "cli" | "tui") {
+        if ask.until == Some(Until::Exit) && !live.is_terminal() {
             return Err(
                 Error::new(format!("A {} target has no exit to wait for.", live.adapter)).next("Leave `until` out.")
             );
@@ -208,6 +208,11 @@ impl Subject {
         }
     }
 
+    /// What the action typed into a terminal.
+    pub fn echoed(&self) -> &str {
+        if let Origin::Ours { echoed, .. } = &self.mark.origin { echoed } else { "" }
+    }
+
     /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
     pub fn awaits_exit(&self) -> bool {
         let by_default =
@@ -285,7 +290,16 @@ impl Subject {
         let was_painted = |span: &TextSpan| !is_exact || is_evicted || study.was_painted(span);
         let lost = || "The source was lost.".to_owned();
         let text = ask.wait_text.as_ref().map(|wanted| match &lines {
-            Some(lines) => text_wait::answer(lines, wanted, mark, was_painted),
+            Some(lines) => {
+                let is_echo = |span: &TextSpan| {
+                    span.shown > mark && text_wait::is_only_in_echo(&span.line.text, wanted, self.echoed())
+                };
+                let (echoes, others): (Vec<TextSpan>, Vec<TextSpan>) = lines.iter().cloned().partition(is_echo);
+                match (text_wait::answer(&others, wanted, mark, was_painted), echoes.last()) {
+                    (TextAnswer::Absent(_), Some(echo)) => TextAnswer::Absent(Some(Hint::Echo(echo.line.text.clone()))),
+                    (answer, _) => answer,
+                }
+            }
             None => polled.answer(wanted, mark, &study),
         });
         let text = text.map(|answer| match answer {

@@ -131,6 +131,7 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
                 Some(Hint::InField(value)) => {
                     format!(" A field holds {}, but what fields hold does not count.", quote(value))
                 }
+                Some(Hint::Echo(line)) => format!(" It stands only in the echo of what you typed: {}.", quote(line)),
                 Some(Hint::Earlier(line, ago)) => format!(" {} went {} before the mark.", quote(line), seconds(*ago)),
                 Some(Hint::Similar(line)) => format!(" The nearest line: {}.", quote(line)),
                 None => String::new(),

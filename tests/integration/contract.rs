@@ -3,17 +3,25 @@
 use serde_json::{Value, json};
 
 use crate::harness::processes::{any_alive, browser_of, descendants, signal};
-use crate::harness::{Client, GREEN, Reply, Site, share_of, wait_until};
+use crate::harness::{Client, GREEN, Reply, Site, fixture, picture, share_of, wait_until};
 
 /// A target with a button that shows a green message for about half a second.
 trait Subject: Default {
     const ADAPTER: &str;
+    /// What `source` says once the source is gone, and how the reply puts it.
+    const GONE: (&str, &str) = ("lost", "The source is lost");
 
     /// The arguments of `start_buffer`.
     fn arguments(&self) -> Value;
 
-    /// Where the button is, in the first image.
-    fn button(&self) -> (u32, u32);
+    /// Where the button is, in the first image. `None` for a target that takes no input.
+    fn button(&self) -> Option<(u32, u32)>;
+
+    /// Marks, and brings up the message.
+    fn trigger(&self, client: &mut Client) {
+        let (x, y) = self.button().unwrap();
+        client.call("native_click", json!({ "x": x, "y": y }));
+    }
 
     /// Takes the source away, as a crash would.
     fn break_source(&self, client: &Client);
@@ -31,9 +39,10 @@ fn is_green(reply: &Reply) -> Vec<bool> {
 
 /// Clicks the button, and returns once the message has come and gone.
 fn show_message(subject: &impl Subject, client: &mut Client) {
-    let (x, y) = subject.button();
-    client.call("native_click", json!({ "x": x, "y": y }));
-    wait_until("the message has passed", || !client.verify(json!({ "max_images": 0 })).passing().is_empty());
+    subject.trigger(client);
+    wait_until("the message has passed", || {
+        !client.verify(json!({ "max_images": 0, "until": "settled" })).passing().is_empty()
+    });
 }
 
 fn first_frame<S: Subject>() {
@@ -46,26 +55,29 @@ fn first_frame<S: Subject>() {
 fn passing_state_caught<S: Subject>() {
     let (subject, mut client, _) = start::<S>();
     show_message(&subject, &mut client);
-    let reply = client.verify(json!({}));
+    let reply = client.verify(json!({ "until": "settled" }));
     assert_eq!(is_green(reply.has("settled", true)), [true, false], "{}", reply.text);
 }
 
 fn click_lands<S: Subject>() {
     let (subject, mut client, first) = start::<S>();
+    let Some((x, y)) = subject.button() else {
+        client.refused("native_click", json!({ "x": 1, "y": 1 })).says("mark_action");
+        return;
+    };
     let (width, height) = first.sizes()[0];
     client.call("native_click", json!({ "x": width - 40, "y": height - 40, "timeout_ms": 700 })).has("changed", false);
-    let (x, y) = subject.button();
-    assert!(is_green(&client.call("native_click", json!({ "x": x, "y": y, "timeout_ms": 20_000 }))).contains(&true));
+    assert!(is_green(&client.call("native_click", json!({ "x": x, "y": y, "timeout_ms": 3000 }))).contains(&true));
 }
 
 fn source_lost<S: Subject>() {
     let (subject, mut client, _) = start::<S>();
     show_message(&subject, &mut client);
     subject.break_source(&client);
-    wait_until("the loss is noticed", || client.call("view_frame", json!({})).data["source"] == "lost");
+    wait_until("the loss is noticed", || client.call("view_frame", json!({})).data["source"] == S::GONE.0);
     client.refused("native_click", json!({ "x": 1, "y": 1 }));
     let reply = client.verify(json!({}));
-    assert_eq!(is_green(reply.says("The source is lost")), [true, false], "{}", reply.text);
+    assert_eq!(is_green(reply.says(S::GONE.1)), [true, false], "{}", reply.text);
     client.call("stop_buffer", json!({}));
 }
 
@@ -108,8 +120,8 @@ impl Subject for WebPage {
         json!({ "target": self.0.page("<button style='position:fixed;left:200px;top:100px;width:60px;height:30px' onclick='toast()'>Go</button>") })
     }
 
-    fn button(&self) -> (u32, u32) {
-        (230, 115)
+    fn button(&self) -> Option<(u32, u32)> {
+        Some((230, 115))
     }
 
     fn break_source(&self, client: &Client) {
@@ -118,3 +130,67 @@ impl Subject for WebPage {
 }
 
 contract!(chromium, WebPage);
+
+#[derive(Default)]
+struct Program<const FULL_SCREEN: bool>;
+
+impl<const FULL_SCREEN: bool> Subject for Program<FULL_SCREEN> {
+    const ADAPTER: &str = if FULL_SCREEN { "tui" } else { "cli" };
+    const GONE: (&str, &str) = ("exited", "ended with signal SIGKILL");
+
+    fn arguments(&self) -> Value {
+        let mode = if FULL_SCREEN { "full" } else { "plain" };
+        json!({ "target": format!("{}:exec bash {} 0.5 {mode}", Self::ADAPTER, fixture("button.sh")) })
+    }
+
+    fn button(&self) -> Option<(u32, u32)> {
+        Some((24, 40))
+    }
+
+    fn break_source(&self, client: &Client) {
+        signal(
+            descendants(client.pid()).iter().find(|process| process.command.contains("button.sh")).unwrap().pid,
+            "KILL",
+        );
+    }
+}
+
+contract!(tui, Program<true>);
+contract!(cli, Program<false>);
+
+/// Shows the message for one run when the file `due` is there.
+struct Script(tempfile::TempDir);
+
+impl Default for Script {
+    fn default() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        picture(None).save(folder.path().join("plain.png")).unwrap();
+        picture(Some(GREEN)).save(folder.path().join("message.png")).unwrap();
+        Self(folder)
+    }
+}
+
+impl Subject for Script {
+    const ADAPTER: &str = "custom";
+
+    fn arguments(&self) -> Value {
+        json!({ "target": "custom:if rm due; then cat message.png; else cat plain.png; fi", "cwd": self.0.path() })
+    }
+
+    fn button(&self) -> Option<(u32, u32)> {
+        None
+    }
+
+    fn trigger(&self, client: &mut Client) {
+        client.call("mark_action", json!({}));
+        // A run that began before the mark must not be the one to show it.
+        client.call("view_frame", json!({}));
+        std::fs::write(self.0.path().join("due"), "").unwrap();
+    }
+
+    fn break_source(&self, _: &Client) {
+        std::fs::remove_file(self.0.path().join("plain.png")).unwrap();
+    }
+}
+
+contract!(custom, Script);

@@ -10,19 +10,13 @@ use afterimage::{
 };
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Color, GREEN, RED, wait_until};
+use crate::harness::{Client, Color, GREEN, RED, picture, wait_until};
 
 #[derive(Clone, Default)]
 struct Puppet(Arc<OnceLock<Sink>>);
 
-/// A grey screen with a dark bar, and perhaps a message.
 fn screen(message: Option<Color>) -> Picture {
-    let color = |x, y| match message {
-        Some(color) if (300..600).contains(&x) && (100..156).contains(&y) => color,
-        _ => [if y < 20 { 40 } else { 230 }; 3],
-    };
-    let image = image::RgbImage::from_fn(640, 360, |x, y| image::Rgb(color(x, y)));
-    Picture::raw(Pixels::new(Size::new(640, 360), image.into_raw()).unwrap())
+    Picture::raw(Pixels::new(Size::new(640, 360), picture(message).into_raw()).unwrap())
 }
 
 #[async_trait]

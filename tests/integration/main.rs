@@ -2,6 +2,8 @@
 
 mod actions;
 mod contract;
+mod custom;
+mod demo;
 mod docs;
 mod elements;
 mod faults;
@@ -10,4 +12,5 @@ mod library;
 mod protocol;
 mod scenes;
 mod store;
+mod terminal;
 mod trust;

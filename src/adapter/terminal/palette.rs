@@ -38,8 +38,10 @@ pub fn of_cell(cell: &Cell, defined: &Colors) -> (Color, Color) {
         ansi::Color::Indexed(index) => indexed(index.into(), defined),
     };
     let ink = match cell.fg {
-        // Programs write bold black and mean grey, as terminals have always shown it.
-        ansi::Color::Named(NamedColor::Black) if cell.flags.contains(Flags::BOLD) => indexed(8, defined),
+        // Programs write bold and mean bright, as terminals have always shown it: bold black is grey.
+        ansi::Color::Named(name) if (name as usize) < 8 && cell.flags.contains(Flags::BOLD) => {
+            indexed(name as usize + 8, defined)
+        }
         color => resolve(color),
     };
     let ink = if cell.flags.contains(Flags::DIM) { ink.map(|level| level / 3 * 2) } else { ink };

@@ -29,3 +29,15 @@ pub fn on_page(body: &str) -> (Client, Site) {
     client.call("start_buffer", serde_json::json!({ "target": site.page(body) }));
     (client, site)
 }
+
+pub fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A grey screen of 640x360 with a dark bar, and perhaps a message.
+pub fn picture(message: Option<Color>) -> image::RgbImage {
+    image::RgbImage::from_fn(640, 360, |x, y| match message {
+        Some(color) if (300..600).contains(&x) && (100..156).contains(&y) => image::Rgb(color),
+        _ => image::Rgb([if y < 20 { 40 } else { 230 }; 3]),
+    })
+}

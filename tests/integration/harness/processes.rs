@@ -8,7 +8,7 @@ pub struct Process {
     pub command: String,
 }
 
-fn running() -> Vec<Process> {
+pub fn running() -> Vec<Process> {
     let listing =
         Command::new("ps").args(["-A", "-ww", "-o", "pid=,ppid=,stat=,args="]).output().expect("ps is installed");
     let parse = |line: &str| {
@@ -41,4 +41,11 @@ pub fn signal(pid: u32, name: &str) {
 /// The main process of the browser that a server has started.
 pub fn browser_of(server: u32) -> Process {
     descendants(server).into_iter().find(|process| process.command.contains("--remote-debugging-pipe")).unwrap()
+}
+
+/// The most memory that the process has had resident, in MiB. Only Linux tells.
+pub fn peak_memory(pid: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim().trim_end_matches(" kB").parse::<f64>().ok()? / 1024.0)
 }

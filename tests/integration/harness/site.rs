@@ -72,7 +72,7 @@ fn serve(request: Request, pages: &Pages) -> std::io::Result<()> {
         _ => {}
     }
     let written = pages.lock().unwrap().get(path).cloned();
-    let fixture = || std::fs::read_to_string(format!("{}/tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).ok();
+    let fixture = || std::fs::read_to_string(super::fixture(path)).ok();
     let kind = if path.ends_with(".js") { "text/javascript" } else { "text/html" };
     let header = Header::from_bytes("Content-Type", format!("{kind}; charset=utf-8")).unwrap();
     match written.or_else(fixture).or((path == "slow").then(String::new)) {

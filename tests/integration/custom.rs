@@ -1,0 +1,45 @@
+//! Capture scripts.
+
+use serde_json::json;
+
+use crate::harness::processes::descendants;
+use crate::harness::{Client, GREEN, picture, wait_until};
+
+#[test]
+fn a_script_that_cannot_work_is_refused_in_its_own_words() {
+    let mut client = Client::start();
+    picture(None).save(client.project.path().join("a.png")).unwrap();
+    for (script, problem) in [
+        ("true", "gave no image"),
+        ("echo hello", "not a PNG, JPEG or WebP"),
+        ("head -c 200 a.png", "cut off"),
+        ("cat a.png; exit 4", "exit status: 4"),
+        ("sleep 600", "did not end within 1500 ms"),
+    ] {
+        let target = format!("custom:echo 'no device' >&2; {script}");
+        client
+            .refused("start_buffer", json!({ "target": target, "timeout_ms": 1500 }))
+            .says(problem)
+            .says("Its stderr: \"no device\"");
+    }
+    client.refused("start_buffer", json!({ "target": "custom:cat /dev/zero" })).says("more than 64 MiB");
+    assert!(descendants(client.pid()).is_empty());
+}
+
+#[test]
+fn an_image_is_known_by_its_bytes_and_a_script_may_recover() {
+    let mut client = Client::start_with(|command, project| {
+        std::fs::create_dir(project.join("it's odd")).unwrap();
+        command.env("TMPDIR", project.join("it's odd"));
+    });
+    let source = client.project.path().join("screen");
+    let draw = |message| picture(message).save_with_format(&source, image::ImageFormat::WebP).unwrap();
+    draw(None);
+    client.call("start_buffer", json!({ "target": "custom:cp screen {out}", "interval_ms": 50 })).shows(&[None]);
+    std::fs::remove_file(&source).unwrap();
+    wait_until("it is lost", || client.call("view_frame", json!({})).data["source"] == "lost");
+    client.verify(json!({})).says("screen");
+    draw(Some(GREEN));
+    wait_until("it is back", || client.call("view_frame", json!({})).messages() == [Some(GREEN)]);
+    assert!(client.verify(json!({})).has("source", "live").says("the script was failing").warns("gap"));
+}
