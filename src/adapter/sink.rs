@@ -31,6 +31,12 @@ pub(crate) enum Signal {
         recorded: String,
     },
     Secret(String),
+    /// Where the document `key` plays videos from now on.
+    Footage {
+        key: u64,
+        at: Moment,
+        places: Vec<Rect>,
+    },
     /// A terminal's cursor moved, and nothing else did.
     CursorMoved(Moment),
     /// A terminal's lines moved up.

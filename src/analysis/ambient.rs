@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::bursts::{Burst, Bursts, Cause, REACH};
 use super::grid::Tile;
 use super::history::{Pace, Tracks};
+use super::study::Question;
 use crate::model::{Interval, Moment, Rect, ms};
 
 /// How far before the mark rhythms are looked for.
@@ -22,13 +23,15 @@ pub struct Ambient {
     pub stopped: Option<Moment>,
 }
 
-/// `span` runs from the mark to now, and `earlier` are the marks before it, newest first.
-pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, earlier: &[Moment], pace: Pace) -> Ambient {
+/// `span` runs from the mark to now.
+pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, question: &Question, pace: Pace) -> Ambient {
     let grid = tracks.grid;
     for tile in 0..grid.len() {
-        mark_ticks(bursts, tile, span, earlier);
+        mark_ticks(bursts, tile, span, &question.earlier_marks);
     }
-    for tile in running_tiles(tracks, bursts, span, pace) {
+    // Real footage rests and starts as it likes, so only the source can tell where all of it is.
+    let footage = question.footage.iter().flat_map(|&place| grid.under(place));
+    for tile in running_tiles(tracks, bursts, span, pace).into_iter().chain(footage) {
         mark_motion(bursts, tile, span.start - LOOKBACK);
     }
     spread(tracks, bursts, span.start, pace);
@@ -38,6 +41,9 @@ pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, earlier: &
     let tiles: Vec<Tile> = (0..grid.len()).filter(|&tile| bursts.of(tile).iter().any(is_ambient)).collect();
     let clusters = grid.clusters(&tiles, REACH);
     let last_motion = |cluster: &Vec<Tile>| {
+        if cluster.iter().any(|&tile| question.footage.iter().any(|place| place.overlaps(grid.rect(tile)))) {
+            return None;
+        }
         let own = || cluster.iter().flat_map(|&tile| bursts.of(tile));
         own().any(|burst| burst.cause == Cause::Motion).then(|| own().map(|burst| burst.during.end).max())?
     };

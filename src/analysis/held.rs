@@ -319,6 +319,10 @@ fn is_a_step(era: &Era, piece: &Piece) -> bool {
 /// Amid motion, tiles also hold by chance. `in_step` are those of `all` that came and went together.
 fn stands_out(era: &Era, in_step: &[Held], all: usize) -> bool {
     let seed = &in_step[0];
+    let is_on_footage = |held: &Held| era.footage.iter().any(|place| place.overlaps(era.tracks.grid.rect(held.tile)));
+    if in_step.iter().all(is_on_footage) && !has_a_plain_backing(in_step) {
+        return false;
+    }
     let detailed = in_step.iter().filter(|held| held.detailed).count();
     if detailed >= SMALL {
         return detailed >= 2 * SMALL || !in_step.iter().all(|held| held.recurs(era));
@@ -339,6 +343,17 @@ fn stands_out(era: &Era, in_step: &[Held], all: usize) -> bool {
         && bounds.width.min(bounds.height) >= 2 * side
         && seed.during.length() >= era.pace.fleeting * 4
         && in_step.iter().all(|held| !held.look.differs(seed.look))
+}
+
+/// Things in a film also stand still, but unlike a toast they are not on a box of exactly one colour.
+fn has_a_plain_backing(members: &[Held]) -> bool {
+    let plain: Vec<&Held> = members
+        .iter()
+        .filter(|held| held.look.luma.iter().all(|level| level.abs_diff(held.look.luma[0]) <= 1))
+        .collect();
+    let Some(typical) = plain.get(plain.len() / 2) else { return false };
+    let alike = plain.iter().filter(|held| held.look.distance(typical.look) <= 1).count();
+    alike >= SMALL && alike * 4 >= members.len()
 }
 
 /// Whether it differs from the motion before it by far more than that motion's own steps.

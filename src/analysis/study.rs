@@ -17,6 +17,8 @@ pub struct Question {
     /// The marks before this one, newest first.
     pub earlier_marks: Vec<Moment>,
     pub controls: Vec<Control>,
+    /// Where the source says that videos have been playing since before the mark.
+    pub footage: Vec<Rect>,
     pub sampling: Sampling,
     /// Changes outside it are not looked at.
     pub region: Option<Rect>,
@@ -97,6 +99,7 @@ pub(super) struct Era {
     pub span: Interval,
     pub pace: Pace,
     pub controls: Vec<Control>,
+    pub footage: Vec<Rect>,
     pub bursts: Bursts,
     pub activities: Vec<Activity>,
     pub ambient: Ambient,
@@ -107,9 +110,9 @@ impl Era {
         let pace = Pace::of(question.sampling);
         let span = Interval::new(question.mark, tracks.ended.unwrap_or(question.now));
         let mut bursts = Bursts::find(&tracks, pace);
-        let ambient = ambient::classify(&tracks, &mut bursts, span, &question.earlier_marks, pace);
-        let controls = question.controls.clone();
-        let mut era = Self { tracks, span, pace, controls, bursts, activities: Vec::new(), ambient };
+        let ambient = ambient::classify(&tracks, &mut bursts, span, question, pace);
+        let (controls, footage) = (question.controls.clone(), question.footage.clone());
+        let mut era = Self { tracks, span, pace, controls, footage, bursts, activities: Vec::new(), ambient };
         for index in 0..era.bursts.all.len() {
             era.bursts.all[index].cause = era.refined_cause(&era.bursts.all[index]);
         }

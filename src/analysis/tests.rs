@@ -318,6 +318,24 @@ fn an_earlier_transition_does_not_make_the_screen_ambient() {
 }
 
 #[test]
+fn a_film_that_rests_and_cuts_is_no_change_but_a_toast_on_it_is() {
+    let film = |canvas: &mut Canvas, time: u64| {
+        let mut random =
+            fastrand::Rng::with_seed([0, 1, 2, 2, 3, 4, 4, 4, 5][(time.saturating_sub(1900) / 170) as usize % 9]);
+        for (x, y) in (320..640).step_by(4).flat_map(|x| (0..240).step_by(4).map(move |y| (x, y))) {
+            canvas.fill(rect(x, y, 4, 4), [random.u8(..); 3]);
+        }
+    };
+    let scene = || {
+        let mut scene = Scene::new(1400).with(-2000..9000, film);
+        scene.question.footage = vec![rect(320, 0, 320, 240)];
+        scene
+    };
+    check_unchanged(scene());
+    check_fully_drawn(scene().toast(140..1300));
+}
+
+#[test]
 fn a_caret_is_no_change_even_if_it_is_new() {
     check_unchanged(
         Scene::new(2300)

@@ -1,5 +1,6 @@
 //! All that one buffer has recorded, kept within its limits.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -46,6 +47,8 @@ pub struct Tape {
     pub requests: Requests,
     pub touched: Log<(Moment, Rect)>,
     pub control_changes: Log<(Moment, Rect)>,
+    /// Where videos are playing, and since when.
+    pub footage: HashMap<u64, (Moment, Vec<Rect>)>,
     pub cursor_moved: Option<Moment>,
     pub scrolls: Log<Moment>,
     pub is_interactive: bool,
@@ -75,6 +78,7 @@ impl Tape {
             requests: Requests::default(),
             touched: Log::new(500),
             control_changes: Log::new(500),
+            footage: HashMap::new(),
             cursor_moved: None,
             scrolls: Log::new(4000),
             is_interactive: false,
@@ -164,6 +168,8 @@ impl Tape {
             Signal::RequestEnded(id) => self.requests.end(now, &id),
             Signal::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
             Signal::ControlChanged(at, rect) => self.control_changes.push(at, (at, rect)),
+            Signal::Footage { key, places, .. } if places.is_empty() => drop(self.footage.remove(&key)),
+            Signal::Footage { key, at, places } => drop(self.footage.insert(key, (at, places))),
             Signal::CursorMoved(at) => self.cursor_moved = Some(at),
             Signal::Scrolled(at) => self.scrolls.push(at, at),
             Signal::BecameInteractive => self.is_interactive = true,

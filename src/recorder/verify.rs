@@ -235,6 +235,12 @@ impl Subject {
                 .filter(|(at, _)| *at >= mark)
                 .map_or(tape.sampling, |(_, every)| Sampling::Every(every)),
             region: self.region,
+            footage: tape
+                .footage
+                .values()
+                .filter(|(since, _)| *since <= mark)
+                .flat_map(|(_, places)| places.clone())
+                .collect(),
         }
     }
 

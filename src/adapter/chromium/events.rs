@@ -267,7 +267,7 @@ fn on_report(browser: &Browser, world: World, mut report: page::Report) {
         browser.announce();
     }
     if browser.tabs.borrow().is_recorded(&world.session) {
-        let _ = browser.reports.send(Job::Report(world, report));
+        let _ = browser.reports.send(Job::Report(world, Box::new(report)));
     }
 }
 

@@ -16,7 +16,7 @@ use crate::adapter::{Signal, Sink};
 use crate::model::{Moment, TextLine, ms};
 
 pub enum Job {
-    Report(World, Report),
+    Report(World, Box<Report>),
     /// The text of this world is gone; `None` for that of all.
     Forget(Option<u32>),
     /// Answered once all before it is in the sink.
@@ -51,11 +51,12 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
                 at = moment_of(report.at / 1000.0);
                 let document = documents.entry(world.serial).or_insert_with(|| Document::new(world));
                 document.measure(&browser).await;
-                document.take(&browser, at, report);
+                document.take(&browser, at, *report);
             }
             Some(Job::Forget(serial)) => {
                 for (_, mut document) in documents.extract_if(.., |&own, _| serial.is_none_or(|serial| serial == own)) {
                     document.place = None;
+                    browser.sink.send(Signal::Footage { key: document.key(0), at, places: Vec::new() });
                     document.tell(&browser.sink, at);
                 }
             }
@@ -120,6 +121,13 @@ impl Document {
         report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), Some(offset.rect(area)))));
         report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, offset.rect(area))));
         report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, offset.rect(area))));
+        if let Some(videos) = report.videos {
+            sink.send(Signal::Footage {
+                key: self.key(0),
+                at,
+                places: videos.into_iter().map(|area| offset.rect(area)).collect(),
+            });
+        }
         if report.lagging {
             sink.send(Signal::TextMissed(at));
         }

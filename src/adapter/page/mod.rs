@@ -70,6 +70,8 @@ pub struct Report {
     pub touched: Vec<Area>,
     /// Controls whose value or state changed.
     pub changed: Vec<Area>,
+    /// Where videos are playing, when that has changed.
+    pub videos: Option<Vec<Area>>,
     /// Some text was not read: the page is too large for every frame, or a block too long.
     pub lagging: bool,
 }

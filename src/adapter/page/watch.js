@@ -7,7 +7,7 @@ const AWAKE_MS = 700;
 /** Some changes raise no event at all, such as a scripted animation or an edited style sheet. */
 const HEARTBEAT_MS = 200;
 const STATE_ATTRIBUTES = /^(aria-(checked|pressed|selected|expanded|current|disabled|invalid)|disabled|open)$/;
-const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "animationend", "toggle", "slotchange"];
+const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "animationend", "toggle", "slotchange", "play", "pause"];
 
 /** @param {object} report @returns {void} */
 function send(report) {
@@ -23,6 +23,10 @@ class TextWatch {
   added = new Set();
   /** Custom elements that may yet get a shadow root. @type {Set<Element>} */
   unopened = new Set();
+  /** @type {Set<HTMLVideoElement>} */
+  videos = new Set();
+  /** Where videos were playing at the last look. */
+  playing = "";
   /** @type {WeakSet<Node>} */
   roots = new WeakSet();
   /** By block. @type {Map<Element, Known>} */
@@ -124,6 +128,7 @@ class TextWatch {
   discover(glance, root) {
     for (const stack = [root]; stack.length; ) {
       const element = /** @type {Element} */ (stack.pop());
+      if (element instanceof HTMLVideoElement) this.videos.add(element);
       if (NOT_TEXT.has(element.localName)) continue;
       if (element.shadowRoot) this.watchRoot(element.shadowRoot);
       else if (element.localName.includes("-")) this.unopened.add(element);
@@ -207,6 +212,7 @@ class TextWatch {
       known.set(block, line);
     }
     this.known = known;
+    this.reportVideos(glance, at, [...lines.values()]);
     const isCut = shown.some(({ text }) => text.includes(CUT));
     const isBehind = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
     const lagging = isCut || isBehind;
@@ -219,9 +225,21 @@ class TextWatch {
     this.wake(false);
   }
 
+  /** @param {Glance} glance @param {number} at @param {Line[]} lines @returns {void} */
+  reportVideos(glance, at, lines) {
+    for (const video of this.videos) if (!video.isConnected) this.videos.delete(video);
+    const boxes = [...this.videos].flatMap((video) => (!video.paused && glance.isDrawn(video) && glance.boxOf(video)) || []);
+    const playing = `${boxes.map(areaOf)}`;
+    if (playing === this.playing) return;
+    this.playing = playing;
+    // One with text on it may be a backdrop for the whole page, whose changes must still count.
+    send({ at, videos: boxes.filter((box) => !lines.some((line) => hasSize(intersect(box, line.box)))).map(areaOf) });
+  }
+
   /** Reports all lines as new, for a listener that has not heard of them. */
   resend() {
     this.known.clear();
+    this.playing = "";
     this.scan(Date.now());
   }
 }
