@@ -1,19 +1,20 @@
 //! A user's script that prints an image, or writes one to `{out}`, each time that it is run.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use tokio::task::JoinHandle;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Adapter, Options, Session, Sink, poll};
 use crate::model::text::quote_up_to;
 use crate::model::{Action, Error, MOST_IMAGE_BYTES, Moment, Picture, Pixels, Result, Source, Target, ms};
-use crate::process::{self, LastWords, Process};
+use crate::process::{self, Family, Process};
 
 /// For one run, unless `timeout_ms` is shorter.
 const RUN_LIMIT: Duration = ms(10_000);
@@ -45,23 +46,39 @@ impl Adapter for Custom {
 
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
         let command = super::command_of(target, self.name())?.to_owned();
-        let script = Script { command, options: options.clone(), last_good: Mutex::default() };
+        let family = Family::new().map_err(unstartable)?;
+        let mut options = options.clone();
+        options.env.push(family.membership());
+        let script = Arc::new(Script { command, options, last_good: Mutex::default(), health: Mutex::default() });
         // The first run is made here, so that a script that cannot work fails the start at once.
-        sink.frame(Moment::now(), script.run().await?);
-        let polling = tokio::spawn(async move {
-            loop {
-                let run = async || script.run().await.inspect(|_| sink.source(Source::Live));
-                let error = poll::run(&sink, script.options.interval, run).await;
-                sink.source(Source::Lost(error.cause().trim_end_matches('.').to_owned()));
-                let lost = Moment::now();
-                while script.run().await.is_err() {
-                    tokio::time::sleep(RETRY).await;
-                }
-                sink.gap(lost, "the script was failing");
+        match script.run().await {
+            Ok(picture) => sink.frame(Moment::now(), picture),
+            Err(error) => {
+                family.end().await;
+                return Err(error);
             }
-        });
-        Ok(Box::new(Polling(Mutex::new(Some(polling)))))
+        }
+        let polling = AbortOnDropHandle::new(tokio::spawn(keep_polling(script.clone(), sink)));
+        Ok(Box::new(Polling { script, owned: Mutex::new(Some((polling, family))) }))
     }
+}
+
+async fn keep_polling(script: Arc<Script>, sink: Sink) {
+    loop {
+        let run = async || script.run().await.inspect(|_| sink.source(Source::Live));
+        let error = poll::run(&sink, script.options.interval, run).await;
+        sink.source(Source::Lost(error.cause().trim_end_matches('.').to_owned()));
+        let lost = Moment::now();
+        while script.run().await.is_err() {
+            tokio::time::sleep(RETRY).await;
+        }
+        sink.gap(lost, "the script was failing");
+    }
+}
+
+fn unstartable(error: io::Error) -> Error {
+    Error::new(format!("The script could not be run: {error}."))
+        .next("Check `cwd`, and that the temporary folder has room.")
 }
 
 struct Script {
@@ -69,50 +86,66 @@ struct Script {
     options: Options,
     /// The fingerprint of the last image that decoded, which need not be tried again.
     last_good: Mutex<u128>,
+    health: Mutex<Health>,
+}
+
+#[derive(Default)]
+struct Health {
+    running_since: Option<Moment>,
+    /// How long the last good run took.
+    usual: Duration,
+    /// That of the last run.
+    failure: Option<Error>,
+}
+
+/// Where a run leaves its results. Files, unlike pipes, need no reader and cannot be held open against us.
+struct Results {
+    image: PathBuf,
+    errors: PathBuf,
 }
 
 impl Script {
     async fn run(&self) -> Result<Picture> {
-        let unstartable = |error: io::Error| {
-            Error::new(format!("The script could not be run: {error}."))
-                .next("Check `cwd`, and that the temporary folder has room.")
-        };
-        let (mut process, image, errors) = self.spawn().map_err(unstartable)?;
+        let began = *self.health.lock().running_since.insert(Moment::now());
+        let outcome = self.run_once().await;
+        let mut health = self.health.lock();
+        let usual = if outcome.is_ok() { Moment::now() - began } else { health.usual };
+        *health = Health { running_since: None, usual, failure: outcome.as_ref().err().cloned() };
+        outcome
+    }
+
+    async fn run_once(&self) -> Result<Picture> {
+        let (mut process, results) = self.spawn().map_err(unstartable)?;
         let limit = RUN_LIMIT.min(self.options.timeout);
-        let outcome = match tokio::time::timeout(limit, await_exit(&mut process, &image)).await {
+        let outcome = match tokio::time::timeout(limit, await_exit(&mut process, &results)).await {
             Err(_) => Err(format!("did not end within {} ms", limit.as_millis())),
             Ok(Err(error)) => Err(error.to_string()),
             Ok(Ok(status)) if !status.success() => Err(format!("failed ({status})")),
-            Ok(Ok(_)) => self.picture(fs::read(&image).unwrap_or_default()).await,
+            Ok(Ok(_)) => self.picture(fs::read(&results.image).unwrap_or_default()).await,
         };
+        let outcome = outcome.map_err(|problem| {
+            let words = tail_of(&results.errors).unwrap_or_default();
+            let said = if words.trim().is_empty() {
+                "Its stderr was empty".into()
+            } else {
+                format!("Its stderr: {}", quote_up_to(&words, 800))
+            };
+            Error::new(format!("The script {problem}. {said}."))
+                .next("Make it print one PNG, JPEG or WebP image, or write one to {out}, and exit with 0.")
+        });
         process.end().await;
-        match outcome {
-            Ok(picture) => Ok(picture),
-            Err(problem) => {
-                let words = errors.complete().await;
-                let tail = &words[words.ceil_char_boundary(words.len().saturating_sub(800))..];
-                let said = if tail.is_empty() {
-                    "Its stderr was empty".into()
-                } else {
-                    format!("Its stderr: {}", quote_up_to(tail, 800))
-                };
-                Err(Error::new(format!("The script {problem}. {said}."))
-                    .next("Make it print one PNG, JPEG or WebP image, or write one to {out}, and exit with 0."))
-            }
-        }
+        outcome
     }
 
-    /// Also returns where the image will be.
-    fn spawn(&self) -> io::Result<(Process, PathBuf, LastWords)> {
+    fn spawn(&self) -> io::Result<(Process, Results)> {
         let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
         // Tools choose the format by the name.
-        let image = scratch.path().join("frame.png");
-        let mut command = process::shell(&self.command.replace("{out}", &process::shell_word(&image)));
-        let output = if self.command.contains("{out}") { Stdio::null() } else { File::create(&image)?.into() };
-        let (errors, their_errors) = io::pipe()?;
+        let results = Results { image: scratch.path().join("frame.png"), errors: scratch.path().join("stderr") };
+        let mut command = process::shell(&self.command.replace("{out}", &process::shell_word(&results.image)));
+        let output = if self.command.contains("{out}") { Stdio::null() } else { File::create(&results.image)?.into() };
         command.current_dir(&self.options.cwd).envs(self.options.env.iter().cloned());
-        command.stdin(Stdio::null()).stdout(output).stderr(their_errors);
-        Ok((Process::spawn(command, Some(scratch))?, image, LastWords::of(errors)))
+        command.stdin(Stdio::null()).stdout(output).stderr(File::create(&results.errors)?);
+        Ok((Process::spawn(command, Some(scratch))?, results))
     }
 
     /// The error completes "The script …".
@@ -131,10 +164,18 @@ impl Script {
     }
 }
 
-async fn await_exit(process: &mut Process, image: &Path) -> io::Result<ExitStatus> {
+fn tail_of(path: &Path) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(800)))?;
+    file.take(800).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+async fn await_exit(process: &mut Process, results: &Results) -> io::Result<ExitStatus> {
+    let is_huge = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > MOST_IMAGE_BYTES as u64);
     loop {
         let status = process.try_wait()?;
-        if fs::metadata(image).is_ok_and(|file| file.len() > MOST_IMAGE_BYTES as u64) {
+        if is_huge(&results.image) || is_huge(&results.errors) {
             return Err(io::Error::other("gave more than 64 MiB"));
         }
         match status {
@@ -144,12 +185,9 @@ async fn await_exit(process: &mut Process, image: &Path) -> io::Result<ExitStatu
     }
 }
 
-struct Polling(Mutex<Option<JoinHandle<()>>>);
-
-impl Drop for Polling {
-    fn drop(&mut self) {
-        self.0.get_mut().iter().for_each(JoinHandle::abort);
-    }
+struct Polling {
+    script: Arc<Script>,
+    owned: Mutex<Option<(AbortOnDropHandle<()>, Family)>>,
 }
 
 #[async_trait]
@@ -159,11 +197,21 @@ impl Session for Polling {
             .next("Call mark_action, act by other means, then call verify_from_buffer."))
     }
 
+    async fn catch_up(&self) -> Result<()> {
+        let health = self.script.health.lock();
+        let running =
+            health.running_since.map(|since| Moment::now() - since).filter(|&time| time > health.usual * 3 + ms(400));
+        let overdue =
+            running.map(|time| Error::new(format!("The script has given no image for {} ms.", time.as_millis())));
+        health.failure.clone().or(overdue).map_or(Ok(()), Err)
+    }
+
     async fn stop(&self) {
-        let task = self.0.lock().take();
-        if let Some(task) = task {
-            task.abort();
-            let _ = task.await;
+        let owned = self.owned.lock().take();
+        if let Some((polling, family)) = owned {
+            polling.abort();
+            let _ = polling.await;
+            family.end().await;
         }
     }
 }

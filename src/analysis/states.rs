@@ -180,8 +180,9 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
     let near = state.region.grown(era.tracks.grid.side() * REACH as i32);
     // The track that a spinner runs on holds still in places, but it is the spinner.
     states.retain(|held| {
-        let is_same_size = near.encloses(held.region) && held.region.area() * 2 >= state.region.area();
-        !(held.amid_motion && is_icon(era, held.region) && is_same_size && held.during.meets(during, ms(1)))
+        let turns = |&tile: &Tile| era.steps(tile, during) >= 3 || era.animates(tile, during);
+        let is_part = near.encloses(held.region) && held.during.meets(during, ms(1)) && held.tiles.iter().any(turns);
+        !(held.amid_motion && is_icon(era, state.region) && is_part)
     });
     let mut covered = ms(0);
     let mut is_shown = false;

@@ -28,7 +28,11 @@ impl Texts {
     pub fn show(&mut self, at: Moment, key: u64, mut line: TextLine) {
         self.hide(at, key);
         if line.text.len() > LONGEST_LINE {
-            line.text = shorten(&line.text, LONGEST_LINE);
+            let whole = std::mem::take(&mut line.text);
+            line.text = shorten(&whole, LONGEST_LINE);
+            if line.text != whole {
+                self.miss(at);
+            }
         }
         if self.on_screen.len() < MOST_ON_SCREEN {
             self.on_screen.insert(key, TextSpan { line, shown: at, gone: None });

@@ -8,7 +8,7 @@ mod tree;
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -45,11 +45,15 @@ pub struct Process {
 
 impl Process {
     /// Takes `command` so that the pipe ends inside it close once the child has its copies.
-    pub fn spawn(mut command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
+    pub fn spawn(command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
+        Self::tethered(command, scratch, None)
+    }
+
+    fn tethered(mut command: Command, scratch: Option<TempDir>, brand: Option<&str>) -> io::Result<Self> {
         platform::isolate(&mut command);
         let mut process = Self { child: command.spawn()?, tether: None, _scratch: scratch };
         let folder = process._scratch.as_ref().map(TempDir::path);
-        process.tether = Some(platform::Tether::new(&process.child, folder, None)?);
+        process.tether = Some(platform::Tether::new(&process.child, folder, brand)?);
         Ok(process)
     }
 
@@ -70,6 +74,30 @@ impl Drop for Process {
         self.tether = None;
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Short commands may leave a daemon for the next one to use. Those of the commands that joined end with this.
+pub struct Family {
+    brand: String,
+    /// A shell that only waits, for the tether to hang on.
+    head: Process,
+}
+
+impl Family {
+    pub fn new() -> io::Result<Self> {
+        let (brand, mut command) = (new_brand(), Command::new(SHELL.0));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { head: Process::tethered(command, None, Some(&brand))?, brand })
+    }
+
+    /// The variable that makes a command join.
+    pub fn membership(&self) -> (String, String) {
+        (BRAND.into(), self.brand.clone())
+    }
+
+    pub async fn end(self) {
+        self.head.end().await;
     }
 }
 

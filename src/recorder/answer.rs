@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::looking::no_frame;
 use super::verify::{Reading, Subject};
-use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification, saving, text_wait};
+use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification, saving};
 use crate::analysis::{self, Film, State};
 use crate::buffer::{MarkId, Origin, Reel};
 use crate::evidence::Store;
@@ -135,8 +135,8 @@ pub fn build(
     // A spinner's character does not make another text.
     let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
-    let other_text =
-        passed.filter(|text| !text_wait::is_echo(text, subject.echoed()) && known.insert(words(text))).collect();
+    let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
+    let other_text = passed.filter(|text| !echo.is(text) && known.insert(words(text))).collect();
     let mut caveats = caveats(subject);
     caveats.extend(silence.into_iter().chain(unseen_before(subject, &reading, current)));
     let (events, events_left_out, is_text_whole) = {
@@ -205,9 +205,10 @@ fn passing_states<'a>(
     let scrolled = |state: &State| {
         scrolls.iter().any(|&at| Interval::new(state.during.start + ms(1), state.during.end + ms(1)).contains(at))
     };
+    let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
     states.retain(|state| match state.text.is_empty() {
         true => !scrolled(state),
-        false => !state.text.iter().all(|line| text_wait::is_echo(line, subject.echoed())),
+        false => !state.text.iter().all(|line| echo.is(line)),
     });
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));

@@ -100,17 +100,18 @@ impl Recording {
         self.wait_until(ms(2000), || self.backlog().is_none_or(|oldest| Some(oldest) > newest)).await;
     }
 
-    /// Like [`Self::drain`], but a source that is polled must also have been looked at again.
-    pub async fn refresh(&self) {
+    /// Like [`Self::drain`], but a source that is polled must also have been looked at again. False if it was not.
+    pub async fn refresh(&self) -> bool {
         let (now, sampling) = (Moment::now(), self.tape().sampling);
+        let is_fresh = || {
+            let tape = self.tape();
+            tape.sampled_at >= Some(now) || tape.source.has_ended() || tape.sampling == Sampling::Stream
+        };
         if let Sampling::Every(interval) = sampling {
-            let is_fresh = || {
-                let tape = self.tape();
-                tape.sampled_at >= Some(now) || tape.source.has_ended() || tape.sampling == Sampling::Stream
-            };
             self.wait_until((interval * 3).clamp(ms(500), ms(3000)), is_fresh).await;
         }
         self.drain().await;
+        is_fresh()
     }
 
     /// Tries `test` after each change, for `limit` at most.

@@ -8,6 +8,8 @@ use crate::model::text::quote;
 use crate::model::{Error, Frame, FrameId, Moment, Rect, Result};
 use crate::render::{self, Image, Shot, View};
 
+pub(super) const NO_PICTURE: &str = "The source has given no picture since this call began.";
+
 impl Recorder {
     pub async fn view(
         &self,
@@ -24,7 +26,9 @@ impl Recorder {
         if frame.is_none() {
             let drawn = live.session.finish_drawing().await;
             caveats.extend(drawn.err().map(|error| Caveat::Unresponsive(error.cause().to_owned())));
-            live.recording.refresh().await;
+            if !live.recording.refresh().await && caveats.is_empty() {
+                caveats.push(Caveat::Unresponsive(NO_PICTURE.into()));
+            }
         }
         let mut viewed = live.view(frame, region, caveats).await?;
         if let Some(path) = save_to {

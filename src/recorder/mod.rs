@@ -2,6 +2,7 @@
 
 mod act;
 mod answer;
+mod echo;
 mod find;
 mod ingest;
 mod lifecycle;

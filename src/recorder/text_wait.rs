@@ -37,33 +37,6 @@ fn continues(line: &TextSpan, next: &TextSpan, wanted: &str) -> bool {
     }
 }
 
-/// The end of `line` that is a line of `typed`, or the beginning of one. All are folded.
-fn echo_in<'a>(line: &'a str, typed: &str) -> Option<&'a str> {
-    let endings = || line.char_indices().map(|(at, _)| &line[at..]).filter(|ending| ending.len() > 2);
-    typed
-        .lines()
-        .map(fold)
-        .filter_map(|typed| endings().find(|ending| typed.starts_with(ending)))
-        .max_by_key(|ending| ending.len())
-}
-
-/// Whether a terminal's line ends with what is being typed into it.
-pub fn is_echo(line: &str, typed: &str) -> bool {
-    !typed.is_empty() && echo_in(&fold(line), typed).is_some()
-}
-
-/// Whether the line has `wanted` only as a part of a longer text that was typed: `echo Saved` has saved nothing.
-pub fn is_only_in_echo(line: &str, wanted: &str, typed: &str) -> bool {
-    if typed.is_empty() {
-        return false;
-    }
-    let (line, wanted) = (fold(line), fold(wanted));
-    let is_the_point = typed.lines().any(|typed| fold(typed) == wanted);
-    !is_the_point
-        && line.contains(&wanted)
-        && echo_in(&line, typed).is_some_and(|echo| echo.matches(&wanted).count() == line.matches(&wanted).count())
-}
-
 pub fn answer(lines: &[TextSpan], wanted: &str, mark: Moment, was_painted: impl Fn(&TextSpan) -> bool) -> TextAnswer {
     let (mut old, mut new, mut unpainted): (Vec<&TextSpan>, Vec<&TextSpan>, _) = (Vec::new(), Vec::new(), None);
     let matches = matching(lines, wanted);

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::looking::{no_frame, source_region};
+use super::echo::Echo;
+use super::looking::{NO_PICTURE, no_frame, source_region};
 use super::polled::Polled;
 use super::{Answered, Caveat, Geometry, GoneAnswer, Hint, Live, Recorder, TextAnswer, Verification};
 use super::{answer, compute, text_wait};
@@ -168,7 +169,9 @@ impl Subject {
         loop {
             if is_confirming {
                 silence = self.live.session.catch_up().await.err();
-                recording.refresh().await;
+                if !recording.refresh().await && silence.is_none() {
+                    silence = Some(Error::new(NO_PICTURE));
+                }
             }
             if wants_text && recording.tape().texts.is_none() {
                 polled.update(&self.live, self.mark.at).await;
@@ -208,9 +211,8 @@ impl Subject {
         }
     }
 
-    /// What the action typed into a terminal.
-    pub fn echoed(&self) -> &str {
-        if let Origin::Ours { echoed, .. } = &self.mark.origin { echoed } else { "" }
+    pub fn echo(&self, lines: &[TextSpan]) -> Echo {
+        Echo::new(if let Origin::Ours { echoed, .. } = &self.mark.origin { echoed } else { "" }, lines, self.mark.at)
     }
 
     /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
@@ -297,9 +299,8 @@ impl Subject {
         let lost = || "The source was lost.".to_owned();
         let text = ask.wait_text.as_ref().map(|wanted| match &lines {
             Some(lines) => {
-                let is_echo = |span: &TextSpan| {
-                    span.shown > mark && text_wait::is_only_in_echo(&span.line.text, wanted, self.echoed())
-                };
+                let echo = self.echo(lines);
+                let is_echo = |span: &TextSpan| span.shown > mark && echo.only_mentions(&span.line.text, wanted);
                 let (echoes, others): (Vec<TextSpan>, Vec<TextSpan>) = lines.iter().cloned().partition(is_echo);
                 match (text_wait::answer(&others, wanted, mark, was_painted), echoes.last()) {
                     (TextAnswer::Absent(_), Some(echo)) => TextAnswer::Absent(Some(Hint::Echo(echo.line.text.clone()))),

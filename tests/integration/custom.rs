@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::processes::descendants;
+use crate::harness::processes::{descendants, running};
 use crate::harness::{Client, GREEN, picture, wait_until};
 
 #[test]
@@ -42,4 +42,21 @@ fn an_image_is_known_by_its_bytes_and_a_script_may_recover() {
     draw(Some(GREEN));
     wait_until("it is back", || client.call("view_frame", json!({})).messages() == [Some(GREEN)]);
     assert!(client.verify(json!({})).has("source", "live").says("the script was failing").warns("gap"));
+}
+
+#[test]
+fn a_script_that_hangs_is_not_a_still_screen_and_its_daemon_ends_with_it() {
+    let (mut client, daemon) = (Client::start(), format!("sleep 86403.{}", std::process::id()));
+    picture(None).save(client.project.path().join("a.png")).unwrap();
+    client.call(
+        "start_buffer",
+        json!({ "target": format!("custom:if [ -e hang ]; then setsid {daemon}; fi; cat a.png") }),
+    );
+    std::fs::write(client.project.path().join("hang"), "").unwrap();
+    let is_running = || running().iter().any(|process| process.command == daemon);
+    wait_until("it hangs", is_running);
+    client.call("mark_action", json!({}));
+    assert!(client.verify(json!({ "timeout_ms": 100 })).says("stillness proves nothing").warns("gap"));
+    client.call("stop_buffer", json!({}));
+    wait_until("the daemon has ended", || !is_running());
 }

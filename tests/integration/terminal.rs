@@ -184,6 +184,46 @@ fn neither_an_echo_nor_an_old_status_passes_for_a_result() {
 }
 
 #[test]
+fn an_answer_that_repeats_the_input_is_no_echo() {
+    let mut client = showing(
+        r#"tui:printf 'User: '; read a; printf "Invalid user: $a"; sleep 0.2; printf '\r\033[K'; cat"#,
+        "User:",
+    );
+    let reply = client.call(
+        "act",
+        json!({ "action": "type", "text": "bob smith\n", "wait_text": "bob", "wait_text_gone": "Invalid" }),
+    );
+    assert_eq!(reply.has("text_status", "appeared").passing()[0]["text"], "Invalid user: bob smith");
+}
+
+#[test]
+fn a_screen_that_is_cleared_and_drawn_again_has_nothing_new() {
+    let redraw = r"printf '\033[2J\033[HSaved\n'";
+    let mut client =
+        showing(&format!("tui:stty -echo; {redraw}; read a; {redraw}; {redraw}; echo Again; cat"), "Saved");
+    client
+        .call("act", json!({ "action": "press", "text": "Enter", "wait_text": "Saved" }))
+        .has("text_status", "already_present")
+        .says("Again");
+}
+
+#[test]
+fn every_line_of_a_burst_can_be_waited_for() {
+    let (mut client, _) = run("for n in $(seq 60); do seq -f \"n$n-%g.\" 50; done");
+    for burst in 1..=60 {
+        client.verify(json!({ "wait_text": format!("n{burst}-40."), "max_images": 0 })).has("text_status", "appeared");
+    }
+}
+
+#[test]
+fn an_endless_title_is_cut_off_and_a_reset_loses_nothing() {
+    run(r"printf 'before\n\033c\033]0;'; head -c 3000000 /dev/zero | tr '\0' x | fold -w 90; printf '\nafter'")
+        .1
+        .says("| before")
+        .says("| after");
+}
+
+#[test]
 fn invalid_text_and_binary_output_end_cleanly() {
     run(r"printf 'a\377\376b\303\n'; echo end").1.says("| end").has("exit_code", 0);
     let (mut client, mut noise) = (Client::start(), vec![0; 2 << 20]);

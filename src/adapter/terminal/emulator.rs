@@ -6,6 +6,7 @@ use alacritty_terminal::Term;
 use alacritty_terminal::event::{Event as TermEvent, EventListener, WindowSize};
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::Line;
+use alacritty_terminal::term::cell::Cell;
 use alacritty_terminal::term::{Config, Osc52, TermMode};
 use alacritty_terminal::vte::ansi::{Processor, Rgb};
 use parking_lot::Mutex;
@@ -21,6 +22,11 @@ use crate::model::{Event, EventKind, Exit, Moment, Output, Picture, Size, Source
 const SLICE: usize = 1024;
 const END_OF_SYNC: &[u8] = b"\x1b[?2026l";
 const ERASE_SCROLLBACK: &[u8] = b"\x1b[3J";
+const RESET: &[u8] = b"\x1bc";
+const PUSH_SCREEN_OFF: &[u8] = b"\x1b[2J";
+const CANCEL: u8 = 0x18;
+const LONGEST_SEQUENCE: usize = 1 << 20;
+const MOST_MARKS: usize = 32;
 
 struct Extent(Size);
 
@@ -63,6 +69,8 @@ pub struct Emulator {
     transcript: Option<Transcript>,
     /// The beginning of a line that has partly scrolled off.
     wrapped: String,
+    /// Bytes since the last one that would end a title or a like sequence.
+    unterminated: usize,
     exit: Option<Exit>,
 }
 
@@ -80,6 +88,7 @@ impl Emulator {
             screen: Arc::default(),
             transcript: keeps_output.then(Transcript::default),
             wrapped: String::new(),
+            unterminated: 0,
             exit: None,
         }
     }
@@ -108,14 +117,36 @@ impl Emulator {
         let mut rest = bytes;
         while !rest.is_empty() {
             let slice = &rest[..rest.len().min(SLICE)];
-            // `clear` pushes the screen into the scrollback and then erases that, so it is read in between.
-            let (slice, later) =
-                rest.split_at(find(&slice[1..], ERASE_SCROLLBACK).map_or(slice.len(), |start| start + 1));
+            // These two erase what has not been read yet, so each starts a slice of its own.
+            let eraser = [ERASE_SCROLLBACK, RESET].into_iter().filter_map(|sequence| find(&slice[1..], sequence)).min();
+            let (slice, later) = rest.split_at(eraser.map_or(slice.len(), |start| start + 1));
+            if slice.starts_with(RESET) {
+                self.parser.advance(&mut self.term, PUSH_SCREEN_OFF);
+                self.digest(at);
+            }
             self.parser.advance(&mut self.term, slice);
             self.digest(at);
+            self.curb(slice);
             rest = later;
         }
         find(bytes, END_OF_SYNC).is_some()
+    }
+
+    /// The emulator would let an endless title, or endless accents on one letter, take all memory.
+    fn curb(&mut self, slice: &[u8]) {
+        self.unterminated = if slice.contains(&0x1b) { 0 } else { self.unterminated + slice.len() };
+        // Outside a sequence this does nothing, but it must not come inside a character.
+        if self.unterminated > LONGEST_SEQUENCE
+            && (slice.last().is_some_and(u8::is_ascii) || self.unterminated > 8 * LONGEST_SEQUENCE)
+        {
+            self.parser.advance(&mut self.term, &[CANCEL]);
+            self.unterminated = 0;
+        }
+        if !slice.is_ascii() {
+            let line = self.term.grid().cursor.point.line;
+            let is_heaped = |cell: &&mut Cell| cell.zerowidth().is_some_and(|marks| marks.len() > MOST_MARKS);
+            self.term.grid_mut()[line][..].iter_mut().filter(is_heaped).for_each(|cell| cell.extra = None);
+        }
     }
 
     pub fn end_sync(&mut self, at: Moment) {
@@ -139,6 +170,11 @@ impl Emulator {
                 }),
                 _ => continue,
             });
+        }
+        // Only a synchronized update can bring this much at once.
+        if self.term.history_size() >= 2 * SLICE {
+            self.transcript.iter_mut().for_each(|transcript| transcript.push("[some lines may be missing here]"));
+            self.sink.send(Signal::TextMissed(at));
         }
         for row in (1..=self.term.history_size() as i32).rev() {
             // A line that never ends must not grow without limit.

@@ -1,6 +1,7 @@
 //! Turns a row of screens into lines that come and go. A line that only scrolls stays the same line.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::screen::Screen;
 use crate::adapter::{Signal, Sink};
@@ -9,10 +10,16 @@ use crate::model::{Moment, Rect, TextLine, ms};
 /// Of the lines that scroll by between two frames, this many of the newest can still be waited for.
 const MOST_UNSEEN: usize = 5000;
 
+/// A line that scrolled by was printed all the same, so it is given the least time that counts as being shown.
+const GLIMPSE: Duration = ms(5);
+/// Of a line that scrolled by, this many bytes can be waited for.
+const LONGEST: usize = 1900;
+
 struct Known {
     key: u64,
     text: String,
     rect: Rect,
+    shown: Moment,
 }
 
 pub struct History {
@@ -21,6 +28,8 @@ pub struct History {
     on_screen: Vec<Known>,
     /// Lines that scrolled off before any frame showed them.
     unseen: VecDeque<(Moment, String)>,
+    /// Lines of the last frame that have scrolled off.
+    departed: Vec<String>,
     missed: Option<Moment>,
     has_scrolled: bool,
     flushed: Moment,
@@ -33,6 +42,7 @@ impl History {
             sink,
             on_screen: Vec::new(),
             unseen: VecDeque::new(),
+            departed: Vec::new(),
             missed: None,
             has_scrolled: false,
             flushed: Moment::now(),
@@ -48,17 +58,18 @@ impl History {
         {
             let known = self.on_screen.remove(index);
             self.sink.send(Signal::TextMoved(known.key, None));
-            self.sink.text_gone(at, known.key);
+            self.sink.text_gone(at.max(known.shown + GLIMPSE), known.key);
             if known.text == text {
+                self.departed.push(known.text);
                 return;
             }
         }
         if !text.is_empty() {
             let spare = (self.unseen.len() == MOST_UNSEEN).then(|| self.unseen.pop_front()).flatten();
-            self.missed = spare.as_ref().map(|&(at, _)| at).or(self.missed);
+            self.missed = self.missed.max(spare.as_ref().map(|&(at, _)| at)).max((text.len() > LONGEST).then_some(at));
             let mut line = spare.map(|(_, line)| line).unwrap_or_default();
             line.clear();
-            line.push_str(&text[..text.floor_char_boundary(2000)]);
+            line.push_str(&text[..text.floor_char_boundary(LONGEST)]);
             self.unseen.push_back((at, line));
         }
     }
@@ -75,16 +86,22 @@ impl History {
         if let Some(missed) = self.missed.take() {
             self.sink.send(Signal::TextMissed(missed));
         }
+        // A program that clears and redraws pushes copies of its screen off the top, and those are nothing new.
+        let (lines, mut redrawn) = (screen.lines(), std::mem::take(&mut self.departed));
+        redrawn.retain(|text| lines.iter().any(|(own, _)| own == text));
+        if !redrawn.is_empty() {
+            self.unseen.retain(|(_, text)| !redrawn.contains(text));
+        }
         if is_finished || at - self.flushed >= ms(500) {
             self.flushed = at;
             for (at, text) in std::mem::take(&mut self.unseen) {
                 let key = self.new_key();
                 self.sink.text_shown(at, key, TextLine::new(text, None));
-                self.sink.text_gone(at + ms(5), key);
+                self.sink.text_gone(at + GLIMPSE, key);
             }
         }
 
-        let (mut before, lines) = (std::mem::take(&mut self.on_screen), screen.lines());
+        let mut before = std::mem::take(&mut self.on_screen);
         let mut take = |is_it: &dyn Fn(&Known) -> bool| before.iter().position(is_it).map(|index| before.remove(index));
         // A line that has stayed in its place is matched first, so that a twin elsewhere is the new one.
         let stayed: Vec<_> =
@@ -106,13 +123,13 @@ impl History {
             self.sink.text_gone(at, known.key);
         }
         for (known, (text, rect)) in matched.into_iter().zip(lines) {
-            let key = known.as_ref().map_or_else(|| self.new_key(), |known| known.key);
+            let (key, shown) = known.as_ref().map_or_else(|| (self.new_key(), at), |known| (known.key, known.shown));
             match known {
                 None => self.sink.text_shown(at, key, TextLine { scrolled_in, ..TextLine::new(&text, Some(rect)) }),
                 Some(known) if known.rect != rect => self.sink.send(Signal::TextMoved(key, Some(rect))),
                 Some(_) => {}
             }
-            self.on_screen.push(Known { key, text, rect });
+            self.on_screen.push(Known { key, text, rect, shown });
         }
     }
 }

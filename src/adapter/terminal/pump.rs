@@ -14,7 +14,7 @@ use crate::model::{Exit, Moment, ms};
 /// Programs paint in several writes. A screen is finished once none has come for this long.
 const QUIET: Duration = ms(6);
 /// Output that never rests gets a frame this often: too brief to count as a state, so it reads as motion.
-const CADENCE: Duration = ms(33);
+const CADENCE: Duration = ms(15);
 /// A synchronized update that is not ended in this time is shown as it is.
 const SYNC_LIMIT: Duration = ms(1000);
 /// After the program's exit, children that it left can keep the terminal open for good.

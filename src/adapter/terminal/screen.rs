@@ -68,7 +68,7 @@ pub fn append_text(row: &grid::Row<TermCell>, text: &mut String) -> bool {
     let end = if wraps { cells.len() } else { cells.iter().rposition(|cell| cell.c != ' ').map_or(0, |last| last + 1) };
     for cell in cells[..end].iter().filter(|cell| !cell.flags.intersects(SPACERS)) {
         text.push(shown(cell));
-        text.extend(cell.zerowidth().into_iter().flatten());
+        text.extend(cell.zerowidth().into_iter().flatten().take(4));
     }
     wraps
 }
