@@ -32,7 +32,10 @@ pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, question: 
     // Real footage rests and starts as it likes, so only the source can tell where all of it is.
     let footage = question.footage.iter().flat_map(|&place| grid.under(place));
     for tile in running_tiles(tracks, bursts, span, pace).into_iter().chain(footage) {
-        mark_motion(bursts, tile, span.start - LOOKBACK);
+        // A video that loops has a beat too, but what comes over it must still be looked for.
+        for index in bursts.indices(tile) {
+            bursts.all[index].cause = Cause::Motion;
+        }
     }
     spread(tracks, bursts, span.start, pace);
 

@@ -117,7 +117,8 @@ fn is_drawn(era: &Era, line: &Line) -> bool {
         let bursts = era.tracks.grid.under(line.rect).flat_map(|tile| era.bursts.meeting(tile, coming, ms(1)));
         bursts.map(|index| era.bursts.all[index].cause)
     };
-    let is_a_tick = causes().any(|cause| cause == Cause::Tick) && !causes().any(|cause| cause == Cause::Action);
+    let is_a_tick = causes().any(|cause| cause == Cause::Tick)
+        && !causes().any(|cause| matches!(cause, Cause::Action | Cause::Motion));
     let going = Interval::new(line.during.middle(), line.during.end + era.pace.pause);
     let was_erased = era.tracks.grid.under(line.rect).any(|tile| era.tracks.changes_in(tile, going));
     line.during.length() >= era.pace.fleeting && was_erased && !is_a_tick && causes().any(|cause| cause != Cause::Faint)

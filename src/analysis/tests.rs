@@ -336,6 +336,19 @@ fn a_film_that_rests_and_cuts_is_no_change_but_a_toast_on_it_is() {
 }
 
 #[test]
+fn a_toast_on_the_beat_of_a_looping_animation_is_still_seen() {
+    let waves = |canvas: &mut Canvas, time: u64| {
+        for x in (0..640).step_by(16) {
+            let phase = (time + x as u64 * 3) % 600;
+            canvas.fill(rect(x, 0, 16, 368), [100 + phase.min(300).abs_diff(150) as u8 / 2; 3]);
+        }
+    };
+    for start in [100, 300, 500] {
+        check_fully_drawn(Scene::new(2400).with(-2000..9000, waves).toast(start..start + 600));
+    }
+}
+
+#[test]
 fn a_caret_is_no_change_even_if_it_is_new() {
     check_unchanged(
         Scene::new(2300)

@@ -10,11 +10,10 @@ use clap::{Parser, Subcommand};
 
 /// Records a UI all the time, so that a coding agent can see what a screenshot misses.
 ///
-/// Without a command it is an MCP server on stdin and stdout, to be started by a host such as Claude Code:
-///
-///     claude mcp add afterimage -- afterimage
+/// Without a command it is an MCP server on stdin and stdout, to be started by a host. For Claude Code, run
+/// `claude mcp add afterimage -- afterimage`.
 #[derive(Parser)]
-#[command(version, verbatim_doc_comment)]
+#[command(version)]
 pub struct Cli {
     /// The project's folder [default: $CLAUDE_PROJECT_DIR, or the working directory]
     #[arg(long, global = true, value_name = "FOLDER")]

@@ -224,7 +224,8 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
     match name {
         "executionContextCreated" if params["context"]["name"] == WORLD => {
             let frame = text_of(&params["context"]["auxData"]["frameId"]);
-            forget_worlds(browser, |world| world.frame == frame);
+            // Sessions report in no common order, so only a world of the same one is known to be older.
+            forget_worlds(browser, |world| world.frame == frame && world.session == session);
             browser.tabs.send_modify(|tabs| {
                 tabs.worlds_made += 1;
                 let context = params["context"]["id"].as_i64().unwrap_or_default();

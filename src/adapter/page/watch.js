@@ -38,6 +38,7 @@ class TextWatch {
   awakeUntil = 0;
   lastScan = 0;
   scanCost = 0;
+  lastCost = 0;
   lastScroll = -Infinity;
   frameTime = 0;
   title = "";
@@ -218,7 +219,8 @@ class TextWatch {
     const lagging = isCut || isBehind;
     this.isDirty = false;
     this.lastScan = performance.now();
-    this.scanCost = this.lastScan - began;
+    // One slow scan may only mean that the machine was busy, and must not hold up the next.
+    [this.scanCost, this.lastCost] = [Math.min(this.lastCost, this.lastScan - began), this.lastScan - began];
     if (!shown.length && !moved.length && !left.size && !lagging) return;
     shown.sort((a, b) => a.area[1] - b.area[1] || a.area[0] - b.area[0]);
     send({ at, shown, moved, gone: [...left.values()].map(({ id }) => id), lagging });
