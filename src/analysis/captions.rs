@@ -100,6 +100,10 @@ fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
             // A line that is still on screen is not what passed.
             if line.is_gone {
                 state.text.push(line.text.to_owned());
+                // Of a translucent toast, the tiles may have found only the letters.
+                if line.object.encloses(state.region) {
+                    state.region = line.object.intersection(era.tracks.grid.size.bounds());
+                }
             }
         }
     }

@@ -1,34 +1,34 @@
 //! A web server on the loopback address, for tests/fixtures and for pages that a test writes.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-
-use tiny_http::{Header, Request, Response, Server};
 
 type Pages = Arc<Mutex<HashMap<String, String>>>;
 
 pub struct Site {
-    server: Arc<Server>,
+    address: SocketAddr,
     pages: Pages,
 }
 
 impl Site {
+    /// Each connection has a thread of its own, since a browser opens spare ones and leaves them idle.
     pub fn start() -> Self {
-        let site = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), pages: Pages::default() };
-        let (server, pages) = (site.server.clone(), site.pages.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let site = Self { address: listener.local_addr().unwrap(), pages: Pages::default() };
+        let pages = Arc::downgrade(&site.pages);
         std::thread::spawn(move || {
-            for request in server.incoming_requests() {
-                let pages = pages.clone();
-                std::thread::spawn(move || serve(request, &pages));
+            for (stream, pages) in listener.incoming().flatten().map_while(|stream| Some((stream, pages.upgrade()?))) {
+                std::thread::spawn(move || serve(stream, &pages));
             }
         });
         site
     }
 
     pub fn url(&self, path: &str) -> String {
-        format!("http://{}/{path}", self.server.server_addr())
+        format!("http://{}/{path}", self.address)
     }
 
     /// The same page on another site, which the browser gives a process of its own.
@@ -48,35 +48,32 @@ impl Site {
     }
 }
 
-impl Drop for Site {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
-}
-
-fn serve(request: Request, pages: &Pages) -> std::io::Result<()> {
-    let url = request.url().to_owned();
+fn serve(mut stream: TcpStream, pages: &Pages) -> std::io::Result<()> {
+    let head: Vec<String> =
+        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let Some(url) = head.first().and_then(|line| line.split(' ').nth(1)) else { return Ok(()) };
     let (path, query) = url[1..].split_once('?').unwrap_or((&url[1..], ""));
-    match path {
-        "slow" => std::thread::sleep(Duration::from_millis(query.parse().unwrap())),
-        "broken" => return request.respond(Response::from_string("no").with_status_code(500)),
+    let (status, body) = match path {
+        "slow" => {
+            std::thread::sleep(Duration::from_millis(query.parse().unwrap()));
+            (200, String::new())
+        }
+        "broken" => (500, "no".into()),
         "stream" => {
-            let mut writer = request.into_writer();
-            writer.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")?;
+            stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")?;
             for _ in 0..600 {
-                writer.write_all(b"data: tick\n\n").and_then(|()| writer.flush())?;
+                stream.write_all(b"data: tick\n\n")?;
                 std::thread::sleep(Duration::from_millis(100));
             }
             return Ok(());
         }
-        _ => {}
-    }
-    let written = pages.lock().unwrap().get(path).cloned();
-    let fixture = || std::fs::read_to_string(super::fixture(path)).ok();
+        _ => {
+            let written = pages.lock().unwrap().get(path).cloned();
+            let found = written.or_else(|| std::fs::read_to_string(super::fixture(path)).ok());
+            found.map_or((404, "missing".into()), |body| (200, body))
+        }
+    };
     let kind = if path.ends_with(".js") { "text/javascript" } else { "text/html" };
-    let header = Header::from_bytes("Content-Type", format!("{kind}; charset=utf-8")).unwrap();
-    match written.or_else(fixture).or((path == "slow").then(String::new)) {
-        Some(body) => request.respond(Response::from_string(body).with_header(header)),
-        None => request.respond(Response::from_string("missing").with_status_code(404)),
-    }
+    let headers = format!("Content-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\nConnection: close", body.len());
+    stream.write_all(format!("HTTP/1.1 {status} \r\n{headers}\r\n\r\n{body}").as_bytes())
 }
