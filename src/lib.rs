@@ -20,6 +20,8 @@ mod process;
 mod recorder;
 mod render;
 mod report;
+mod review;
+mod runner;
 mod server;
 
 pub use adapter::{Adapter, Options, Session, Sink};

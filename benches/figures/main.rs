@@ -1,5 +1,6 @@
 //! The figures of docs/performance.md. Machines differ, so each stands beside a yardstick from the same run.
 
+mod evidence;
 #[path = "../../tests/integration/harness/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
@@ -18,6 +19,8 @@ fn main() {
         ("terminal catch", terminal::catch),
         ("terminal idle", terminal::idle),
         ("terminal flood", terminal::flood),
+        ("evidence page", evidence::page),
+        ("evidence scale", evidence::scale),
     ];
     println!("| figure | measured | beside |\n|---|---|---|");
     parts.iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, measure)| measure());

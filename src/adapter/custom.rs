@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Adapter, Options, Session, Sink, poll};
+use super::{Ability, Adapter, Options, Session, Sink, poll};
 use crate::model::text::quote_up_to;
 use crate::model::{Action, Error, MOST_IMAGE_BYTES, Moment, Picture, Pixels, Result, Source, Target, ms};
 use crate::process::{self, Family, Process};
@@ -38,6 +38,11 @@ impl Adapter for Custom {
 
     fn runs_commands(&self) -> bool {
         true
+    }
+
+    fn lacks(&self) -> &'static [Ability] {
+        use Ability::{Addresses, Fields, Input, Scripts, SeeingOthers, Text};
+        &[Input, Text, Fields, Addresses, SeeingOthers, Scripts]
     }
 
     async fn readiness(&self) -> Result<String> {

@@ -14,7 +14,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use registry::Registry;
+pub(crate) use page::{Document, Truth};
+pub(crate) use registry::{Registry, Wanted};
 pub(crate) use sink::Signal;
 pub use sink::Sink;
 pub(crate) use terminal::lettering;
@@ -39,11 +40,29 @@ pub trait Adapter: Send + Sync {
         false
     }
 
+    #[doc(hidden)]
+    fn lacks(&self) -> &'static [Ability] {
+        &[Ability::SeeingOthers, Ability::Scripts]
+    }
+
     /// What it would use, or why it cannot run and the command that mends that.
     async fn readiness(&self) -> Result<String>;
 
     /// Starts recording into `sink`. The future may be dropped at any point; nothing must be left running then.
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>>;
+}
+
+/// What an event in a sequence may need of its target. It is known before anything is started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ability {
+    Input,
+    /// Its text and its elements can be read.
+    Text,
+    Fields,
+    Addresses,
+    /// It reports clicks and edits, whoever makes them.
+    SeeingOthers,
+    Scripts,
 }
 
 /// One running recording. Calls may overlap, and their futures may be dropped.
@@ -75,6 +94,11 @@ pub trait Session: Send + Sync {
 
     /// All that the target has printed, if it is a command that prints and ends.
     fn output(&self) -> Option<Output> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn document(&self) -> Option<&dyn Document> {
         None
     }
 

@@ -11,6 +11,16 @@ use crate::config::NO_EXEC;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target, without_password};
 
+pub struct Wanted<'a> {
+    pub target: &'a str,
+    /// The adapter that must take it.
+    pub named: Option<&'a str>,
+    /// The adapter that is asked first.
+    pub preferred: Option<&'a str>,
+    /// Text that is no other target is a command.
+    pub may_be_bare: bool,
+}
+
 pub struct Registry {
     adapters: Vec<Arc<dyn Adapter>>,
     may_run_commands: bool,
@@ -42,24 +52,27 @@ impl Registry {
         &self.adapters
     }
 
-    /// Paths in `target` are taken from `base`.
-    pub fn resolve(&self, target: &str, adapter: Option<&str>, base: &Path) -> Result<(Arc<dyn Adapter>, Target)> {
-        let named = self.named(adapter)?;
+    /// Paths in the target are taken from `base`.
+    pub fn resolve(&self, wanted: &Wanted, base: &Path) -> Result<(Arc<dyn Adapter>, Target)> {
+        let (target, named) = (wanted.target, self.named(wanted.named.unwrap_or_default())?);
         let candidates = named.as_ref().map_or(self.all(), std::slice::from_ref);
+        let command = |adapter: &str| {
+            let prefixed = target.trim().split_once(':').filter(|(scheme, _)| self.runs_commands(scheme));
+            Target::Other { scheme: adapter.into(), rest: prefixed.map_or(target, |(_, rest)| rest).trim().into() }
+        };
         let parsed = match named.as_ref().filter(|adapter| adapter.runs_commands()) {
             // Naming the adapter says that the text is a command. Without that it could be prose.
-            Some(adapter) => {
-                let prefixed = target.trim().split_once(':').filter(|(scheme, _)| self.runs_commands(scheme));
-                Some(Target::Other {
-                    scheme: adapter.name().into(),
-                    rest: prefixed.map_or(target, |(_, rest)| rest).trim().into(),
-                })
-            }
+            Some(adapter) => Some(command(adapter.name())),
             None => Target::parse(target, base)?,
         };
-        let found = parsed.and_then(|target| {
-            candidates.iter().find(|adapter| adapter.accepts(&target)).map(|adapter| (adapter.clone(), target))
-        });
+        let preferred = self.named(wanted.preferred.unwrap_or_default())?;
+        let taker = |target: Target| {
+            let mut adapters = preferred.iter().chain(candidates);
+            adapters.find(|adapter| adapter.accepts(&target)).map(|adapter| (adapter.clone(), target))
+        };
+        // "make" parses as a scheme with nothing after it, but "htp://host" is a slip and no command.
+        let is_command = wanted.may_be_bare && !target.split_whitespace().next().is_none_or(|word| word.contains(':'));
+        let found = parsed.and_then(taker).or_else(|| is_command.then(|| command("cli")).and_then(taker));
         found.iter().try_for_each(|(adapter, _)| self.check_allowed(&**adapter))?;
         found.ok_or_else(|| {
             let allowed = candidates.iter().filter(|adapter| self.check_allowed(&***adapter).is_ok());
@@ -74,8 +87,9 @@ impl Registry {
         self.adapters.iter().any(|adapter| adapter.runs_commands() && adapter.name().eq_ignore_ascii_case(name))
     }
 
-    fn named(&self, name: Option<&str>) -> Result<Option<Arc<dyn Adapter>>> {
-        let name = name.unwrap_or_default().trim().to_lowercase();
+    /// `None` for `auto`.
+    pub fn named(&self, name: &str) -> Result<Option<Arc<dyn Adapter>>> {
+        let name = name.trim().to_lowercase();
         let name = match name.as_str() {
             "" | "auto" => return Ok(None),
             "playwright" | "browser" => "chromium",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Event, Gap, Interval, Moment, Picture, Rect, Sampling, Source, TextLine};
+use crate::model::{Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine};
 
 /// All that can be said to a sink.
 pub(crate) enum Signal {
@@ -30,6 +30,12 @@ pub(crate) enum Signal {
         titles: Vec<String>,
         recorded: String,
     },
+    /// What the recorded tab shows from now on.
+    Page {
+        url: String,
+        title: String,
+    },
+    Interaction(Interaction),
     Secret(String),
     /// Where the document `key` plays videos from now on.
     Footage {

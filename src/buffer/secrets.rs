@@ -7,7 +7,7 @@ const MASK: &str = "•••";
 
 #[derive(Clone, Default)]
 pub struct Secrets {
-    /// Each as typed, and as it would stand in a URL.
+    /// Each as typed, and as it would stand in a URL or in HTML.
     forms: Vec<String>,
 }
 
@@ -21,7 +21,8 @@ impl Secrets {
         let in_path = in_form.replace('+', "%20");
         let in_script =
             "!'()~".chars().fold(in_path.clone(), |form, c| form.replace(&format!("%{:02X}", c as u8), &c.to_string()));
-        for form in [secret.to_owned(), in_form, in_path, in_script].into_iter().chain(beginnings) {
+        let in_html = secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+        for form in [secret.to_owned(), in_form, in_path, in_script, in_html].into_iter().chain(beginnings) {
             if form.chars().count() >= SHORTEST && !self.forms.contains(&form) {
                 self.forms.push(form);
             }

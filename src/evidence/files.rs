@@ -2,27 +2,40 @@
 
 use std::path::PathBuf;
 
-use super::store::{self, Store};
+use super::Store;
+use super::disk::{self, unwritable};
+use super::ids::Shelf;
 use crate::model::Result;
 
 impl Store {
     /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
     pub fn save_output(&self, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
-        let path = match file.take().filter(|path| path.exists()) {
-            Some(path) => path,
-            None => self.new_folder("outputs", "o")?.1.join("output.txt"),
+        let (name, text) = (Shelf::Outputs.layout().2, format!("{text}\n"));
+        let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
+            Some((before, path)) => {
+                disk::replace(&path, text.as_bytes())?;
+                self.account((text.len() as u64).saturating_sub(before), path.parent().unwrap_or(&path));
+                path
+            }
+            None => {
+                let mut draft = self.draft(Shelf::Outputs)?;
+                draft.write(name, text.as_bytes())?;
+                draft.finish().join(name)
+            }
         };
-        store::write_atomically(&path, format!("{text}\n").as_bytes())
-            .map_err(|error| store::unwritable(&path, &error))?;
         Ok(file.insert(path).clone())
     }
 
     /// Returns their folder.
     pub fn save_demo<'a>(&self, mut files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Result<PathBuf> {
-        let (_, folder) = self.new_folder("demos", "d")?;
-        store::fill_or_remove(&folder, || {
-            files.try_for_each(|(name, bytes)| store::write_atomically(&folder.join(name), bytes))
-        })?;
-        Ok(folder)
+        let mut draft = self.draft(Shelf::Demos)?;
+        files.try_for_each(|(name, bytes)| draft.write(name, bytes))?;
+        Ok(draft.finish())
+    }
+
+    /// Runs `write` with the folder for reports. Servers take turns, so that a report is never replaced by an older one.
+    pub fn in_reports<T>(&self, write: impl FnOnce(Result<PathBuf>) -> T) -> T {
+        let _turn = self.lock("reports");
+        write(self.make("reports").map_err(|error| unwritable(self.root(), &error)))
     }
 }

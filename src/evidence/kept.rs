@@ -1,21 +1,19 @@
 //! A stopped buffer's frames on disk, with their manifest.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::store::{self, Store};
+use super::ids::Shelf;
+use super::{Store, Timestamp};
 use crate::model::{EventKind, Result};
 
 #[derive(Serialize)]
 pub struct Kept {
     pub test_id: String,
     pub device: String,
-    #[serde(serialize_with = "store::seconds")]
-    pub started_at: SystemTime,
+    pub started_at: Timestamp,
     /// Zero for a stream, which gives a frame at each change.
     pub capture_interval_ms: u64,
     pub marks: Vec<KeptMark>,
@@ -26,21 +24,19 @@ pub struct Kept {
 pub struct KeptMark {
     pub id: String,
     pub label: String,
-    #[serde(serialize_with = "store::seconds")]
-    pub timestamp: SystemTime,
+    pub timestamp: Timestamp,
 }
 
 #[derive(Serialize)]
 pub struct KeptEvent {
     pub kind: EventKind,
     pub text: String,
-    #[serde(serialize_with = "store::seconds")]
-    pub timestamp: SystemTime,
+    pub timestamp: Timestamp,
 }
 
 #[derive(Serialize)]
 struct Screenshot {
-    timestamp: f64,
+    timestamp: Timestamp,
     file: String,
 }
 
@@ -56,21 +52,19 @@ impl Store {
     pub fn keep(
         &self,
         kept: &Kept,
-        frames: impl Iterator<Item = Result<(SystemTime, &'static str, Arc<[u8]>)>>,
+        frames: impl Iterator<Item = Result<(Timestamp, &'static str, Arc<[u8]>)>>,
     ) -> Result<PathBuf> {
-        let (_, folder) = self.new_folder("buffers", "b")?;
-        store::fill_or_remove(&folder, || {
-            let (mut screenshots, mut millis) = (Vec::new(), 0);
-            for frame in frames {
-                let (time, extension, bytes) = frame.map_err(io::Error::other)?;
-                // Two frames can fall in one millisecond, and both must keep a name.
-                millis = store::epoch_millis(time).max(millis + 1);
-                let file = format!("{}.{:03}.{extension}", millis / 1000, millis % 1000);
-                store::write_atomically(&folder.join(&file), &bytes)?;
-                screenshots.push(Screenshot { timestamp: millis as f64 / 1000.0, file });
-            }
-            store::write_json(&folder.join("manifest.json"), &Manifest { kept, screenshots })
-        })?;
-        Ok(folder)
+        let mut draft = self.draft(Shelf::Buffers)?;
+        let (mut screenshots, mut millis) = (Vec::new(), 0);
+        for frame in frames {
+            let (time, extension, bytes) = frame?;
+            // Two frames can fall in one millisecond, and both must keep a name.
+            millis = time.millis.max(millis + 1);
+            let file = format!("{}.{:03}.{extension}", millis / 1000, millis % 1000);
+            draft.write(&file, &bytes)?;
+            screenshots.push(Screenshot { timestamp: Timestamp { millis }, file });
+        }
+        draft.write_json(Shelf::Buffers.layout().2, &Manifest { kept, screenshots })?;
+        Ok(draft.finish())
     }
 }

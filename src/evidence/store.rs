@@ -1,123 +1,154 @@
-//! The store's folder, its ids, and writing files so that a reader never sees half of one.
+//! The store's folder, and the numbered folders in it.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
+use std::fs::{self, DirBuilder, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::OnceLock;
 
-use serde::Serialize;
-
-use crate::model::{Error, Result};
-
-/// The version of the JSON files.
-const FORMAT: u32 = 1;
+use super::disk::{self, unwritable};
+use super::ids::{Id, Shelf};
+use crate::config::Config;
+use crate::model::{Result, ms};
 
 pub struct Store {
     /// The first that can be written is used.
     places: Vec<PathBuf>,
+    root: OnceLock<PathBuf>,
+    /// In bytes.
+    pub(super) cap: u64,
+}
+
+/// A new folder that is being filled. It is removed unless it is finished: half a record is of no use on a full disk.
+pub(super) struct Draft<'a> {
+    store: &'a Store,
+    pub number: u32,
+    folder: PathBuf,
+    bytes: u64,
+    is_finished: bool,
 }
 
 impl Store {
     /// Touches no file: a project gets its folder only when there is something to keep.
-    pub fn new(places: Vec<PathBuf>) -> Self {
-        Self { places }
+    pub fn new(config: &Config) -> Self {
+        Self { places: config.store_places(), root: OnceLock::new(), cap: config.store_cap }
     }
 
-    /// Makes a new folder in `kind`, named `prefix` and a number that no server has used there.
-    pub(super) fn new_folder(&self, kind: &str, prefix: &str) -> Result<(String, PathBuf)> {
-        let mut failure = Error::new("There is no folder to keep it in.");
-        for root in &self.places {
-            match new_folder_in(root, kind, prefix) {
-                Ok(made) => return Ok(made),
-                Err(error)
-                    if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) =>
-                {
-                    failure = unwritable(root, &error);
-                }
-                Err(error) => return Err(unwritable(root, &error)),
-            }
+    /// It may not exist yet.
+    pub fn root(&self) -> &Path {
+        let is_denied = |place: &&PathBuf| {
+            let probe = place.ancestors().find(|folder| folder.exists()).map(tempfile::tempfile_in);
+            let kind = probe.and_then(Result::err).map(|error| error.kind());
+            matches!(kind, Some(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem))
+        };
+        let choose = || self.places.iter().find(|place| !is_denied(place)).or(self.places.first()).cloned();
+        self.root.get_or_init(|| choose().unwrap_or_else(|| std::env::temp_dir().join("afterimage")))
+    }
+
+    pub(super) fn shelf(&self, shelf: Shelf) -> PathBuf {
+        self.root().join(shelf.layout().0)
+    }
+
+    pub(super) fn folder(&self, shelf: Shelf, number: u32) -> PathBuf {
+        self.shelf(shelf).join(format!("{}{number}", shelf.layout().1))
+    }
+
+    pub fn folder_of(&self, id: Id) -> PathBuf {
+        self.folder(id.place().0, id.place().1)
+    }
+
+    /// The numbers of a shelf's folders, in order.
+    pub(super) fn numbers(&self, shelf: Shelf) -> Vec<u32> {
+        let names = fs::read_dir(self.shelf(shelf)).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let number = |name: std::ffi::OsString| {
+            let digits = name.to_str()?.strip_prefix(shelf.layout().1)?;
+            digits.parse::<u32>().ok().filter(|number| number.to_string() == digits)
+        };
+        let mut numbers: Vec<u32> = names.filter_map(number).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// Makes a folder of the store, and the store itself if need be.
+    pub(super) fn make(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.root().join(name);
+        private().recursive(true).create(&folder)?;
+        let ignore = self.root().join(".gitignore");
+        if !ignore.exists() {
+            disk::write_atomically(&ignore, b"*\n")?;
         }
-        Err(failure)
+        Ok(folder)
+    }
+
+    /// Makes a folder with a number that no server has used on that shelf.
+    pub(super) fn draft(&self, shelf: Shelf) -> Result<Draft<'_>> {
+        let claim = || {
+            // The counter keeps deleted numbers from coming back. Making the folder claims the number.
+            let counter = self.make(shelf.layout().0)?.join("last");
+            let last = fs::read_to_string(&counter).ok().and_then(|text| text.trim().parse().ok());
+            let mut number: u32 = last.unwrap_or_else(|| self.numbers(shelf).pop().unwrap_or(0));
+            loop {
+                number = number.wrapping_add(1);
+                let folder = self.folder(shelf, number);
+                match private().create(&folder) {
+                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                    made => {
+                        made?;
+                        let _ = fs::write(&counter, number.to_string());
+                        return Ok(Draft { store: self, number, folder, bytes: 0, is_finished: false });
+                    }
+                }
+            }
+        };
+        claim().map_err(|error: io::Error| unwritable(self.root(), &error))
+    }
+
+    /// Takes turns with other servers for as long as the file is held. One that hangs is not waited for for long.
+    pub(super) fn lock(&self, name: &str) -> io::Result<File> {
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(self.make("locks")?.join(name))?;
+        for _ in 0..2500 {
+            if !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+                break;
+            }
+            std::thread::sleep(ms(2));
+        }
+        Ok(file)
     }
 }
 
-fn new_folder_in(root: &Path, kind: &str, prefix: &str) -> io::Result<(String, PathBuf)> {
-    let parent = root.join(kind);
+fn private() -> DirBuilder {
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has a mode to set"))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&parent)?;
-    if !root.join(".gitignore").exists() {
-        write_atomically(&root.join(".gitignore"), b"*\n")?;
+    builder
+}
+
+impl Draft<'_> {
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.bytes += super::cap::on_disk(bytes.len() as u64);
+        if self.bytes > self.store.cap {
+            return Err(self.store.too_large());
+        }
+        disk::write_atomically(&self.folder.join(name), bytes).map_err(|error| unwritable(&self.folder, &error))
     }
-    // The counter is only a hint, and keeps deleted numbers from coming back. Making the folder claims the number.
-    let counter = parent.join("last");
-    let mut number: u32 = fs::read_to_string(&counter).ok().and_then(|text| text.trim().parse().ok()).unwrap_or(0);
-    loop {
-        number = number.wrapping_add(1);
-        let id = format!("{prefix}{number}");
-        match builder.recursive(false).create(parent.join(&id)) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            result => {
-                result?;
-                let _ = fs::write(&counter, number.to_string());
-                return Ok((id.clone(), parent.join(id)));
-            }
+
+    pub fn write_json(&mut self, name: &str, record: &impl serde::Serialize) -> Result<()> {
+        let bytes = disk::to_json(record).map_err(|error| unwritable(&self.folder, &error))?;
+        self.write(name, &bytes)
+    }
+
+    pub fn finish(mut self) -> PathBuf {
+        self.is_finished = true;
+        self.store.account(self.bytes, &self.folder);
+        std::mem::take(&mut self.folder)
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        if !self.is_finished {
+            let _ = fs::remove_dir_all(&self.folder);
         }
     }
-}
-
-pub(super) fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::new(format!("{} cannot be written: {error}.", path.display()))
-        .next("Free some space there, or mend its permissions.")
-}
-
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    let mut file = tempfile::Builder::new().prefix(".draft-").tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(bytes)?;
-    Ok(file)
-}
-
-pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
-/// Writes a file where the user asked for it, but never over one of theirs.
-pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.exists() {
-        return Err(Error::new(format!("{} exists, and was left as it is.", path.display())).next("Pass another path."));
-    }
-    let write = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| unwritable(path, &error))
-}
-
-/// Writes `record` with the format's number ahead of its fields.
-pub(super) fn write_json(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        format: u32,
-        #[serde(flatten)]
-        record: T,
-    }
-    write_atomically(path, &serde_json::to_vec_pretty(&Versioned { format: FORMAT, record })?)
-}
-
-/// Runs `fill` on a new folder, and removes the folder if that fails: half a record is of no use on a full disk.
-pub(super) fn fill_or_remove(folder: &Path, fill: impl FnOnce() -> io::Result<()>) -> Result<()> {
-    fill().map_err(|error| {
-        let _ = fs::remove_dir_all(folder);
-        unwritable(folder, &error)
-    })
-}
-
-/// Seconds since 1970, to the millisecond.
-pub(super) fn seconds<S: serde::Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(epoch_millis(*time) as f64 / 1000.0)
-}
-
-pub(super) fn epoch_millis(time: SystemTime) -> u128 {
-    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis()
 }

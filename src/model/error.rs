@@ -37,6 +37,22 @@ impl Error {
         Self { cause: change(self.cause), next: self.next.map(change), ..self }
     }
 
+    /// The first causes of several, a line each.
+    pub(crate) fn of_all(errors: &[Self]) -> Self {
+        let more = (errors.len() > 20).then(|| format!("And {} more.", errors.len() - 20));
+        Self::new(errors.iter().take(20).map(|error| error.cause.clone()).chain(more).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Says where it happened, ahead of its cause.
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self { cause: format!("{place}: {}", self.cause), ..self }
+    }
+
+    /// Adds `step` unless it has a next step already.
+    pub(crate) fn or_next(self, step: &str) -> Self {
+        Self { next: self.next.or_else(|| Some(step.into())), ..self }
+    }
+
     pub(crate) fn is_after_input(&self) -> bool {
         self.after_input
     }

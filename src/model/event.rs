@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Interval, Moment, Rect};
+use super::{Handle, Interval, Moment, Rect};
 
 /// The kinds of [`Event`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
@@ -25,6 +25,12 @@ pub enum EventKind {
     Download,
     /// The target ended or crashed.
     Exit,
+}
+
+impl EventKind {
+    pub(crate) fn is_error(self) -> bool {
+        matches!(self, Self::ConsoleError | Self::RequestFailed)
+    }
 }
 
 /// Something that happened in the target.
@@ -165,4 +171,24 @@ impl TextSpan {
 pub(crate) struct Gap {
     pub during: Interval,
     pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Gesture {
+    Click,
+    /// Typing, or any other change to a field.
+    Input,
+    /// The address changed.
+    Navigate,
+}
+
+/// Something that was done in the target, by anyone.
+#[derive(Clone, Debug)]
+pub(crate) struct Interaction {
+    pub at: Moment,
+    pub gesture: Gesture,
+    pub element: Option<Handle>,
+    /// That of the element.
+    pub name: String,
 }

@@ -4,13 +4,18 @@
 fn is_unprintable(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// One line, with single spaces and no control characters.
 pub fn clean(text: &str) -> String {
     let words = text.split_whitespace().map(|word| word.replace(is_unprintable, ""));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Text that keeps its lines and its layout, but no other control characters.
+pub fn clean_block(text: &str) -> String {
+    text.lines().map(|line| line.replace('\t', " ").replace(is_unprintable, "")).collect::<Vec<_>>().join("\n")
 }
 
 /// Text of several lines, set off by a bar on each so that none of it can pass for our own words.

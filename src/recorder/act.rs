@@ -5,10 +5,12 @@ use std::time::Duration;
 use super::find::{Found, Purpose};
 use super::looking::no_frame;
 use super::{Acted, Geometry, Live, Recorder};
+use crate::adapter::{Ability, Signal};
 use crate::buffer::Origin;
 use crate::model::text::quote_up_to;
 use crate::model::{
-    Action, Button, Chord, Direction, Error, Handle, Moment, Point, Result, Target, ms, without_password,
+    Action, Button, Chord, Direction, Error, Gesture, Handle, Interaction, Moment, Point, Result, Target, ms,
+    without_password,
 };
 use crate::render::View;
 
@@ -88,6 +90,14 @@ struct Plan {
 }
 
 impl Plan {
+    fn gesture(&self) -> Option<Gesture> {
+        match self.actions.last()? {
+            Action::Click { .. } => Some(Gesture::Click),
+            Action::Open(_) | Action::Back => Some(Gesture::Navigate),
+            _ => self.typed.as_ref().map(|_| Gesture::Input),
+        }
+    }
+
     fn label(&self, typed: Option<&str>) -> String {
         let parts = [self.verb, typed.unwrap_or_default(), &self.rest];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
@@ -103,11 +113,14 @@ struct Place {
 
 impl Recorder {
     pub async fn act(&self, buffer: Option<&str>, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
-        let live = self.buffer(buffer)?;
-        self.act_on(&live, intent, patience).await.map_err(|error| live.without_secrets(error))
+        self.act_on(&*self.buffer(buffer)?, intent, patience).await
     }
 
-    async fn act_on(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
+    pub async fn act_on(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
+        self.carry_out(live, intent, patience).await.map_err(|error| live.without_secrets(error))
+    }
+
+    async fn carry_out(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
         let _turn = live.turn.lock().await;
         let is_hover = matches!(intent, Intent::Hover(_));
         let mut planner = Planner { live, patience: patience.unwrap_or(PATIENCE), is_drawn: false };
@@ -133,16 +146,21 @@ impl Recorder {
             }
         }
         self.buffers.lock().iter().for_each(|other| other.recording.tape().frames.keep_mark(at));
-        let (label, events) = {
+        let (label, events, is_secret) = {
             let tape = live.recording.tape();
-            let typed = plan.typed.as_ref().map(|typed| match tape.secrets_typed == secrets_before {
-                true => quote_up_to(&tape.secrets.mask(typed.clone()), 60),
-                false => "a password".to_owned(),
+            let is_secret = tape.secrets_typed != secrets_before;
+            let typed = plan.typed.as_ref().map(|typed| match is_secret {
+                false => quote_up_to(&tape.secrets.mask(typed.clone()), 60),
+                true => "a password".to_owned(),
             });
-            (tape.secrets.mask(plan.label(typed.as_deref())), tape.events_since(at))
+            (tape.secrets.mask(plan.label(typed.as_deref())), tape.events_since(at), is_secret)
         };
+        if let Some(gesture) = plan.gesture().filter(|_| live.lacks(Ability::SeeingOthers)) {
+            let interaction = Interaction { at, gesture, element: None, name: String::new() };
+            live.recording.sink().send(Signal::Interaction(interaction));
+        }
         let mark = self.marks.lock().finish(mark.id, label, Moment::now()).unwrap_or(mark);
-        Ok(Acted { buffer: live.info(), mark, events })
+        Ok(Acted { buffer: live.info(), mark, events, is_secret })
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::looking::no_frame;
 use super::verify::{Reading, Subject};
-use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification, saving};
+use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification};
 use crate::analysis::{self, Film, State};
 use crate::buffer::{MarkId, Origin, Reel};
 use crate::evidence::Store;
@@ -86,7 +86,7 @@ impl<'a> Draft<'a> {
 
 pub fn build(
     subject: &Subject,
-    reading: Reading,
+    reading: &Reading,
     timed_out: bool,
     silence: Option<Caveat>,
     store: &Store,
@@ -120,7 +120,7 @@ pub fn build(
             mark,
             ask.max_images.saturating_sub(drafts.len()),
         ),
-        None => passing_states(subject, &reading, &film, &new_lines, current),
+        None => passing_states(subject, reading, &film, &new_lines, current),
     };
     let (states_passed, entries_left_out) = (!passing.is_empty(), passing.len().saturating_sub(MOST_STATES));
     passing.truncate(MOST_STATES);
@@ -138,7 +138,7 @@ pub fn build(
     let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
     let other_text = passed.filter(|text| !echo.is(text) && known.insert(words(text))).collect();
     let mut caveats = caveats(subject);
-    caveats.extend(silence.into_iter().chain(unseen_before(subject, &reading, current)));
+    caveats.extend(silence.into_iter().chain(unseen_before(subject, reading, current)));
     let (events, events_left_out, is_text_whole) = {
         let tape = subject.live.recording.tape();
         let is_text_whole = tape.texts.as_ref().is_some_and(|texts| texts.is_complete_since(mark));
@@ -182,8 +182,6 @@ pub fn build(
     };
     let secrets = subject.live.recording.tape().secrets.clone();
     verification.texts_mut().for_each(|text| *text = secrets.mask(std::mem::take(text)));
-    verification.check =
-        verification.expected.as_ref().map(|expected| saving::check(store, &verification, expected, reel));
     Ok(verification)
 }
 
@@ -272,7 +270,7 @@ impl Subject {
         let covers = |region: Rect| place.is_some_and(|place| region.overlaps(place));
         let covering =
             || answered.iter().filter(|answered| answered.span.contains(at) && answered.region.is_none_or(covers));
-        let by_check = covering().find_map(|answered| answered.check.clone()).map(Seen::Check);
+        let by_check = covering().find_map(|answered| answered.check).map(Seen::Check);
         by_check.or_else(|| (self.ask.expected.is_some() && covering().next().is_some()).then_some(Seen::Verify))
     }
 }

@@ -144,6 +144,16 @@ impl Live {
         Ok(found)
     }
 
+    /// The elements that `argument` means now, with their boxes in the model's pixels. Nothing is scrolled or waited for.
+    pub async fn identify(&self, argument: &str, purpose: Purpose) -> Result<Vec<Element>> {
+        let (query, known) = (Query::parse(argument)?, self.refs.lock().get(argument.trim()));
+        let found = match known {
+            Some(element) => vec![element],
+            None => likeliest(self.matching(&query).await?, query.text, purpose),
+        };
+        Ok(self.named(found).into_iter().map(|(_, element)| element).collect())
+    }
+
     async fn nearest(&self, text: &str) -> Vec<Element> {
         let mut elements = self.session.elements(&Search::OnScreen).await.unwrap_or_default();
         let score = |element: &Element| element.names().map(|name| likeness(text, name)).fold(0.0, f64::max);

@@ -5,10 +5,13 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
+use super::capturing::Turns;
 use super::ingest::Recording;
-use super::{Live, Recorder, Started, Stopped, compute, saving};
-use crate::adapter::{Options, Session};
+use super::{Live, Plan, Recorder, Started, Stopped, compute, saving};
+use crate::adapter::Session;
 use crate::buffer::Limits;
 use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, Source, ms};
@@ -16,14 +19,8 @@ use crate::model::{Error, Moment, Result, Source, ms};
 const MOST_BUFFERS: usize = 16;
 /// How long an adapter gets to end what it started.
 const STOP_LIMIT: Duration = ms(5000);
-
-pub struct Start {
-    pub target: String,
-    pub name: Option<String>,
-    pub adapter: Option<String>,
-    pub options: Options,
-    pub retention: Option<Duration>,
-}
+/// How long the capture of an event that has just happened may hold up a stop.
+const FOLLOWER_LIMIT: Duration = ms(4500);
 
 /// Holds a buffer's name while it starts, and gives it back however that ends.
 struct Reservation<'a> {
@@ -38,16 +35,29 @@ impl Drop for Reservation<'_> {
 }
 
 impl Recorder {
-    pub async fn start(&self, mut start: Start) -> Result<Started> {
-        let (adapter, target) = self.registry.resolve(&start.target, start.adapter.as_deref(), &self.config.project)?;
-        start.options.cwd = self.config.project.join(&start.options.cwd);
-        if !start.options.cwd.is_dir() {
-            return Err(Error::new(format!(
-                "There is no folder {}. Nothing was started.",
-                quote(&start.options.cwd.to_string_lossy())
-            ))
-            .next("Pass an existing folder as `cwd`, or leave it out for the project's."));
-        }
+    pub async fn start(&self, plan: Plan) -> Result<Started> {
+        let (live, _reservation) = self.open(plan).await?;
+        let first = live.view(None, None, Vec::new()).await?;
+        let events = live.recording.tape().events_since(live.started);
+        self.buffers.lock().push(live.clone());
+        let (own, store) = (live.clone(), self.store.clone());
+        let printed = if first.buffer.source.has_ended() { compute(move || own.printed(&store)).await } else { None };
+        Ok(Started { buffer: first.buffer.clone(), at: live.started, first, events, printed })
+    }
+
+    /// Records a target for as long as `work` takes. No other call can name that buffer.
+    pub async fn with_own_buffer<T, Work: Future<Output = Result<T>>>(
+        &self,
+        plan: Plan,
+        work: impl FnOnce(Arc<Live>) -> Work,
+    ) -> Result<T> {
+        let (live, _reservation) = self.open(plan).await?;
+        let outcome = work(live.clone()).await;
+        end(&live).await;
+        outcome
+    }
+
+    async fn open(&self, Plan { adapter, target, start }: Plan) -> Result<(Arc<Live>, Reservation<'_>)> {
         let reservation = self.reserve(start.name.as_deref())?;
         let limits = Limits::default();
         let recording = Recording::start(Limits { retention: start.retention.unwrap_or(limits.retention), ..limits });
@@ -60,6 +70,7 @@ impl Recorder {
         let live = Arc::new(Live {
             name: reservation.name.clone(),
             adapter: adapter.name(),
+            lacking: adapter.lacks(),
             target,
             session,
             recording,
@@ -70,13 +81,12 @@ impl Recorder {
             shown: Mutex::default(),
             answered: Mutex::default(),
             output_file: Mutex::default(),
+            captured: Mutex::default(),
+            closing: CancellationToken::new(),
+            followers: TaskTracker::new(),
+            sequence: Turns::default(),
         });
-        let first = live.view(None, None, Vec::new()).await?;
-        let events = live.recording.tape().events_since(started);
-        self.buffers.lock().push(live.clone());
-        let (own, store) = (live.clone(), self.store.clone());
-        let printed = if first.buffer.source.has_ended() { compute(move || own.printed(&store)).await } else { None };
-        Ok(Started { buffer: first.buffer.clone(), at: started, first, events, printed })
+        Ok((live, reservation))
     }
 
     fn reserve(&self, wanted: Option<&str>) -> Result<Reservation<'_>> {
@@ -133,6 +143,9 @@ impl Recorder {
 }
 
 async fn end(live: &Live) {
+    live.closing.cancel();
+    live.followers.close();
+    let _ = timeout(FOLLOWER_LIMIT, live.followers.wait()).await;
     let has_ended = live.recording.tape().source.has_ended();
     let _ = timeout(STOP_LIMIT, live.session.stop()).await;
     if !has_ended {

@@ -33,8 +33,8 @@ impl Recorder {
         let mut viewed = live.view(frame, region, caveats).await?;
         if let Some(path) = save_to {
             let (_, frame) = self.frame(viewed.picture.frame)?;
-            let (path, area) = (self.config.project.join(path), viewed.picture.image.shows);
-            viewed.saved = Some(compute(move || save(&frame, area, path)).await?);
+            let (path, area) = (self.config.path(path), viewed.picture.image.shows);
+            viewed.saved = Some(compute(move || cut_out(&frame, area, path)).await?);
         }
         Ok(viewed)
     }
@@ -94,7 +94,7 @@ impl Live {
 }
 
 impl Picture {
-    pub(super) fn new(frame: &Frame, image: Image) -> Self {
+    pub fn new(frame: &Frame, image: Image) -> Self {
         let part = (image.shows != frame.size.bounds()).then(|| View::of(frame.size).rect_from_source(image.shows));
         Self { frame: frame.id, image, part }
     }
@@ -105,7 +105,7 @@ pub(super) fn no_frame() -> Error {
 }
 
 /// A `region` argument in the source's pixels. What hangs over the edge is cut off.
-pub(super) fn source_region(view: View, region: Rect) -> Result<Rect> {
+pub fn source_region(view: View, region: Rect) -> Result<Rect> {
     Some(view.rect_to_source(region.intersection(view.size.bounds())))
         .filter(|_| region.overlaps(view.size.bounds()))
         .ok_or_else(|| {
@@ -114,8 +114,8 @@ pub(super) fn source_region(view: View, region: Rect) -> Result<Rect> {
         })
 }
 
-/// Saves at the source's full resolution, in the format that the name says.
-fn save(frame: &Frame, area: Rect, path: PathBuf) -> Result<PathBuf> {
+/// Saves a part of a frame at the source's full resolution, in the format that the name says.
+pub fn cut_out(frame: &Frame, area: Rect, path: PathBuf) -> Result<PathBuf> {
     let extension = Path::extension(&path).unwrap_or_default().to_string_lossy().to_lowercase();
     let as_jpeg = match extension.as_str() {
         "png" => false,

@@ -2,12 +2,14 @@
 
 mod act;
 mod answer;
+mod capturing;
 mod echo;
 mod find;
 mod ingest;
 mod lifecycle;
 mod looking;
 mod outcome;
+mod plan;
 mod polled;
 mod printed;
 mod saving;
@@ -18,25 +20,30 @@ mod verify;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 pub use act::{Intent, Spot, Travel};
-pub use lifecycle::Start;
+pub use find::Purpose;
+pub use looking::{cut_out, source_region};
 pub use outcome::*;
-pub use verify::{Ask, Until};
+pub use plan::{Plan, Start};
+pub use verify::{Ask, Until, Viewing};
 
+use self::capturing::Turns;
 use self::find::Refs;
 use self::ingest::Recording;
-use crate::adapter::{Registry, Session};
+use crate::adapter::{Ability, Registry, Session};
 use crate::buffer::{Mark, MarkId, Marks, Origin};
 use crate::config::Config;
-use crate::evidence::Store;
+use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, shorten};
 use crate::model::{Error, Interval, Moment, Rect, Result, Size, Target};
 
 pub struct Recorder {
-    config: Config,
+    pub config: Config,
     registry: Registry,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     buffers: Mutex<Vec<Arc<Live>>>,
     /// The names of buffers that are still starting.
     starting: Mutex<Vec<String>>,
@@ -44,9 +51,10 @@ pub struct Recorder {
 }
 
 /// One running buffer.
-struct Live {
-    name: String,
-    adapter: &'static str,
+pub struct Live {
+    pub name: String,
+    pub adapter: &'static str,
+    pub lacking: &'static [Ability],
     target: Target,
     session: Box<dyn Session>,
     recording: Recording,
@@ -61,6 +69,12 @@ struct Live {
     answered: Mutex<Vec<Answered>>,
     /// Where a command's long output is saved.
     output_file: Mutex<Option<std::path::PathBuf>>,
+    /// Where the last capture's span ended.
+    captured: Mutex<Moment>,
+    /// Fires when it is about to stop. Its followers get a moment to finish.
+    pub closing: CancellationToken,
+    pub followers: TaskTracker,
+    pub sequence: Turns,
 }
 
 /// What coordinates depend on.
@@ -77,7 +91,7 @@ struct Answered {
     /// The part of the source that it looked at, unless that was all.
     region: Option<Rect>,
     /// Its id, if it was a check.
-    check: Option<String>,
+    check: Option<Id>,
 }
 
 impl Live {
@@ -95,7 +109,7 @@ impl Live {
     }
 
     /// Errors quote dialogs, tabs and elements, any of which may repeat a password.
-    fn without_secrets(&self, error: Error) -> Error {
+    pub fn without_secrets(&self, error: Error) -> Error {
         let tape = self.recording.tape();
         error.reworded(|text| tape.secrets.mask(text))
     }
@@ -112,11 +126,20 @@ impl Live {
 
 impl Recorder {
     pub fn new(config: Config, registry: Registry) -> Self {
-        let store = Arc::new(Store::new(config.store_places()));
+        let store = Arc::new(Store::new(&config));
         Self { config, registry, store, buffers: Mutex::default(), starting: Mutex::default(), marks: Mutex::default() }
     }
 
-    fn buffer(&self, name: Option<&str>) -> Result<Arc<Live>> {
+    /// Takes the passwords that were typed into any running buffer out of a text.
+    pub fn without_secrets(&self, text: String) -> String {
+        self.buffers.lock().iter().fold(text, |text, live| live.masked_text(text))
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.buffers.lock().is_empty()
+    }
+
+    pub fn buffer(&self, name: Option<&str>) -> Result<Arc<Live>> {
         let buffers = self.buffers.lock();
         let names = || buffers.iter().map(|live| live.name.as_str()).collect::<Vec<_>>().join(", ");
         match (name.map(str::trim).filter(|name| !name.is_empty()), buffers.as_slice()) {
@@ -138,7 +161,8 @@ impl Recorder {
             readiness: self.registry.check_allowed(&**adapter).and(adapter.readiness().await),
         });
         let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
-        Survey { adapters, buffers: self.buffers.lock().iter().map(|live| live.info()).collect() }
+        let ignored = self.config.settings().ignored;
+        Survey { adapters, buffers: self.buffers.lock().iter().map(|live| live.info()).collect(), ignored }
     }
 
     /// Marks an action that something else is about to do, or has just done.
@@ -159,7 +183,7 @@ impl Recorder {
 }
 
 /// Runs work that takes milliseconds of processor time off the runtime's threads.
-async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
         Ok(value) => value,
         Err(Ok(panic)) => std::panic::resume_unwind(panic),

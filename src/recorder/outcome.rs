@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::analysis::Kind;
 use crate::buffer::Mark;
+use crate::evidence::Id;
 use crate::model::{Element, Event, FrameId, Gap, Interval, Moment, Rect, Result, Source};
 use crate::render::{Image, View};
 
@@ -29,6 +30,8 @@ pub struct AdapterInfo {
 pub struct Survey {
     pub adapters: Vec<AdapterInfo>,
     pub buffers: Vec<BufferInfo>,
+    /// Configuration lines that mean nothing.
+    pub ignored: Vec<String>,
 }
 
 pub struct Started {
@@ -70,6 +73,8 @@ pub struct Acted {
     pub buffer: BufferInfo,
     pub mark: Mark,
     pub events: Vec<Event>,
+    /// What it typed went into a password field.
+    pub is_secret: bool,
 }
 
 pub struct Listing {
@@ -116,7 +121,7 @@ pub enum Role {
 /// Who showed something before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Seen {
-    Check(String),
+    Check(Id),
     Verify,
 }
 
@@ -150,6 +155,17 @@ pub enum TextAnswer {
     AlreadyPresent(Vec<Match>),
     Absent(Option<Hint>),
     Unavailable(String),
+}
+
+impl TextAnswer {
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Appeared(_) => "appeared",
+            Self::AlreadyPresent(_) => "already_present",
+            Self::Absent(_) => "absent",
+            Self::Unavailable(_) => "unavailable",
+        }
+    }
 }
 
 /// What there was in place of a text.
@@ -206,7 +222,7 @@ pub struct Verification {
     pub now: Moment,
     pub expected: Option<String>,
     /// For a check: its id and its folder.
-    pub check: Option<Result<(String, PathBuf)>>,
+    pub check: Option<Result<(Id, PathBuf)>>,
     pub last_change: Option<Moment>,
     pub settled: bool,
     pub timed_out: bool,
@@ -281,7 +297,7 @@ impl Verification {
         texts.into_iter()
     }
 
-    pub fn check_id(&self) -> Option<&str> {
-        self.check.as_ref()?.as_ref().ok().map(|(id, _)| id.as_str())
+    pub fn check_id(&self) -> Option<Id> {
+        self.check.as_ref()?.as_ref().ok().map(|&(id, _)| id)
     }
 }

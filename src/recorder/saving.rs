@@ -1,59 +1,157 @@
-//! Hands checks and stopped buffers to the store.
+//! Hands checks, captures and stopped buffers to the store.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
 use std::path::PathBuf;
 
-use super::{Live, Role, Verification};
-use crate::buffer::{Mark, Reel};
-use crate::evidence::{Check, CheckEvent, CheckState, Kept, KeptEvent, KeptMark, Store};
-use crate::model::{Frame, FrameId, Interval, Moment, Result, Sampling};
+use super::verify::Viewing;
+use super::{Entry, GoneAnswer, Live, Role, Seen, TextAnswer, Verification};
+use crate::buffer::Mark;
+use crate::evidence::{
+    self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, RecordState, Status, Store, Stored, TextWait,
+};
+use crate::model::text::shorten;
+use crate::model::{EventKind, Frame, FrameId, Interval, Moment, Result, Sampling, Source, without_password};
 use crate::render::{self, Encoded, View};
 
-/// Saves the whole frame of each of a check's states.
-pub fn check(store: &Store, answer: &Verification, expected: &str, reel: &Reel) -> Result<(String, PathBuf)> {
-    let mut files: BTreeMap<FrameId, (String, Encoded)> = BTreeMap::new();
-    let mut states = Vec::new();
-    for entry in answer.entries.iter().filter(|entry| entry.role != Role::Before) {
-        let frame = entry.frame.and_then(|id| reel.by_id(id));
-        if let Some(frame) = frame.filter(|frame| !files.contains_key(&frame.id)) {
-            let file = render::file_of(&frame.picture)?;
-            files.insert(frame.id, (format!("{}.{}", frame.id, file.extension()), file));
-        }
-        states.push(CheckState {
-            file: frame.map(|frame| files[&frame.id].0.clone()),
-            start_ms: entry.during.start.millis_after(answer.mark.at),
-            duration_ms: entry.during.length().as_millis() as u64,
-            region: frame.map_or(entry.region, |frame| View::of(frame.size).rect_to_source(entry.region)).to_array(),
-            current: entry.role == Role::Current,
-            text: entry.text.clone(),
-        });
-    }
-    let events = answer.events.iter().map(|event| CheckEvent {
-        kind: event.kind,
-        at_ms: event.at.millis_after(answer.mark.at),
-        text: event.text.clone(),
-    });
-    let check = Check {
-        expected: expected.to_owned(),
-        timestamp: answer.now.to_wall(),
-        buffer: answer.buffer.name.clone(),
-        target: answer.buffer.target.clone(),
-        mark: answer.mark.id.to_string(),
-        action: answer.mark.label.clone(),
-        changed: answer.last_change.is_some(),
-        settled: answer.settled,
-        warnings: answer.warnings(),
-        states,
-        events: events.collect(),
-    };
-    store.save_check(&check, files.values().map(|(name, file)| (name.as_str(), &*file.bytes)))
+const MOST_EVENTS: usize = 100;
+const MOST_LINES: usize = 20;
+
+pub enum Kind {
+    Check,
+    /// With `cut`, the next event came at that time, and what followed is no part of this one.
+    Capture {
+        event: String,
+        html: Option<String>,
+        cut: Option<Moment>,
+    },
 }
 
-/// Saves all of a buffer's frames, or else those of its checks. `None` if that leaves nothing to save.
+/// Saves the whole frame of each state, and the page's HTML or the terminal's text.
+pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Result<Stored> {
+    let Viewing { answer, reel, .. } = viewing;
+    let (event, html, cut) = match kind {
+        Kind::Check => (None, None, None),
+        Kind::Capture { event, html, cut } => {
+            (Some(event), html, cut.filter(|&at| at < answer.now && reel.at(at).is_some()))
+        }
+    };
+    let (mark, end) = (answer.mark.at, cut.unwrap_or(answer.now));
+    let is_kept = |entry: &&Entry| match entry.role {
+        Role::Before => false,
+        Role::Current => true,
+        Role::Passing(_) | Role::Recent => entry.during.end <= end && !entry.is_repeat,
+    };
+    let mut files: BTreeMap<FrameId, (String, String, Encoded)> = BTreeMap::new();
+    let (mut states, mut screen) = (Vec::new(), None);
+    for entry in answer.entries.iter().filter(is_kept) {
+        let (is_current, mut state) = (entry.role == Role::Current, state_of(entry, mark));
+        let frame = if is_current { reel.at(end) } else { entry.frame.and_then(|id| reel.by_id(id)) };
+        if let Some(frame) = frame {
+            let (name, digest, _) = match files.entry(frame.id) {
+                btree_map::Entry::Occupied(known) => known.into_mut(),
+                btree_map::Entry::Vacant(place) => {
+                    let file = render::file_of(&frame.picture)?;
+                    place.insert((format!("{}.{}", frame.id, file.extension()), evidence::digest(&file.bytes, 0), file))
+                }
+            };
+            (state.file, state.digest) = (Some(name.clone()), digest.clone());
+            let area = if is_current { frame.size.bounds() } else { View::of(frame.size).rect_to_source(entry.region) };
+            (state.region, screen) = (area.to_array(), frame.picture.text());
+            if is_current && cut.is_some() {
+                let shown = frame.at.max(mark);
+                (state.start_ms, state.duration_ms) = (shown.millis_after(mark), (end - shown).as_millis() as u64);
+                state.text.clear();
+            }
+        }
+        states.push(state);
+    }
+    let output = live.session.output().filter(|_| cut.is_none()).map(|output| output.text);
+    let [html, text] = [html, output.or(screen)].map(|text| text.map(|text| live.masked_text(text)));
+    let page = live.recording.tape().pages.since(Moment::default()).rfind(|page| page.since <= end).cloned();
+    let events =
+        answer.events.iter().filter(|event| event.at <= end && event.kind != EventKind::Exit).take(MOST_EVENTS);
+    // What came before a capture's event is the business of the capture before it.
+    let warnings = answer.warnings().into_iter().filter(|&warning| event.is_none() || warning != "late_mark");
+    let warnings = warnings.chain(cut.map(|_| "cut_short")).map(str::to_owned).collect();
+    let record = Record {
+        expected: answer.expected.clone().filter(|_| event.is_none()),
+        event: event.map(|event| live.masked_text(event)),
+        timestamp: end.to_wall().into(),
+        added: None,
+        source: None,
+        buffer: answer.buffer.name.clone(),
+        target: answer.buffer.target.clone(),
+        url: page.as_ref().map(|page| live.masked_text(without_password(&page.url))),
+        title: page.map(|page| live.masked_text(page.title)).filter(|title| !title.is_empty()),
+        mark: answer.mark.id.to_string(),
+        action: answer.mark.label.clone(),
+        changed: viewing.expects_change.then_some(answer.last_change.is_some()),
+        settled: Some(answer.settled && answer.last_change <= Some(end)).filter(|_| answer.last_change.is_some()),
+        warnings,
+        waits: waits(answer),
+        dialog: answer.buffer.dialog.clone().filter(|_| cut.is_none()),
+        ended: match &answer.buffer.source {
+            Source::Exited(exit) if cut.is_none() => Some(format!("The program ended with {exit}.")),
+            Source::Lost(why) if cut.is_none() => Some(format!("The source was lost: {why}.")),
+            _ => None,
+        },
+        has_dom: html.is_some(),
+        has_text: text.is_some(),
+        states,
+        events: events
+            .map(|event| RecordEvent { kind: event.kind, at_ms: event.at.millis_after(mark), text: event.text.clone() })
+            .collect(),
+    };
+    let texts = [(evidence::DOM_FILE, &html), (evidence::TEXT_FILE, &text)];
+    let texts = texts.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?.as_bytes())));
+    store.save(record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
+}
+
+fn state_of(entry: &Entry, mark: Moment) -> RecordState {
+    RecordState {
+        file: None,
+        digest: String::new(),
+        start_ms: entry.during.start.millis_after(mark),
+        duration_ms: entry.during.length().as_millis() as u64,
+        region: entry.region.to_array(),
+        current: entry.role == Role::Current,
+        text: entry.text.iter().take(MOST_LINES).map(|line| shorten(line, 300)).collect(),
+        seen_in: if let Some(Seen::Check(id)) = &entry.seen { Some(id.to_string()) } else { None },
+        began_earlier: entry.began_earlier,
+    }
+}
+
+fn waits(answer: &Verification) -> Vec<TextWait> {
+    let wait = |text: &String, status: &str, line: Option<&String>| TextWait {
+        text: text.clone(),
+        status: status.into(),
+        line: line.map(|line| shorten(line, 300)),
+    };
+    let coming = answer.text.iter().map(|(text, found)| match found {
+        TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => {
+            wait(text, found.status(), all.first().map(|one| &one.line))
+        }
+        _ => wait(text, found.status(), None),
+    });
+    let going = answer.text_gone.iter().map(|(text, found)| match found {
+        GoneAnswer::Gone(one) => wait(text, "gone", Some(&one.line)),
+        GoneAnswer::NeverThere => wait(text, "never_there", None),
+        GoneAnswer::StillThere(one) => wait(text, "still_there", Some(&one.line)),
+        GoneAnswer::Unavailable(_) => wait(text, "unavailable", None),
+    });
+    coming.chain(going).collect()
+}
+
+/// Saves all of a buffer's frames, or else those of its checks that have not passed. `None` if there are none.
 pub fn keep(store: &Store, live: &Live, marks: &[Mark], all: bool) -> Option<Result<(PathBuf, usize)>> {
-    let checked =
-        live.answered.lock().iter().filter(|answered| answered.check.is_some()).map(|answered| answered.span).collect();
-    let spans: Vec<Interval> = if all { vec![Interval::new(live.started, Moment::now())] } else { checked };
+    let has_passed = |id: Id| store.load(id).is_ok_and(|check| check.status() == Status::Pass);
+    let answered = live.answered.lock().clone();
+    let open = answered.iter().filter(|answered| answered.check.is_some_and(|id| !has_passed(id)));
+    let spans: Vec<Interval> = if all {
+        vec![Interval::new(live.started, Moment::now())]
+    } else {
+        open.map(|answered| answered.span).collect()
+    };
     let (reel, events, sampling) = {
         let tape = live.recording.tape();
         (tape.frames.reel(live.started), tape.events_since(live.started), tape.sampling)
@@ -67,18 +165,22 @@ pub fn keep(store: &Store, live: &Live, marks: &[Mark], all: bool) -> Option<Res
     let kept = Kept {
         test_id: live.name.clone(),
         device: live.target.to_string(),
-        started_at: live.started.to_wall(),
+        started_at: live.started.to_wall().into(),
         capture_interval_ms: if let Sampling::Every(interval) = sampling { interval.as_millis() as u64 } else { 0 },
         marks: marks
-            .map(|mark| KeptMark { id: mark.id.to_string(), label: mark.label.clone(), timestamp: mark.at.to_wall() })
+            .map(|mark| KeptMark {
+                id: mark.id.to_string(),
+                label: mark.label.clone(),
+                timestamp: mark.at.to_wall().into(),
+            })
             .collect(),
         events: events
             .into_iter()
-            .map(|event| KeptEvent { kind: event.kind, timestamp: event.at.to_wall(), text: event.text })
+            .map(|event| KeptEvent { kind: event.kind, timestamp: event.at.to_wall().into(), text: event.text })
             .collect(),
     };
-    let files = frames
-        .values()
-        .map(|frame| render::file_of(&frame.picture).map(|file| (frame.at.to_wall(), file.extension(), file.bytes)));
+    let files = frames.values().map(|frame| {
+        render::file_of(&frame.picture).map(|file| (frame.at.to_wall().into(), file.extension(), file.bytes))
+    });
     Some(store.keep(&kept, files).map(|folder| (folder, frames.len())))
 }

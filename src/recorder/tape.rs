@@ -9,7 +9,9 @@ use crate::adapter::Signal;
 use crate::analysis::{History, Signature};
 use crate::buffer::{Frames, Limits, Log, Requests, Secrets, Texts};
 use crate::model::text::shorten;
-use crate::model::{Event, Frame, FrameId, Gap, Moment, Picture, Pixels, Rect, Sampling, Source, TextLine, ms};
+use crate::model::{
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Moment, Picture, Pixels, Rect, Sampling, Source, TextLine, ms,
+};
 use crate::render::View;
 
 static LAST_FRAME: AtomicU64 = AtomicU64::new(0);
@@ -24,6 +26,14 @@ pub struct Digested {
     /// `None` for a drawing.
     pub pixels: Option<Arc<Pixels>>,
     pub signature: Signature,
+}
+
+/// What the recorded tab has shown since some time.
+#[derive(Clone)]
+pub struct Page {
+    pub since: Moment,
+    pub url: String,
+    pub title: String,
 }
 
 pub struct Tape {
@@ -55,6 +65,8 @@ pub struct Tape {
     pub dialog: Option<String>,
     pub windows: Vec<String>,
     pub recorded_window: String,
+    pub pages: Log<Page>,
+    pub interactions: Log<Interaction>,
     pub secrets: Secrets,
     /// Goes up whenever something is typed into a password field.
     pub secrets_typed: usize,
@@ -85,6 +97,8 @@ impl Tape {
             dialog: None,
             windows: Vec::new(),
             recorded_window: String::new(),
+            pages: Log::new(100),
+            interactions: Log::new(2000),
             secrets: Secrets::default(),
             secrets_typed: 0,
         }
@@ -177,6 +191,8 @@ impl Tape {
             Signal::Windows { titles, recorded } => {
                 (self.windows, self.recorded_window) = (titles.into_iter().map(masked).collect(), recorded);
             }
+            Signal::Page { url, title } => self.show_page(Page { since: now, url: shorten(&url, 2000), title }),
+            Signal::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
             Signal::Secret(secret) => {
                 self.secrets.add(&secret);
                 self.secrets_typed += 1;
@@ -187,6 +203,20 @@ impl Tape {
     fn with_texts(&mut self, change: impl FnOnce(&mut Texts)) {
         if let Some(texts) = &mut self.texts {
             change(texts);
+        }
+    }
+
+    fn show_page(&mut self, page: Page) {
+        let last = self.pages.since(Moment::default()).next_back();
+        let (is_elsewhere, is_renamed) =
+            last.map_or((true, true), |last| (last.url != page.url, last.title != page.title));
+        // A new tab passes through the empty page.
+        if is_elsewhere && page.url != "about:blank" {
+            let moved = Interaction { at: page.since, gesture: Gesture::Navigate, element: None, name: String::new() };
+            self.interactions.push(page.since, moved);
+        }
+        if is_elsewhere || is_renamed {
+            self.pages.push(page.since, page);
         }
     }
 

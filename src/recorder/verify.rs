@@ -7,7 +7,7 @@ use super::echo::Echo;
 use super::looking::{NO_PICTURE, no_frame, source_region};
 use super::polled::Polled;
 use super::{Answered, Caveat, Geometry, GoneAnswer, Hint, Live, Recorder, TextAnswer, Verification};
-use super::{answer, compute, text_wait};
+use super::{answer, compute, saving, text_wait};
 use crate::analysis::{Control, Question, Study};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::{fold, quote};
@@ -38,6 +38,8 @@ pub struct Ask {
     pub wait_text: Option<String>,
     pub wait_text_gone: Option<String>,
     pub timeout: Option<Duration>,
+    /// How long after the action a first change is waited for, if not for `timeout`. Zero says that none is due.
+    pub first_change: Option<Duration>,
     pub max_images: usize,
     pub since: Option<String>,
     pub until: Option<Until>,
@@ -56,6 +58,7 @@ impl Default for Ask {
             wait_text: None,
             wait_text_gone: None,
             timeout: None,
+            first_change: None,
             max_images: 4,
             since: None,
             until: None,
@@ -99,6 +102,15 @@ pub(super) struct Reading {
     pub text_gone: Option<GoneAnswer>,
 }
 
+/// An answer, with the frames that it was made from.
+pub struct Viewing {
+    pub answer: Verification,
+    pub(super) reel: Reel,
+    pub expects_change: bool,
+    geometry: Geometry,
+    region: Option<Rect>,
+}
+
 impl Recorder {
     pub async fn verify(&self, buffer: Option<&str>, ask: Ask) -> Result<Verification> {
         let live = self.buffer(buffer)?;
@@ -107,31 +119,47 @@ impl Recorder {
                 Error::new(format!("A {} target has no exit to wait for.", live.adapter)).next("Leave `until` out.")
             );
         }
-        let (mark, earlier) = self.span_of(&live, ask.since.as_deref())?;
-        let view = live.recording.tape().view().ok_or_else(no_frame)?;
-        let region = ask.region.map(|region| source_region(view, region)).transpose()?;
-        let subject = Arc::new(Subject { live, ask, mark, earlier, region });
-        let (mut reading, timed_out, silence) = subject.wait().await?;
-        subject.explain_absence(&mut reading).await;
-
-        let geometry = Geometry { size: reading.size, window: reading.window.clone() };
-        let (own, store) = (subject.clone(), self.store.clone());
-        let verification = compute(move || answer::build(&own, reading, timed_out, silence, &store)).await?;
-        if !verification.pictures.is_empty() {
-            *subject.live.shown.lock() = Some(geometry);
+        let (mark, recency) = (self.mark_of(&live, ask.since.as_deref())?, ask.recency);
+        let mut viewing = self.view_span(&live, mark, ask).await?;
+        if viewing.answer.expected.is_some() {
+            let (store, live) = (self.store.clone(), live.clone());
+            viewing = compute(move || {
+                let saved = saving::record(&store, &live, &viewing, saving::Kind::Check);
+                viewing.answer.check = Some(saved.map(|check| (check.id, check.folder)));
+                viewing
+            })
+            .await;
         }
-        let check = verification.check_id().map(str::to_owned);
-        let from =
-            subject.ask.recency.map_or(subject.mark.at, |recency| subject.mark.at.max(verification.now - recency));
-        subject.live.answered.lock().push(Answered {
-            span: Interval::new(from, verification.now),
-            region: subject.region,
-            check,
-        });
-        Ok(verification)
+        let Viewing { answer, geometry, region, .. } = viewing;
+        if !answer.pictures.is_empty() {
+            *live.shown.lock() = Some(geometry);
+        }
+        let from = recency.map_or(answer.mark.at, |recency| answer.mark.at.max(answer.now - recency));
+        live.answered.lock().push(Answered { span: Interval::new(from, answer.now), region, check: answer.check_id() });
+        Ok(answer)
     }
 
-    fn span_of(&self, live: &Live, since: Option<&str>) -> Result<(Mark, Vec<Mark>)> {
+    pub(super) async fn view_span(&self, live: &Arc<Live>, mark: Mark, ask: Ask) -> Result<Viewing> {
+        let earlier = self.marks.lock().newest_first().filter(|other| other.at < mark.at).take(8).cloned().collect();
+        let view = live.recording.tape().view().ok_or_else(no_frame)?;
+        let region = ask.region.map(|region| source_region(view, region)).transpose()?;
+        let subject = Arc::new(Subject { live: live.clone(), ask, mark, earlier, region });
+        let (mut reading, timed_out, silence) = subject.wait().await?;
+        subject.explain_absence(&mut reading).await;
+        let store = self.store.clone();
+        compute(move || {
+            Ok(Viewing {
+                answer: answer::build(&subject, &reading, timed_out, silence, &store)?,
+                reel: reading.reel,
+                expects_change: subject.ask.first_change != Some(Duration::ZERO),
+                geometry: Geometry { size: reading.size, window: reading.window },
+                region,
+            })
+        })
+        .await
+    }
+
+    pub(super) fn mark_of(&self, live: &Live, since: Option<&str>) -> Result<Mark> {
         let marks = self.marks.lock();
         let own = || marks.newest_first().filter(|mark| mark.concerns(&live.name) && mark.done >= live.started);
         let mut mark = match since.map(str::trim).filter(|since| !since.is_empty()) {
@@ -147,8 +175,7 @@ impl Recorder {
         if mark.origin == Origin::Outside && mark.done > live.ready {
             mark.at = mark.at.max(live.ready);
         }
-        let earlier = marks.newest_first().filter(|other| other.at < mark.at).take(8).cloned().collect();
-        Ok((mark, earlier))
+        Ok(mark)
     }
 }
 
@@ -163,7 +190,7 @@ impl Subject {
             Some(limit) => (ask.called + limit).max(Moment::now() + limit.min(ms(1000))),
             None => (Moment::now() + limit).min(ask.called + MOST_WAIT),
         };
-        let change_deadline = self.mark.done + ask.timeout.unwrap_or(WAIT);
+        let change_deadline = self.mark.done + ask.first_change.or(ask.timeout).unwrap_or(WAIT);
         let mut polled = Polled::default();
         let (mut silence, mut is_confirming) = (None, true);
         loop {

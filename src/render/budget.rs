@@ -9,9 +9,9 @@ use super::codec::{self, Encoded};
 use super::view::fit;
 use crate::model::{Error, Frame, Pixels, Rect, Result, Size};
 
-const MOST_IMAGES: usize = 8;
+pub const MOST_IMAGES: usize = 8;
 /// In base64 this leaves 90 kB of a 1,000,000-byte reply for text.
-const MOST_BYTES: usize = 680_000;
+pub const MOST_BYTES: usize = 680_000;
 const BEST_QUALITY: u8 = 90;
 const LOWER_QUALITIES: [u8; 3] = [75, 55, 35];
 
@@ -60,6 +60,9 @@ impl Shot {
 /// A part of an image, scaled to `size`.
 pub fn cut(pixels: &Pixels, area: Rect, size: Size) -> Result<Pixels> {
     let source = pixels.size();
+    if area == source.bounds() && size == source {
+        return Ok(pixels.clone());
+    }
     let failed = |error: &dyn std::error::Error| Error::new(format!("The image could not be cut: {error}."));
     let whole = ImageRef::new(source.width, source.height, pixels.image(), PixelType::U8x3).map_err(|e| failed(&e))?;
     let mut canvas = Canvas::new(size.width, size.height, PixelType::U8x3);
@@ -89,6 +92,21 @@ pub fn render_all(shots: &[Shot]) -> Result<Vec<Image>> {
         images.pop();
     }
     Ok(images)
+}
+
+/// Renders one of several images that need not all fit. To meet `share` it gives up no quality that reading needs.
+pub fn render_one(shot: &Shot, share: usize) -> Result<Image> {
+    let mut image = shot.encode(None)?;
+    for (index, quality) in LOWER_QUALITIES.into_iter().enumerate() {
+        if image.file.bytes.len() > if index == 0 { share } else { MOST_BYTES } {
+            let lighter = shot.encode(Some(quality))?;
+            // A quarter less is the least that is worth the loss.
+            if index > 0 || lighter.file.bytes.len() * 4 < image.file.bytes.len() * 3 {
+                image = lighter;
+            }
+        }
+    }
+    Ok(image)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageEncoder, ImageFormat};
 
-use crate::model::{Content, Error, Picture, Pixels, Result};
+use crate::model::{Content, Error, Picture, Pixels, Result, is_upright};
 
 /// A PNG or JPEG file's bytes.
 #[derive(Clone)]
@@ -35,7 +35,8 @@ pub fn decode(picture: &Picture) -> Result<Arc<Pixels>> {
 /// The picture's own bytes, if it has any of a type that all hosts take.
 pub fn as_stored(picture: &Picture) -> Option<Encoded> {
     let Content::Encoded(bytes) = &picture.0 else { return None };
-    match image::guess_format(bytes).ok()? {
+    // Hosts may ignore a rotation in the EXIF data.
+    match image::guess_format(bytes).ok().filter(|_| is_upright(bytes))? {
         ImageFormat::Jpeg => Some(Encoded { bytes: bytes.clone(), is_jpeg: true }),
         // Colour type 2 is plain RGB. With transparency, a host would pick its own background.
         ImageFormat::Png if bytes.get(24..26) == Some(&[8, 2]) => {

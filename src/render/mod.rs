@@ -2,8 +2,10 @@
 
 mod budget;
 mod codec;
+mod parts;
 mod view;
 
-pub use budget::{Image, Shot, cut, render_all};
+pub use budget::{Image, MOST_BYTES, MOST_IMAGES, Shot, cut, render_all, render_one};
 pub use codec::{Encoded, compress, decode, file_of, jpeg, png};
+pub use parts::parts_of;
 pub use view::View;

@@ -3,8 +3,8 @@
 use crate::model::{Point, Rect, Size};
 
 // Past any of these a host rescales the image, and coordinates read from it would miss.
-const LONG_SIDE: u32 = 1568;
-const SHORT_SIDE: u32 = 768;
+pub(super) const LONG_SIDE: u32 = 1568;
+pub(super) const SHORT_SIDE: u32 = 768;
 const TOKENS: u32 = 1568;
 const TOKEN_SIDE: u32 = 28;
 

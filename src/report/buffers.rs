@@ -20,11 +20,15 @@ pub fn survey(survey: &Survey) -> String {
             .chain(lines::condition(buffer))
     });
     let none = survey.buffers.is_empty().then(|| "No buffer is running.".to_owned());
-    adapters.chain(buffers).chain(none).collect::<Vec<_>>().join("\n")
+    adapters.chain(buffers).chain(none).chain(survey.ignored.iter().take(10).cloned()).collect::<Vec<_>>().join("\n")
 }
 
-pub fn started(started: &Started) -> String {
+/// `captured` are the events at which it stores a capture.
+pub fn started(started: &Started, captured: &[String]) -> String {
     let mut lines = vec![format!("Recording {}. Coordinates are pixels of this image.", describe(&started.buffer))];
+    lines.extend(
+        (!captured.is_empty()).then(|| format!("As configured, each {} is stored as a capture.", captured.join(", "))),
+    );
     // Arriving where one was sent is no news, but a redirect is.
     let is_news =
         |event: &&crate::model::Event| event.kind != EventKind::Navigation || event.text != started.buffer.target;
@@ -38,7 +42,7 @@ pub fn stopped(stopped: &Stopped) -> String {
     let kept = match &stopped.kept {
         None => String::new(),
         Some(Ok((folder, frames))) => format!(" Kept {} in {}", count(*frames, "frame"), folder.display()),
-        Some(Err(error)) => format!(" The spans of its checks were not saved: {}", error.cause()),
+        Some(Err(error)) => format!(" The spans of its open checks were not saved: {}", error.cause()),
     };
     format!("Stopped {}.{kept}", stopped.buffer.name)
 }

@@ -45,6 +45,18 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
     parts.join("  ")
 }
 
+pub fn kind(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::ConsoleError => "console error",
+        EventKind::RequestFailed => "request failed",
+        EventKind::Navigation => "navigated to",
+        EventKind::Dialog => "dialog",
+        EventKind::Window => "window",
+        EventKind::Download => "download",
+        EventKind::Exit => "exit",
+    }
+}
+
 /// Events that repeat are said once. `dropped` more were not kept.
 pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     let mut distinct: Vec<(&Event, usize)> = Vec::new();
@@ -56,22 +68,13 @@ pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
         }
     }
     // A flood of errors must not push out a dialog or a new tab.
-    distinct.sort_by_key(|(event, _)| matches!(event.kind, EventKind::ConsoleError | EventKind::RequestFailed));
+    distinct.sort_by_key(|(event, _)| event.kind.is_error());
     let left_out = dropped + distinct.iter().skip(MOST_EVENTS).map(|(_, times)| times).sum::<usize>();
     distinct.truncate(MOST_EVENTS);
     distinct.sort_by_key(|(event, _)| event.at);
     let line = |&(event, times): &(&Event, usize)| {
-        let kind = match event.kind {
-            EventKind::ConsoleError => "console error",
-            EventKind::RequestFailed => "request failed",
-            EventKind::Navigation => "navigated to",
-            EventKind::Dialog => "dialog",
-            EventKind::Window => "window",
-            EventKind::Download => "download",
-            EventKind::Exit => "exit",
-        };
         let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
-        format!("{} {kind}: {}{times}", offset(event.at, mark), quote_up_to(&event.text, 300))
+        format!("{} {}: {}{times}", offset(event.at, mark), kind(event.kind), quote_up_to(&event.text, 300))
     };
     let rest = (left_out > 0).then(|| format!("{} left out.", count(left_out, "more event")));
     distinct.iter().map(line).chain(rest).collect()

@@ -1,12 +1,25 @@
-//! Results in words. Text that came from a target is always quoted.
+//! Results in words, as data, and as HTML and JUnit files. Text that came from a target is always quoted or escaped.
 
+mod batch;
 mod buffers;
+mod captures;
+pub mod data;
+mod files;
+mod junit;
 mod lines;
+mod page;
+mod records;
+mod verdicts;
 mod verification;
 
 use std::time::Duration;
 
+pub use batch::batch;
 pub use buffers::{acted, listing, marked, started, stopped, survey, viewed};
+pub use captures::{capture, inventory, progress, recalled, sequence, taken};
+pub use data::Extent;
+pub use files::{Files, write, written};
+pub use verdicts::{findings, judged};
 pub use verification::{image_labels, timeline, verification};
 
 use crate::model::Moment;

@@ -1,15 +1,13 @@
 //! The tools that act, and mark actions.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::looking::CheckArgs;
-use super::meta;
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
+use super::{Services, meta};
 use crate::model::text::quote;
 use crate::model::{Action, Button, Direction, Error, Orientation, Point, Result, ms};
 use crate::recorder::{Ask, Intent, Recorder, Spot, Travel};
@@ -40,7 +38,7 @@ struct MarkArgs {
     when: Option<When>,
 }
 
-async fn mark_action(recorder: Arc<Recorder>, args: MarkArgs) -> Result<Reply> {
+async fn mark_action(Services { recorder, .. }: Services, args: MarkArgs) -> Result<Reply> {
     let marked = recorder.mark(args.label.as_deref(), args.when == Some(When::After)).await;
     Ok(Reply::new(report::marked(&marked), json!({ "mark": marked.mark.id.to_string() })))
 }
@@ -99,7 +97,7 @@ struct ClickArgs {
     buffer: Option<String>,
 }
 
-async fn native_click(recorder: Arc<Recorder>, args: ClickArgs) -> Result<Reply> {
+async fn native_click(Services { recorder, .. }: Services, args: ClickArgs) -> Result<Reply> {
     let intent = Intent::Click {
         spot: args.spot.parse()?.ok_or_else(|| needs("A click", PLACE))?,
         button: args.button.unwrap_or_default(),
@@ -172,7 +170,7 @@ struct Deed {
     distance: Option<u32>,
 }
 
-async fn act(recorder: Arc<Recorder>, args: ActArgs) -> Result<Reply> {
+async fn act(Services { recorder, .. }: Services, args: ActArgs) -> Result<Reply> {
     act_and_check(&recorder, args.buffer.as_deref(), args.deed.parse()?, args.check).await
 }
 

@@ -16,9 +16,13 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
         if value.is_null() || (value == "" && name != "text") {
             continue;
         }
+        if property["items"]["type"] == "object" {
+            checked.insert(name.clone(), objects(&name, value, property)?);
+            continue;
+        }
         let mended = mend(&value, property).ok_or_else(|| {
             // Text may be a password.
-            let given = if name == "text" {
+            let given = if name == "text" || name == "events" {
                 "that".into()
             } else {
                 quote_up_to(value.as_str().unwrap_or(&value.to_string()), 60)
@@ -34,6 +38,25 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
         }
         None => Ok(checked),
     }
+}
+
+/// A list of objects, each of which is checked as a tool's arguments are.
+fn objects(name: &str, value: Value, property: &Value) -> Result<Value> {
+    let parsed = |value: Value| value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value);
+    let items = match parsed(value) {
+        Value::Array(items) => items,
+        only => vec![only],
+    };
+    let one = |(index, item): (usize, Value)| {
+        let place = format!("Entry {} of `{name}`", index + 1);
+        match (parsed(item), property["items"].as_object()) {
+            (Value::Object(item), Some(schema)) => {
+                check("it", item, schema).map(Value::from).map_err(|error| error.within(&place))
+            }
+            _ => Err(Error::new(format!("{place} is not an object.")).next(format!("Pass {}.", expectation(property)))),
+        }
+    };
+    items.into_iter().enumerate().map(one).collect()
 }
 
 fn unknown(tool: &str, name: &str, properties: &JsonObject) -> Error {
@@ -77,10 +100,11 @@ fn mend(value: &Value, property: &Value) -> Option<Value> {
     }
 }
 
-/// A list that came as text: JSON, or a box as timelines write it ("980,24 276x56").
+/// A list that came as text: JSON, a box as timelines write it ("980,24 276x56"), or its one entry.
 fn list_in(text: &str, item: &Value) -> Option<Vec<Value>> {
     let numbers = || text.split([',', ' ', 'x']).filter(|part| !part.is_empty()).map(Value::from).collect();
-    serde_json::from_str(text).ok().or_else(|| (item["type"] == "integer").then(numbers))
+    let only = || (!text.starts_with('[')).then(|| vec![text.into()]);
+    serde_json::from_str(text).ok().or_else(|| if item["type"] == "integer" { Some(numbers()) } else { only() })
 }
 
 fn expectation(property: &Value) -> String {

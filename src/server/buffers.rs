@@ -1,18 +1,16 @@
 //! The tools that start, stop and list buffers.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::meta;
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
+use super::{Services, meta};
 use crate::adapter::Options;
 use crate::model::{Error, Result, ms};
-use crate::recorder::{Recorder, Start};
-use crate::report;
+use crate::recorder::Start;
+use crate::{report, runner};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -26,7 +24,7 @@ pub fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct ListArgs {}
 
-async fn list_targets(recorder: Arc<Recorder>, _: ListArgs) -> Result<Reply> {
+async fn list_targets(Services { recorder, .. }: Services, _: ListArgs) -> Result<Reply> {
     let survey = recorder.survey().await;
     let adapters =
         survey.adapters.iter().map(|adapter| json!({ "adapter": adapter.name, "ready": adapter.readiness.is_ok() }));
@@ -41,8 +39,8 @@ async fn list_targets(recorder: Arc<Recorder>, _: ListArgs) -> Result<Reply> {
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
     /// A URL, localhost:3000, an .html file, tui:<command> (full-screen program), cli:<command> (prints and ends), or
-    /// custom:<command> (prints an image, or writes one to {out}).
-    target: String,
+    /// custom:<command> (prints an image, or writes one to {out}). Default: afterimage-target in CLAUDE.md.
+    target: Option<String>,
     /// The buffer's name. Default: b1, b2, ...
     name: Option<String>,
     /// Default: auto. list_targets names them.
@@ -76,30 +74,33 @@ fn variable(pair: &str) -> Result<(String, String)> {
         .ok_or_else(|| Error::new("An entry of `env` is not a variable.").next("Write each as KEY=value."))
 }
 
-async fn start_buffer(recorder: Arc<Recorder>, args: StartArgs) -> Result<Reply> {
+async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> Result<Reply> {
     let defaults = Options::default();
     let options = Options {
         viewport: args.viewport.map(|size| size.parse()).transpose()?,
-        headless: args.headless.unwrap_or(defaults.headless),
         interval: args.interval_ms.map_or(defaults.interval, ms),
         cwd: args.cwd.unwrap_or_default().into(),
         env: args.env.iter().flatten().map(|pair| variable(pair)).collect::<Result<_>>()?,
         text_history: args.text_history,
         timeout: args.timeout_ms.map_or(defaults.timeout, ms),
+        ..defaults
     };
     let start = Start {
         target: args.target,
         name: args.name,
         adapter: args.adapter,
+        headless: args.headless,
+        is_users_own: false,
         options,
         retention: args.retention_ms.map(ms),
     };
-    let started = recorder.start(start).await?;
+    let (started, captured) = runner::start(&recorder, start).await?;
     let data = json!({ "frame": started.first.picture.frame.to_string(), "events": meta::events(&started.events, started.at) });
-    Ok(Reply::new(report::started(&started), meta::buffer(&started.buffer, data)).with_image(&started.first.picture))
+    Ok(Reply::new(report::started(&started, &captured), meta::buffer(&started.buffer, data))
+        .with_image(&started.first.picture))
 }
 
-/// Stops recording and ends what start_buffer started. The spans of checks are saved.
+/// Stops recording and ends what start_buffer started. The spans of checks that have not passed are saved.
 #[derive(Deserialize, JsonSchema)]
 struct StopArgs {
     /// Needed only if several are running.
@@ -108,7 +109,7 @@ struct StopArgs {
     keep: Option<bool>,
 }
 
-async fn stop_buffer(recorder: Arc<Recorder>, args: StopArgs) -> Result<Reply> {
+async fn stop_buffer(Services { recorder, .. }: Services, args: StopArgs) -> Result<Reply> {
     let stopped = recorder.stop(args.buffer.as_deref(), args.keep.unwrap_or(false)).await?;
     let kept = stopped.kept.iter().flatten().map(|(folder, _)| folder.to_string_lossy()).next();
     Ok(Reply::new(report::stopped(&stopped), meta::buffer(&stopped.buffer, json!({ "kept": kept }))))

@@ -1,17 +1,15 @@
 //! The tools that look: at a span, at a frame, at the elements.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::meta;
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
+use super::{Services, meta};
 use crate::model::text::fold;
 use crate::model::{Error, Rect, Result, ms};
-use crate::recorder::{Ask, Recorder, Until};
+use crate::recorder::{Ask, Until, compute};
 use crate::report;
 
 pub fn tools() -> Vec<Tool> {
@@ -84,7 +82,7 @@ fn rect([x, y, width, height]: [i32; 4]) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-async fn verify_from_buffer(recorder: Arc<Recorder>, args: VerifyArgs) -> Result<Reply> {
+async fn verify_from_buffer(Services { recorder, .. }: Services, args: VerifyArgs) -> Result<Reply> {
     let ask = args.check.into_ask()?.unwrap_or_default();
     let ask = Ask {
         since: args.since,
@@ -101,7 +99,7 @@ async fn verify_from_buffer(recorder: Arc<Recorder>, args: VerifyArgs) -> Result
 /// Returns one frame, or a part of it at full resolution.
 #[derive(Deserialize, JsonSchema)]
 struct ViewArgs {
-    /// An id from a timeline, such as f212. Default: the current screen.
+    /// An id from a timeline, such as f212, or of a capture. Default: the current screen.
     frame: Option<String>,
     /// [x, y, width, height] to zoom in on.
     region: Option<[i32; 4]>,
@@ -111,7 +109,13 @@ struct ViewArgs {
     buffer: Option<String>,
 }
 
-async fn view_frame(recorder: Arc<Recorder>, args: ViewArgs) -> Result<Reply> {
+async fn view_frame(Services { recorder, review, .. }: Services, args: ViewArgs) -> Result<Reply> {
+    if let Some(id) = args.frame.as_deref().and_then(|frame| frame.parse().ok()) {
+        let recalled = compute(move || review.recall(id, args.region.map(rect), args.save_to.as_deref())).await?;
+        let saved = recalled.saved.as_ref().map(|path| path.to_string_lossy());
+        let data = json!({ "captures": [report::data::capture(&recalled.stored)], "path": saved });
+        return Ok(Reply::new(report::recalled(&recalled), data).with_image(&recalled.picture));
+    }
     let frame = args.frame.filter(|frame| frame != "current").map(|frame| frame.parse()).transpose()?;
     let viewed = recorder.view(args.buffer.as_deref(), frame, args.region.map(rect), args.save_to.as_deref()).await?;
     let data = json!({ "frame": viewed.picture.frame.to_string(), "path": viewed.saved.as_ref().map(|path| path.to_string_lossy()) });
@@ -128,7 +132,7 @@ struct ElementsArgs {
     buffer: Option<String>,
 }
 
-async fn list_elements(recorder: Arc<Recorder>, args: ElementsArgs) -> Result<Reply> {
+async fn list_elements(Services { recorder, .. }: Services, args: ElementsArgs) -> Result<Reply> {
     let listing = recorder.list_elements(args.buffer.as_deref(), args.query.as_deref()).await?;
     Ok(Reply::new(report::listing(&listing), meta::buffer(&listing.buffer, Value::Null)))
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::text::{clean, shorten};
 use crate::model::{Event, Moment, Size, Source};
-use crate::recorder::{BufferInfo, GoneAnswer, Role, Seen, TextAnswer, Verification};
+use crate::recorder::{BufferInfo, GoneAnswer, Role, Seen, Verification};
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
 const MOST_EVENTS: usize = 40;
@@ -55,12 +55,7 @@ pub fn verification(answer: &Verification) -> Value {
             "image": entry.picture.map(|index| index + 1),
         })
     });
-    let text_status = answer.text.as_ref().map(|(_, found)| match found {
-        TextAnswer::Appeared(_) => "appeared",
-        TextAnswer::AlreadyPresent(_) => "already_present",
-        TextAnswer::Absent(_) => "absent",
-        TextAnswer::Unavailable(_) => "unavailable",
-    });
+    let text_status = answer.text.as_ref().map(|(_, found)| found.status());
     let text_gone = answer.text_gone.as_ref().and_then(|(_, found)| match found {
         GoneAnswer::Gone(_) | GoneAnswer::NeverThere => Some(true),
         GoneAnswer::StillThere(_) => Some(false),

@@ -16,12 +16,26 @@ const MOST_CHARACTERS: usize = 60_000;
 pub struct Reply {
     blocks: Vec<ContentBlock>,
     data: Value,
+    is_error: bool,
 }
 
 impl Reply {
     /// `data` is the same result for programs.
     pub fn new(text: String, data: Value) -> Self {
-        Self { blocks: vec![ContentBlock::text(shorten(&text, MOST_CHARACTERS))], data }
+        Self { blocks: vec![ContentBlock::text(shorten(&text, MOST_CHARACTERS))], data, is_error: false }
+    }
+
+    /// Texts, each of which ends with the label of its image if it has one.
+    pub fn of_blocks(blocks: Vec<(String, Option<&Picture>)>, data: Value) -> Self {
+        blocks.into_iter().fold(Self { blocks: Vec::new(), data, is_error: false }, |mut reply, (text, picture)| {
+            reply.blocks.push(ContentBlock::text(text));
+            picture.into_iter().fold(reply, Self::with_image)
+        })
+    }
+
+    /// For work that failed half way, whose results so far still count.
+    pub fn into_error(self) -> Self {
+        Self { is_error: true, ..self }
     }
 
     /// The text before it must end with its label.
@@ -45,8 +59,10 @@ impl From<Verification> for Reply {
 /// No `structuredContent`: given that, hosts drop the blocks.
 pub fn build(outcome: Result<Reply>) -> CallToolResult {
     match outcome {
-        Ok(Reply { blocks, data }) => CallToolResult::success(blocks)
-            .with_meta(Some(MetaObject(JsonObject::from_iter([("afterimage".into(), data)])))),
+        Ok(Reply { blocks, data, is_error }) => {
+            let result = if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) };
+            result.with_meta(Some(MetaObject(JsonObject::from_iter([("afterimage".into(), data)]))))
+        }
         Err(error) => CallToolResult::error(vec![ContentBlock::text(shorten(&error.to_string(), MOST_CHARACTERS))]),
     }
 }

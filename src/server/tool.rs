@@ -8,9 +8,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::reply::Reply;
-use super::{arguments, schema};
+use super::{Services, arguments, schema};
 use crate::model::{Error, Result};
-use crate::recorder::Recorder;
 
 /// What a call does beyond answering. Some hosts ask the user before each call that is not `None`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +21,7 @@ pub enum Effect {
     Input,
 }
 
-type Handler = Box<dyn Fn(Arc<Recorder>, JsonObject) -> BoxFuture<'static, Result<Reply>> + Send + Sync>;
+type Handler = Box<dyn Fn(Services, JsonObject) -> BoxFuture<'static, Result<Reply>> + Send + Sync>;
 
 pub struct Tool {
     pub name: &'static str,
@@ -34,14 +33,14 @@ pub struct Tool {
 
 impl Tool {
     /// The doc comments of `Args` become the descriptions of the tool and of its arguments.
-    pub fn new<Args, Call>(name: &'static str, effect: Effect, handler: fn(Arc<Recorder>, Args) -> Call) -> Self
+    pub fn new<Args, Call>(name: &'static str, effect: Effect, handler: fn(Services, Args) -> Call) -> Self
     where
         Args: DeserializeOwned + JsonSchema + 'static,
         Call: Future<Output = Result<Reply>> + Send + 'static,
     {
         let (description, schema) = schema::of::<Args>();
-        let handler: Handler = Box::new(move |recorder, arguments| {
-            let call = serde_json::from_value(arguments.into()).map(|args| handler(recorder, args));
+        let handler: Handler = Box::new(move |services, arguments| {
+            let call = serde_json::from_value(arguments.into()).map(|args| handler(services, args));
             Box::pin(async { call.map_err(|error| Error::new(format!("The arguments do not fit: {error}.")))?.await })
         });
         Self { name, description, schema: Arc::new(schema), effect, handler }
@@ -53,7 +52,7 @@ impl Tool {
         rmcp::model::Tool::new(self.name, self.description.clone(), self.schema.clone()).with_annotations(hints)
     }
 
-    pub async fn call(&self, recorder: Arc<Recorder>, arguments: JsonObject) -> Result<Reply> {
-        (self.handler)(recorder, arguments::check(self.name, arguments, &self.schema)?).await
+    pub async fn call(&self, services: Services, arguments: JsonObject) -> Result<Reply> {
+        (self.handler)(services, arguments::check(self.name, arguments, &self.schema)?).await
     }
 }

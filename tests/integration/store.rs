@@ -47,6 +47,14 @@ fn a_check_saves_whole_frames_and_a_stop_its_span() {
 }
 
 #[test]
+fn a_stop_keeps_nothing_of_a_check_that_has_passed() {
+    let (mut client, _site) = on_page(PAGE);
+    check_the_toast(&mut client);
+    client.judge("c1", "pass");
+    client.call("stop_buffer", json!({})).has("kept", Value::Null);
+}
+
+#[test]
 fn a_kept_buffer_has_its_manifest() {
     let (mut client, site) = (Client::start(), Site::start());
     client.call("start_buffer", json!({ "target": site.page(PAGE), "name": "../../escape" }));
@@ -74,8 +82,7 @@ fn a_kept_buffer_has_its_manifest() {
 #[test]
 fn servers_that_share_a_store_never_share_an_id() {
     let (mut first, site) = on_page(PAGE);
-    let mut second =
-        Client::start_with(|command, _| _ = command.arg("serve").arg("--project").arg(first.project.path()));
+    let mut second = first.beside();
     second.call("start_buffer", json!({ "target": site.page(PAGE) }));
     let check = json!({ "expected": "anything", "timeout_ms": 0 });
     let calls: Vec<_> = (0..5)

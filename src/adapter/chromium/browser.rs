@@ -157,6 +157,9 @@ impl Browser {
         list.sort_by_key(|tab| tab.session != tabs.recorded);
         let titles = list.into_iter().map(|tab| tab.describe()).collect();
         self.sink.send(Signal::Windows { titles, recorded: tabs.recorded.clone() });
+        if let Some(tab) = tabs.current().filter(|tab| !tab.url.is_empty()) {
+            self.sink.send(Signal::Page { url: tab.url.clone(), title: tab.title.clone() });
+        }
         self.sink.send(Signal::Dialog(tabs.dialog().cloned()));
     }
 

@@ -83,7 +83,7 @@ impl Browser {
         };
         let listed: Vec<Listed> = self.ask(world, method, json!([argument])).await?.unwrap_or_default();
         let elements = listed.into_iter().map(|listed| {
-            let handle = Handle(format!("{}.{}", world.serial, listed.id));
+            let handle = world.handle(listed.id);
             listed.into_element(handle, place.offset, place.visible)
         });
         Ok(elements.filter(|element| element.on_screen || *search != Search::OnScreen).collect())

@@ -3,6 +3,7 @@
 mod actions;
 mod browser;
 mod connection;
+mod document;
 mod elements;
 mod events;
 mod keyboard;
@@ -20,7 +21,7 @@ use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::browser::Browser;
-use super::{Adapter, Options, Session, Sink};
+use super::{Ability, Adapter, Document, Options, Session, Sink};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target};
 use crate::process::Process;
 
@@ -40,6 +41,10 @@ impl Adapter for Chromium {
 
     fn accepts(&self, target: &Target) -> bool {
         matches!(target, Target::Page(_))
+    }
+
+    fn lacks(&self) -> &'static [Ability] {
+        &[]
     }
 
     async fn readiness(&self) -> Result<String> {
@@ -97,6 +102,10 @@ impl Session for Running {
 
     async fn finish_drawing(&self) -> Result<()> {
         self.browser.synchronize("finishDrawing").await
+    }
+
+    fn document(&self) -> Option<&dyn Document> {
+        Some(&*self.browser)
     }
 
     async fn stop(&self) {

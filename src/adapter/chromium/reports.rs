@@ -11,9 +11,9 @@ use tokio::time::timeout;
 use super::browser::Browser;
 use super::elements::FramePlace;
 use super::tabs::World;
-use crate::adapter::page::{Line, Offset, Report};
+use crate::adapter::page::{Deed, Line, Offset, Report};
 use crate::adapter::{Signal, Sink};
-use crate::model::{Moment, TextLine, ms};
+use crate::model::{Interaction, Moment, TextLine, ms};
 
 pub enum Job {
     Report(World, Box<Report>),
@@ -107,6 +107,9 @@ impl Document {
         let sink = &browser.sink;
         if self.place.is_some() && !(report.shown.is_empty() && report.gone.is_empty()) {
             browser.tabs.send_modify(|tabs| tabs.text_changed = Some(at));
+        }
+        if let Some(Deed { gesture, id, name }) = report.interaction {
+            sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(self.world.handle(id)), name }));
         }
         for id in report.gone {
             self.lines.remove(&id);

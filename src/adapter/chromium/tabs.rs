@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::model::text::{fold, quote};
-use crate::model::{Error, Moment, Result, Size, without_password};
+use crate::model::{Error, Handle, Moment, Result, Size, without_password};
 
 /// Our script's world in one document.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,13 @@ pub struct World {
     pub session: String,
     pub context: i64,
     pub frame: String,
+}
+
+impl World {
+    /// That of the element which the page script knows as `id`.
+    pub fn handle(&self, id: u32) -> Handle {
+        Handle(format!("{}.{id}", self.serial))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

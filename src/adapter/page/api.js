@@ -3,6 +3,7 @@
 const textWatch = new TextWatch();
 textWatch.start();
 watchControls();
+watchGestures();
 
 Object.defineProperty(globalThis, "__afterimage", {
   value: {
@@ -13,6 +14,8 @@ Object.defineProperty(globalThis, "__afterimage", {
     focusField,
     assignValue,
     selectOption,
+    snapshot,
+    mutatedAt,
     /** @param {number} id @returns {void} */
     reveal(id) {
       const element = byId(id);

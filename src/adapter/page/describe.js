@@ -38,8 +38,12 @@ function isField(element) {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
 }
 
+/** Fields that have held a password, which a "show" button may since have made plain. @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+
 /** @param {Element} element @returns {boolean} */
 function isSecret(element) {
+  if (secretFields.has(element)) return true;
   const isMasked = /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   return isMasked || (element instanceof HTMLInputElement && (element.type === "password" || /password/.test(element.autocomplete)));
 }

@@ -1,8 +1,9 @@
 //! The script that runs inside web pages, and the shapes of what it says. It knows nothing of how it got there.
 
+use async_trait::async_trait;
 use serde::Deserialize;
 
-use crate::model::{Element, Handle, Point, Rect};
+use crate::model::{Element, Gesture, Handle, Moment, Point, Rect, Result};
 
 /// The function through which the script sends a [`Report`], as JSON. Whoever injects the script provides it.
 pub const SEND: &str = "__afterimageSend";
@@ -16,9 +17,42 @@ pub const SCRIPT: &str = concat!(
     include_str!("describe.js"),
     include_str!("elements.js"),
     include_str!("input.js"),
+    include_str!("snapshot.js"),
+    include_str!("happenings.js"),
     include_str!("api.js"),
     "})();"
 );
+
+/// Called on the object that a user's script gave. A function is called, since it would be true as it stands. A promise
+/// counts once it resolves, unless to `false`. The result is a text if the function threw.
+pub const IS_TRUE: &str = "async function () {
+  let value = this;
+  try { if (typeof value === 'function') value = value(); } catch (error) { return String(error); }
+  return typeof value?.then === 'function' ? (await value) !== false : !!value;
+}";
+
+/// What a web page has that other targets do not.
+#[async_trait]
+pub trait Document: Send + Sync {
+    /// `None` while there is no document.
+    async fn html(&self) -> Result<Option<String>>;
+
+    /// When the document, or this element of it, last changed.
+    async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>>;
+
+    /// An error unless the script is valid. It is not run.
+    async fn compile(&self, script: &str) -> Result<()>;
+
+    /// Runs a user's expression among the page's own scripts, and awaits its promise.
+    async fn test(&self, script: &str) -> Result<Truth>;
+}
+
+pub enum Truth {
+    True,
+    /// With what it threw.
+    NotYet(Option<String>),
+    Rejected(String),
+}
 
 /// Left, top, width and height, in CSS pixels of one frame's viewport.
 pub type Area = [f64; 4];
@@ -72,8 +106,16 @@ pub struct Report {
     pub changed: Vec<Area>,
     /// Where videos are playing, when that has changed.
     pub videos: Option<Vec<Area>>,
+    pub interaction: Option<Deed>,
     /// Some text was not read: the page is too large for every frame, or a block too long.
     pub lagging: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Deed {
+    pub gesture: Gesture,
+    pub id: u32,
+    pub name: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -84,7 +84,11 @@ class TextWatch {
 
   /** @param {MutationRecord[]} records @returns {void} */
   take(records) {
-    for (const { type, target, addedNodes, attributeName, oldValue } of records) {
+    const now = Date.now();
+    for (const record of records) {
+      const { type, target, addedNodes, attributeName, oldValue } = record;
+      noteMutation(record, now);
+      if (attributeName === "type" && oldValue === "password" && target instanceof Element) secretFields.add(target);
       if (type === "attributes" && target instanceof Element && STATE_ATTRIBUTES.test(attributeName ?? "")) {
         if (target.getAttribute(attributeName ?? "") !== oldValue) reportControls("changed", [target]);
       }
@@ -95,7 +99,7 @@ class TextWatch {
       }
     }
     if (!records.length) return;
-    this.changedAt = Date.now();
+    this.changedAt = now;
     this.wake(true);
   }
 

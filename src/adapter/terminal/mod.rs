@@ -21,7 +21,7 @@ use parking_lot::Mutex;
 
 use self::emulator::Emulator;
 use self::pty::Pty;
-use super::{Adapter, Options, Session, Signal, Sink};
+use super::{Ability, Adapter, Options, Session, Signal, Sink};
 use crate::model::{
     Action, Drawing, Element, Error, Handle, Key, Output, Pixels, Placement, Result, Search, Size, Target,
 };
@@ -56,6 +56,10 @@ impl Adapter for Terminal {
 
     fn runs_commands(&self) -> bool {
         true
+    }
+
+    fn lacks(&self) -> &'static [Ability] {
+        &[Ability::Fields, Ability::Addresses, Ability::SeeingOthers, Ability::Scripts]
     }
 
     async fn readiness(&self) -> Result<String> {

@@ -10,7 +10,6 @@ use std::time::Duration;
 use self::exhibit::Exhibit;
 use crate::adapter::{Options, Registry};
 use crate::config::Config;
-use crate::evidence::Store;
 use crate::model::{Button, Error, Result, Size, ms};
 use crate::process;
 use crate::recorder::{Ask, Intent, Recorder, Role, Spot, Start};
@@ -22,7 +21,7 @@ const THINKING: Duration = ms(3000);
 pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
     let config = Config::new(project)?;
     // The command is our own, so the ban on commands in tool calls is not about it.
-    let (store, recorder) = (Store::new(config.store_places()), Recorder::new(config, Registry::new(true)));
+    let recorder = Recorder::new(config, Registry::new(true));
     let failed = |error: std::io::Error| Error::new(format!("The demo could not be set up: {error}."));
 
     println!("A terminal program saves an order. We press Enter, then think for 3 s, as an agent would.\n");
@@ -50,7 +49,7 @@ pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
         _ => println!("With Chrome, Chromium or Edge installed, the demo does the same with a web page.\n"),
     }
 
-    let folder = store.save_demo(pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
+    let folder = recorder.store.save_demo(pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
     pictures.iter().for_each(|(name, _)| println!("Saved {}", folder.join(name).display()));
     Ok(ExitCode::SUCCESS)
 }
@@ -58,7 +57,9 @@ pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
 /// Records one action, prints what came of it, and returns the two screens side by side as a PNG.
 async fn show(recorder: &Recorder, target: String, viewport: Size, intent: Intent) -> Result<Vec<u8>> {
     let options = Options { viewport: Some(viewport), ..Options::default() };
-    recorder.start(Start { target, name: None, adapter: None, options, retention: None }).await?;
+    recorder
+        .start(recorder.plan(Start { target: Some(target), options, headless: Some(true), ..Start::default() })?)
+        .await?;
     let exhibit = watch(recorder, intent).await;
     recorder.stop(None, false).await?;
     exhibit?.picture()

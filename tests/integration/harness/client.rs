@@ -1,7 +1,7 @@
 //! A small MCP client, written apart from the server's own library.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 
@@ -132,6 +132,43 @@ impl Client {
         wait_until(title, || {
             self.call("list_targets", json!({})).data["buffers"].to_string().contains(&format!(" {title} "))
         });
+    }
+
+    /// Another server on the same project.
+    pub fn beside(&self) -> Self {
+        Self::start_with(|command, _| _ = command.arg("--project").arg(self.project.path()))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.project.path().join(name)
+    }
+
+    /// Writes a file in the project.
+    pub fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    /// Runs the command line in the project, and returns its exit code, stdout and stderr.
+    pub fn run(&self, arguments: &[&str]) -> (i32, String, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_afterimage"));
+        let output =
+            command.args(arguments).env_remove("CLAUDE_PROJECT_DIR").current_dir(self.project.path()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    #[track_caller]
+    pub fn judge(&mut self, id: &str, status: &str) -> Reply {
+        self.call("record_verdicts", json!({ "verdicts": [{ "id": id, "status": status }] }))
+    }
+
+    #[track_caller]
+    pub fn await_captures(&mut self, count: usize) -> Reply {
+        wait_until("the captures are there", || self.call("list_captures", json!({})).captures("id").len() >= count);
+        self.call("list_captures", json!({}))
     }
 
     pub fn pid(&self) -> u32 {

@@ -41,3 +41,25 @@ pub fn picture(message: Option<Color>) -> image::RgbImage {
         _ => image::Rgb([if y < 20 { 40 } else { 230 }; 3]),
     })
 }
+
+pub fn encoded(image: impl Into<image::DynamicImage>, format: image::ImageFormat) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    image.into().write_to(&mut file, format).unwrap();
+    file.into_inner()
+}
+
+/// A PNG that is unlike that of any other number, and that [`number_of`] reads.
+pub fn numbered(number: u8) -> Vec<u8> {
+    encoded(image::RgbImage::from_pixel(64, 48, image::Rgb([number, 99, 99])), image::ImageFormat::Png)
+}
+
+pub fn number_of(image: &image::RgbImage) -> u8 {
+    image.get_pixel(0, 0).0[0]
+}
+
+/// A PNG that cannot be packed: three bytes a pixel.
+pub fn noise(seed: u64, width: u32, height: u32) -> Vec<u8> {
+    let mut image = image::RgbImage::new(width, height);
+    fastrand::Rng::with_seed(seed).fill(&mut image);
+    encoded(image, image::ImageFormat::Png)
+}

@@ -77,6 +77,16 @@ impl Reply {
         self.data["states"].as_array().unwrap().iter().filter(|state| state["current"] == false).collect()
     }
 
+    /// That field of each capture.
+    pub fn captures(&self, field: &str) -> Vec<&str> {
+        self.data["captures"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|capture| capture[field].as_str().unwrap_or_default())
+            .collect()
+    }
+
     pub fn warns(&self, warning: &str) -> bool {
         self.data["warnings"].as_array().unwrap().iter().any(|own| own == warning)
     }

@@ -1,13 +1,20 @@
-//! Settings from the command line and the environment.
+//! Settings from the command line, the environment and the project's Markdown files.
+
+mod lines;
+mod markdown;
+mod settings;
+mod task;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+pub use self::settings::Setting;
 use crate::model::{Error, Result};
 
 pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
 pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";
 
+pub const STORE_MB: &str = "AFTERIMAGE_STORE_MB";
 pub const NO_EXEC: &str = "AFTERIMAGE_NO_EXEC";
 
 /// Whether a tool call may name a command to run. Any doubtful value forbids it.
@@ -24,18 +31,32 @@ pub fn variable(name: &str) -> Option<OsString> {
 pub struct Config {
     /// Relative paths start here.
     pub project: PathBuf,
+    /// In bytes.
+    pub store_cap: u64,
 }
 
 impl Config {
     pub fn new(project: Option<PathBuf>) -> Result<Self> {
+        let megabytes = variable(STORE_MB).map_or(Some(1024), |text| text.to_str()?.trim().parse::<u32>().ok());
+        let store_cap = megabytes.filter(|&size| size > 0).map(|size| u64::from(size) << 20).ok_or_else(|| {
+            Error::new(format!("{STORE_MB} is not a size.")).next("Set it to a whole number of MiB, such as 1024.")
+        })?;
         let named = project.or_else(|| variable("CLAUDE_PROJECT_DIR").map(PathBuf::from));
         let project = named.map_or_else(std::env::current_dir, std::path::absolute);
         match project {
-            Ok(project) if project.is_dir() => Ok(Self { project }),
+            Ok(project) if project.is_dir() => Ok(Self { project, store_cap }),
             Ok(project) => Err(Error::new(format!("The project's folder {} does not exist.", project.display()))),
             Err(error) => Err(Error::new(format!("The project's folder cannot be read: {error}."))),
         }
         .map_err(|error| error.next("Pass an existing folder as --project."))
+    }
+
+    /// A path as a user writes it: absolute, from the project's folder, or from `~`.
+    pub fn path(&self, text: &str) -> PathBuf {
+        match (text.strip_prefix("~/"), dirs::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.project.join(text),
+        }
     }
 
     /// Where the store may be, in order of preference.

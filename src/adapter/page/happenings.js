@@ -1,0 +1,53 @@
+// Reports clicks and edits, whoever makes them, and remembers when each part of the document last changed.
+
+/** When something in an element last changed, on the wall clock. @type {WeakMap<Element, number>} */
+const changedWithin = new WeakMap();
+/** When an element was put in or taken out, with all that is in it. @type {WeakMap<Element, number>} */
+const movedWhole = new WeakMap();
+
+/** @param {MutationRecord} record @param {number} at @returns {void} */
+function noteMutation({ target, addedNodes, removedNodes }, at) {
+  let element = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : parentOf(target);
+  for (; element && changedWithin.get(element) !== at; element = parentOf(element)) changedWithin.set(element, at);
+  for (const nodes of [addedNodes, removedNodes]) for (const node of nodes) if (node instanceof Element) movedWhole.set(node, at);
+}
+
+/** @param {number} id @returns {number} 0 if it has not changed */
+function mutatedAt(id) {
+  let element = elementsById.get(id)?.deref() ?? null;
+  if (!element) return Date.now();
+  let at = changedWithin.get(element) ?? 0;
+  for (; element; element = parentOf(element)) at = Math.max(at, movedWhole.get(element) ?? 0);
+  return at;
+}
+
+function watchGestures() {
+  let [pressed, keyed, clicked] = [0, 0, { at: 0, began: 0 }];
+  /** @param {"click" | "input"} gesture @param {Element} target @param {number} at @returns {void} */
+  const report = (gesture, target, at) => {
+    const glance = new Glance();
+    const element = closest(target, (outer) => controlRole(glance, outer) !== null) ?? target;
+    send({ at, interaction: { gesture, id: idOf(element), name: (namesOf(glance, element)[0] ?? "").slice(0, 60) } });
+  };
+  addEventListener("pointerdown", () => (pressed = Date.now()), { capture: true, passive: true });
+  addEventListener("keydown", () => (keyed = Date.now()), { capture: true, passive: true });
+  /** @param {MouseEvent} event @returns {void} */
+  const onClick = (event) => {
+    const [[target], now] = [event.composedPath(), Date.now()];
+    // A label passes its click on to its field, and a double click is one deed.
+    const isEcho = (!pressed && now - clicked.at < 30) || event.detail > 1;
+    if (!isEcho) clicked = { at: now, began: event.detail && pressed ? pressed : now };
+    if (!isEcho && target instanceof Element) report("click", target, clicked.began);
+    pressed = 0;
+  };
+  /** @param {Event} event @returns {void} */
+  const onInput = (event) => {
+    const [[target], now] = [event.composedPath(), Date.now()];
+    if (!(target instanceof Element)) return;
+    if (isSecret(target)) secretFields.add(target);
+    const isToggle = target instanceof HTMLInputElement && /^(checkbox|radio)$/.test(target.type);
+    report("input", target, isToggle && now - clicked.at < 100 ? clicked.began : now - keyed < 50 ? keyed : now);
+  };
+  addEventListener("click", onClick, true);
+  addEventListener("input", onInput, true);
+}

@@ -1,0 +1,40 @@
+//! `afterimage add`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::output::{FAILED, Output};
+use crate::model::{Error, Result};
+use crate::report::{self, Extent, data};
+use crate::review::{Review, Taken};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// PNG, JPEG or WebP files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// What they show [default: each file's name]
+    #[arg(long, value_name = "TEXT")]
+    event: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
+    // A shell's paths start at its working directory, wherever the project is.
+    let absolute = |path: &PathBuf| {
+        std::path::absolute(path).map_err(|error| Error::new(format!("The path is unusable: {error}.")))
+    };
+    let paths = args.paths.iter().map(|path| review.locate(absolute(path)?)).collect::<Result<Vec<_>>>()?;
+    let mut all = Taken::default();
+    for path in paths {
+        let progress = |done: usize, total: usize| args.output.progress(&format!("Adding {} of {total}", done + 1));
+        let taken = review.add(&path, args.event.as_deref().filter(|event| !event.is_empty()), None, progress)?;
+        all.captures.extend(taken.captures);
+        all.problems.extend(taken.problems);
+        all.strays += taken.strays;
+    }
+    all.check_any()?;
+    let code = if all.problems.is_empty() { 0 } else { FAILED };
+    Ok(args.output.finish(&report::taken(&all, None), &data::taken(&all, Extent::Whole), code))
+}

@@ -1,0 +1,53 @@
+//! `afterimage report`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use super::output::{FAILED, Output, UNJUDGED};
+use crate::evidence::Status;
+use crate::model::{Error, Result};
+use crate::report::{self, Extent, data};
+use crate::review::Review;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show it in the default browser
+    #[arg(long)]
+    open: bool,
+    /// Write it to this .html file, and the .xml beside it [default: in the store]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Only what was made or judged within this time, such as 30m or 2h
+    #[arg(long, value_name = "DURATION")]
+    since: Option<String>,
+    /// List each verdict, not only the issues
+    #[arg(long)]
+    detailed: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
+    let age = args.since.as_deref().map(|text| super::duration("--since", text)).transpose()?;
+    let since = age.map(|age| SystemTime::now().checked_sub(age).unwrap_or(SystemTime::UNIX_EPOCH).into());
+    let out = args.out.as_ref().map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+    if out.as_ref().is_some_and(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html"))) {
+        return Err(Error::new("--out is not the name of a page.").next("End it with .html."));
+    }
+    let detailed = args.detailed || review.config.settings().is_detailed()?;
+    args.output.progress("Writing the report");
+    let (findings, files) = report::write(review, out.as_deref(), since, None);
+    let files = files?;
+    if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
+        eprintln!("afterimage: no browser could be opened ({error}). Open the file yourself.");
+    }
+    let data = data::findings(&findings, Some(&files), detailed, Extent::Whole);
+    let text = format!("{}\n{}", report::findings(&findings, detailed, |_| false), report::written(&Ok(files)));
+    let code = match findings.outcome() {
+        Status::Pass => 0,
+        Status::Fail | Status::Unsure => FAILED,
+        Status::Pending => UNJUDGED,
+    };
+    Ok(args.output.finish(&text, &data, code))
+}

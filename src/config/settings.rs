@@ -1,0 +1,116 @@
+//! The project's settings: the environment's, and else those in its CLAUDE.md or AGENTS.md.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Config, lines, markdown, variable};
+use crate::model::text::{nearest, quote};
+use crate::model::{Error, Result, Size};
+
+/// The last one wins.
+const FILES: [&str; 4] = ["AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md"];
+const KEYS: [&str; 7] = ["target", "adapter", "capture-dir", "capture-on", "headless", "viewport", "batch-default"];
+
+/// A value, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub value: String,
+    origin: String,
+}
+
+impl Setting {
+    /// Says where the value at fault stands.
+    pub fn blame(&self, error: Error) -> Error {
+        error.within(&self.origin)
+    }
+
+    fn choice(&self, yes: &[&str], no: &[&str]) -> Result<bool> {
+        let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(&self.value));
+        if is_among(yes) || is_among(no) {
+            return Ok(is_among(yes));
+        }
+        let error = Error::new(format!("{} is not a value for this key.", quote(&self.value)));
+        Err(self.blame(error.next(format!("Write {} or {}.", yes[0], no[0]))))
+    }
+
+    fn switch(&self) -> Result<bool> {
+        self.choice(&["true", "yes", "on", "1", "enabled"], &["false", "no", "off", "0", "disabled"])
+    }
+}
+
+/// A bad value is an error only for those who need it.
+#[derive(Default)]
+pub struct Settings {
+    values: HashMap<String, Setting>,
+    /// Lines and files that were passed over, a sentence each.
+    pub ignored: Vec<String>,
+}
+
+impl Config {
+    /// Read anew each time, so that an edit needs no restart.
+    pub fn settings(&self) -> Settings {
+        let (mut settings, mut found) = (Settings::default(), Vec::new());
+        for name in FILES.into_iter().filter(|name| self.project.join(name).exists()) {
+            match markdown::read(&self.project.join(name)) {
+                Ok(text) => found.extend(lines::entries(&text).into_iter().map(|entry| (name, entry))),
+                Err(error) => settings.ignored.push(error.cause().to_owned()),
+            }
+        }
+        found.sort_by_key(|(_, entry)| entry.rank);
+        let mut is_enabled = true;
+        for (name, lines::Entry { line, key, value, .. }) in found {
+            let setting = Setting { value, origin: format!("{name}, line {line}") };
+            match key.strip_prefix("playwright-").unwrap_or(&key) {
+                // "Afterimage: records the UI" is prose.
+                "" => is_enabled = setting.switch().unwrap_or(is_enabled),
+                key if KEYS.contains(&key) => drop(settings.values.insert(key.to_owned(), setting)),
+                key => {
+                    let guess = nearest(key, KEYS).map(|key| format!(" Did you mean afterimage-{key}?"));
+                    let guess = guess.unwrap_or_default();
+                    settings.ignored.push(format!("{}: {} is no key.{guess}", setting.origin, quote(key)));
+                }
+            }
+        }
+        settings.values.retain(|_, setting| is_enabled && !setting.value.is_empty());
+        for key in KEYS {
+            let origin = format!("AFTERIMAGE_{}", key.to_uppercase().replace('-', "_"));
+            if let Some(value) = variable(&origin) {
+                settings.values.insert(key.into(), Setting { value: value.to_string_lossy().trim().into(), origin });
+            }
+        }
+        settings
+    }
+
+    /// The folder whose images become captures, if one is set.
+    pub fn capture_folder(&self) -> Option<PathBuf> {
+        self.settings().values.get("capture-dir").map(|setting| self.path(&setting.value.replace('\\', "/")))
+    }
+}
+
+impl Settings {
+    pub fn target(&self) -> Option<&Setting> {
+        self.values.get("target")
+    }
+
+    pub fn adapter(&self) -> Option<&Setting> {
+        self.values.get("adapter")
+    }
+
+    pub fn capture_on(&self) -> Option<&Setting> {
+        self.values.get("capture-on")
+    }
+
+    pub fn headless(&self) -> Result<Option<bool>> {
+        self.values.get("headless").map(Setting::switch).transpose()
+    }
+
+    pub fn viewport(&self) -> Result<Option<Size>> {
+        let parse = |setting: &Setting| setting.value.parse().map_err(|error| setting.blame(error));
+        self.values.get("viewport").map(parse).transpose()
+    }
+
+    /// Whether verdicts are detailed where a call does not say.
+    pub fn is_detailed(&self) -> Result<bool> {
+        self.values.get("batch-default").map_or(Ok(false), |setting| setting.choice(&["detailed"], &["summary"]))
+    }
+}

@@ -1,0 +1,79 @@
+//! A batch on disk: its members and its criteria, which are fixed when it is made.
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::{self, Timestamp};
+use super::ids::{Id, Shelf};
+use super::{Inventory, Judgement, Store};
+use crate::model::{Error, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Batch {
+    pub timestamp: Timestamp,
+    pub members: Vec<Id>,
+    /// The task file that its criteria came from.
+    pub task: Option<String>,
+    pub criteria: Vec<String>,
+    /// Whether a verdict on each criterion of each capture was asked for.
+    pub detailed: bool,
+}
+
+#[derive(Clone)]
+pub struct Criterion {
+    pub id: Id,
+    pub text: String,
+    pub judgement: Judgement,
+}
+
+#[derive(Clone)]
+pub struct StoredBatch {
+    pub id: Id,
+    pub batch: Batch,
+    pub criteria: Vec<Criterion>,
+}
+
+impl StoredBatch {
+    /// Its number is one that no batch in a store has.
+    pub fn unsaved(batch: Batch) -> Self {
+        Self::of(0, batch, |_| Judgement::default())
+    }
+
+    fn of(number: u32, batch: Batch, judgement: impl Fn(Id) -> Judgement) -> Self {
+        let criterion = |(index, text): (u32, &String)| {
+            let id = Id::Criterion(number, index);
+            Criterion { id, text: text.clone(), judgement: judgement(id) }
+        };
+        Self { id: Id::Batch(number), criteria: (1..).zip(&batch.criteria).map(criterion).collect(), batch }
+    }
+}
+
+impl Store {
+    pub fn save_batch(&self, batch: Batch) -> Result<StoredBatch> {
+        let mut draft = self.draft(Shelf::Batches)?;
+        draft.write_json(Shelf::Batches.layout().2, &batch)?;
+        let number = draft.number;
+        draft.finish();
+        Ok(self.with_verdicts(number, batch))
+    }
+
+    fn with_verdicts(&self, number: u32, batch: Batch) -> StoredBatch {
+        let folder = self.folder(Shelf::Batches, number);
+        StoredBatch::of(number, batch, |id| Judgement::read(&folder, id))
+    }
+
+    fn find_batch(&self, number: u32) -> Result<Option<StoredBatch>> {
+        let found = disk::read_json(&self.folder(Shelf::Batches, number).join(Shelf::Batches.layout().2))?;
+        Ok(found.map(|batch| self.with_verdicts(number, batch)))
+    }
+
+    pub fn batch(&self, number: u32) -> Result<StoredBatch> {
+        self.find_batch(number)?.ok_or_else(|| {
+            Error::new(format!("The store has no batch {}.", Id::Batch(number)))
+                .next("Call batch_verify without `cursor` to begin one.")
+        })
+    }
+
+    pub fn batches(&self) -> Inventory<StoredBatch> {
+        self.numbers(Shelf::Batches).into_iter().filter_map(|number| self.find_batch(number).transpose()).collect()
+    }
+}

@@ -1,0 +1,165 @@
+//! Keeps the store under its cap. Only files with names that we give are counted or removed.
+
+use std::fs;
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::disk::{self, DRAFT, Timestamp};
+use super::ids::{Id, Shelf};
+use super::{Status, Store};
+use crate::config::STORE_MB;
+use crate::model::Error;
+
+const BLOCK: u64 = 4096;
+/// The running count misses what users delete and what a killed server left, so it is taken anew this often.
+const RECOUNT_MILLIS: u64 = 86_400_000;
+/// A folder that is unfinished after this long was left by a killed server.
+const ABANDONED_MILLIS: u64 = 3_600_000;
+
+pub(super) fn on_disk(length: u64) -> u64 {
+    length.next_multiple_of(BLOCK)
+}
+
+/// Whether we give this name to an image or a text.
+pub(super) fn is_content(name: &str) -> bool {
+    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_frame = stem.strip_prefix('f').is_some_and(is_number)
+        || stem.split_once('.').is_some_and(|(seconds, millis)| is_number(seconds) && is_number(millis));
+    matches!(name, "page.html" | "screen.txt" | "output.txt" | "terminal.png" | "page.png")
+        || matches!(extension, "png" | "jpg" | "webp") && (is_frame || stem == "copy")
+}
+
+/// What goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Worth {
+    Passed,
+    Other,
+    /// The copy of an outside image that has not passed. The original may be gone.
+    Copy,
+}
+
+/// Files, each with the room that it takes.
+#[derive(Default)]
+struct Files(Vec<(PathBuf, u64)>);
+
+impl Files {
+    fn bytes(&self) -> u64 {
+        self.0.iter().map(|(_, bytes)| bytes).sum()
+    }
+
+    /// Returns the room that was freed.
+    fn remove(&mut self) -> u64 {
+        self.0.drain(..).filter(|(path, _)| fs::remove_file(path).is_ok()).map(|(_, bytes)| bytes).sum()
+    }
+}
+
+struct Folder {
+    path: PathBuf,
+    worth: Worth,
+    written: Timestamp,
+    content: Files,
+    /// A record and its verdicts outlast its images, so that what was pending or failed is still counted.
+    records: Files,
+}
+
+impl Store {
+    pub(super) fn too_large(&self) -> Error {
+        Error::new(format!("It is larger than the whole store may be, {} MiB.", self.cap >> 20))
+            .next(format!("Raise {STORE_MB} in the server's environment."))
+    }
+
+    /// Counts what was added, and makes room if need be, but not in `newest`. It takes no longer in a large store.
+    pub(super) fn account(&self, added: u64, newest: &Path) {
+        let Ok(mut file) = self.lock("usage") else { return };
+        let (mut text, now) = (String::new(), Timestamp::now().millis);
+        let _ = file.read_to_string(&mut text);
+        let known = match text.split_whitespace().map_while(|number| number.parse().ok()).collect::<Vec<u64>>()[..] {
+            [bytes, counted] => Some((bytes.saturating_add(added + BLOCK), counted)),
+            _ => None,
+        };
+        // The margin is for the report and the verdicts, which are not counted as they come.
+        let holds =
+            |&(bytes, counted): &(u64, u64)| bytes < self.cap / 20 * 19 && now.abs_diff(counted) < RECOUNT_MILLIS;
+        let (bytes, counted) = known.filter(holds).unwrap_or_else(|| (self.sweep(newest), now));
+        let _ = file.rewind().and_then(|()| file.write_all(format!("{bytes:20} {counted:20}\n").as_bytes()));
+    }
+
+    /// Returns what the store takes afterwards.
+    fn sweep(&self, newest: &Path) -> u64 {
+        let mut total = self.sweep_sources() + files_in(&self.root().join("reports"), |_| true).bytes();
+        let mut folders = Vec::new();
+        for shelf in Shelf::ALL {
+            for number in self.numbers(shelf) {
+                let (bytes, folder) = self.inspect(shelf, number);
+                total += bytes;
+                folders.extend(folder.filter(|folder| folder.path != newest));
+            }
+        }
+        folders.sort_by_key(|folder| (folder.worth, folder.written));
+        let goal = if total < self.cap / 10 * 9 { total } else { self.cap / 10 * 8 };
+        for folder in &mut folders {
+            if total > goal {
+                total -= folder.content.remove();
+            }
+        }
+        // Records without images must not crowd out those with.
+        folders.retain(|folder| folder.content.0.is_empty());
+        let mut bare: u64 = folders.iter().map(|folder| folder.records.bytes() + BLOCK).sum();
+        for folder in &mut folders {
+            if bare > self.cap / 4 || folder.records.0.is_empty() {
+                let freed = folder.records.remove() + BLOCK;
+                (total, bare) = (total - freed, bare - freed);
+                let _ = fs::remove_dir(&folder.path);
+            }
+        }
+        total
+    }
+
+    /// The room that a folder takes, and what may be removed from it. That is nothing if it cannot be read.
+    fn inspect(&self, shelf: Shelf, number: u32) -> (u64, Option<Folder>) {
+        let (path, last) = (self.folder(shelf, number), shelf.layout().2);
+        let age = |path: &Path| fs::symlink_metadata(path).and_then(|file| file.modified()).map(Timestamp::from).ok();
+        let is_abandoned =
+            |path: &Path| age(path).is_some_and(|at| at.millis + ABANDONED_MILLIS < Timestamp::now().millis);
+        if !fs::symlink_metadata(&path).is_ok_and(|folder| folder.is_dir()) {
+            return (0, None);
+        }
+        let is_record =
+            |name: &str| name.ends_with(".json") && (name == last || name.starts_with("verdict-")) || name == "shown";
+        let mut content = files_in(&path, |name| is_content(name) || name.starts_with(DRAFT));
+        let mut records = files_in(&path, is_record);
+        let Some(written) = age(&path.join(last)) else {
+            if is_abandoned(&path) {
+                content.remove();
+                let _ = fs::remove_dir(&path);
+            }
+            return (content.bytes(), None);
+        };
+        let bytes = content.bytes() + records.bytes() + BLOCK;
+        let judged = |id: Id| match self.load(id).ok().filter(|stored| stored.judgement.problem.is_none())? {
+            stored if stored.status() == Status::Pass => Some(Worth::Passed),
+            stored => Some(if stored.record.source.is_some() { Worth::Copy } else { Worth::Other }),
+        };
+        let worth = match shelf {
+            Shelf::Checks => judged(Id::Check(number)),
+            Shelf::Captures => judged(Id::Capture(number)),
+            Shelf::Outputs | Shelf::Demos => Some(Worth::Other),
+            Shelf::Batches | Shelf::Buffers => {
+                disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| Worth::Other)
+            }
+        };
+        if shelf == Shelf::Buffers {
+            content.0.append(&mut records.0);
+        }
+        (bytes, worth.map(|worth| Folder { path, worth, written, content, records }))
+    }
+}
+
+fn files_in(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Files {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let sized = entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(&is_wanted))
+        .filter_map(|entry| Some((entry.path(), on_disk(entry.metadata().ok().filter(fs::Metadata::is_file)?.len()))));
+    Files(sized.collect())
+}

@@ -1,0 +1,126 @@
+//! Writing files so that a reader never sees half of one, and reading them without trusting them.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::model::text::{clean, shorten};
+use crate::model::{Error, Result};
+
+/// The version of the JSON files.
+const FORMAT: u64 = 1;
+pub(super) const DRAFT: &str = ".draft-";
+
+/// Seconds since 1970, to the millisecond.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "f64", from = "f64")]
+pub struct Timestamp {
+    pub millis: u64,
+}
+
+impl Timestamp {
+    pub fn now() -> Self {
+        SystemTime::now().into()
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        Self { millis: time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64 }
+    }
+}
+
+impl From<f64> for Timestamp {
+    fn from(seconds: f64) -> Self {
+        Self { millis: (seconds * 1000.0).round() as u64 }
+    }
+}
+
+impl From<Timestamp> for f64 {
+    fn from(time: Timestamp) -> Self {
+        time.millis as f64 / 1000.0
+    }
+}
+
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::new(format!("{} cannot be written: {error}.", path.display()))
+        .next("Free some space there, or mend its permissions.")
+}
+
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let mut file = tempfile::Builder::new().prefix(DRAFT).tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file)
+}
+
+pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Fails if the file exists.
+pub(super) fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn with_its_folder(path: &Path, write: impl FnOnce() -> io::Result<()>) -> Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write()).map_err(|error| unwritable(path, &error))
+}
+
+/// Writes a file where the user asked for it, but never over one of theirs.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.exists() {
+        return Err(Error::new(format!("{} exists, and was left as it is.", path.display())).next("Pass another path."));
+    }
+    with_its_folder(path, || write_once(path, bytes))
+}
+
+/// Writes a file whole, over an older one.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    with_its_folder(path, || write_atomically(path, bytes))
+}
+
+/// `record` with the format's number ahead of its fields.
+pub(super) fn to_json(record: &impl Serialize) -> io::Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        format: u64,
+        #[serde(flatten)]
+        record: T,
+    }
+    Ok(serde_json::to_vec_pretty(&Versioned { format: FORMAT, record })?)
+}
+
+/// `None` if there is no such file.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let bytes = match fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        Err(error) => return Err(damaged(path, &error)),
+    };
+    match serde_json::from_slice(&bytes).map_err(|error| damaged(path, &error))? {
+        Version { format: ..=FORMAT } => {
+            serde_json::from_slice(&bytes).map(Some).map_err(|error| damaged(path, &error))
+        }
+        Version { format } => Err(Error::new(format!(
+            "{} has format {format}, from a newer Afterimage; this one reads {FORMAT}. It was left untouched.",
+            path.display()
+        ))
+        .next("Update Afterimage.")),
+    }
+}
+
+pub(super) fn damaged(path: &Path, why: &dyn std::fmt::Display) -> Error {
+    let why = shorten(&clean(&why.to_string()), 120);
+    Error::new(format!("{} is damaged ({why}). It was skipped, and left in place.", path.display()))
+        .next("Mend or delete it.")
+}

@@ -1,0 +1,248 @@
+//! A check or a capture on disk: what was seen, and the whole frame of each state.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::{self, Timestamp};
+use super::ids::{Id, Shelf};
+use super::{Judgement, Status, Store, cap};
+use crate::model::{Error, EventKind, Rect, Result, check_length};
+
+pub const DOM_FILE: &str = "page.html";
+pub const TEXT_FILE: &str = "screen.txt";
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A check has `expected`, and a capture has `event`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Record {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub event: Option<String>,
+    pub timestamp: Timestamp,
+    /// When an outside file was taken in. Its `timestamp` is the file's own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub added: Option<Timestamp>,
+    /// The outside file that it is a copy of.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub buffer: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub target: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mark: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub action: String,
+    /// `None` where nothing was expected to change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed: Option<bool>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settled: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waits: Vec<TextWait>,
+    /// One that was open, which no image shows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dialog: Option<String>,
+    /// How the source had ended, if it had.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ended: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_dom: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_text: bool,
+    /// In order of time. The last is the current screen.
+    pub states: Vec<RecordState>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<RecordEvent>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct RecordState {
+    /// `None` if the frame had been evicted.
+    pub file: Option<String>,
+    /// The same for two files only if they look the same.
+    #[serde(default)]
+    pub digest: String,
+    pub start_ms: i64,
+    pub duration_ms: u64,
+    /// In the pixels of `file`.
+    pub region: [i32; 4],
+    pub current: bool,
+    pub text: Vec<String>,
+    /// The check that had shown it before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen_in: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub began_earlier: bool,
+}
+
+impl RecordState {
+    pub fn area(&self) -> Rect {
+        let [x, y, width, height] = self.region;
+        Rect::new(x, y, width, height)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordEvent {
+    pub kind: EventKind,
+    pub at_ms: i64,
+    pub text: String,
+}
+
+/// A text that was waited for, and what came of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TextWait {
+    pub text: String,
+    pub status: String,
+    /// The line that matched.
+    pub line: Option<String>,
+}
+
+pub fn digest(bytes: &[u8], seed: u64) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128_with_seed(bytes, seed))
+}
+
+/// A record as the store has it.
+#[derive(Clone)]
+pub struct Stored {
+    pub id: Id,
+    pub folder: PathBuf,
+    pub record: Record,
+    pub judgement: Judgement,
+}
+
+impl Stored {
+    pub fn status(&self) -> Status {
+        self.judgement.status()
+    }
+
+    pub fn added(&self) -> Timestamp {
+        self.record.added.unwrap_or(self.record.timestamp)
+    }
+
+    /// What was expected of a check, or the event of a capture.
+    pub fn subject(&self) -> &str {
+        self.record.expected.as_deref().or(self.record.event.as_deref()).unwrap_or_default()
+    }
+
+    /// The image of its current screen.
+    pub fn path(&self) -> Option<PathBuf> {
+        Some(self.folder.join(self.record.states.last()?.file.as_ref()?))
+    }
+
+    pub fn dom_path(&self) -> Option<PathBuf> {
+        self.record.has_dom.then(|| self.folder.join(DOM_FILE))
+    }
+
+    pub fn text_path(&self) -> Option<PathBuf> {
+        self.record.has_text.then(|| self.folder.join(TEXT_FILE))
+    }
+
+    /// A terminal's text.
+    pub fn text(&self) -> Option<String> {
+        let bytes = self.read(TEXT_FILE).ok().filter(|_| self.record.has_text)?;
+        Some(String::from_utf8_lossy(&bytes).into())
+    }
+
+    pub fn image(&self, state: &RecordState) -> Result<Vec<u8>> {
+        self.read(state.file.as_deref().ok_or_else(|| Error::new("The frame had left the buffer when it was saved."))?)
+    }
+
+    fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let path = self.folder.join(name);
+        // A store may have come with a checkout, so a link in it is not followed.
+        let file = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file).ok_or_else(|| {
+            Error::new("Its image is gone: the store dropped it to stay under its cap, or it was deleted.")
+        })?;
+        check_length(file.len())?;
+        fs::read(&path).map_err(|error| Error::new(format!("{} cannot be read: {error}.", path.display())))
+    }
+
+    /// Whether a batch or `view_frame` has sent it to a model. A check is sent as it is made.
+    pub fn was_shown(&self) -> bool {
+        matches!(self.id, Id::Check(_)) || self.folder.join("shown").exists()
+    }
+
+    pub fn note_shown(&self) {
+        let _ = fs::File::create_new(self.folder.join("shown"));
+    }
+}
+
+/// What could be read, and why the rest could not.
+pub struct Inventory<T> {
+    pub items: Vec<T>,
+    pub problems: Vec<Error>,
+}
+
+impl<T> FromIterator<Result<T>> for Inventory<T> {
+    fn from_iter<All: IntoIterator<Item = Result<T>>>(all: All) -> Self {
+        let mut inventory = Self { items: Vec::new(), problems: Vec::new() };
+        for one in all {
+            match one {
+                Ok(item) => inventory.items.push(item),
+                Err(problem) => inventory.problems.push(problem),
+            }
+        }
+        inventory
+    }
+}
+
+impl Store {
+    /// `files` are the names and bytes of its frames and texts.
+    pub fn save<'a>(&self, record: Record, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Stored> {
+        #[derive(Serialize)]
+        struct Named<'a> {
+            id: Id,
+            #[serde(flatten)]
+            record: &'a Record,
+        }
+        let (shelf, id): (_, fn(u32) -> Id) =
+            if record.expected.is_some() { (Shelf::Checks, Id::Check) } else { (Shelf::Captures, Id::Capture) };
+        let mut draft = self.draft(shelf)?;
+        let id = id(draft.number);
+        files.into_iter().try_for_each(|(name, bytes)| draft.write(name, bytes))?;
+        // The record comes last, so one that exists has all its frames.
+        draft.write_json(shelf.layout().2, &Named { id, record: &record })?;
+        Ok(Stored { id, folder: draft.finish(), record, judgement: Judgement::default() })
+    }
+
+    /// `None` if there is none, or it is still being written.
+    fn find(&self, id: Id) -> Result<Option<Stored>> {
+        let folder = self.folder_of(id);
+        let path = folder.join(id.place().0.layout().2);
+        let Some(record) = disk::read_json::<Record>(&path)? else { return Ok(None) };
+        if record.states.is_empty() || !record.states.iter().flat_map(|state| &state.file).all(|n| cap::is_content(n)) {
+            return Err(disk::damaged(&path, &"it names no image of its own"));
+        }
+        Ok(Some(Stored { id, judgement: Judgement::read(&folder, id), folder, record }))
+    }
+
+    pub fn load(&self, id: Id) -> Result<Stored> {
+        let found = if id.is_record() { self.find(id)? } else { None };
+        found.ok_or_else(|| {
+            Error::new(format!("The store has no check or capture {id}.")).next("list_captures shows what it has.")
+        })
+    }
+
+    /// In the order in which they were added.
+    pub fn captures(&self) -> Inventory<Stored> {
+        self.numbers(Shelf::Captures).into_iter().filter_map(|n| self.find(Id::Capture(n)).transpose()).collect()
+    }
+
+    pub fn checks(&self) -> Inventory<Stored> {
+        self.numbers(Shelf::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose()).collect()
+    }
+}

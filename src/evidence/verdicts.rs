@@ -1,0 +1,102 @@
+//! Verdicts. Each is a file of its own that is never rewritten, so none is lost to a later one or to another server.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::disk::{self, Timestamp, unwritable};
+use super::{Id, Store};
+use crate::model::{Error, Result};
+
+/// The most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Fail,
+    Unsure,
+    Pending,
+    Pass,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fail => "fail",
+            Self::Unsure => "unsure",
+            Self::Pending => "pending",
+            Self::Pass => "pass",
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Verdict {
+    pub id: Id,
+    pub status: Status,
+    pub evidence: String,
+    /// Those that it bears on, in words.
+    pub criteria: Vec<String>,
+    pub timestamp: Timestamp,
+    /// It is a pass for something that no tool had shown.
+    #[serde(default)]
+    pub unseen: bool,
+}
+
+/// All verdicts on one thing.
+#[derive(Clone, Default)]
+pub struct Judgement {
+    /// The oldest first.
+    pub history: Vec<Verdict>,
+    /// Why the newest cannot be read. An older one then does not count.
+    pub problem: Option<Error>,
+}
+
+fn path_of(folder: &Path, id: Id, serial: usize) -> PathBuf {
+    folder.join(format!("verdict-{id}-{serial}.json"))
+}
+
+impl Judgement {
+    pub(super) fn read(folder: &Path, id: Id) -> Self {
+        let mut judgement = Self::default();
+        for serial in 1.. {
+            let path = path_of(folder, id, serial);
+            match disk::read_json(&path) {
+                Ok(Some(verdict)) => {
+                    judgement.history.push(verdict);
+                    judgement.problem = None;
+                }
+                Ok(None) => break,
+                Err(problem) => judgement.problem = Some(problem),
+            }
+            // In a folder that cannot be entered, every name fails alike.
+            if judgement.problem.is_some() && !path.exists() {
+                break;
+            }
+        }
+        judgement
+    }
+
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.history.last().filter(|_| self.problem.is_none())
+    }
+
+    pub fn status(&self) -> Status {
+        self.verdict().map_or(Status::Pending, |verdict| verdict.status)
+    }
+}
+
+impl Store {
+    /// Adds a verdict on something that exists.
+    pub fn judge(&self, verdict: &Verdict) -> Result<()> {
+        let folder = self.folder_of(verdict.id);
+        let write = || {
+            let bytes = disk::to_json(verdict)?;
+            let attempts = (1..).map(|serial| path_of(&folder, verdict.id, serial)).filter(|path| !path.exists());
+            let is_taken =
+                |attempt: &io::Result<()>| attempt.as_ref().is_err_and(|e| e.kind() == io::ErrorKind::AlreadyExists);
+            attempts.map(|path| disk::write_once(&path, &bytes)).find(|attempt| !is_taken(attempt)).unwrap_or(Ok(()))
+        };
+        write().map_err(|error| unwritable(&folder, &error))
+    }
+}

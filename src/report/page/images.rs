@@ -1,0 +1,60 @@
+//! Images within the page, as data URLs, for as long as there is room.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::evidence::{RecordState, Stored};
+use crate::model::{Error, Pixels, Result, Size, is_upright};
+use crate::render;
+
+/// With its text, the page then stays under the 25 MB that GitHub takes as an attachment.
+const MOST_BYTES: usize = 20_000_000;
+/// A heavier file is scaled down and packed as a JPEG.
+const HEAVY: usize = 1_000_000;
+const WIDEST: u32 = 1920;
+/// That of the JPEG format, nearly.
+const TALLEST: u32 = 65_000;
+
+pub struct Embedded {
+    pub url: String,
+    /// That of the stored image.
+    pub size: Size,
+}
+
+pub struct Album {
+    room: usize,
+}
+
+impl Album {
+    pub fn new() -> Self {
+        Self { room: MOST_BYTES }
+    }
+
+    pub fn embed(&mut self, stored: &Stored, state: &RecordState) -> Result<Embedded> {
+        let full =
+            || Error::new(format!("The image is left out to keep this file small. The store has it in {}.", stored.id));
+        if self.room == 0 {
+            return Err(full());
+        }
+        let (mut bytes, damaged) = (stored.image(state)?, |_| Error::new("The image is damaged."));
+        let header =
+            image::ImageReader::new(std::io::Cursor::new(&bytes)).with_guessed_format().map_err(|_| damaged(()))?;
+        let mut mime = header.format().ok_or_else(|| damaged(()))?.to_mime_type();
+        let mut size =
+            header.into_dimensions().map(|(width, height)| Size::new(width, height)).map_err(|_| damaged(()))?;
+        if bytes.len() > HEAVY || !is_upright(&bytes) {
+            let pixels = Pixels::decode(&bytes)?;
+            size = pixels.size();
+            let scale =
+                (f64::from(WIDEST) / f64::from(size.width)).min(f64::from(TALLEST) / f64::from(size.height)).min(1.0);
+            let side = |side: u32| ((f64::from(side) * scale) as u32).max(1);
+            let file = render::jpeg(
+                &render::cut(&pixels, size.bounds(), Size::new(side(size.width), side(size.height)))?,
+                85,
+            )?;
+            (bytes, mime) = (file.bytes.to_vec(), file.mime_type());
+        }
+        let url = format!("data:{mime};base64,{}", BASE64_STANDARD.encode(&bytes));
+        self.room = self.room.saturating_sub(url.len());
+        if self.room == 0 { Err(full()) } else { Ok(Embedded { url, size }) }
+    }
+}

@@ -1,0 +1,94 @@
+//! Recording a model's verdicts. All of a call's are checked before any is stored.
+
+use super::Review;
+use crate::evidence::{Criterion, Id, Status, StoredBatch, Timestamp, Verdict};
+use crate::model::text::{clean, clean_block, shorten};
+use crate::model::{Error, Result};
+
+const MOST_VERDICTS: usize = 2000;
+
+/// A verdict as it was given.
+pub struct Ruling {
+    pub id: String,
+    pub status: Status,
+    pub evidence: String,
+    /// Ids or words.
+    pub criteria: Vec<String>,
+}
+
+pub struct Judged {
+    /// Each with the status that it replaces.
+    pub verdicts: Vec<(Verdict, Status)>,
+    /// The newest that one of them belongs to.
+    pub batch: Option<StoredBatch>,
+}
+
+impl Review {
+    /// `mask` takes passwords out of a text.
+    pub fn judge(&self, rulings: &[Ruling], mask: impl Fn(String) -> String) -> Result<Judged> {
+        if !(1..=MOST_VERDICTS).contains(&rulings.len()) {
+            return Err(Error::new(format!("`verdicts` has {} entries.", rulings.len()))
+                .next(format!("Pass 1 to {MOST_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
+        }
+        let mut verdicts: Vec<(Verdict, Status)> = Vec::new();
+        for (index, ruling) in rulings.iter().enumerate() {
+            let refused =
+                |error: Error| error.within(&format!("No verdict was recorded, because of number {}", index + 1));
+            let (verdict, before) = self.verdict(ruling, &mask).map_err(refused)?;
+            if verdicts.iter().any(|(other, _)| other.id == verdict.id) {
+                let twice = Error::new(format!("{} has two verdicts in this call.", verdict.id));
+                return Err(refused(twice.next("Give it one; it fails if any part of it does.")));
+            }
+            verdicts.push((verdict, before));
+        }
+        for (done, (verdict, _)) in verdicts.iter().enumerate() {
+            let place = format!("{done} of {} verdicts were recorded, but not that on {}", verdicts.len(), verdict.id);
+            self.store.judge(verdict).map_err(|error| error.within(&place))?;
+        }
+        let concerns = |batch: &StoredBatch| {
+            let has = |id: Id| batch.batch.members.contains(&id) || batch.criteria.iter().any(|one| one.id == id);
+            verdicts.iter().any(|(verdict, _)| has(verdict.id))
+        };
+        let batch = self.store.batches().items.into_iter().rfind(concerns);
+        Ok(Judged { verdicts, batch })
+    }
+
+    fn verdict(&self, ruling: &Ruling, mask: impl Fn(String) -> String) -> Result<(Verdict, Status)> {
+        let id: Id = ruling.id.parse()?;
+        let was_shown = |id: &Id| self.store.load(*id).is_ok_and(|member| member.was_shown());
+        let (before, is_seen) = match id {
+            Id::Criterion(..) | Id::Batch(_) => {
+                let (batch, criterion) = self.criterion(id)?;
+                (criterion.judgement.status(), batch.batch.members.iter().all(was_shown))
+            }
+            _ => self.store.load(id).map(|stored| (stored.status(), stored.was_shown()))?,
+        };
+        let in_words = |text: &String| match text.parse() {
+            Ok(id @ Id::Criterion(..)) => Ok(self.criterion(id)?.1.text),
+            _ => Ok(shorten(&mask(clean(text)), 500)),
+        };
+        let verdict = Verdict {
+            id,
+            status: ruling.status,
+            evidence: shorten(mask(clean_block(&ruling.evidence)).trim(), 10_000),
+            criteria: ruling.criteria.iter().take(200).map(in_words).collect::<Result<_>>()?,
+            timestamp: Timestamp::now(),
+            unseen: ruling.status == Status::Pass && !is_seen,
+        };
+        Ok((verdict, before))
+    }
+
+    fn criterion(&self, id: Id) -> Result<(StoredBatch, Criterion)> {
+        let (Id::Criterion(number, _) | Id::Batch(number) | Id::Check(number) | Id::Capture(number)) = id;
+        let batch = self.store.batch(number)?;
+        match (batch.criteria.iter().find(|criterion| criterion.id == id).cloned(), batch.criteria.last()) {
+            (Some(criterion), _) => Ok((batch, criterion)),
+            (None, last) => {
+                let range =
+                    last.map(|last| format!(", and its criteria {}.1 to {}", batch.id, last.id)).unwrap_or_default();
+                Err(Error::new(format!("{id} is no criterion of batch {}.", batch.id))
+                    .next(format!("Judge each of its captures{range}.")))
+            }
+        }
+    }
+}
