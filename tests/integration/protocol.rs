@@ -46,7 +46,7 @@ fn the_tool_list_is_small_and_plain() {
 fn wrong_targets_and_arguments_get_the_cause_and_the_next_step() {
     let mut client = Client::start();
     for (tool, arguments, words) in [
-        ("start_buffer", json!({}), "needs `target`"),
+        ("start_buffer", json!({}), "Pass `target`"),
         ("start_buffer", json!({ "target": "make sure it saves" }), "localhost:3000"),
         ("start_buffer", json!({ "target": "gone.html" }), "There is no file"),
         ("start_buffer", json!({ "target": "http://" }), "not a valid URL"),
