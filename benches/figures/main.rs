@@ -1,5 +1,7 @@
 //! The figures of docs/performance.md. Machines differ, so each stands beside a yardstick from the same run.
 
+#[cfg(target_os = "linux")]
+mod desktop;
 mod evidence;
 #[path = "../../tests/integration/harness/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
@@ -19,6 +21,10 @@ fn main() {
         ("terminal catch", terminal::catch),
         ("terminal idle", terminal::idle),
         ("terminal flood", terminal::flood),
+        #[cfg(target_os = "linux")]
+        ("desktop catch", desktop::catch),
+        #[cfg(target_os = "linux")]
+        ("desktop load", desktop::idle_and_spinning),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),
     ];

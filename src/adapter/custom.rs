@@ -13,12 +13,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Ability, Adapter, Options, Session, Sink, poll};
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Error, MOST_IMAGE_BYTES, Moment, Picture, Pixels, Result, Source, Target, ms};
+use crate::model::{Action, Error, MOST_IMAGE_BYTES, Moment, Picture, Pixels, Result, Target, ms};
 use crate::process::{self, Family, Process};
 
 /// For one run, unless `timeout_ms` is shorter.
 const RUN_LIMIT: Duration = ms(10_000);
-const RETRY: Duration = ms(1000);
 
 pub struct Custom;
 
@@ -63,21 +62,10 @@ impl Adapter for Custom {
                 return Err(error);
             }
         }
-        let polling = AbortOnDropHandle::new(tokio::spawn(keep_polling(script.clone(), sink)));
+        let own = script.clone();
+        let polling = async move { poll::keep(&sink, own.options.interval, || own.run()).await };
+        let polling = AbortOnDropHandle::new(tokio::spawn(polling));
         Ok(Box::new(Polling { script, owned: Mutex::new(Some((polling, family))) }))
-    }
-}
-
-async fn keep_polling(script: Arc<Script>, sink: Sink) {
-    loop {
-        let run = async || script.run().await.inspect(|_| sink.source(Source::Live));
-        let error = poll::run(&sink, script.options.interval, run).await;
-        sink.source(Source::Lost(error.cause().trim_end_matches('.').to_owned()));
-        let lost = Moment::now();
-        while script.run().await.is_err() {
-            tokio::time::sleep(RETRY).await;
-        }
-        sink.gap(lost, "the script was failing");
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod chromium;
 mod custom;
+mod desktop;
+mod mosaic;
 mod page;
 mod poll;
 mod registry;
@@ -45,6 +47,16 @@ pub trait Adapter: Send + Sync {
         &[Ability::SeeingOthers, Ability::Scripts]
     }
 
+    /// Whether it takes [`Options::launch`] and [`Options::window`]. If not, a call that gives them is refused.
+    fn launches(&self) -> bool {
+        false
+    }
+
+    /// What there is to record now, such as windows or devices: a line each, with the `target` that names it.
+    async fn targets(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What it would use, or why it cannot run and the command that mends that.
     async fn readiness(&self) -> Result<String>;
 
@@ -68,6 +80,11 @@ pub enum Ability {
 /// One running recording. Calls may overlap, and their futures may be dropped.
 #[async_trait]
 pub trait Session: Send + Sync {
+    /// Does what must come before an action's mark, so that it is not taken for the result: raising a window, say.
+    async fn prepare(&self, _action: &Action) -> Result<()> {
+        Ok(())
+    }
+
     /// Carries out an action with real input. What the target cannot do is an error, never a silent success.
     async fn perform(&self, action: Action) -> Result<()>;
 
@@ -128,6 +145,10 @@ pub struct Options {
     pub interval: Duration,
     /// Whether to keep a history of text. `None` leaves it to the adapter.
     pub text_history: Option<bool>,
+    /// The command that starts the target, unless that is up already.
+    pub launch: Option<String>,
+    /// Which of the target's windows to record.
+    pub window: Option<String>,
     /// The folder that commands run in.
     pub cwd: PathBuf,
     /// Variables that commands get beside the server's own.
@@ -143,6 +164,8 @@ impl Default for Options {
             headless: true,
             interval: ms(150),
             text_history: None,
+            launch: None,
+            window: None,
             cwd: PathBuf::new(),
             env: Vec::new(),
             timeout: ms(30_000),

@@ -5,10 +5,33 @@ use std::time::Duration;
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::Sink;
-use crate::model::{Error, Moment, Picture, Result, Sampling};
+use crate::model::{Error, Moment, Picture, Result, Sampling, Source, ms};
 
 /// Failures in a row after which the source counts as gone.
 const PATIENCE: u32 = 3;
+const RETRY: Duration = ms(1000);
+
+/// The state of a source that gives no picture for this reason.
+pub fn lost(error: &Error) -> Source {
+    Source::Lost(error.cause().trim_end_matches('.').to_owned())
+}
+
+/// Like [`run`], but a source that is lost is tried again for good. Drop it to stop.
+pub async fn keep<Grab>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab)
+where
+    Grab: Future<Output = Result<Picture>>,
+{
+    loop {
+        let grab_live = async || grab().await.inspect(|_| sink.source(Source::Live));
+        let error = run(sink, period, grab_live).await;
+        sink.source(lost(&error));
+        let since = Moment::now();
+        while grab().await.is_err() {
+            tokio::time::sleep(RETRY).await;
+        }
+        sink.gap(since, "the source was giving no picture");
+    }
+}
 
 /// Takes a picture every `period` until `grab` keeps failing, and returns its last error. Drop it to stop.
 pub async fn run<Grab>(sink: &Sink, period: Duration, mut grab: impl FnMut() -> Grab) -> Error

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Adapter;
 use super::chromium::Chromium;
 use super::custom::Custom;
+use super::desktop::Gui;
 use super::terminal::Terminal;
 use crate::config::NO_EXEC;
 use crate::model::text::quote;
@@ -29,14 +30,25 @@ pub struct Registry {
 impl Registry {
     pub fn new(may_run_commands: bool) -> Self {
         Self {
-            adapters: vec![Arc::new(Chromium), Arc::new(Terminal::Tui), Arc::new(Terminal::Cli), Arc::new(Custom)],
+            adapters: vec![
+                Arc::new(Chromium),
+                Arc::new(Gui::default()),
+                Arc::new(Terminal::Tui),
+                Arc::new(Terminal::Cli),
+                Arc::new(Custom),
+            ],
             may_run_commands,
         }
     }
 
     /// An error if the user has switched the adapter off.
     pub fn check_allowed(&self, adapter: &dyn Adapter) -> Result<()> {
-        match adapter.runs_commands() && !self.may_run_commands {
+        self.check_command(adapter.runs_commands())
+    }
+
+    /// An error if a call that `names_one` is forbidden to.
+    pub fn check_command(&self, names_one: bool) -> Result<()> {
+        match names_one && !self.may_run_commands {
             true => Err(Error::new(format!("{NO_EXEC} is set, so no command is run."))
                 .next("Only the user can change that, in the server's environment.")),
             false => Ok(()),

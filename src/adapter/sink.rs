@@ -36,7 +36,10 @@ pub(crate) enum Signal {
         title: String,
     },
     Interaction(Interaction),
+    /// The action under way types this into a password field.
     Secret(String),
+    /// A password field holds this, whoever typed it.
+    SecretSeen(String),
     /// Where the document `key` plays videos from now on.
     Footage {
         key: u64,

@@ -30,6 +30,12 @@ impl Secrets {
         self.forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
     }
 
+    pub fn absorb(&mut self, other: &Self) {
+        let new: Vec<String> = other.forms.iter().filter(|form| !self.forms.contains(form)).cloned().collect();
+        self.forms.extend(new);
+        self.forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
+    }
+
     pub fn mask(&self, text: String) -> String {
         self.forms.iter().fold(text, |text, form| if text.contains(form) { text.replace(form, MASK) } else { text })
     }

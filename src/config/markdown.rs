@@ -58,15 +58,18 @@ pub fn lines(text: &str) -> Vec<Line> {
     let (mut fence, mut is_comment): (Option<&str>, bool) = (None, false);
     let mut lines = Vec::new();
     for (index, line) in text.lines().enumerate() {
-        let bare = line.trim();
+        let bare = if fence.is_none() { without_marker(line).0 } else { line.trim_start_matches([' ', '>']) }.trim();
         let run = |sign: char| &bare[..bare.len() - bare.trim_start_matches(sign).len()];
         // Backticks later in the line make it a span of code, not a fence.
         let marks = [run('`'), run('~')].into_iter().find(|run| run.len() >= 3 && !bare[run.len()..].contains('`'));
         match (fence, marks.filter(|_| !is_comment)) {
-            (None, Some(marks)) => fence = Some(marks),
+            // A fence that is never closed would hide all that follows.
+            (None, Some(marks)) if text.lines().skip(index + 1).any(|later| later.contains(marks)) => {
+                fence = Some(marks)
+            }
             (Some(open), Some(marks)) if marks.starts_with(open) && marks == bare => fence = None,
             (Some(_), _) => lines.push(Line { number: index + 1, text: line.to_owned(), is_code: true }),
-            (None, None) => {
+            (None, _) => {
                 lines.push(Line { number: index + 1, text: uncommented(line, &mut is_comment), is_code: false });
             }
         }

@@ -53,10 +53,7 @@ impl Config {
 
     /// A path as a user writes it: absolute, from the project's folder, or from `~`.
     pub fn path(&self, text: &str) -> PathBuf {
-        match (text.strip_prefix("~/"), dirs::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => self.project.join(text),
-        }
+        crate::model::resolve(text, &self.project)
     }
 
     /// Where the store may be, in order of preference.

@@ -56,33 +56,33 @@ impl Config {
 /// The items' texts, ticked or not. The error is the number of a line that is nested too deep.
 fn checklist(text: &str) -> Result<Vec<String>, usize> {
     let (mut items, mut indents) = (Vec::<String>::new(), Vec::new());
-    let mut is_open = false;
-    for line in markdown::lines(text) {
+    // The indent of the item that a line may go on with, and whether a blank line has come since.
+    let mut open: Option<(usize, bool)> = None;
+    for line in markdown::lines(text).into_iter().filter(|line| !line.is_code) {
         let (rest, is_listed) = markdown::without_marker(&line.text);
-        if is_listed && !line.is_code {
-            let indent = line.text.len() - line.text.trim_start().len();
+        let indent = line.text.len() - line.text.trim_start().len();
+        if is_listed {
             indents.retain(|&outer| outer < indent);
             indents.push(indent);
             if indents.len() > MOST_NESTING {
                 return Err(line.number);
             }
         }
-        let ticked = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let ticked = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).filter(|_| is_listed);
         // Any one sign in the box will do, but "[1](url)" is a link.
         let item = ticked.filter(|(tick, text)| tick.trim().chars().count() <= 1 && !text.starts_with(['(', '[', ':']));
-        let is_continued = is_open && !is_listed && line.text.starts_with([' ', '\t']) && !rest.trim().is_empty();
-        is_open = !line.is_code
-            && match (item.filter(|_| is_listed), items.last_mut()) {
-                (Some((_, text)), _) => {
-                    items.push(text.to_owned());
-                    true
-                }
-                (None, Some(last)) if is_continued => {
-                    last.extend([" ", rest]);
-                    true
-                }
-                (None, _) => false,
-            };
+        let is_wrapped = |after_blank: bool| !after_blank && !is_listed && !line.text.starts_with(['#', '|', '-', '=']);
+        match (item, open, items.last_mut()) {
+            (Some((_, text)), ..) => {
+                items.push(text.to_owned());
+                open = Some((indent, false));
+            }
+            (None, Some((own, _)), _) if rest.trim().is_empty() => open = Some((own, true)),
+            (None, Some((own, after_blank)), Some(last)) if indent > own || is_wrapped(after_blank) => {
+                last.extend([if is_listed { "; " } else { " " }, rest]);
+            }
+            _ => open = None,
+        }
     }
     Ok(items.iter().map(|item| clean(item)).filter(|item| !item.is_empty()).collect())
 }
@@ -96,6 +96,12 @@ mod tests {
         let text = "# Task\n- [ ] One\n  goes on\n* [X] Two\n    1. [x] Three\n-[] Four\n> + [ ]Five\n- plain\n  more\n\
                     - [1](http://a) link\n- [ ]\n```\n- [ ] example\n```\n<!-- - [ ] dropped -->";
         assert_eq!(checklist(text).unwrap(), ["One goes on", "Two", "Three", "Four", "Five"]);
+    }
+
+    #[test]
+    fn no_item_and_no_part_of_one_is_lost() {
+        let text = "- ```js\n  a\n  ```\n- [ ] Login\n  - shows it\n\n  - keeps it\n- [ ] Two\nlines\n\nProse\n```\n- [ ] Last";
+        assert_eq!(checklist(text).unwrap(), ["Login; shows it; keeps it", "Two lines", "Last"]);
     }
 
     #[test]

@@ -16,6 +16,9 @@ pub struct Batch {
     pub criteria: Vec<String>,
     /// Whether a verdict on each criterion of each capture was asked for.
     pub detailed: bool,
+    /// Why files that were named for it are no part of it.
+    #[serde(default)]
+    pub skipped: Vec<String>,
 }
 
 #[derive(Clone)]

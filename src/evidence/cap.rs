@@ -145,9 +145,11 @@ impl Store {
             Shelf::Checks => judged(Id::Check(number)),
             Shelf::Captures => judged(Id::Capture(number)),
             Shelf::Outputs | Shelf::Demos => Some(Worth::Other),
-            Shelf::Batches | Shelf::Buffers => {
-                disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| Worth::Other)
-            }
+            Shelf::Batches => self.batch(number).ok().map(|batch| {
+                let has_passed = batch.criteria.iter().all(|one| one.judgement.status() == Status::Pass);
+                if has_passed { Worth::Passed } else { Worth::Other }
+            }),
+            Shelf::Buffers => disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| Worth::Other),
         };
         if shelf == Shelf::Buffers {
             content.0.append(&mut records.0);

@@ -50,35 +50,44 @@ pub struct Judgement {
     pub history: Vec<Verdict>,
     /// Why the newest cannot be read. An older one then does not count.
     pub problem: Option<Error>,
+    is_outdated: bool,
 }
 
 fn path_of(folder: &Path, id: Id, serial: usize) -> PathBuf {
     folder.join(format!("verdict-{id}-{serial}.json"))
 }
 
+/// The numbers of the verdicts on `id`, in order. Some may have been deleted.
+fn serials(folder: &Path, id: Id) -> Vec<usize> {
+    let (names, prefix) = (std::fs::read_dir(folder).into_iter().flatten().flatten(), format!("verdict-{id}-"));
+    let serial =
+        |name: std::ffi::OsString| name.to_str()?.strip_prefix(&prefix)?.strip_suffix(".json")?.parse::<u32>().ok();
+    let mut serials: Vec<usize> =
+        names.filter_map(|entry| serial(entry.file_name())).map(|serial| serial as usize).collect();
+    serials.sort_unstable();
+    serials
+}
+
 impl Judgement {
     pub(super) fn read(folder: &Path, id: Id) -> Self {
         let mut judgement = Self::default();
-        for serial in 1.. {
-            let path = path_of(folder, id, serial);
-            match disk::read_json(&path) {
-                Ok(Some(verdict)) => {
-                    judgement.history.push(verdict);
-                    judgement.problem = None;
-                }
-                Ok(None) => break,
-                Err(problem) => judgement.problem = Some(problem),
-            }
-            // In a folder that cannot be entered, every name fails alike.
-            if judgement.problem.is_some() && !path.exists() {
-                break;
-            }
+        for serial in serials(folder, id) {
+            judgement.problem =
+                disk::read_json(&path_of(folder, id, serial)).map(|one| judgement.history.extend(one)).err();
         }
         judgement
     }
 
+    /// Adds the verdicts of an earlier round. A pass from before `round` no longer counts.
+    pub fn absorb(&mut self, earlier: Self, round: Timestamp) {
+        self.history.splice(..0, earlier.history);
+        self.history.sort_by_key(|verdict| verdict.timestamp);
+        self.is_outdated =
+            self.history.last().is_some_and(|last| last.status == Status::Pass && last.timestamp <= round);
+    }
+
     pub fn verdict(&self) -> Option<&Verdict> {
-        self.history.last().filter(|_| self.problem.is_none())
+        self.history.last().filter(|_| self.problem.is_none() && !self.is_outdated)
     }
 
     pub fn status(&self) -> Status {
@@ -92,7 +101,8 @@ impl Store {
         let folder = self.folder_of(verdict.id);
         let write = || {
             let bytes = disk::to_json(verdict)?;
-            let attempts = (1..).map(|serial| path_of(&folder, verdict.id, serial)).filter(|path| !path.exists());
+            let attempts = (serials(&folder, verdict.id).pop().unwrap_or(0) + 1..)
+                .map(|serial| path_of(&folder, verdict.id, serial));
             let is_taken =
                 |attempt: &io::Result<()>| attempt.as_ref().is_err_and(|e| e.kind() == io::ErrorKind::AlreadyExists);
             attempts.map(|path| disk::write_once(&path, &bytes)).find(|attempt| !is_taken(attempt)).unwrap_or(Ok(()))

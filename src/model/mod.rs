@@ -23,6 +23,6 @@ pub use keys::{Chord, Key, Modifiers};
 pub(crate) use picture::{Content, Frame, FrameId};
 pub use picture::{Drawing, Picture, Pixels};
 pub use target::Target;
-pub(crate) use target::without_password;
+pub(crate) use target::{resolve, without_password};
 pub use time::Moment;
 pub(crate) use time::{Interval, ms, parse_duration};

@@ -1,7 +1,7 @@
 //! What to record.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use url::Url;
 
@@ -14,6 +14,8 @@ use super::{Error, Result};
 pub enum Target {
     /// A web page, by its absolute URL.
     Page(String),
+    /// An .exe file or an .app bundle, by its absolute path.
+    App(PathBuf),
     /// `scheme:rest`, for the adapter that claims the scheme.
     Other {
         /// In lower case.
@@ -50,6 +52,12 @@ impl Target {
             page(&format!("http://{text}"))
         } else if is_scheme {
             Ok(Some(Self::Other { scheme, rest: rest.trim().to_owned() }))
+        } else if [".exe", ".app", ".appimage"]
+            .iter()
+            .any(|end| text.trim_end_matches('/').to_lowercase().ends_with(end))
+        {
+            let path = resolve(text, base);
+            if path.exists() { Ok(Some(Self::App(path))) } else { Err(no_file(&path, base)) }
         } else {
             html_file(text, base)
         }
@@ -72,17 +80,24 @@ fn html_file(text: &str, base: &Path) -> Result<Option<Target>> {
     // A query or fragment may follow the name, but a file's name may hold those signs too.
     let cuts = std::iter::once(text.len()).chain(text.match_indices(['?', '#']).map(|(at, _)| at));
     let splits: Vec<(&str, &str)> = cuts.map(|at| text.split_at(at)).filter(|(name, _)| is_html(name)).collect();
-    let resolve = |name: &str| match (name.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => base.join(name),
-    };
+    let resolve = |name: &str| resolve(name, base);
     let Some((first, _)) = splits.first() else { return Ok(None) };
     let found = splits.iter().find(|(name, _)| resolve(name).is_file());
     let url = found.and_then(|(name, suffix)| Url::from_file_path(resolve(name)).ok()?.join(suffix).ok());
-    url.map(|url| Some(Target::Page(url.into()))).ok_or_else(|| {
-        Error::new(format!("There is no file {}.", quote(&resolve(first).to_string_lossy())))
-            .next(format!("Pass an absolute path, or one relative to {}.", base.display()))
-    })
+    url.map(|url| Some(Target::Page(url.into()))).ok_or_else(|| no_file(&resolve(first), base))
+}
+
+/// A path as a user writes it: absolute, from `base`, or from `~`.
+pub(crate) fn resolve(name: &str, base: &Path) -> PathBuf {
+    match (name.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => base.join(name),
+    }
+}
+
+fn no_file(path: &Path, base: &Path) -> Error {
+    Error::new(format!("There is no file {}.", quote(&path.to_string_lossy())))
+        .next(format!("Pass an absolute path, or one relative to {}.", base.display()))
 }
 
 /// A URL as it may be shown or stored.
@@ -96,6 +111,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Page(url) => f.write_str(&without_password(url)),
+            Self::App(path) => path.display().fmt(f),
             Self::Other { scheme, rest } if rest.is_empty() => f.write_str(scheme),
             Self::Other { scheme, rest } => write!(f, "{scheme}:{rest}"),
         }

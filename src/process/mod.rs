@@ -1,5 +1,6 @@
 //! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
 
+mod launched;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
@@ -12,6 +13,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use launched::Launched;
 use parking_lot::Mutex;
 pub use platform::{SHELL, shell};
 use tempfile::TempDir;
@@ -127,11 +129,20 @@ impl LastWords {
     /// Waits a little for the last of it, since a child of the program may keep the pipe open.
     pub async fn complete(&self) -> String {
         for _ in 0..50 {
-            if Arc::strong_count(&self.0) == 1 {
+            if self.has_ended() {
                 break;
             }
             tokio::time::sleep(ms(10)).await;
         }
+        self.so_far()
+    }
+
+    /// All that had the output open have closed it.
+    fn has_ended(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    fn so_far(&self) -> String {
         String::from_utf8_lossy(self.0.lock().make_contiguous()).trim().to_owned()
     }
 }

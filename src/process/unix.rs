@@ -1,11 +1,11 @@
 //! Ending a process tree on Linux and macOS.
 
 use std::io;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgid, kill_process_group, waitid};
 
 pub const SHELL: (&str, &str) = ("/bin/sh", "-c");
 
@@ -39,10 +39,27 @@ pub fn hang_up(leader: u32) -> bool {
     Pid::from_raw(leader as i32).is_some_and(|group| kill_process_group(group, Signal::HUP).is_ok())
 }
 
+/// The same, for a program that has no terminal.
+pub fn ask_to_end(leader: u32) -> bool {
+    Pid::from_raw(leader as i32).is_some_and(|group| kill_process_group(group, Signal::TERM).is_ok())
+}
+
+/// The child is left unreaped, so that the number of its group cannot pass to a stranger.
+pub fn status(child: &mut Child) -> Option<ExitStatus> {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT | WaitIdOptions::NOHANG;
+    let status = waitid(WaitId::Pid(Pid::from_child(child)), options).ok()??;
+    status.exit_status().map(|code| code << 8).or(status.terminating_signal()).map(ExitStatus::from_raw)
+}
+
 /// Ends a process group when dropped, or when the server dies.
 pub struct Tether(Child);
 
 impl Tether {
+    pub fn includes(&self, leader: u32, pid: u32) -> bool {
+        let group = Pid::from_raw(pid as i32).and_then(|pid| getpgid(Some(pid)).ok());
+        group.is_some() && group == Pid::from_raw(leader as i32)
+    }
+
     pub fn new(leader: &dyn portable_pty::Child, scratch: Option<&Path>, brand: Option<&str>) -> io::Result<Self> {
         let group = leader.process_id().ok_or_else(|| io::Error::other("the program has no id"))?;
         Command::new(SHELL.0)

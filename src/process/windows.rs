@@ -3,7 +3,7 @@
 use std::io;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus};
 
 use win32job::{ExtendedLimitInfo, Job};
 
@@ -27,16 +27,28 @@ pub fn hang_up(_leader: u32) -> bool {
     false
 }
 
+pub fn ask_to_end(_leader: u32) -> bool {
+    false
+}
+
+pub fn status(child: &mut Child) -> Option<ExitStatus> {
+    child.try_wait().ok()?
+}
+
 /// The system ends a job's processes when its last handle closes, however the server ends.
 pub struct Tether {
-    _job: Job,
+    job: Job,
 }
 
 impl Tether {
+    pub fn includes(&self, _leader: u32, pid: u32) -> bool {
+        self.job.query_process_id_list().is_ok_and(|all| all.contains(&(pid as usize)))
+    }
+
     pub fn new(leader: &dyn portable_pty::Child, _scratch: Option<&Path>, _brand: Option<&str>) -> io::Result<Self> {
         let handle = leader.as_raw_handle().ok_or_else(|| io::Error::other("the program has no handle"))?;
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         job.assign_process(handle as isize)?;
-        Ok(Self { _job: job })
+        Ok(Self { job })
     }
 }

@@ -125,11 +125,16 @@ impl Recorder {
         let is_hover = matches!(intent, Intent::Hover(_));
         let mut planner = Planner { live, patience: patience.unwrap_or(PATIENCE), is_drawn: false };
         let plan = planner.plan(intent, &self.config.project).await?;
+        if let Some(first) = plan.actions.first() {
+            live.session.prepare(first).await?;
+        }
         if !planner.is_drawn {
             // If the target hangs, the action says so itself.
             let _ = live.session.finish_drawing().await;
         }
+        let text = if plan.began.is_none() { live.text_now().await } else { None };
         let at = plan.began.unwrap_or_else(Moment::now);
+        live.keep_text_at(at, text);
         let is_text =
             live.is_terminal() && matches!(plan.actions.last(), Some(Action::Type { .. } | Action::Fill { .. }));
         let echoed = plan.typed.clone().filter(|_| is_text).unwrap_or_default();
@@ -327,7 +332,7 @@ impl Planner<'_> {
         let now = Geometry { size: view.source, window: self.live.recording.tape().recorded_window.clone() };
         if let Some(seen) = self.live.shown.lock().clone().filter(|seen| *seen != now) {
             let change = match seen.size == now.size {
-                true => "Another window has come to the front".to_owned(),
+                true => "Another window has come to the front, or a pop-up has moved the picture,".to_owned(),
                 false => format!("The screen went from {} to {}", seen.size, now.size),
             };
             return Err(Error::new(format!("{change} after your last image, so {point} may miss. Nothing was done."))

@@ -69,6 +69,18 @@ impl Recorder {
         compute(move || saving::record(&store, &live, &viewing, kind)).await
     }
 
+    /// Stores the span since `mark` as a check, which is pending like any other, so that a failure leaves a trace.
+    pub async fn keep_failure(&self, live: &Arc<Live>, mark: Mark, expected: String, why: String) -> Result<Stored> {
+        let ask = Ask {
+            expected: Some(expected),
+            timeout: Some(Duration::ZERO),
+            first_change: Some(Duration::ZERO),
+            ..Ask::default()
+        };
+        let (viewing, live, store) = (self.look(live, mark, ask).await?, live.clone(), self.store.clone());
+        compute(move || saving::record(&store, &live, &viewing, Kind::Stop(why))).await
+    }
+
     /// The last action, or the last capture if that came later.
     pub fn uncaptured_since(&self, live: &Live) -> Mark {
         let (mark, captured) = (self.mark_of(live, None).unwrap_or_else(|_| live.start_mark()), *live.captured.lock());

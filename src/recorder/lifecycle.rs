@@ -53,6 +53,7 @@ impl Recorder {
     ) -> Result<T> {
         let (live, _reservation) = self.open(plan).await?;
         let outcome = work(live.clone()).await;
+        self.secrets.lock().absorb(&live.recording.tape().secrets);
         end(&live).await;
         outcome
     }
@@ -81,6 +82,7 @@ impl Recorder {
             shown: Mutex::default(),
             answered: Mutex::default(),
             output_file: Mutex::default(),
+            texts_at_marks: Mutex::default(),
             captured: Mutex::default(),
             closing: CancellationToken::new(),
             followers: TaskTracker::new(),
@@ -129,6 +131,7 @@ impl Recorder {
             ))
             .next("Free some space and try again, or leave `keep` out."));
         }
+        self.secrets.lock().absorb(&live.recording.tape().secrets);
         self.buffers.lock().retain(|other| !Arc::ptr_eq(other, &live));
         // A task of its own, so that a cancelled call still ends the session.
         let ending = live.clone();

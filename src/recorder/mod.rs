@@ -34,11 +34,11 @@ use self::capturing::Turns;
 use self::find::Refs;
 use self::ingest::Recording;
 use crate::adapter::{Ability, Registry, Session};
-use crate::buffer::{Mark, MarkId, Marks, Origin};
+use crate::buffer::{Mark, MarkId, Marks, Origin, Secrets};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, shorten};
-use crate::model::{Error, Interval, Moment, Rect, Result, Size, Target};
+use crate::model::{Error, Interval, Moment, Rect, Result, Size, Target, TextLine};
 
 pub struct Recorder {
     pub config: Config,
@@ -48,6 +48,8 @@ pub struct Recorder {
     /// The names of buffers that are still starting.
     starting: Mutex<Vec<String>>,
     marks: Mutex<Marks>,
+    /// Those of the buffers that have ended.
+    secrets: Mutex<Secrets>,
 }
 
 /// One running buffer.
@@ -69,6 +71,8 @@ pub struct Live {
     answered: Mutex<Vec<Answered>>,
     /// Where a command's long output is saved.
     output_file: Mutex<Option<std::path::PathBuf>>,
+    /// Without a text history: what was on screen at the last few marks.
+    texts_at_marks: Mutex<Vec<(Moment, Vec<TextLine>)>>,
     /// Where the last capture's span ended.
     captured: Mutex<Moment>,
     /// Fires when it is about to stop. Its followers get a moment to finish.
@@ -127,11 +131,20 @@ impl Live {
 impl Recorder {
     pub fn new(config: Config, registry: Registry) -> Self {
         let store = Arc::new(Store::new(&config));
-        Self { config, registry, store, buffers: Mutex::default(), starting: Mutex::default(), marks: Mutex::default() }
+        Self {
+            config,
+            registry,
+            store,
+            buffers: Mutex::default(),
+            starting: Mutex::default(),
+            marks: Mutex::default(),
+            secrets: Mutex::default(),
+        }
     }
 
-    /// Takes the passwords that were typed into any running buffer out of a text.
+    /// Takes the passwords that were typed into any buffer out of a text.
     pub fn without_secrets(&self, text: String) -> String {
+        let text = self.secrets.lock().mask(text);
         self.buffers.lock().iter().fold(text, |text, live| live.masked_text(text))
     }
 
@@ -158,6 +171,7 @@ impl Recorder {
         let adapters = self.registry.all().iter().map(async |adapter| AdapterInfo {
             name: adapter.name(),
             forms: adapter.forms(),
+            targets: adapter.targets().await,
             readiness: self.registry.check_allowed(&**adapter).and(adapter.readiness().await),
         });
         let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
@@ -170,7 +184,10 @@ impl Recorder {
         let buffers = self.buffers.lock().clone();
         // A target that hangs is reported by the verify that follows.
         futures_util::future::join_all(buffers.iter().map(|live| live.session.finish_drawing())).await;
+        let texts =
+            futures_util::future::join_all(buffers.iter().filter(|_| !is_done).map(|live| live.text_now())).await;
         let now = Moment::now();
+        buffers.iter().zip(texts).for_each(|(live, lines)| live.keep_text_at(now, lines));
         let mut marks = self.marks.lock();
         let checked = buffers.iter().filter_map(|live| live.answered.lock().last().map(|answered| answered.span.end));
         let previous = checked.chain(marks.newest_first().map(|mark| mark.at).take(1)).max();

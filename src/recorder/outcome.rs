@@ -25,6 +25,7 @@ pub struct AdapterInfo {
     pub name: &'static str,
     pub forms: &'static str,
     pub readiness: Result<String>,
+    pub targets: Vec<String>,
 }
 
 pub struct Survey {

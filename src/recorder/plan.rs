@@ -56,6 +56,17 @@ impl Recorder {
             }
         };
         let options = &mut start.options;
+        if !adapter.launches() && (options.launch.is_some() || options.window.is_some()) {
+            return Err(Error::new(format!(
+                "A {} target takes neither `launch` nor `window`. Nothing was started.",
+                adapter.name()
+            ))
+            .next("Leave them out. They are for desktop apps, whose target is window:<title>."));
+        }
+        self.registry.check_command(options.launch.is_some() || matches!(target, Target::App(_)))?;
+        if options.launch.as_ref().is_some_and(|command| command.contains('\0')) {
+            return Err(Error::new("`launch` is no command that a shell could run.").next("Take the NUL out."));
+        }
         options.cwd = base.join(&options.cwd);
         if !options.cwd.is_dir() {
             let folder = quote(&options.cwd.to_string_lossy());
@@ -64,10 +75,12 @@ impl Recorder {
         }
         options.headless = start.headless.map_or_else(|| settings.headless(), |given| Ok(Some(given)))?.unwrap_or(true);
         if options.viewport.is_none() {
-            // One project may have a page and a terminal, and a size is in pixels or in cells.
-            let is_in_cells = |size: &Size| size.width <= 400 && size.height <= 150;
-            let is_terminal = matches!(adapter.name(), "tui" | "cli");
-            options.viewport = settings.viewport()?.filter(|size| is_in_cells(size) == is_terminal);
+            // One project may have a page and a terminal, and a size is in pixels or in cells. A window keeps its own.
+            let fits = |size: &Size| match size.width <= 400 && size.height <= 150 {
+                true => matches!(adapter.name(), "tui" | "cli"),
+                false => matches!(target, Target::Page(_)),
+            };
+            options.viewport = settings.viewport()?.filter(fits);
         }
         Ok(Plan { adapter, target, start })
     }

@@ -1,28 +1,60 @@
 //! Text waits on a target without a text history, by looking at its elements now and then.
 
+use std::time::Duration;
+
 use super::{GoneAnswer, Live, TextAnswer, text_wait};
 use crate::analysis::Study;
-use crate::model::{Moment, Search, TextLine, TextSpan, ms};
+use crate::model::{Moment, Result, Search, TextLine, TextSpan, ms};
+
+/// An action waits no longer than this for the text at its mark.
+const SNAPSHOT_LIMIT: Duration = ms(1000);
+const MOST_SNAPSHOTS: usize = 16;
+
+impl Live {
+    async fn visible_text(&self) -> Result<Vec<TextLine>> {
+        let elements = self.session.elements(&Search::OnScreen).await?.into_iter().filter(|element| !element.covered);
+        Ok(elements.map(|element| TextLine::new(element.text, Some(element.rect))).collect())
+    }
+
+    /// What is on screen just before a mark, by which a later look tells new text from old. `None` with a history.
+    pub(super) async fn text_now(&self) -> Option<Vec<TextLine>> {
+        let has_history = self.recording.tape().texts.is_some();
+        if has_history { None } else { tokio::time::timeout(SNAPSHOT_LIMIT, self.visible_text()).await.ok()?.ok() }
+    }
+
+    pub(super) fn keep_text_at(&self, mark: Moment, lines: Option<Vec<TextLine>>) {
+        let mut kept = self.texts_at_marks.lock();
+        kept.extend(lines.map(|lines| (mark, lines)));
+        let surplus = kept.len().saturating_sub(MOST_SNAPSHOTS);
+        kept.drain(..surplus);
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Polled {
-    /// Those of the first look are dated at the mark.
+    /// Those from the mark are dated at it. Without those, so are the lines of the first look.
     lines: Vec<TextSpan>,
     failure: Option<String>,
     looked: Option<Moment>,
 }
 
 impl Polled {
-    pub(super) async fn update(&mut self, live: &Live, mark: Moment) {
-        if self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
+    /// With `is_last`, the answer will rest on this look, so it is not put off.
+    pub(super) async fn update(&mut self, live: &Live, mark: Moment, is_last: bool) {
+        if !is_last && self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
             return;
         }
-        let found = live.session.elements(&Search::OnScreen).await;
+        let found = live.visible_text().await;
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
-        let Ok(found) = found else { return };
-        let now = self.looked.replace(Moment::now()).map_or(mark, |_| Moment::now());
-        let mut current: Vec<TextLine> =
-            found.into_iter().map(|element| TextLine::new(element.text, Some(element.rect))).collect();
+        let Ok(current) = found else { return };
+        if self.looked.replace(Moment::now()).is_none() {
+            let at_mark = live.texts_at_marks.lock().iter().find(|(at, _)| *at == mark).map(|(_, lines)| lines.clone());
+            self.see(at_mark.unwrap_or_else(|| current.clone()), mark);
+        }
+        self.see(current, Moment::now());
+    }
+
+    fn see(&mut self, mut current: Vec<TextLine>, now: Moment) {
         for span in self.lines.iter_mut().filter(|span| span.gone.is_none()) {
             match current.iter().position(|line| line.text == span.line.text) {
                 Some(index) => drop(current.swap_remove(index)),
@@ -33,15 +65,23 @@ impl Polled {
     }
 
     pub fn answer(&self, wanted: &str, mark: Moment, study: &Study) -> TextAnswer {
-        // Only unchanged pixels prove that a line from the first look is older than the mark. Changed ones prove
-        // nothing: an old toast also fades and moves.
-        let is_undated = |line: &str| self.lines.iter().any(|span| span.line.text == line && study.was_painted(span));
-        match (&self.failure, text_wait::answer(&self.lines, wanted, mark, |_| true)) {
+        // A look tells only that a line came at some time since the mark.
+        let was_painted = |span: &TextSpan| study.was_painted(&TextSpan { shown: mark, ..span.clone() });
+        // Only unchanged pixels prove that an old line has not gone and come again between two looks.
+        let is_undated = |line: &str| {
+            self.lines.iter().any(|span| span.line.text == line && span.gone.is_none() && was_painted(span))
+        };
+        match (&self.failure, text_wait::answer(&self.lines, wanted, mark, was_painted)) {
             (Some(why), _) => TextAnswer::Unavailable(why.clone()),
             (None, TextAnswer::AlreadyPresent(matches)) if matches.iter().any(|found| is_undated(&found.line)) => {
                 TextAnswer::Unavailable(
                     "It was on screen at the first look, but without a text history its age is unknown.".into(),
                 )
+            }
+            (None, TextAnswer::Appeared(mut matches)) => {
+                let latest = study.last_change().filter(|&at| at > mark);
+                matches.iter_mut().for_each(|found| found.shown = latest.map_or(found.shown, |at| at.min(found.shown)));
+                TextAnswer::Appeared(matches)
             }
             (None, answer) => answer,
         }

@@ -18,6 +18,8 @@ const MOST_LINES: usize = 20;
 
 pub enum Kind {
     Check,
+    /// A check of where a sequence stopped, with why it did.
+    Stop(String),
     /// With `cut`, the next event came at that time, and what followed is no part of this one.
     Capture {
         event: String,
@@ -29,8 +31,9 @@ pub enum Kind {
 /// Saves the whole frame of each state, and the page's HTML or the terminal's text.
 pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     let Viewing { answer, reel, .. } = viewing;
+    let stop = if let Kind::Stop(why) = &kind { Some(live.masked_text(why.clone())) } else { None };
     let (event, html, cut) = match kind {
-        Kind::Check => (None, None, None),
+        Kind::Check | Kind::Stop(_) => (None, None, None),
         Kind::Capture { event, html, cut } => {
             (Some(event), html, cut.filter(|&at| at < answer.now && reel.at(at).is_some()))
         }
@@ -94,7 +97,9 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
             Source::Exited(exit) if cut.is_none() => Some(format!("The program ended with {exit}.")),
             Source::Lost(why) if cut.is_none() => Some(format!("The source was lost: {why}.")),
             _ => None,
-        },
+        }
+        .filter(|_| stop.is_none())
+        .or(stop),
         has_dom: html.is_some(),
         has_text: text.is_some(),
         states,

@@ -110,7 +110,7 @@ impl Tape {
 
     /// A terminal that is empty says so in its text.
     pub fn is_blank(&self) -> bool {
-        self.pixels.is_some() && self.history.is_blank()
+        self.history.is_blank() && self.frames.current().is_some_and(|frame| frame.picture.text().is_none())
     }
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
@@ -193,6 +193,7 @@ impl Tape {
             }
             Signal::Page { url, title } => self.show_page(Page { since: now, url: shorten(&url, 2000), title }),
             Signal::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
+            Signal::SecretSeen(secret) => self.secrets.add(&secret),
             Signal::Secret(secret) => {
                 self.secrets.add(&secret);
                 self.secrets_typed += 1;

@@ -201,7 +201,7 @@ impl Subject {
                 }
             }
             if wants_text && recording.tape().texts.is_none() {
-                polled.update(&self.live, self.mark.at).await;
+                polled.update(&self.live, self.mark.at, is_confirming).await;
             }
             let (began, mut changes) = (Moment::now(), recording.changes());
             let (own, lines) = (self.clone(), polled.clone());
@@ -292,10 +292,9 @@ impl Subject {
         let (pending, responded) = (tape.requests.pending(mark, clock), tape.requests.last_end(mark));
         // These are changes, though the tiles do not show them.
         let is_exited = matches!(tape.source, Source::Exited(_));
-        let unseen = tape
-            .events
-            .since(mark)
-            .filter(|event| event.kind == EventKind::Dialog || is_exited && event.kind == EventKind::Exit);
+        let unseen = tape.events.since(mark).filter(|event| {
+            matches!(event.kind, EventKind::Dialog | EventKind::Window) || is_exited && event.kind == EventKind::Exit
+        });
         let unseen = unseen.map(|event| event.at).chain(tape.cursor_moved.filter(|&at| at > mark));
         let edits = tape.control_changes.since(mark).filter(|(_, rect)| is_wanted(*rect)).map(|&(at, _)| at);
         let (last_unseen, edits): (_, Vec<Moment>) = (unseen.max(), edits.collect());

@@ -12,7 +12,12 @@ fn describe(buffer: &BufferInfo) -> String {
 
 pub fn survey(survey: &Survey) -> String {
     let adapters = survey.adapters.iter().map(|adapter| match &adapter.readiness {
-        Ok(detail) => format!("{}: ready ({detail}). Targets: {}.", adapter.name, adapter.forms),
+        Ok(detail) => format!(
+            "{}: ready ({detail}). Targets: {}.{}",
+            adapter.name,
+            adapter.forms,
+            adapter.targets.iter().map(|line| format!("\n  {line}")).collect::<String>()
+        ),
         Err(error) => format!("{}: not ready. {}", adapter.name, error.to_string().replace('\n', " ")),
     });
     let buffers = survey.buffers.iter().flat_map(|buffer| {

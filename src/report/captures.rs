@@ -67,7 +67,11 @@ pub fn progress(run: &Run) -> String {
         Progress::Stopped(error) => {
             let rest = &run.events[(run.done + 1).min(total)..];
             let rest = if rest.is_empty() { String::new() } else { format!(" Not run: {}.", lines::some_of(rest, 10)) };
-            format!("The sequence stopped, with {stored} kept.{rest}\n{}: {error}", run.place())
+            let check = run
+                .failure
+                .map(|id| format!(" Check {id} has the screen there; batch_verify shows it."))
+                .unwrap_or_default();
+            format!("The sequence stopped, with {stored} kept.{check}{rest}\n{}: {error}", run.place())
         }
     }
 }

@@ -61,7 +61,7 @@ pub fn sequence(run: &Run, extent: Extent) -> Value {
         Progress::Done => ("done", None),
         Progress::Refused(error) | Progress::Stopped(error) => ("stopped", Some(error.to_string())),
     };
-    json!({ "captures": extent.captures(run.captures.iter()), "state": state, "events_done": run.done, "error": error })
+    json!({ "captures": extent.captures(run.captures.iter()), "state": state, "events_done": run.done, "check": run.failure, "error": error })
 }
 
 pub fn taken(taken: &Taken, extent: Extent) -> Value {

@@ -89,6 +89,13 @@ pub fn judged(judged: &Judged, all: &Findings, detailed: bool) -> String {
         let unseen = captures::ids(&unseen);
         lines.push(format!("Passed before batch_verify had shown all their images, which the report says: {unseen}."));
     }
+    lines.extend(
+        judged
+            .batch
+            .iter()
+            .flat_map(|batch| &batch.batch.skipped)
+            .map(|why| format!("Was no part of the batch: {why}")),
+    );
     let is_concerned = |id: Id| {
         let in_batch = judged
             .batch

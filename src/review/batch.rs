@@ -48,8 +48,16 @@ impl Review {
         if members.is_empty() {
             return Ok(Opening { page: None, unsaved: None, problems, open_checks });
         }
-        let batch =
-            Batch { timestamp: Timestamp::now(), members, task: task.map(|task| task.name), criteria, detailed };
+        let named = problems.iter().filter(|_| !request.captures.is_empty()).take(20);
+        let skipped = named.map(|problem| problem.cause().to_owned()).collect();
+        let batch = Batch {
+            timestamp: Timestamp::now(),
+            members,
+            task: task.map(|task| task.name),
+            criteria,
+            detailed,
+            skipped,
+        };
         let (page, unsaved) = match self.store.save_batch(batch.clone()) {
             Ok(stored) => (self.first_page(stored), None),
             Err(error) => (self.first_page(StoredBatch::unsaved(batch)), Some(error)),

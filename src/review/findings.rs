@@ -1,11 +1,9 @@
 //! All that the store has, and how it adds up.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
 use super::Review;
-use crate::evidence::{Criterion, Status, Stored, StoredBatch, Timestamp};
+use crate::evidence::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp};
 use crate::model::{Error, Moment};
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -47,7 +45,7 @@ impl Tally {
 pub struct Findings {
     /// Checks and captures, in order of time.
     pub records: Vec<Stored>,
-    /// Those with criteria. Of several for one task or one list, only the one that was last worked on.
+    /// Those with criteria. Those that judge the same thing anew are merged into the newest.
     pub batches: Vec<StoredBatch>,
     /// What could not be read, and so may be anything.
     pub problems: Vec<Error>,
@@ -74,20 +72,57 @@ fn last_worked_on(batch: &StoredBatch) -> Timestamp {
     verdicts.map(|verdict| verdict.timestamp).fold(batch.batch.timestamp, Timestamp::max)
 }
 
+/// One list of criteria may be held against different screens, which is no new judgement of the old ones.
+fn judges_anew(StoredBatch { batch: newer, .. }: &StoredBatch, StoredBatch { batch: older, .. }: &StoredBatch) -> bool {
+    let has_same_members = || older.members.iter().all(|id| newer.members.contains(id));
+    newer.task == older.task && (newer.task.is_some() || newer.criteria == older.criteria && has_same_members())
+}
+
+/// The latest verdict on a criterion counts, but a pass from before the newer batch does not.
+fn merge(newer: &mut StoredBatch, older: StoredBatch) {
+    let of_task = newer.batch.task.is_some();
+    for old in older.criteria {
+        match newer.criteria.iter_mut().find(|own| own.text == old.text) {
+            Some(own) => own.judgement.absorb(old.judgement, newer.batch.timestamp),
+            // Leaving a criterion out does not undo its failure.
+            None if of_task && old.judgement.status() < Status::Pending => newer.criteria.push(old),
+            None => {}
+        }
+    }
+}
+
 impl Review {
+    /// Items that a task has gained since its batch are pending.
+    fn add_new_items(&self, batch: &mut StoredBatch) {
+        let (Id::Batch(number), Some(Ok(task))) =
+            (batch.id, batch.batch.task.as_deref().map(|name| self.config.task(name)))
+        else {
+            return;
+        };
+        let new = task.criteria.into_iter().filter(|text| !batch.batch.criteria.contains(text));
+        for (index, text) in (batch.batch.criteria.len() as u32 + 1..).zip(new) {
+            if batch.criteria.iter().all(|known| known.text != text) {
+                batch.criteria.push(Criterion {
+                    id: Id::Criterion(number, index),
+                    text,
+                    judgement: Judgement::default(),
+                });
+            }
+        }
+    }
+
     /// With `since`, only what was made or judged from then on.
     pub fn findings(&self, since: Option<Timestamp>, deadline: Option<Moment>) -> Findings {
         let (captures, checks, all) = (self.captures(deadline), self.store.checks(), self.store.batches());
-        let mut newest: HashMap<Vec<String>, StoredBatch> = HashMap::new();
-        for batch in all.items.into_iter().filter(|batch| !batch.criteria.is_empty()) {
-            let key =
-                batch.batch.task.clone().map_or_else(|| batch.batch.criteria.clone(), |task| vec![String::new(), task]);
-            if newest.get(&key).is_none_or(|known| last_worked_on(known) <= last_worked_on(&batch)) {
-                newest.insert(key, batch);
+        let mut batches: Vec<StoredBatch> = Vec::new();
+        for batch in all.items.into_iter().rev().filter(|batch| !batch.criteria.is_empty()) {
+            match batches.iter_mut().find(|newer| judges_anew(newer, &batch)) {
+                Some(newer) => merge(newer, batch),
+                None => batches.push(batch),
             }
         }
-        let mut batches: Vec<StoredBatch> =
-            newest.into_values().filter(|batch| Some(last_worked_on(batch)) >= since).collect();
+        batches.iter_mut().for_each(|batch| self.add_new_items(batch));
+        batches.retain(|batch| Some(last_worked_on(batch)) >= since);
         batches.sort_by_key(|batch| batch.id);
         let criteria = batches.iter().flat_map(|batch| &batch.criteria).map(|criterion| &criterion.judgement);
         let verdicts =

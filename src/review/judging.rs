@@ -86,8 +86,9 @@ impl Review {
             (None, last) => {
                 let range =
                     last.map(|last| format!(", and its criteria {}.1 to {}", batch.id, last.id)).unwrap_or_default();
-                Err(Error::new(format!("{id} is no criterion of batch {}.", batch.id))
-                    .next(format!("Judge each of its captures{range}.")))
+                Err(Error::new(format!("{id} is no criterion of batch {}.", batch.id)).next(format!(
+                    "Judge each of its captures{range}. For items that a task has gained, call batch_verify anew."
+                )))
             }
         }
     }

@@ -110,7 +110,15 @@ impl Review {
     pub fn page(&self, cursor: &str) -> Result<Page> {
         let from: Cursor = cursor.parse()?;
         let batch = self.store.batch(from.batch)?;
-        if from.member >= batch.batch.members.len() { Err(no_cursor(cursor)) } else { Ok(self.fill(batch, from)) }
+        let slides = |stored: Stored| {
+            let parts =
+                |state: &RecordState| if state.current { render::parts_of(state.area().size()).len() } else { 1 };
+            stored.record.states.iter().map(parts).sum()
+        };
+        match batch.batch.members.get(from.member).map(|&id| self.store.load(id).map_or(usize::MAX, slides)) {
+            Some(slides) if from.slide < slides => Ok(self.fill(batch, from)),
+            _ => Err(no_cursor(cursor)),
+        }
     }
 
     fn fill(&self, batch: StoredBatch, from: Cursor) -> Page {

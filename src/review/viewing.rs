@@ -58,7 +58,9 @@ impl Review {
         let save =
             |path| recorder::cut_out(&still.frame, asked.unwrap_or(still.frame.size.bounds()), self.config.path(path));
         let saved = save_to.map(save).transpose()?;
-        stored.note_shown();
+        if asked.is_none() && parts.len() == 1 && stored.record.states.len() == 1 {
+            stored.note_shown();
+        }
         Ok(Recalled { stored, picture, is_top: asked.is_none() && parts.len() > 1, saved })
     }
 }

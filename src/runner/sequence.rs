@@ -10,7 +10,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::event::{self, Event, Step};
 use super::stage::Stage;
 use crate::adapter::Ability;
-use crate::evidence::Stored;
+use crate::evidence::{Id, Stored};
 use crate::model::{Error, Result};
 use crate::recorder::{Live, Plan, Recorder};
 
@@ -37,6 +37,8 @@ pub struct Run {
     /// How many of them are done.
     pub done: usize,
     pub captures: Vec<Stored>,
+    /// The check that shows the screen where it stopped.
+    pub failure: Option<Id>,
     pub progress: Progress,
 }
 
@@ -73,7 +75,8 @@ impl Sequence {
             step.check(limits).map_err(|error| error.within(&event::place(index, &step.masked())))?;
         }
         let events = steps.iter().map(Step::masked).collect();
-        let (state, run) = watch::channel(Run { events, done: 0, captures: Vec::new(), progress: Progress::Running });
+        let (state, run) =
+            watch::channel(Run { events, done: 0, captures: Vec::new(), failure: None, progress: Progress::Running });
         let task = tokio::spawn(async move {
             let play = async |live: Arc<Live>| play(&recorder, &live, &steps, timeout, &state).await;
             let outcome = match subject {
@@ -133,6 +136,10 @@ async fn play(
         let keep = |capture| state.send_modify(|run| run.captures.push(capture));
         let ran = live.closing.run_until_cancelled(stage.run(step, steps.get(index + 1), keep)).await;
         if let Err(error) = ran.unwrap_or_else(|| Err(Error::new("The buffer was stopped."))) {
+            if !live.closing.is_cancelled() {
+                let scene = stage.keep_failure(step, &error).await.ok().map(|check| check.id);
+                state.send_modify(|run| run.failure = scene);
+            }
             return Ok(Progress::Stopped(
                 live.without_secrets(error).or_next("batch_verify shows the captures so far."),
             ));

@@ -155,7 +155,7 @@ struct ActArgs {
 struct Deed {
     /// type adds text key by key; fill replaces it (in a terminal, pastes). scroll with only an element brings that into view.
     action: Verb,
-    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab to focus, or prompt's answer.
+    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, or prompt's answer.
     text: Option<String>,
     #[serde(flatten)]
     spot: SpotArgs,
@@ -222,7 +222,7 @@ impl Deed {
             }
             (Verb::Focus, Some(Spot::Element(element))) => Intent::Focus(element),
             (Verb::Focus, _) => {
-                let window = given("focus", "an `element`, or a tab's number, title or URL")?;
+                let window = given("focus", "an `element`, or a window's or tab's title, id or URL")?;
                 Intent::Direct(Action::FocusWindow(window.clone()), quote(&window))
             }
             // The answer stays out of the label: prompts ask for passwords too.

@@ -38,13 +38,17 @@ async fn list_targets(Services { recorder, .. }: Services, _: ListArgs) -> Resul
 /// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
-    /// A URL, localhost:3000, an .html file, tui:<command> (full-screen program), cli:<command> (prints and ends), or
+    /// A URL, localhost:3000, an .html file, window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), or
     /// custom:<command> (prints an image, or writes one to {out}). Default: afterimage-target in CLAUDE.md.
     target: Option<String>,
     /// The buffer's name. Default: b1, b2, ...
     name: Option<String>,
     /// Default: auto. list_targets names them.
     adapter: Option<String>,
+    /// The command that starts the app, unless its window is there. It ends with its last buffer.
+    launch: Option<String>,
+    /// Which of the app's windows, by title or id. Default: its main one.
+    window: Option<String>,
     /// The command's folder. Default: the project's.
     cwd: Option<String>,
     /// KEY=value pairs for the command.
@@ -79,6 +83,8 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
     let options = Options {
         viewport: args.viewport.map(|size| size.parse()).transpose()?,
         interval: args.interval_ms.map_or(defaults.interval, ms),
+        launch: args.launch,
+        window: args.window,
         cwd: args.cwd.unwrap_or_default().into(),
         env: args.env.iter().flatten().map(|pair| variable(pair)).collect::<Result<_>>()?,
         text_history: args.text_history,

@@ -188,7 +188,8 @@ async fn record_verdicts(Services { recorder, review, .. }: Services, args: Verd
     };
     let rulings: Vec<Ruling> = args.verdicts.into_iter().map(ruling).collect();
     compute(move || {
-        let by_default = args.detailed.map_or_else(|| review.config.settings().is_detailed(), Ok)?;
+        // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
+        let by_default = review.config.settings().is_detailed().unwrap_or(false);
         let judged = review.judge(&rulings, |text| recorder.without_secrets(text))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = report::write(&review, None, None, Some(Moment::now() + WORK_LIMIT / 2));

@@ -33,7 +33,7 @@ fn a_batch_comes_in_order_a_page_at_a_time_and_its_members_are_fixed() {
         5
     );
     assert!(rest.data.get("cursor").is_none());
-    for cursor in ["v1:99.1", "v9:1.1", "next", "v1:0.0"] {
+    for cursor in ["v1:99.1", "v9:1.1", "next", "v1:0.0", "v1:1.9"] {
         client.refused("batch_verify", json!({ "cursor": cursor }));
     }
 }
@@ -114,4 +114,29 @@ fn a_task_that_is_judged_anew_starts_from_pending() {
             .get("batch")
             .is_none()
     );
+}
+
+#[test]
+fn a_failed_criterion_counts_until_it_is_judged_again() {
+    let mut client = with_captures([1, 2]);
+    client.put(".claude/t.md", "- [ ] A\n- [ ] B");
+    for arguments in [json!({ "task": "t" }), json!({ "captures": ["s1"], "criteria": ["No overlap"] })] {
+        client.call("batch_verify", arguments);
+    }
+    ["v1.2", "v2.1"].iter().for_each(|id| _ = client.judge(id, "fail"));
+    for arguments in [json!({ "task": "t" }), json!({ "captures": ["s2"], "criteria": ["No overlap"] })] {
+        client.call("batch_verify", arguments);
+    }
+    client.judge("v4.1", "pass");
+    assert_eq!(client.judge("v1.1", "pass").data["summary"]["criteria"], tally([2, 2, 0, 0]));
+    client.put(".claude/t.md", "- [ ] A\n- [ ] B\n- [ ] C");
+    client.judge("v3.2", "pass").says("66% done").says("No overlap");
+}
+
+#[test]
+fn the_newest_verdict_counts_though_an_older_one_was_deleted() {
+    let mut client = with_captures([1]);
+    ["unsure", "pass"].iter().for_each(|status| _ = client.judge("s1", status));
+    std::fs::remove_file(client.path(".afterimage/captures/s1/verdict-s1-1.json")).unwrap();
+    client.judge("s1", "fail").has("status", "fail");
 }

@@ -62,3 +62,13 @@ fn progress_is_shown_on_a_terminal_alone() {
         .has("text_status", "appeared")
         .has("exit_code", 0);
 }
+
+#[test]
+fn a_quick_command_is_never_captured_blank() {
+    let client = Client::start();
+    for _ in 0..10 {
+        let result = json_of(&client, &["capture", "--target", "printf '\\033[42m%200s'"], 0);
+        let image = image::open(result["captures"][0]["path"].as_str().unwrap()).unwrap().into_rgb8();
+        assert_ne!(image.get_pixel(400, 8), image.get_pixel(400, 200));
+    }
+}

@@ -194,3 +194,31 @@ impl Subject for Script {
 }
 
 contract!(custom, Script);
+
+/// A window on a private display.
+#[cfg(target_os = "linux")]
+#[derive(Default)]
+struct DesktopWindow;
+
+#[cfg(target_os = "linux")]
+impl Subject for DesktopWindow {
+    const ADAPTER: &str = "gui";
+
+    fn arguments(&self) -> Value {
+        json!({ "target": "window:Orders", "launch": crate::harness::display::app("gtk_app.py") })
+    }
+
+    fn button(&self) -> Option<(u32, u32)> {
+        Some((70, 37))
+    }
+
+    fn break_source(&self, client: &Client) {
+        signal(
+            descendants(client.pid()).iter().rfind(|process| process.command.contains("gtk_app.py")).unwrap().pid,
+            "KILL",
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+contract!(gui, DesktopWindow);

@@ -1,23 +1,40 @@
-//! The real binary, driven over stdio as a host drives it, with a real browser.
+//! The real binary, driven over stdio as a host drives it, with a real browser, terminal and X server.
 
 mod actions;
 mod batches;
-mod commands;
-mod configuration;
-mod contract;
-mod custom;
-mod demo;
 mod docs;
-mod durability;
 mod elements;
-mod faults;
+#[cfg_attr(windows, allow(dead_code, reason = "the rest serves the tests that need a POSIX shell"))]
 mod harness;
 mod intake;
 mod library;
 mod protocol;
 mod report;
 mod scenes;
-mod sequences;
 mod store;
-mod terminal;
 mod trust;
+
+// These need a POSIX shell and its signals.
+#[cfg(unix)]
+mod commands;
+#[cfg(unix)]
+mod configuration;
+#[cfg(unix)]
+mod contract;
+#[cfg(unix)]
+mod custom;
+#[cfg(unix)]
+mod demo;
+#[cfg(unix)]
+mod durability;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod sequences;
+#[cfg(unix)]
+mod terminal;
+
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(any(windows, target_os = "macos"))]
+mod native;

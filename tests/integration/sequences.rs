@@ -60,10 +60,16 @@ fn every_event_of_ours_leaves_a_capture_with_its_page() {
 
 #[test]
 fn a_password_is_in_no_reply_and_no_file() {
-    let (mut client, _site) = on_page(FORM);
+    let (mut client, site) = on_page(FORM);
     let reply = stopped(&mut client, &["input:Password=a&b\"secret", "input:Missing=other-secret"]);
     assert_eq!(reply.omits("secret").captures("event"), ["input:Password=•••"]);
     run(&mut client, &["input:Password=zq"]).omits("zq");
+    let form = "<form><input type=password name=pw></form><script>onkeydown = () => { const f = document.forms[0]; \
+        f.pw.value = 'their-secret'; f.pw.dispatchEvent(new Event('input')); f.requestSubmit() }</script>";
+    run(&mut client, &[&format!("navigate:{}", site.page(form)), "press:F2", "navigate"])
+        .says("?pw=•••")
+        .omits("secret");
+    client.call("stop_buffer", json!({}));
     client
         .call("record_verdicts", json!({ "verdicts": [{ "id": "s1", "status": "pass", "evidence": "a&b\"secret" }] }));
     for file in crate::durability::files_in(&client.path(".afterimage")) {
@@ -95,6 +101,8 @@ fn a_step_that_fails_keeps_the_captures_so_far() {
     let reply = stopped(&mut client, &["click:Next", "click:Nope", "click:Save"]);
     reply.says("Event 2, \"click:Nope\"").says("Not run: \"click:Save\"").has("events_done", 1);
     assert_eq!(client.beside().call("list_captures", json!({})).captures("event"), ["click:Next"]);
+    client.call("batch_verify", json!({ "captures": [reply.data["check"]] })).says("stopped here: No visible element");
+    client.judge("s1", "pass").has("status", "pending");
 }
 
 #[test]
@@ -108,6 +116,7 @@ fn what_was_there_before_satisfies_no_wait() {
     stopped(&mut client, &["mutation"]).says("Nothing changed");
     stopped(&mut client, &["custom:() => false"]).says("did not become true");
     stopped(&mut client, &["custom:Promise.resolve(false)"]).says("did not become true");
+    stopped(&mut client, &["custom:document.querySelectorAll('.none')"]).says("did not become true");
     stopped(&mut client, &["custom:nothing.here"]).says("ReferenceError");
     stopped(&mut client, &["custom:Promise.reject(new Error('no'))"]).says("rejected");
     run(&mut client, &["custom:new Promise((done) => setTimeout(done, 50))", "click:Save", "mutation:#list"]);

@@ -1,7 +1,6 @@
 //! What is written to disk.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -31,7 +30,7 @@ fn check_the_toast(client: &mut Client) -> crate::harness::Reply {
 fn a_check_saves_whole_frames_and_a_stop_its_span() {
     let (mut client, _site) = on_page(PAGE);
     let store = client.project.path().join(".afterimage");
-    let folder = store.join("checks/c1");
+    let folder = store.join("checks").join("c1");
     check_the_toast(&mut client).says(folder.to_str().unwrap());
     let check = read(&folder.join("check.json"));
     assert_eq!((&check["format"], &check["id"], &check["expected"]), (&json!(1), &json!("c1"), &json!("a toast")));
@@ -42,8 +41,9 @@ fn a_check_saves_whole_frames_and_a_stop_its_span() {
         .map(|state| has_toast(&folder.join(state["file"].as_str().unwrap())));
     assert_eq!(frames.collect::<Vec<_>>(), [true, false]);
     assert_eq!(fs::read_to_string(store.join(".gitignore")).unwrap(), "*\n");
-    assert_eq!(fs::metadata(&store).unwrap().permissions().mode() & 0o777, 0o700);
-    client.call("stop_buffer", json!({})).says("buffers/b1");
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&store).unwrap()) & 0o777, 0o700);
+    client.call("stop_buffer", json!({})).says(store.join("buffers").join("b1").to_str().unwrap());
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_kept_buffer_has_its_manifest() {
     let (mut client, site) = (Client::start(), Site::start());
     client.call("start_buffer", json!({ "target": site.page(PAGE), "name": "../../escape" }));
     client.call("native_click", json!({ "element": "Save", "wait_text_gone": "Saved" }));
-    let folder = client.project.path().join(".afterimage/buffers/b1");
+    let folder = client.path(".afterimage").join("buffers").join("b1");
     client.call("stop_buffer", json!({ "keep": true })).has("kept", folder.to_str());
     let manifest = read(&folder.join("manifest.json"));
     assert_eq!(
@@ -105,6 +105,7 @@ fn a_store_that_cannot_be_written_costs_no_answer_and_no_frame() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_home_folder_gets_no_store() {
     let site = Site::start();
     let mut client =

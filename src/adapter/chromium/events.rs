@@ -11,7 +11,7 @@ use super::network::Network;
 use super::reports::Job;
 use super::screencast;
 use super::tabs::{Loading, Tab, World};
-use crate::adapter::page;
+use crate::adapter::{Signal, page};
 use crate::model::{Event, EventKind, Source, without_password};
 
 /// Our script runs apart from the page's own, which can neither see nor break it.
@@ -263,6 +263,7 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
 }
 
 fn on_report(browser: &Browser, world: World, mut report: page::Report) {
+    report.secret.take().into_iter().for_each(|secret| browser.sink.send(Signal::SecretSeen(secret)));
     if let Some(title) = report.title.take().filter(|_| !browser.tabs.borrow().parents.contains_key(&world.frame)) {
         update(browser, &world.session, |tab| tab.title = title);
         browser.announce();

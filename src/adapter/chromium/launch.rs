@@ -158,13 +158,11 @@ fn pass_pipes(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
 #[expect(unsafe_code, reason = "the standard library cannot make a handle inheritable")]
 fn pass_pipes(command: &mut Command, input: PipeReader, output: PipeWriter) -> io::Result<impl Sized + use<>> {
     use std::os::windows::io::AsRawHandle;
-    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
     let handles = [input.as_raw_handle(), output.as_raw_handle()];
     for handle in handles {
         // SAFETY: the handle is open, because its pipe end is owned here.
-        if unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
-            return Err(io::Error::last_os_error());
-        }
+        unsafe { SetHandleInformation(HANDLE(handle), HANDLE_FLAG_INHERIT.0, HANDLE_FLAG_INHERIT) }?;
     }
     command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize));
     Ok((input, output))

@@ -31,6 +31,15 @@ function watchGestures() {
   };
   addEventListener("pointerdown", () => (pressed = Date.now()), { capture: true, passive: true });
   addEventListener("keydown", () => (keyed = Date.now()), { capture: true, passive: true });
+  /** A password is told once its typing pauses, and before it can be sent anywhere. @type {{value: string} | null} */
+  let untold = null;
+  let telling = 0;
+  const tellSecret = () => {
+    if (untold) send({ at: Date.now(), secret: untold.value.replace(/\p{Surrogate}/gu, "\ufffd") });
+    untold = null;
+  };
+  for (const type of ["change", "submit", "click", "focusout", "beforeunload"]) addEventListener(type, tellSecret, true);
+  addEventListener("keydown", (event) => void (event.key === "Enter" && tellSecret()), true);
   /** @param {MouseEvent} event @returns {void} */
   const onClick = (event) => {
     const [[target], now] = [event.composedPath(), Date.now()];
@@ -44,7 +53,12 @@ function watchGestures() {
   const onInput = (event) => {
     const [[target], now] = [event.composedPath(), Date.now()];
     if (!(target instanceof Element)) return;
-    if (isSecret(target)) secretFields.add(target);
+    if (isSecret(target) && isField(target)) {
+      secretFields.add(target);
+      untold = target;
+      clearTimeout(telling);
+      telling = setTimeout(tellSecret, 400);
+    }
     const isToggle = target instanceof HTMLInputElement && /^(checkbox|radio)$/.test(target.type);
     report("input", target, isToggle && now - clicked.at < 100 ? clicked.began : now - keyed < 50 ? keyed : now);
   };

@@ -24,11 +24,12 @@ pub const SCRIPT: &str = concat!(
 );
 
 /// Called on the object that a user's script gave. A function is called, since it would be true as it stands. A promise
-/// counts once it resolves, unless to `false`. The result is a text if the function threw.
+/// counts once it resolves to nothing or to something true. An empty list is false. The result is a text if the function threw.
 pub const IS_TRUE: &str = "async function () {
   let value = this;
   try { if (typeof value === 'function') value = value(); } catch (error) { return String(error); }
-  return typeof value?.then === 'function' ? (await value) !== false : !!value;
+  if (typeof value?.then === 'function' && (value = await value) === undefined) return true;
+  return typeof value?.length === 'number' && typeof value.window !== 'object' && !value.nodeType ? value.length > 0 : !!value;
 }";
 
 /// What a web page has that other targets do not.
@@ -107,6 +108,8 @@ pub struct Report {
     /// Where videos are playing, when that has changed.
     pub videos: Option<Vec<Area>>,
     pub interaction: Option<Deed>,
+    /// What someone has typed into a password field.
+    pub secret: Option<String>,
     /// Some text was not read: the page is too large for every frame, or a block too long.
     pub lagging: bool,
 }

@@ -23,7 +23,7 @@ use self::emulator::Emulator;
 use self::pty::Pty;
 use super::{Ability, Adapter, Options, Session, Signal, Sink};
 use crate::model::{
-    Action, Drawing, Element, Error, Handle, Key, Output, Pixels, Placement, Result, Search, Size, Target,
+    Action, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size, Target,
 };
 
 const DEFAULT_VIEWPORT: Size = Size::new(100, 30);
@@ -69,12 +69,13 @@ impl Adapter for Terminal {
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
         let command = super::command_of(target, self.name())?;
         let size = checked_viewport(options.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
+        let began = Moment::now();
         let (pty, output) = Pty::spawn(command, options, size, *self == Self::Cli)?;
         if options.text_history != Some(false) {
             sink.keeps_text_history();
         }
         let emulator = Arc::new(Mutex::new(Emulator::new(size, *self == Self::Cli, pty.answerer(), sink.clone())));
-        let pump = pump::start(emulator.clone(), output);
+        let pump = pump::start(emulator.clone(), output, began);
         Ok(Box::new(Running { pty, emulator, pump, sink }))
     }
 }

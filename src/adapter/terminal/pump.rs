@@ -22,9 +22,10 @@ const LAST_OUTPUT: Duration = ms(150);
 
 pub struct Pump(SyncSender<Message>);
 
-pub fn start(emulator: Arc<Mutex<Emulator>>, stream: Stream) -> Pump {
+/// `began` is before the program was started, so that the empty screen comes before its first output.
+pub fn start(emulator: Arc<Mutex<Emulator>>, stream: Stream, began: Moment) -> Pump {
     let Stream { messages, sender } = stream;
-    emulator.lock().publish(Moment::now(), true);
+    emulator.lock().publish(began, true);
     let mut state = State { emulator: Arc::downgrade(&emulator), ..State::default() };
     std::thread::spawn(move || {
         loop {

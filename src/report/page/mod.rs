@@ -91,6 +91,7 @@ fn task(batch: &StoredBatch) -> Value {
         "name": batch.batch.task.as_deref().map(clean),
         "id": batch.id,
         "tally": tally,
+        "skipped": batch.batch.skipped.iter().map(|why| clean(why)).collect::<Value>(),
         "percent": tally.percent(),
         "criteria": criteria.collect::<Value>(),
     })

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::event::{Event, Step};
 use crate::buffer::Mark;
 use crate::evidence::Stored;
-use crate::model::{Button, Element, Moment, Result, ms, without_password};
+use crate::model::{Button, Element, Error, Moment, Result, ms, without_password};
 use crate::recorder::{Ask, Intent, Live, Purpose, Recorder, Spot, Until, Viewing};
 
 /// For a text, a mutation or a script.
@@ -122,6 +122,15 @@ impl<'a> Stage<'a> {
         // What a deed has changed counts for the next step, which had no chance to see it happen.
         self.mutations_from = if self.deed.at == deed { self.captured } else { self.deed.at };
         Ok(())
+    }
+
+    /// Stores what was on screen since the last deed, when a step has failed.
+    pub async fn keep_failure(&self, step: &Step, error: &Error) -> Result<Stored> {
+        let why = format!(
+            "The sequence stopped here: {}",
+            error.cause().lines().next().unwrap_or_default().trim_end_matches(" The nearest:")
+        );
+        self.recorder.keep_failure(self.live, self.deed.clone(), step.masked(), why).await
     }
 
     async fn capture(&mut self, viewing: Viewing, event: &str, cut: Option<Moment>) -> Result<Stored> {

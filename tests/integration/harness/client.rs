@@ -32,6 +32,10 @@ impl Client {
         let project = tempfile::tempdir().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_afterimage"));
         command.env("CLAUDE_PROJECT_DIR", project.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        // No test may touch the desktop of whoever runs it.
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
+            command.env_remove(name);
+        }
         prepare(&mut command, project.path());
         let mut child = command.spawn().unwrap();
         let mut client = Self::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), project);

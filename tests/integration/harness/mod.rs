@@ -1,6 +1,8 @@
 //! What the tests and the benchmark share.
 
 mod client;
+#[cfg(target_os = "linux")]
+pub mod display;
 pub mod processes;
 mod reply;
 mod site;

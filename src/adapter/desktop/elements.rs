@@ -1,0 +1,167 @@
+//! The accessibility tree as elements of the picture.
+
+use super::platform::{Kind, Node, Role, Window};
+use super::scene::Scene;
+use crate::model::text::clean;
+use crate::model::{Element, Error, Handle, Placement, Rect, Result};
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Group | Self::Text => "text",
+            Self::Image => "image",
+            Self::Button => "button",
+            Self::Link => "link",
+            Self::Checkbox => "checkbox",
+            Self::Radio => "radio",
+            Self::Tab => "tab",
+            Self::MenuItem => "menuitem",
+            Self::Option => "option",
+            Self::Textbox => "textbox",
+            Self::Password => "password",
+            Self::Combobox => "combobox",
+            Self::Slider => "slider",
+            Self::Spinbutton => "spinbutton",
+        }
+    }
+
+    pub fn is_interactive(self) -> bool {
+        !matches!(self, Self::Group | Self::Text | Self::Image)
+    }
+
+    pub fn takes_text(self) -> bool {
+        matches!(self, Self::Textbox | Self::Password | Self::Combobox | Self::Spinbutton)
+    }
+}
+
+pub fn no_tree(why: &str) -> Error {
+    Error::new(format!("This window has no accessibility tree: {why}.")).next("Use `x` and `y` from the image instead.")
+}
+
+impl Node {
+    pub fn name(&self) -> Option<&str> {
+        self.names.iter().map(|name| name.trim()).find(|name| !name.is_empty())
+    }
+
+    /// The pop-up that it is an entry of. Some toolkits list those under the main window, and wider than they are.
+    fn popup<'a>(&self, scene: &'a Scene) -> Option<&'a Window> {
+        let start = Rect { width: 1, ..self.rect };
+        let holds_it =
+            |layer: &&Window| matches!(layer.kind, Kind::Menu | Kind::Popup) && layer.rect.grown(2).encloses(start);
+        scene.layers.iter().rfind(holds_it).filter(|_| matches!(self.role, Role::MenuItem | Role::Option))
+    }
+
+    fn visible(&self, scene: &Scene) -> Rect {
+        let within = self.popup(scene).map_or(scene.rect, |popup| popup.rect);
+        self.rect.intersection(self.clip.unwrap_or(self.rect)).intersection(within)
+    }
+
+    /// The dialog or pop-up that lies on its middle.
+    fn cover<'a>(&self, scene: &'a Scene) -> Option<&'a Window> {
+        let own = self.popup(scene).map_or(self.window, |popup| popup.id);
+        let above = scene.layers.iter().skip_while(|layer| layer.id != own).skip(1);
+        above.filter(|layer| layer.rect.contains(self.visible(scene).center())).last()
+    }
+
+    /// Whether it is an entry of a pop-up that `before` did not have.
+    pub fn is_offered(&self, scene: &Scene, before: &Scene) -> bool {
+        self.popup(scene).is_some_and(|popup| !before.has(popup.id))
+    }
+
+    pub fn placement(&self, scene: &Scene) -> Placement {
+        let (visible, point) = (self.visible(scene), scene.to_picture(self.visible(scene)).center());
+        match self.cover(scene) {
+            _ if visible.is_empty() => Placement::Blocked("is out of view; scroll to it with act `scroll`".into()),
+            Some(cover) if cover.kind != Kind::Popup => Placement::Blocked("is covered by a dialog or a menu".into()),
+            _ if self.states.contains(&"disabled") => Placement::Disabled(point),
+            _ => Placement::Ready(point),
+        }
+    }
+}
+
+/// Leaves out what says nothing, or repeats the control that it is in.
+pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
+    let mut elements: Vec<Element> = Vec::new();
+    let is_shown = |node: &Node| !node.rect.is_empty() && (!node.needs_popup || node.popup(scene).is_some());
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.role != Role::Group && is_shown(node)) {
+        let mut names: Vec<String> =
+            node.names.iter().map(|name| clean(name)).filter(|name| !name.is_empty()).collect();
+        names.dedup();
+        if names.is_empty() && node.role.takes_text() {
+            names.extend(label_of(node, &nodes[..index]));
+        }
+        let rect = scene.to_picture(node.rect);
+        let is_repeat = |control: &Element| {
+            control.interactive
+                && control.rect.encloses(rect)
+                && control.names().any(|own| names.first().is_some_and(|name| name == own))
+        };
+        if !node.role.is_interactive() && (names.is_empty() || elements.iter().rev().take(4).any(is_repeat)) {
+            continue;
+        }
+        let text = if names.is_empty() { String::new() } else { names.remove(0) };
+        elements.push(Element {
+            aliases: names,
+            value: node.value.as_deref().map(clean).filter(|value| !value.is_empty() && node.role != Role::Password),
+            states: node.states.iter().map(|&state| state.to_owned()).collect(),
+            interactive: node.role.is_interactive(),
+            on_screen: !node.visible(scene).is_empty(),
+            covered: node.cover(scene).is_some(),
+            ..Element::new(Handle(node.handle.clone()), node.role.name(), text, rect)
+        });
+    }
+    if elements.is_empty() { Err(no_tree("the app tells nothing of what is in it")) } else { Ok(elements) }
+}
+
+/// Few desktop apps tie a label to its field, so the text just left of it or above it is taken for one.
+fn label_of(field: &Node, earlier: &[Node]) -> Option<String> {
+    let Rect { x, y, width, height } = field.rect;
+    let (left, above) = (Rect::new(x - 200, y + height / 2, 201, 1), Rect::new(x, y - 16, width.min(40), 17));
+    let beside = |zone: Rect| {
+        let near = earlier
+            .iter()
+            .filter(|node| node.window == field.window && node.role != Role::Group && node.rect.overlaps(zone));
+        near.filter(|node| !node.rect.encloses(field.rect))
+            .max_by_key(|node| (node.rect.right(), node.rect.bottom()))
+            .filter(|node| node.role == Role::Text)
+    };
+    beside(left).or_else(|| beside(above))?.name().map(clean)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn elements_are_named_placed_and_covered_as_a_person_sees_them() {
+        let window = |id, kind, rect| Window { id, kind, rect, ..Window::default() };
+        let layers = vec![
+            window(1, Kind::Main, Rect::new(-500, 0, 400, 300)),
+            window(2, Kind::Menu, Rect::new(-500, 100, 100, 60)),
+        ];
+        let scene = Scene { rect: layers[0].rect, layers, scale: 2.0 };
+        let node = |role, name: &str, x: i32, y| Node {
+            window: 1,
+            role,
+            names: vec![name.into()],
+            rect: Rect::new(x - 500, y, 60, 20),
+            value: Some("v".into()),
+            ..Node::default()
+        };
+        let nodes = [
+            node(Role::Text, "Code:", 0, 0),
+            node(Role::Password, "", 90, 0),
+            node(Role::Button, "Save", 0, 100),
+            node(Role::Text, "Save", 0, 100),
+            node(Role::MenuItem, "Quit", 0, 130),
+        ];
+        let lines: Vec<String> = list(&nodes, &scene).unwrap().iter().skip(1).map(Element::to_string).collect();
+        let expected = [
+            "password \"Code:\" at 180,0 120x40",
+            "button \"Save\" = \"v\" [covered] at 0,200 120x40",
+            "menuitem \"Quit\" = \"v\" at 0,260 120x40",
+        ];
+        assert_eq!(lines, expected);
+        assert!(list(&[], &scene).is_err());
+    }
+}

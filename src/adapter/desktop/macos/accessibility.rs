@@ -1,0 +1,222 @@
+//! The accessibility API: elements, and raising and sizing other apps' windows.
+
+use std::ptr::NonNull;
+
+use objc2_application_services::{AXError, AXIsProcessTrusted, AXUIElement, AXValue, AXValueType};
+use objc2_core_foundation::{
+    CFArray, CFBoolean, CFHash, CFNumber, CFRetained, CFString, CFType, CGPoint, CGRect, CGSize, ConcreteType,
+};
+
+use super::super::elements::no_tree;
+use super::super::platform::{Kind, Node, Role, Window};
+use crate::model::{Error, Point, Rect, Result, Size};
+
+const MOST_NODES: usize = 4000;
+
+#[derive(Clone)]
+struct Element(CFRetained<AXUIElement>);
+
+pub fn check_trusted() -> Result<()> {
+    // SAFETY: it takes no argument.
+    if unsafe { AXIsProcessTrusted() } { Ok(()) } else { Err(super::permission("Accessibility")) }
+}
+
+/// Takes over the object that `copy` writes to its argument.
+fn copied<T: objc2_core_foundation::Type>(copy: impl FnOnce(NonNull<*const T>) -> AXError) -> Option<CFRetained<T>> {
+    let mut object: *const T = std::ptr::null();
+    let is_done = copy(NonNull::from(&mut object)) == AXError::Success;
+    // SAFETY: a Copy function hands over one reference.
+    NonNull::new(object.cast_mut()).filter(|_| is_done).map(|object| unsafe { CFRetained::from_raw(object) })
+}
+
+impl Element {
+    /// That of the whole system without a `pid`.
+    fn root(pid: Option<u32>) -> Result<Self> {
+        check_trusted()?;
+        // SAFETY: they take no pointer. The limit, which is for all elements, keeps a hung app from holding us for long.
+        unsafe {
+            let system = AXUIElement::new_system_wide();
+            system.set_messaging_timeout(1.0);
+            Ok(Self(pid.map_or(system, |pid| AXUIElement::new_application(pid as _))))
+        }
+    }
+
+    fn get<T: ConcreteType>(&self, name: &'static str) -> Option<CFRetained<T>> {
+        // SAFETY: the pointer is valid during the call.
+        copied::<CFType>(|value| unsafe { self.0.copy_attribute_value(&CFString::from_static_str(name), value) })?
+            .downcast()
+            .ok()
+    }
+
+    fn set(&self, name: &'static str, value: &CFType) -> bool {
+        // SAFETY: the callers give the type that the attribute has.
+        unsafe { self.0.set_attribute_value(&CFString::from_static_str(name), value) == AXError::Success }
+    }
+
+    fn text(&self, name: &'static str) -> Option<String> {
+        self.get::<CFString>(name).map(|text| text.to_string())
+    }
+
+    fn flag(&self, name: &'static str) -> Option<bool> {
+        self.get::<CFBoolean>(name).map(|flag| flag.as_bool())
+    }
+
+    fn list(&self, name: &'static str) -> Option<Vec<Self>> {
+        // SAFETY: an attribute's array holds Core Foundation objects.
+        let all: CFRetained<CFArray<CFType>> = unsafe { CFRetained::cast_unchecked(self.get::<CFArray>(name)?) };
+        Some(all.iter().filter_map(|one| one.downcast().ok().map(Self)).collect())
+    }
+
+    fn rect(&self) -> Option<Rect> {
+        let (position, extent) = (self.get::<AXValue>("AXPosition")?, self.get::<AXValue>("AXSize")?);
+        let (mut origin, mut size) = (CGPoint::ZERO, CGSize::ZERO);
+        // SAFETY: each pointer is to a value of the type that is named.
+        let is_read = unsafe {
+            position.value(AXValueType::CGPoint, NonNull::from(&mut origin).cast())
+                && extent.value(AXValueType::CGSize, NonNull::from(&mut size).cast())
+        };
+        is_read.then(|| super::rect(CGRect { origin, size }))
+    }
+
+    fn pid(&self) -> Option<u32> {
+        let mut pid = 0;
+        // SAFETY: the pointer is valid during the call.
+        (unsafe { self.0.pid(NonNull::from(&mut pid)) } == AXError::Success).then_some(pid as u32)
+    }
+
+    /// No public call gives a window's number, so it is found by its place, or else by its title.
+    fn of_window(window: &Window) -> Result<(Self, Option<Self>)> {
+        let app = Self::root(Some(window.pid.unwrap_or_default()))?;
+        let all = app.list("AXWindows").unwrap_or_default();
+        let by_title =
+            || all.iter().find(|own| !window.title.is_empty() && own.text("AXTitle").as_ref() == Some(&window.title));
+        let own = all.iter().find(|own| own.rect() == Some(window.rect)).or_else(by_title).cloned();
+        Ok((app, own))
+    }
+}
+
+pub fn app_at(point: Point) -> Result<Option<u32>> {
+    let system = Element::root(None)?;
+    // SAFETY: the pointer is valid during the call.
+    let hit = copied(|element| unsafe { system.0.copy_element_at_position(point.x as f32, point.y as f32, element) });
+    Ok(hit.and_then(|hit| Element(hit).pid()))
+}
+
+pub fn app_in_front() -> Result<Option<u32>> {
+    Ok(Element::root(None)?.get("AXFocusedApplication").and_then(|app| Element(app).pid()))
+}
+
+pub fn raise(window: &Window) -> Result<()> {
+    let (app, own) = Element::of_window(window)?;
+    app.set("AXHidden", CFBoolean::new(false));
+    if let Some(own) = own {
+        own.set("AXMinimized", CFBoolean::new(false));
+        own.set("AXMain", CFBoolean::new(true));
+        // SAFETY: it takes no pointer. Whether it worked is seen from the windows afterwards.
+        unsafe { own.0.perform_action(&CFString::from_static_str("AXRaise")) };
+    }
+    app.set("AXFrontmost", CFBoolean::new(true));
+    Ok(())
+}
+
+pub fn resize(window: &Window, size: Size) -> Result<()> {
+    let mut size = CGSize::new(size.width.into(), size.height.into());
+    // SAFETY: the pointer is to a value of the type that is named.
+    let value = unsafe { AXValue::new(AXValueType::CGSize, NonNull::from(&mut size).cast()) };
+    let is_done = Element::of_window(window)?.1.zip(value).is_some_and(|(own, value)| own.set("AXSize", &value));
+    is_done.then_some(()).ok_or_else(|| Error::new("The window cannot be resized.").next("Leave its size as it is."))
+}
+
+fn role_of(role: &str, subrole: &str) -> Role {
+    match (role, subrole) {
+        (_, "AXSecureTextField") => Role::Password,
+        (_, "AXTabButton") => Role::Tab,
+        ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => Role::Button,
+        ("AXLink", _) => Role::Link,
+        ("AXCheckBox", _) => Role::Checkbox,
+        ("AXRadioButton", _) => Role::Radio,
+        ("AXMenuItem", _) => Role::MenuItem,
+        ("AXTextField" | "AXTextArea", _) => Role::Textbox,
+        ("AXComboBox" | "AXPopUpButton", _) => Role::Combobox,
+        ("AXRow", _) => Role::Option,
+        ("AXIncrementor", _) => Role::Spinbutton,
+        ("AXSlider", _) => Role::Slider,
+        ("AXStaticText" | "AXHeading", _) => Role::Text,
+        ("AXImage", _) => Role::Image,
+        _ => Role::Group,
+    }
+}
+
+fn describe(element: &Element, kind: &str, window: &Window, clip: Option<Rect>) -> Option<Node> {
+    let role = role_of(kind, &element.text("AXSubrole").unwrap_or_default());
+    let mut node = Node {
+        handle: CFHash(Some(&element.0)).to_string(),
+        window: window.id,
+        role,
+        rect: element.rect()?,
+        clip,
+        ..Node::default()
+    };
+    if role != Role::Group {
+        node.value = element.text("AXValue").filter(|_| role != Role::Password);
+        let label = element.get("AXTitleUIElement").and_then(|label| Element(label).text("AXValue"));
+        let names = ["AXTitle", "AXDescription", "AXPlaceholderValue", "AXHelp"].map(|name| element.text(name));
+        node.names = [node.value.take_if(|_| role == Role::Text), label].into_iter().chain(names).flatten().collect();
+        let is_on = matches!(role, Role::Checkbox | Role::Radio)
+            && element.get::<CFNumber>("AXValue").and_then(|value| value.as_i64()) == Some(1);
+        let is = |name, wanted| element.flag(name) == Some(wanted);
+        let states = [
+            (is("AXEnabled", false), "disabled"),
+            (is_on, "checked"),
+            (is("AXSelected", true), "selected"),
+            (is("AXFocused", true), "focused"),
+        ];
+        node.states = states.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect();
+    }
+    Some(node)
+}
+
+fn elements(windows: &[Window]) -> Result<Vec<(Node, Element)>> {
+    let (mut found, mut stack) = (Vec::<(Node, Element)>::new(), Vec::new());
+    for window in windows.iter().rev() {
+        let (app, own) = Element::of_window(window)?;
+        // Electron builds its tree only when asked.
+        app.set("AXManualAccessibility", CFBoolean::new(true));
+        stack.extend(own.map(|own| (own, window, None)));
+    }
+    while let Some((element, mut window, mut clip)) = stack.pop() {
+        let kind = element.text("AXRole").unwrap_or_default();
+        // Sheets and menus are in their owner's tree, but are windows of their own.
+        if matches!(kind.as_str(), "AXSheet" | "AXMenu" | "AXPopover") {
+            let place = element.rect().unwrap_or_default();
+            let Some(own) = windows.iter().rfind(|own| own.kind != Kind::Main && own.rect.overlaps(place)) else {
+                continue;
+            };
+            (window, clip) = (own, None);
+        }
+        let Some(node) = describe(&element, &kind, window, clip) else { continue };
+        let clip = if kind == "AXScrollArea" {
+            Some(clip.map_or(node.rect, |outer| outer.intersection(node.rect)))
+        } else {
+            clip
+        };
+        let children = element.list("AXVisibleRows").or_else(|| element.list("AXChildren")).unwrap_or_default();
+        stack.extend(children.into_iter().rev().map(|child| (child, window, clip)));
+        found.push((node, element));
+        if found.len() > MOST_NODES {
+            return Err(no_tree(&format!("it has over {MOST_NODES} elements, too many to read")));
+        }
+    }
+    Ok(found)
+}
+
+pub fn nodes(windows: &[Window]) -> Result<Vec<Node>> {
+    Ok(elements(windows)?.into_iter().map(|(node, _)| node).collect())
+}
+
+pub fn focus(windows: &[Window], handle: &str) -> Result<()> {
+    let is_done = elements(windows)?
+        .iter()
+        .any(|(node, element)| node.handle == handle && element.set("AXFocused", CFBoolean::new(true)));
+    is_done.then_some(()).ok_or_else(|| Error::new("That element takes no focus.").next("Click it instead."))
+}

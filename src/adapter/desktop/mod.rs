@@ -1,0 +1,86 @@
+//! Desktop windows. All that can be decided without the system is decided here, once; see `platform.rs` for the rest.
+
+mod bitmap;
+mod choice;
+#[cfg(any(test, windows, target_os = "macos"))]
+mod conversions;
+mod elements;
+mod follower;
+mod hand;
+mod opening;
+mod platform;
+mod recording;
+mod scene;
+mod session;
+mod strokes;
+#[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "x11/mod.rs")]
+mod system;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use self::opening::Opener;
+use super::{Ability, Adapter, Options, Session, Sink};
+use crate::model::{Error, Result, Target, ms};
+
+const MOST_LISTED: usize = 30;
+
+#[derive(Default)]
+pub struct Gui(Arc<Opener>);
+
+#[async_trait]
+impl Adapter for Gui {
+    fn name(&self) -> &'static str {
+        "gui"
+    }
+
+    fn forms(&self) -> &'static str {
+        "window:<title, app name or id>, screen, or the path of an .exe or .app"
+    }
+
+    fn accepts(&self, target: &Target) -> bool {
+        target.after("window").is_some() || target.after("screen") == Some("") || matches!(target, Target::App(_))
+    }
+
+    fn lacks(&self) -> &'static [Ability] {
+        &[Ability::Addresses, Ability::SeeingOthers, Ability::Scripts]
+    }
+
+    fn launches(&self) -> bool {
+        true
+    }
+
+    async fn readiness(&self) -> Result<String> {
+        let opener = self.0.clone();
+        blocking(ms(3000), move || opener.host.readiness()).await
+    }
+
+    async fn targets(&self) -> Vec<String> {
+        let opener = self.0.clone();
+        let windows = blocking(ms(3000), move || opener.host.connect(&Options::default(), false)?.windows()).await;
+        let windows = choice::listed(&windows.unwrap_or_default());
+        let more = (windows.len() > MOST_LISTED).then(|| format!("and {} more windows", windows.len() - MOST_LISTED));
+        windows.into_iter().take(MOST_LISTED).chain(more).collect()
+    }
+
+    async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
+        let opened = self.0.open(target, options).await?;
+        Ok(Box::new(session::Running::start(opened, options, sink).await?))
+    }
+}
+
+/// Calls into the system, which may hang with the app or the display that it asks.
+async fn blocking<T: Send + 'static>(
+    limit: std::time::Duration,
+    call: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    match tokio::time::timeout(limit, tokio::task::spawn_blocking(call)).await {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(Error::new("A call to the desktop hit a bug; stderr has the details.").next("Try again.")),
+        Err(_) => Err(Error::new(format!("The desktop or the app did not answer within {} ms.", limit.as_millis()))
+            .next("Try again. If the app hangs, that is a finding.")),
+    }
+}

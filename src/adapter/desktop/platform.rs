@@ -1,0 +1,173 @@
+//! What each system's module provides. Every call blocks, and places are in the desktop's own coordinates: pixels on
+//! X11 and Windows, points on macOS.
+
+use super::bitmap::Bitmap;
+use crate::model::{Button, Chord, Point, Rect, Result, Size};
+
+pub type WindowId = u64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Main,
+    /// It belongs to another window, and has a title bar of its own.
+    Dialog,
+    /// A tooltip, a toast or the like.
+    Popup,
+    /// A pop-up that takes all input while it is open.
+    Menu,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Window {
+    pub id: WindowId,
+    pub title: String,
+    /// The names of its app, the usual one first.
+    pub app: Vec<String>,
+    pub pid: Option<u32>,
+    /// The same for all windows of one running app.
+    pub maker: u64,
+    /// The window that it belongs to.
+    pub owner: Option<WindowId>,
+    pub kind: Kind,
+    pub rect: Rect,
+    /// Minimised, or on another workspace.
+    pub is_hidden: bool,
+}
+
+/// A step of input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    /// With the button that is held.
+    Move(Point, Option<Button>),
+    /// `click` counts from 1 within a double or triple click.
+    Button {
+        at: Point,
+        button: Button,
+        is_down: bool,
+        click: u8,
+    },
+    /// In pixels; a positive `y` shows what is further down.
+    Wheel(Point),
+    /// Pressed and released in one go, so that no key can be left down.
+    Chord(Chord),
+    Character(char),
+}
+
+/// A part of the accessibility tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Node {
+    /// The same for as long as it exists.
+    pub handle: String,
+    /// The window that it was found in.
+    pub window: WindowId,
+    pub role: Role,
+    /// The visible one first.
+    pub names: Vec<String>,
+    pub value: Option<String>,
+    pub states: Vec<&'static str>,
+    pub rect: Rect,
+    /// What a scrolling parent leaves of it, if it has one.
+    pub clip: Option<Rect>,
+    /// It is an entry of a drop-down list, which some toolkits call shown while the list is closed.
+    pub needs_popup: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// It only holds others.
+    #[default]
+    Group,
+    Text,
+    Image,
+    Button,
+    Link,
+    Checkbox,
+    Radio,
+    Tab,
+    MenuItem,
+    Option,
+    Textbox,
+    Password,
+    Combobox,
+    Slider,
+    Spinbutton,
+}
+
+/// What has happened since the last look.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Change {
+    /// A window came, went, moved or was renamed.
+    pub windows: bool,
+    pub area: Option<Rect>,
+}
+
+pub trait Desktop: Send + Sync {
+    /// The front one first, with menus and tooltips.
+    fn windows(&self) -> Result<Vec<Window>>;
+
+    fn screen(&self) -> Result<Rect>;
+
+    /// At least `area` of a window, or of the screen. `is_clear` says that nothing lies on the window.
+    fn shoot(&self, window: Option<&Window>, area: Rect, is_clear: bool) -> Result<Bitmap>;
+
+    /// Whether [`Self::await_change`] works. If not, the desktop is polled.
+    fn tells_changes(&self) -> bool {
+        false
+    }
+
+    /// From now on, changes in these windows are told, or those on the screen if there are none.
+    fn watch(&self, _windows: &[Window]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Waits for a change. `None` once the desktop is closed or gone.
+    fn await_change(&self) -> Option<Change> {
+        None
+    }
+
+    /// Returns once the app has dealt with what it was sent. An error says that it hangs.
+    fn ping(&self, _window: &Window) -> Result<()> {
+        Ok(())
+    }
+
+    /// Asks for it to be restored, in front and focused.
+    fn raise(&self, window: &Window) -> Result<()>;
+
+    fn resize(&self, window: &Window, size: Size) -> Result<()>;
+
+    /// The window that a click there would reach.
+    fn window_at(&self, point: Point, windows: &[Window]) -> Result<Option<WindowId>>;
+
+    /// The window that keys would reach.
+    fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>>;
+
+    /// An error if input would vanish, for want of a permission.
+    fn hands(&self, window: Option<&Window>) -> Result<Box<dyn Hands + '_>>;
+
+    /// What is shown in these windows, which are all of one app.
+    fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>>;
+
+    fn focus_node(&self, windows: &[Window], handle: &str) -> Result<()>;
+
+    /// Said when a window is not found.
+    fn blind_spot(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Starts what an app looks for only once, as it starts.
+    fn expect_app(&self) {}
+
+    /// Variables that make an app show up on this desktop, with its accessibility tree. `None` removes one.
+    fn environment(&self) -> Vec<(&'static str, Option<String>)> {
+        Vec::new()
+    }
+
+    /// Ends all calls that are under way.
+    fn close(&self) {}
+}
+
+/// Sends the strokes of one action. Dropping it undoes what it has changed to do so.
+pub trait Hands {
+    fn send(&mut self, stroke: Stroke) -> Result<()>;
+}

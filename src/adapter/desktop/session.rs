@@ -1,0 +1,170 @@
+//! One recorded window or screen, and the actions on it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::follower::{EVERYTHING, Follower};
+use super::hand::Hand;
+use super::opening::{App, Opened};
+use super::platform::Desktop;
+use super::recording::Recording;
+use super::{blocking, elements};
+use crate::adapter::{Options, Session, Sink};
+use crate::model::{Action, Element, Event, EventKind, Handle, Moment, Placement, Result, Search, ms};
+
+const LIMIT: Duration = ms(8000);
+/// Long enough for the longest text or press.
+const ACTION_LIMIT: Duration = ms(45_000);
+
+pub struct Running {
+    desktop: Arc<dyn Desktop>,
+    hand: Arc<Hand>,
+    /// Ends the action that is under way.
+    cancel: Mutex<Arc<AtomicBool>>,
+    owned: Mutex<Option<Owned>>,
+    /// An app publishes its tree a moment after its window, or after it is first asked for it.
+    tree_due: Moment,
+}
+
+struct Owned {
+    _tasks: Vec<AbortOnDropHandle<()>>,
+    app: Option<Arc<App>>,
+}
+
+/// Raises its flag when the call that holds it is dropped.
+struct Cancelling(Arc<AtomicBool>);
+
+impl Drop for Cancelling {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Running {
+    pub async fn start(Opened { desktop, window, name, app }: Opened, options: &Options, sink: Sink) -> Result<Self> {
+        let recording = Arc::new(Recording::new(
+            desktop.clone(),
+            Follower::new(desktop.clone(), sink.clone(), window, name),
+            sink.clone(),
+        ));
+        let hand = Arc::new(Hand::new(desktop.clone(), recording.clone(), sink.clone()));
+        // From here on, dropping this closes the desktop, which ends the recording.
+        let running = Self {
+            desktop,
+            hand,
+            cancel: Mutex::default(),
+            owned: Mutex::default(),
+            tree_due: Moment::now() + ms(1500),
+        };
+        let mut tasks: Vec<_> = recording.start(options.interval).await?.into_iter().collect();
+        if let Some(size) = options.viewport {
+            running.perform(Action::Resize(size)).await?;
+        }
+        tasks.extend(
+            app.as_ref().map(|app| AbortOnDropHandle::new(tokio::spawn(tell_failure(Arc::downgrade(app), sink)))),
+        );
+        *running.owned.lock() = Some(Owned { _tasks: tasks, app });
+        Ok(running)
+    }
+
+    async fn with_hand<T: Send + 'static>(
+        &self,
+        limit: Duration,
+        work: impl FnOnce(&Hand) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let hand = self.hand.clone();
+        blocking(limit, move || work(&hand)).await
+    }
+}
+
+/// A window that closes looks the same whether its app quit or crashed.
+async fn tell_failure(app: std::sync::Weak<App>, sink: Sink) {
+    let (app, status) = loop {
+        tokio::time::sleep(ms(250)).await;
+        let Some(app) = app.upgrade() else { return };
+        if let Some(status) = app.process.status() {
+            break (app, status);
+        }
+    };
+    if !status.success() {
+        let words = app.process.last_words().await;
+        let end = &words[words.ceil_char_boundary(words.len().saturating_sub(250))..];
+        sink.event(Event::now(EventKind::ConsoleError, format!("the app ended ({status}). {end}")));
+    }
+}
+
+#[async_trait]
+impl Session for Running {
+    async fn prepare(&self, action: &Action) -> Result<()> {
+        let action = action.clone();
+        self.with_hand(LIMIT, move |hand| hand.prepare(&action)).await
+    }
+
+    async fn perform(&self, action: Action) -> Result<()> {
+        let cancelling = Cancelling(Arc::default());
+        let flag = cancelling.0.clone();
+        *self.cancel.lock() = flag.clone();
+        self.with_hand(ACTION_LIMIT, move |hand| hand.perform(&action, &flag)).await
+    }
+
+    async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
+        if matches!(search, Search::Css(_)) {
+            return Ok(Vec::new());
+        }
+        let mut all = loop {
+            match self
+                .with_hand(LIMIT, |hand| hand.tree().and_then(|(scene, nodes)| elements::list(&nodes, &scene)))
+                .await
+            {
+                Err(_) if Moment::now() < self.tree_due => tokio::time::sleep(ms(60)).await,
+                listed => break listed?,
+            }
+        };
+        all.retain(|element| element.on_screen || *search != Search::OnScreen);
+        Ok(all)
+    }
+
+    async fn locate(&self, element: &Handle) -> Result<Placement> {
+        let (scene, nodes) = self.with_hand(LIMIT, Hand::tree).await?;
+        Ok(nodes.iter().find(|node| node.handle == element.0).map_or(Placement::Gone, |node| node.placement(&scene)))
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        let desktop = self.desktop.clone();
+        let look = move |hand: &Hand| {
+            let window = hand.recording.follower().survey().ok().and_then(|(scene, _)| scene.window().cloned());
+            let answer = window.map_or(Ok(()), |window| desktop.ping(&window));
+            // Why there is no picture is told as the state of the source.
+            if desktop.tells_changes() {
+                let _ = hand.recording.take(EVERYTHING);
+            }
+            answer
+        };
+        self.with_hand(ms(2500), look).await
+    }
+
+    async fn stop(&self) {
+        self.cancel.lock().store(true, Ordering::Relaxed);
+        let (owned, desktop) = (self.owned.lock().take(), self.desktop.clone());
+        // A button that is down must be released before the connection goes.
+        let _ = self
+            .with_hand(ms(300), |hand| {
+                hand.await_rest();
+                Ok(())
+            })
+            .await;
+        desktop.close();
+        let _ = tokio::task::spawn_blocking(move || drop(owned.map(|owned| owned.app))).await;
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.desktop.close();
+    }
+}

@@ -1,0 +1,147 @@
+//! The accessibility bus: finding it, and the app and its windows on it.
+
+mod object;
+mod walk;
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use zbus::Connection;
+use zbus::zvariant::Value;
+
+use self::object::{ACCESSIBLE, COMPONENT, Object};
+use self::walk::{Calibration, Walk};
+use super::super::elements::no_tree;
+use super::super::platform::{Node, Window};
+use crate::model::{Error, Rect, Result, ms};
+
+/// For the whole tree.
+const LIMIT: Duration = ms(6000);
+/// One app that hangs must not hide another.
+const APP_LIMIT: Duration = ms(1000);
+
+pub struct Bus {
+    /// The address of the session bus.
+    session: Option<String>,
+    connection: Mutex<Option<Connection>>,
+    /// The connections are served by this, from whichever thread they are used.
+    runtime: tokio::runtime::Handle,
+}
+
+async fn connect(address: &str) -> Option<Connection> {
+    zbus::connection::Builder::address(address).ok()?.build().await.ok()
+}
+
+impl Bus {
+    pub fn new(session: Option<String>) -> Self {
+        Self { session, connection: Mutex::default(), runtime: tokio::runtime::Handle::current() }
+    }
+
+    /// `announced` is the address that the display gives.
+    async fn connection(&self, announced: Option<String>) -> Result<Connection> {
+        if let Some(known) = self.connection.lock().clone() {
+            return Ok(known);
+        }
+        let asked = async {
+            let session = connect(self.session.as_deref()?).await?;
+            // Qt, Flutter and others publish no tree until this is set, as a screen reader sets it.
+            let enable = ("org.a11y.Status", "IsEnabled", Value::from(true));
+            let _ = session
+                .call_method(Some("org.a11y.Bus"), "/org/a11y/bus", Some(object::PROPERTIES), "Set", &enable)
+                .await;
+            let reply = session
+                .call_method(Some("org.a11y.Bus"), "/org/a11y/bus", Some("org.a11y.Bus"), "GetAddress", &())
+                .await;
+            reply.ok()?.body().deserialize::<String>().ok()
+        };
+        for address in [announced, asked.await].into_iter().flatten() {
+            if let Some(connection) = connect(&address).await {
+                return Ok(self.connection.lock().insert(connection).clone());
+            }
+        }
+        Err(no_tree("there is no accessibility bus; install at-spi2-core and dbus, then start the app again"))
+    }
+
+    fn run<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let late = || {
+            Error::new("The app's accessibility tree did not answer in time.").next("Try again, or use `x` and `y`.")
+        };
+        self.runtime.block_on(async { tokio::time::timeout(LIMIT, work).await }).unwrap_or_else(|_| Err(late()))
+    }
+
+    pub fn nodes(&self, announced: Option<String>, windows: &[Window]) -> Result<Vec<Node>> {
+        self.run(async {
+            let bus = self.connection(announced).await?;
+            let apps = Object::registry(&bus).children().await.ok_or_else(|| {
+                *self.connection.lock() = None;
+                no_tree("the accessibility bus does not answer")
+            })?;
+            let pids = join_all(apps.iter().map(Object::pid)).await;
+            let pid = windows.first().and_then(|window| window.pid);
+            // In a sandbox an app has another number than it says, and is then known by its window's title.
+            let is_known = pid.is_some() && pids.contains(&pid);
+            let apps = apps.iter().zip(pids).filter(|(_, own)| !is_known || *own == pid);
+            let tops = join_all(apps.map(|(app, _)| tokio::time::timeout(APP_LIMIT, tops_of(app)))).await;
+            if is_known && tops.iter().all(Result::is_err) {
+                return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
+            }
+            let mut tops: Vec<Top> = tops.into_iter().flatten().flatten().collect();
+            let (walk, mut nodes) = (Walk::default(), Vec::new());
+            for (index, window) in windows.iter().enumerate() {
+                let fitting = tops.iter().enumerate().filter_map(|(place, top)| Some((top.misfit(window, is_known)?, place)));
+                match fitting.min().map(|(_, place)| tops.remove(place)) {
+                    Some(top) => nodes.extend(walk.window(top.object, window.id, Calibration::of(top.rect, window.rect)).await?),
+                    None if index == 0 => return Err(no_tree("its app is not on the accessibility bus. An Electron app needs --force-renderer-accessibility")),
+                    None => {}
+                }
+            }
+            Ok(nodes)
+        })
+    }
+
+    /// The bus and its registry are started by the first call to them.
+    pub fn wake(&self, announced: Option<String>) {
+        let _ = self.run(async { Ok(Object::registry(&self.connection(announced).await?).children().await.is_some()) });
+    }
+
+    pub fn focus(&self, announced: Option<String>, handle: &str) -> Result<()> {
+        self.run(async {
+            let bus = self.connection(announced).await?;
+            let done = Object::of_handle(&bus, handle).call::<bool>(COMPONENT, "GrabFocus", &()).await == Some(true);
+            done.then_some(()).ok_or_else(|| Error::new("That element takes no focus.").next("Click it instead."))
+        })
+    }
+}
+
+/// A window as its app describes it.
+struct Top<'a> {
+    object: Object<'a>,
+    title: String,
+    rect: Rect,
+}
+
+async fn tops_of<'a>(app: &Object<'a>) -> Vec<Top<'a>> {
+    let describe = async |object: Object<'a>| {
+        let (states, title, rect) =
+            tokio::join!(object.states(), object.property::<String>(ACCESSIBLE, "Name"), object.extents());
+        states?.is_showing().then_some(Top { title: title.unwrap_or_default(), rect: rect?, object })
+    };
+    join_all(app.children().await.unwrap_or_default().into_iter().take(200).map(describe))
+        .await
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+impl Top<'_> {
+    /// How badly it fits a window, or `None` if it cannot be that one.
+    fn misfit(&self, window: &Window, is_same_app: bool) -> Option<(bool, u32)> {
+        let (own, other) = (Calibration::of(self.rect, window.rect).apply(self.rect), window.rect);
+        let edges = [own.x - other.x, own.y - other.y, own.right() - other.right(), own.bottom() - other.bottom()];
+        let distance: u32 = edges.iter().map(|edge| edge.unsigned_abs()).sum();
+        // Some toolkits count the window manager's frame.
+        let (is_named, is_there) = (!window.title.is_empty() && self.title == window.title, distance < 120);
+        (is_named && is_there || is_same_app && (is_named || is_there)).then_some((!is_named, distance))
+    }
+}

@@ -1,0 +1,140 @@
+//! One object on the accessibility bus. A call gives `None` if the object has gone or lacks the interface.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use zbus::Connection;
+use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type};
+
+use crate::model::{Point, Rect};
+
+pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub const COMPONENT: &str = "org.a11y.atspi.Component";
+pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+/// Places are asked for in the screen's coordinates.
+const SCREEN: u32 = 0;
+const LABELLED_BY: u32 = 2;
+
+type Reference = (String, OwnedObjectPath);
+
+#[derive(Clone)]
+pub struct Object<'a> {
+    bus: &'a Connection,
+    app: String,
+    path: String,
+}
+
+/// A bit for each of AT-SPI's states.
+#[derive(Clone, Copy)]
+pub struct States(u64);
+
+impl States {
+    fn has(self, bit: u32) -> bool {
+        self.0 >> bit & 1 == 1
+    }
+
+    pub fn is_showing(self) -> bool {
+        self.has(25)
+    }
+
+    pub fn is_editable(self) -> bool {
+        self.has(7) && !self.has(43)
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        let is_disabled = !self.has(8) && !self.has(24);
+        let all = [
+            (is_disabled, "disabled"),
+            (self.has(4), "checked"),
+            (self.has(20), "pressed"),
+            (self.has(23), "selected"),
+            (self.has(10), "expanded"),
+            (self.has(36), "invalid"),
+            (self.has(12), "focused"),
+        ];
+        all.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect()
+    }
+}
+
+impl<'a> Object<'a> {
+    pub fn registry(bus: &'a Connection) -> Self {
+        Self::of_handle(bus, "org.a11y.atspi.Registry /org/a11y/atspi/accessible/root")
+    }
+
+    pub fn of_handle(bus: &'a Connection, handle: &str) -> Self {
+        let (app, path) = handle.split_once(' ').unwrap_or_default();
+        Self { bus, app: app.into(), path: path.into() }
+    }
+
+    pub fn handle(&self) -> String {
+        format!("{} {}", self.app, self.path)
+    }
+
+    fn other(&self, (app, path): Reference) -> Option<Self> {
+        (!path.ends_with("/null")).then(|| Self { bus: self.bus, app, path: path.to_string() })
+    }
+
+    pub async fn call<T: DeserializeOwned + Type>(
+        &self,
+        interface: &str,
+        method: &str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Option<T> {
+        self.bus
+            .call_method(Some(&*self.app), &*self.path, Some(interface), method, body)
+            .await
+            .ok()?
+            .body()
+            .deserialize()
+            .ok()
+    }
+
+    pub async fn property<T: TryFrom<OwnedValue>>(&self, interface: &str, name: &str) -> Option<T> {
+        self.call::<OwnedValue>(PROPERTIES, "Get", &(interface, name)).await?.try_into().ok()
+    }
+
+    pub async fn pid(&self) -> Option<u32> {
+        let daemon = Self::of_handle(self.bus, "org.freedesktop.DBus /org/freedesktop/DBus");
+        daemon.call("org.freedesktop.DBus", "GetConnectionUnixProcessID", &self.app).await
+    }
+
+    pub async fn children(&self) -> Option<Vec<Self>> {
+        let all: Vec<Reference> = self.call(ACCESSIBLE, "GetChildren", &()).await?;
+        Some(all.into_iter().filter_map(|child| self.other(child)).collect())
+    }
+
+    pub async fn child(&self, index: i32) -> Option<Self> {
+        self.other(self.call(ACCESSIBLE, "GetChildAtIndex", &index).await?)
+    }
+
+    /// The number of the child at a point.
+    pub async fn index_at(&self, point: Point) -> Option<i32> {
+        let child = self.other(self.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, SCREEN)).await?)?;
+        child.call(ACCESSIBLE, "GetIndexInParent", &()).await
+    }
+
+    pub async fn states(&self) -> Option<States> {
+        let words: Vec<u32> = self.call(ACCESSIBLE, "GetState", &()).await?;
+        Some(States(words.iter().take(2).rev().fold(0, |all, &word| all << 32 | u64::from(word))))
+    }
+
+    pub async fn extents(&self) -> Option<Rect> {
+        self.call(COMPONENT, "GetExtents", &SCREEN).await.map(|(x, y, width, height)| Rect::new(x, y, width, height))
+    }
+
+    /// The first part of its text.
+    pub async fn text(&self) -> Option<String> {
+        let length: i32 = self.property("org.a11y.atspi.Text", "CharacterCount").await?;
+        self.call("org.a11y.atspi.Text", "GetText", &(0i32, length.min(4000))).await
+    }
+
+    pub async fn label(&self) -> Option<String> {
+        let relations: Vec<(u32, Vec<Reference>)> = self.call(ACCESSIBLE, "GetRelationSet", &()).await?;
+        let label = relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?.1.into_iter().next()?;
+        self.other(label)?.property(ACCESSIBLE, "Name").await
+    }
+
+    pub async fn placeholder(&self) -> Option<String> {
+        let mut all: std::collections::HashMap<String, String> = self.call(ACCESSIBLE, "GetAttributes", &()).await?;
+        all.remove("placeholder-text").or_else(|| all.remove("placeholder"))
+    }
+}

@@ -1,0 +1,201 @@
+//! Which display is meant. Where there is none, or no session bus, an app that we launch gets a private one.
+
+use std::io::Read;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use x11rb::rust_connection::{DefaultStream, RustConnection};
+
+use super::super::platform::Desktop;
+use super::X11;
+use crate::adapter::Options;
+use crate::config::variable;
+use crate::model::text::quote;
+use crate::model::{Error, Result, ms};
+use crate::process::Launched;
+
+const COOKIE_KIND: &[u8] = b"MIT-MAGIC-COOKIE-1";
+const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
+
+/// All buffers share the private ones, which end with the last that holds them.
+#[derive(Default)]
+pub struct Host {
+    xvfb: Mutex<Weak<Xvfb>>,
+    /// Each with the name of its display.
+    buses: Mutex<Vec<(String, Weak<SessionBus>)>>,
+}
+
+struct Xvfb {
+    _process: Launched,
+    number: String,
+    cookie: [u8; 16],
+    authority: PathBuf,
+}
+
+struct SessionBus {
+    _process: Launched,
+    address: String,
+}
+
+/// What a connection runs in. The fields end in this order.
+pub(super) struct Surroundings {
+    display: String,
+    given_bus: Option<String>,
+    own_bus: Option<Arc<SessionBus>>,
+    xvfb: Option<Arc<Xvfb>>,
+}
+
+fn setting(options: &Options, name: &str) -> Option<String> {
+    let given = options.env.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
+    given.or_else(|| variable(name)?.into_string().ok()).filter(|value| !value.is_empty())
+}
+
+fn no_display() -> Error {
+    let private = match which::which("Xvfb") {
+        Ok(_) => "Pass `launch`, and the app gets a display of its own",
+        Err(_) => "Install Xvfb (apt install xvfb), and an app started by `launch` gets a display of its own",
+    };
+    match variable("WAYLAND_DISPLAY") {
+        Some(_) => Error::new("This desktop runs Wayland without XWayland, and Wayland's windows cannot be recorded.")
+            .next(format!("{private}. Or enable XWayland.")),
+        None => Error::new("There is no display: DISPLAY is not set.")
+            .next(format!("{private}. If there is a desktop, pass DISPLAY=:0 in `env`: some hosts withhold it.")),
+    }
+}
+
+impl Host {
+    pub fn readiness(&self) -> Result<String> {
+        match self.connect(&Options::default(), false) {
+            Err(_) if variable("DISPLAY").is_none() && which::which("Xvfb").is_ok() => {
+                Ok("no X11 display, so only with `launch`, on a private one".into())
+            }
+            connected => {
+                connected.map(|desktop| ["X11"].into_iter().chain(desktop.blind_spot()).collect::<Vec<_>>().join(". "))
+            }
+        }
+    }
+
+    pub fn connect(&self, options: &Options, will_launch: bool) -> Result<Arc<dyn Desktop>> {
+        let (display, xvfb, (x, screen)) = match setting(options, "DISPLAY") {
+            Some(name) => {
+                let connected = RustConnection::connect(Some(&name)).map_err(|error| {
+                    Error::new(format!("The display {} cannot be reached: {error}.", quote(&name)))
+                        .next("Check DISPLAY and XAUTHORITY in the server's environment.")
+                })?;
+                (name, None, connected)
+            }
+            None => {
+                let xvfb = self.xvfb(will_launch)?;
+                (format!(":{}", xvfb.number), Some(xvfb.clone()), (xvfb.connect()?, 0))
+            }
+        };
+        let usual = || Some(PathBuf::from(variable("XDG_RUNTIME_DIR")?).join("bus")).filter(|socket| socket.exists());
+        let given_bus = setting(options, BUS).or_else(|| Some(format!("unix:path={}", usual()?.display())));
+        // On the user's bus, a running copy of the app would take the launch over and open on another display.
+        let mut surroundings =
+            Surroundings { display, given_bus: given_bus.filter(|_| xvfb.is_none()), own_bus: None, xvfb };
+        if surroundings.given_bus.is_none() {
+            surroundings.own_bus = self.bus(&surroundings, will_launch);
+        }
+        Ok(Arc::new(X11::new(x, screen, surroundings)?))
+    }
+
+    fn xvfb(&self, may_start: bool) -> Result<Arc<Xvfb>> {
+        let mut shared = self.xvfb.lock();
+        let xvfb = match shared.upgrade() {
+            Some(xvfb) => xvfb,
+            None if may_start && which::which("Xvfb").is_ok() => Arc::new(Xvfb::start().map_err(|error| {
+                Error::new(format!("Xvfb did not start: {error}."))
+                    .next("Start a display yourself, and pass its DISPLAY in `env`.")
+            })?),
+            None => return Err(no_display()),
+        };
+        *shared = Arc::downgrade(&xvfb);
+        Ok(xvfb)
+    }
+
+    /// Without one there are no elements, which is said when they are asked for.
+    fn bus(&self, surroundings: &Surroundings, may_start: bool) -> Option<Arc<SessionBus>> {
+        let mut buses = self.buses.lock();
+        buses.retain(|(_, bus)| bus.strong_count() > 0);
+        let known =
+            buses.iter().find(|(display, _)| *display == surroundings.display).and_then(|(_, bus)| bus.upgrade());
+        known.or_else(|| {
+            let bus = Arc::new(may_start.then(|| SessionBus::start(surroundings))?.ok()?);
+            buses.push((surroundings.display.clone(), Arc::downgrade(&bus)));
+            Some(bus)
+        })
+    }
+}
+
+impl Xvfb {
+    fn start() -> std::io::Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+        let (authority, mut cookie) = (scratch.path().join("authority"), [0; 16]);
+        std::fs::File::open("/dev/urandom")?.read_exact(&mut cookie)?;
+        // Only those who can read this file may connect. Its entry is for any host and any display.
+        let field = |bytes: &[u8]| [&(bytes.len() as u16).to_be_bytes(), bytes].concat();
+        std::fs::write(
+            &authority,
+            [vec![0xff, 0xff], field(b""), field(b""), field(COOKIE_KIND), field(&cookie)].concat(),
+        )?;
+        let mut command = Command::new("Xvfb");
+        command
+            .args(["-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset", "-auth"])
+            .arg(&authority);
+        let (process, number) = Launched::announcing(command, scratch, ms(10_000))?;
+        Ok(Self { _process: process, number, cookie, authority })
+    }
+
+    fn connect(&self) -> Result<RustConnection> {
+        let connect = || -> Result<_, Box<dyn std::error::Error>> {
+            let (stream, _) =
+                DefaultStream::from_unix_stream(UnixStream::connect(format!("/tmp/.X11-unix/X{}", self.number))?)?;
+            Ok(RustConnection::connect_to_stream_with_auth_info(stream, 0, COOKIE_KIND.into(), self.cookie.into())?)
+        };
+        connect().map_err(|error| {
+            Error::new(format!("The private display has gone: {error}.")).next("Stop its buffers, and start again.")
+        })
+    }
+}
+
+impl SessionBus {
+    fn start(surroundings: &Surroundings) -> std::io::Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+        let mut command = Command::new("dbus-daemon");
+        command
+            .args(["--session", "--nofork", "--print-address=1"])
+            .arg(format!("--address=unix:dir={}", scratch.path().display()));
+        // The services that it starts keep their sockets there, and change none of the user's settings.
+        command.env("XDG_RUNTIME_DIR", scratch.path()).env("GSETTINGS_BACKEND", "memory");
+        command.envs(surroundings.environment().into_iter().filter_map(|(name, value)| Some((name, value?))));
+        let (process, address) = Launched::announcing(command, scratch, ms(5000))?;
+        Ok(Self { _process: process, address })
+    }
+}
+
+impl Surroundings {
+    pub fn bus(&self) -> Option<String> {
+        self.own_bus.as_ref().map(|bus| bus.address.clone()).or_else(|| self.given_bus.clone())
+    }
+
+    pub fn environment(&self) -> Vec<(&'static str, Option<String>)> {
+        let set = [
+            ("DISPLAY", &*self.display),
+            ("GDK_BACKEND", "x11"),
+            ("QT_QPA_PLATFORM", "xcb"),
+            ("XDG_SESSION_TYPE", "x11"),
+            ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+            // For Chromium and Electron.
+            ("ACCESSIBILITY_ENABLED", "1"),
+        ];
+        let own =
+            [("XAUTHORITY", self.xvfb.as_ref().map(|xvfb| xvfb.authority.to_string_lossy().into())), (BUS, self.bus())];
+        let removed = ["WAYLAND_DISPLAY", "NO_AT_BRIDGE"].map(|name| (name, None));
+        let set = set.into_iter().map(|(name, value)| (name, Some(value.to_owned())));
+        set.chain(own.into_iter().filter(|(_, value)| value.is_some())).chain(removed).collect()
+    }
+}

@@ -1,0 +1,196 @@
+//! X11 and XWayland.
+
+mod atspi;
+mod capture;
+mod host;
+mod input;
+mod keymap;
+mod news;
+mod windows;
+
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use x11rb::connection::{Connection, RequestConnection};
+use x11rb::cookie::VoidCookie;
+use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask};
+use x11rb::protocol::{composite, damage};
+use x11rb::rust_connection::RustConnection;
+
+pub use self::host::Host;
+use self::host::Surroundings;
+use super::bitmap::Bitmap;
+use super::platform::{Change, Desktop, Hands, Node, Window, WindowId};
+use crate::model::{Error, Point, Rect, Result, Size};
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie {
+        AT_SPI_BUS, WM_STATE, WM_PROTOCOLS, _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST, _NET_CURRENT_DESKTOP, _NET_WM_DESKTOP,
+        _NET_WM_NAME, _NET_WM_PID, _NET_WM_PING, _NET_WM_WINDOW_TYPE, _NET_WM_WINDOW_TYPE_NORMAL, _NET_WM_WINDOW_TYPE_DIALOG,
+        _NET_WM_WINDOW_TYPE_DESKTOP, _NET_WM_WINDOW_TYPE_DOCK, _NET_WM_WINDOW_TYPE_SPLASH, _NET_WM_WINDOW_TYPE_POPUP_MENU,
+        _NET_WM_WINDOW_TYPE_DROPDOWN_MENU, _NET_WM_WINDOW_TYPE_COMBO, _NET_WM_WINDOW_TYPE_TOOLTIP,
+        _NET_WM_WINDOW_TYPE_NOTIFICATION,
+    }
+}
+
+/// One connection to the display.
+struct Display {
+    x: RustConnection,
+    root: u32,
+    atoms: Atoms,
+}
+
+pub struct X11 {
+    display: Arc<Display>,
+    news: Arc<news::News>,
+    capture: Mutex<capture::Capture>,
+    bus: atspi::Bus,
+    is_xwayland: bool,
+    surroundings: Surroundings,
+}
+
+/// Any failure of a request.
+struct Failure(Error);
+
+impl<E: Into<x11rb::errors::ReplyOrIdError>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(match error.into() {
+            x11rb::errors::ReplyOrIdError::X11Error(error) => {
+                let request = error.request_name.unwrap_or("a request");
+                Error::new(format!("The display refused {request}: {:?}.", error.error_kind)).next("Try again.")
+            }
+            _ => Error::new("The display has gone.").next("Call stop_buffer, and start again."),
+        })
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+type Asked<T> = Result<T, Failure>;
+
+/// Waits until a request without a reply has been carried out. x11rb's own `check` can wait for good if an event comes
+/// just then, so a reply that follows the request is fetched first.
+fn done(x: &RustConnection, request: VoidCookie<'_, RustConnection>) -> Asked<()> {
+    x.get_input_focus()?.reply()?;
+    Ok(request.check()?)
+}
+
+impl X11 {
+    fn new(x: RustConnection, screen: usize, surroundings: Surroundings) -> Asked<Self> {
+        let has = |name| Ok::<_, Failure>(x.extension_information(name)?.is_some());
+        if !has(composite::X11_EXTENSION_NAME)? || !has(damage::X11_EXTENSION_NAME)? {
+            return Err(Failure(
+                Error::new("The display lacks the Composite or the Damage extension.")
+                    .next("Enable them in the X server."),
+            ));
+        }
+        composite::query_version(&x, 0, 4)?.reply()?;
+        damage::query_version(&x, 1, 1)?.reply()?;
+        let (is_xwayland, atoms) = (has("XWAYLAND")?, Atoms::new(&x)?.reply()?);
+        let root = x.setup().roots.get(screen).map_or(0, |screen| screen.root);
+        let mask = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE;
+        done(&x, x.change_window_attributes(root, &ChangeWindowAttributesAux::new().event_mask(mask))?)?;
+        let display = Arc::new(Display { x, root, atoms });
+        let (news, bus) = (news::News::follow(display.clone()), atspi::Bus::new(surroundings.bus()));
+        Ok(Self { display, news, capture: Mutex::default(), bus, is_xwayland, surroundings })
+    }
+
+    fn bus_address(&self) -> Option<String> {
+        self.display.text(self.display.root, self.display.atoms.AT_SPI_BUS).ok().filter(|address| !address.is_empty())
+    }
+}
+
+impl Desktop for X11 {
+    fn windows(&self) -> Result<Vec<Window>> {
+        Ok(self.display.windows()?)
+    }
+
+    fn screen(&self) -> Result<Rect> {
+        Ok(self.display.place(self.display.root)?)
+    }
+
+    fn shoot(&self, window: Option<&Window>, area: Rect, _: bool) -> Result<Bitmap> {
+        let on_wayland = || {
+            Error::new("This is a Wayland desktop, whose screen X11 programs cannot read.")
+                .next("Record a window with window:<title>.")
+        };
+        match self.capture.lock().shoot(&self.display, window, area) {
+            _ if window.is_none() && self.is_xwayland => Err(on_wayland()),
+            Err(_) if window.is_none() && crate::config::variable("WAYLAND_DISPLAY").is_some() => Err(on_wayland()),
+            bitmap => Ok(bitmap?),
+        }
+    }
+
+    fn tells_changes(&self) -> bool {
+        true
+    }
+
+    fn watch(&self, windows: &[Window]) -> Result<()> {
+        Ok(self.news.watch(&self.display, windows)?)
+    }
+
+    fn await_change(&self) -> Option<Change> {
+        self.news.await_change(&self.display)
+    }
+
+    fn ping(&self, window: &Window) -> Result<()> {
+        self.news.ping(&self.display, window.id as u32)
+    }
+
+    fn raise(&self, window: &Window) -> Result<()> {
+        Ok(self.display.raise(window.id as u32)?)
+    }
+
+    fn resize(&self, window: &Window, size: Size) -> Result<()> {
+        Ok(self.display.resize(window.id as u32, size)?)
+    }
+
+    fn window_at(&self, point: Point, windows: &[Window]) -> Result<Option<WindowId>> {
+        Ok(self.display.window_at(point, windows)?)
+    }
+
+    fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>> {
+        Ok(self.display.focused(windows)?)
+    }
+
+    fn hands(&self, window: Option<&Window>) -> Result<Box<dyn Hands + '_>> {
+        Ok(Box::new(input::Input::new(self, window.map(|window| window.id as u32))?))
+    }
+
+    fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {
+        self.bus.nodes(self.bus_address(), windows)
+    }
+
+    fn focus_node(&self, _: &[Window], handle: &str) -> Result<()> {
+        self.bus.focus(self.bus_address(), handle)
+    }
+
+    fn blind_spot(&self) -> Option<&'static str> {
+        (self.is_xwayland || crate::config::variable("WAYLAND_DISPLAY").is_some()).then_some(
+            "On a Wayland desktop only X11 windows can be seen. Start the app with `launch`, or with GDK_BACKEND=x11 or QT_QPA_PLATFORM=xcb.",
+        )
+    }
+
+    fn expect_app(&self) {
+        self.bus.wake(self.bus_address());
+    }
+
+    fn environment(&self) -> Vec<(&'static str, Option<String>)> {
+        self.surroundings.environment()
+    }
+
+    fn close(&self) {
+        let _ = rustix::net::shutdown(self.display.x.stream().as_fd(), rustix::net::Shutdown::Both);
+    }
+}
+
+impl Drop for X11 {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,80 @@
+//! A program that runs for as long as something needs it: an app, a display, a bus.
+
+use std::io::{self, BufRead, BufReader};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use super::{BRAND, LastWords, Process, platform};
+use crate::model::{Moment, ms};
+
+/// The time that it gets to tidy up.
+const GRACE: Duration = ms(300);
+
+/// Dropping it asks it to end, and then ends its whole tree.
+pub struct Launched {
+    process: Mutex<Process>,
+    words: LastWords,
+}
+
+impl Launched {
+    pub fn spawn(mut command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
+        let (output, input) = io::pipe()?;
+        command.stdout(input.try_clone()?).stderr(input);
+        Self::start(command, scratch, output)
+    }
+
+    /// For a server that prints its address as its first line, which is returned too.
+    #[cfg_attr(any(windows, target_os = "macos"), expect(dead_code, reason = "only X11 needs servers of its own"))]
+    pub fn announcing(mut command: Command, scratch: TempDir, limit: Duration) -> io::Result<(Self, String)> {
+        let ((lines, line), (output, input)) = (io::pipe()?, io::pipe()?);
+        command.stdout(line).stderr(input);
+        let launched = Self::start(command, Some(scratch), output)?;
+        let (sender, first) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            BufReader::new(lines).split(b'\n').map_while(Result::ok).for_each(|line| drop(sender.send(line)))
+        });
+        match first.recv_timeout(limit) {
+            Ok(line) => Ok((launched, String::from_utf8_lossy(&line).trim().to_owned())),
+            Err(_) => Err(io::Error::other(crate::model::text::quote(&launched.words.so_far()))),
+        }
+    }
+
+    fn start(mut command: Command, scratch: Option<TempDir>, output: io::PipeReader) -> io::Result<Self> {
+        let brand = super::new_brand();
+        command.env(BRAND, &brand).stdin(Stdio::null());
+        Ok(Self {
+            process: Mutex::new(Process::tethered(command, scratch, Some(&brand))?),
+            words: LastWords::of(output),
+        })
+    }
+
+    /// `None` while it runs. What it has started may run on.
+    pub fn status(&self) -> Option<ExitStatus> {
+        platform::status(&mut self.process.lock().child)
+    }
+
+    /// Whether a process is this one, or was started by it.
+    pub fn includes(&self, pid: u32) -> bool {
+        let process = self.process.lock();
+        process.tether.as_ref().is_some_and(|tether| tether.includes(process.child.id(), pid))
+    }
+
+    /// The end of its output.
+    pub async fn last_words(&self) -> String {
+        self.words.complete().await
+    }
+}
+
+impl Drop for Launched {
+    fn drop(&mut self) {
+        let (child, deadline) = (&mut self.process.get_mut().child, Moment::now() + GRACE);
+        if platform::ask_to_end(child.id()) {
+            while !self.words.has_ended() && Moment::now() < deadline {
+                std::thread::sleep(ms(5));
+            }
+        }
+    }
+}
