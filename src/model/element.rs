@@ -36,6 +36,9 @@ pub struct Element {
 }
 
 impl Element {
+    /// The role of a part of the screen whose text cannot be read, so that a text that is not found may be there.
+    pub(crate) const UNREADABLE: &str = "unreadable";
+
     /// A plain, visible element; set the other fields as needed.
     pub fn new(handle: Handle, role: impl Into<String>, text: impl Into<String>, rect: Rect) -> Self {
         Self {

@@ -146,7 +146,10 @@ pub fn build(
     };
     let text = reading.text.clone().map(|answer| match answer {
         TextAnswer::Absent(_)
-            if !is_text_whole && (states_passed || reading.lines.is_some() && reading.last_change.is_some()) =>
+            if !is_text_whole
+                && (states_passed
+                    || reading.has_unread
+                    || reading.lines.is_some() && reading.last_change.is_some()) =>
         {
             TextAnswer::Unavailable("Not all of the text in the span was recorded.".into())
         }

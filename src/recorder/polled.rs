@@ -4,22 +4,28 @@ use std::time::Duration;
 
 use super::{GoneAnswer, Live, TextAnswer, text_wait};
 use crate::analysis::Study;
-use crate::model::{Moment, Result, Search, TextLine, TextSpan, ms};
+use crate::model::{Element, Moment, Result, Search, TextLine, TextSpan, ms};
 
 /// An action waits no longer than this for the text at its mark.
 const SNAPSHOT_LIMIT: Duration = ms(1000);
 const MOST_SNAPSHOTS: usize = 16;
 
 impl Live {
-    async fn visible_text(&self) -> Result<Vec<TextLine>> {
-        let elements = self.session.elements(&Search::OnScreen).await?.into_iter().filter(|element| !element.covered);
-        Ok(elements.map(|element| TextLine::new(element.text, Some(element.rect))).collect())
+    /// Also returns whether that is all of it.
+    async fn visible_text(&self) -> Result<(Vec<TextLine>, bool)> {
+        let elements = self.session.elements(&Search::OnScreen).await?;
+        let is_whole = elements.iter().all(|element| element.role != Element::UNREADABLE);
+        let uncovered = elements.into_iter().filter(|element| !element.covered);
+        Ok((uncovered.map(|element| TextLine::new(element.text, Some(element.rect))).collect(), is_whole))
     }
 
     /// What is on screen just before a mark, by which a later look tells new text from old. `None` with a history.
     pub(super) async fn text_now(&self) -> Option<Vec<TextLine>> {
         let has_history = self.recording.tape().texts.is_some();
-        if has_history { None } else { tokio::time::timeout(SNAPSHOT_LIMIT, self.visible_text()).await.ok()?.ok() }
+        if has_history {
+            return None;
+        }
+        tokio::time::timeout(SNAPSHOT_LIMIT, self.visible_text()).await.ok()?.ok().map(|(lines, _)| lines)
     }
 
     pub(super) fn keep_text_at(&self, mark: Moment, lines: Option<Vec<TextLine>>) {
@@ -36,6 +42,8 @@ pub struct Polled {
     lines: Vec<TextSpan>,
     failure: Option<String>,
     looked: Option<Moment>,
+    /// Some look met a part whose text cannot be read.
+    pub has_unread: bool,
 }
 
 impl Polled {
@@ -46,7 +54,8 @@ impl Polled {
         }
         let found = live.visible_text().await;
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
-        let Ok(current) = found else { return };
+        let Ok((current, is_whole)) = found else { return };
+        self.has_unread |= !is_whole;
         if self.looked.replace(Moment::now()).is_none() {
             let at_mark = live.texts_at_marks.lock().iter().find(|(at, _)| *at == mark).map(|(_, lines)| lines.clone());
             self.see(at_mark.unwrap_or_else(|| current.clone()), mark);
@@ -88,6 +97,12 @@ impl Polled {
     }
 
     pub fn answer_gone(&self, wanted: &str, mark: Moment) -> GoneAnswer {
-        self.failure.clone().map_or_else(|| text_wait::answer_gone(&self.lines, wanted, mark), GoneAnswer::Unavailable)
+        match (&self.failure, text_wait::answer_gone(&self.lines, wanted, mark)) {
+            (Some(why), _) => GoneAnswer::Unavailable(why.clone()),
+            (None, GoneAnswer::NeverThere) if self.has_unread => {
+                GoneAnswer::Unavailable("A pop-up's text cannot be read.".into())
+            }
+            (None, answer) => answer,
+        }
     }
 }

@@ -93,6 +93,8 @@ pub(super) struct Reading {
     pub window: String,
     /// `None` without a text history.
     pub lines: Option<Vec<TextSpan>>,
+    /// Without one, whether a part of the screen had text that cannot be read.
+    pub has_unread: bool,
     pub last_change: Option<Moment>,
     pub pending: Vec<String>,
     pub settled: bool,
@@ -358,6 +360,7 @@ impl Subject {
             size,
             window,
             lines,
+            has_unread: polled.has_unread,
             last_change,
             pending,
             settled,

@@ -113,7 +113,8 @@ fn points_and_elements_hold_in_a_scaled_image_of_a_scaled_app() {
 fn the_characters_asked_for_arrive_in_any_layout_and_the_layout_stays() {
     let (mut client, display) = gtk(true);
     display.run("setxkbmap -layout fr,ru -option grp:caps_toggle");
-    let keymap = || display.run("xkbcomp -w 0 $DISPLAY - | grep -ci 'U65E5\\|0x010065e5' || true");
+    let keymap = || display.run("xkbcomp -w 0 $DISPLAY - | sed -n '/^xkb_symbols/,/^};/p' | grep -v '^ *type'");
+    let before = keymap();
     act(&mut client, "fill", json!({ "element": "Name", "text": "azq 123 é@#{ж日\n" }));
     display.await_log("entered azq 123 é@#{ж日\n");
     // The Russian layout, and Caps Lock.
@@ -121,7 +122,7 @@ fn the_characters_asked_for_arrive_in_any_layout_and_the_layout_stays() {
     act(&mut client, "fill", json!({ "element": "Name", "text": "Aa 1\n" }));
     display.await_log("entered Aa 1\n");
     assert_eq!(display.run(&app("locks.py")), "1 2\n");
-    assert_eq!(keymap().lines().last(), Some("0"));
+    assert!(before.contains("Cyrillic_zhe") && keymap() == before);
 }
 
 fn is_right_when_covered(has_manager: bool) {
@@ -160,7 +161,11 @@ fn input_that_would_reach_another_window_is_refused() {
 
 #[test]
 fn a_cancelled_press_leaves_no_button_down() {
-    let (mut client, display) = gtk(false);
+    // The app must outlive the server.
+    let mut display = Display::start(false);
+    display.spawn(&app("gtk_app.py"));
+    let mut client = display.client();
+    client.call("start_buffer", json!({ "target": "window:Orders" }));
     let call = client.begin("native_click", json!({ "x": 150, "y": 240, "hold_ms": 10_000 }));
     display.await_log("button-press 1");
     client.notify("notifications/cancelled", json!({ "requestId": call }));

@@ -110,7 +110,18 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
             ..Element::new(Handle(node.handle.clone()), node.role.name(), text, rect)
         });
     }
-    if elements.is_empty() { Err(no_tree("the app tells nothing of what is in it")) } else { Ok(elements) }
+    if elements.is_empty() {
+        return Err(no_tree("the app tells nothing of what is in it"));
+    }
+    let tells_of = |layer: &Window| {
+        let is_in = |node: &Node| node.popup(scene).map_or(node.window, |popup| popup.id) == layer.id;
+        nodes.iter().any(|node| node.role != Role::Group && is_in(node))
+    };
+    let unread = |layer: &Window| {
+        Element::new(Handle(layer.id.to_string()), Element::UNREADABLE, "", scene.to_picture(layer.rect))
+    };
+    elements.extend(scene.layers.iter().filter(|layer| !tells_of(layer)).map(unread));
+    Ok(elements)
 }
 
 /// Few desktop apps tie a label to its field, so the text just left of it or above it is taken for one.

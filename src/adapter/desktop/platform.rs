@@ -169,5 +169,8 @@ pub trait Desktop: Send + Sync {
 
 /// Sends the strokes of one action. Dropping it undoes what it has changed to do so.
 pub trait Hands {
+    /// Told once, before the first is sent.
+    fn foresee(&mut self, _strokes: &[Stroke]) {}
+
     fn send(&mut self, stroke: Stroke) -> Result<()>;
 }

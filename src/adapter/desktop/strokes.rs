@@ -173,6 +173,7 @@ pub fn send(
 ) -> Result<()> {
     let (mut scene, mut windows) = survey()?;
     let mut grip = Grip { hands: desktop.hands(scene.window())?, release: None };
+    grip.hands.foresee(&script.iter().map(|&(stroke, _)| stroke).collect::<Vec<_>>());
     let mut is_begun = false;
     for &(stroke, pause) in script {
         let check = |scene: &Scene, windows: &[Window]| {

@@ -49,10 +49,10 @@ impl Keymap {
         on(0).or_else(|| on(1))
     }
 
-    /// The keys without a symbol. Some toolkits take key 8 for none.
+    /// The keys without a symbol. Only those past the keys in which layouts differ are taken.
     pub fn spare(&self) -> Vec<u8> {
         self.keys()
-            .filter(|&(code, own)| code != 8 && own.iter().all(|&symbol| symbol == 0))
+            .filter(|&(code, own)| code >= 128 && own.iter().all(|&symbol| symbol == 0))
             .map(|(code, _)| code)
             .collect()
     }
@@ -65,9 +65,9 @@ mod tests {
     #[test]
     fn a_french_keyboard_needs_shift_for_its_digits_and_a_spare_key_for_the_rest() {
         let symbols = [['\0'; 3], ['é', '2', '~'], ['\0'; 3]].concat().into_iter().map(u32::from).collect();
-        let keymap = Keymap { first_code: 8, width: 3, symbols };
+        let keymap = Keymap { first_code: 127, width: 3, symbols };
         let found = ['é', '2', '~'].map(|c| keymap.find(symbol(Key::Char(c))));
-        assert_eq!((found, keymap.spare()), ([Some((9, false)), Some((9, true)), None], vec![10]));
+        assert_eq!((found, keymap.spare()), ([Some((128, false)), Some((128, true)), None], vec![129]));
         assert_eq!(symbol(Key::Char('日')), 0x0100_65e5);
     }
 }

@@ -4,6 +4,7 @@ mod atspi;
 mod capture;
 mod host;
 mod input;
+mod keyboard;
 mod keymap;
 mod news;
 mod windows;

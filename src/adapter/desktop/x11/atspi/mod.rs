@@ -1,6 +1,8 @@
 //! The accessibility bus: finding it, and the app and its windows on it.
 
 mod object;
+mod roles;
+mod shown;
 mod walk;
 
 use std::time::Duration;
@@ -11,6 +13,7 @@ use zbus::Connection;
 use zbus::zvariant::Value;
 
 use self::object::{ACCESSIBLE, COMPONENT, Object};
+use self::shown::Shown;
 use self::walk::{Calibration, Walk};
 use super::super::elements::no_tree;
 use super::super::platform::{Node, Window};
@@ -25,6 +28,7 @@ pub struct Bus {
     /// The address of the session bus.
     session: Option<String>,
     connection: Mutex<Option<Connection>>,
+    shown: Mutex<Option<Shown>>,
     /// The connections are served by this, from whichever thread they are used.
     runtime: tokio::runtime::Handle,
 }
@@ -35,7 +39,12 @@ async fn connect(address: &str) -> Option<Connection> {
 
 impl Bus {
     pub fn new(session: Option<String>) -> Self {
-        Self { session, connection: Mutex::default(), runtime: tokio::runtime::Handle::current() }
+        Self {
+            session,
+            connection: Mutex::default(),
+            shown: Mutex::default(),
+            runtime: tokio::runtime::Handle::current(),
+        }
     }
 
     /// `announced` is the address that the display gives.
@@ -57,6 +66,8 @@ impl Bus {
         };
         for address in [announced, asked.await].into_iter().flatten() {
             if let Some(connection) = connect(&address).await {
+                let shown = Shown::listen(&connection).await;
+                *self.shown.lock() = shown;
                 return Ok(self.connection.lock().insert(connection).clone());
             }
         }
@@ -87,6 +98,12 @@ impl Bus {
                 return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
             }
             let mut tops: Vec<Top> = tops.into_iter().flatten().flatten().collect();
+            if windows.iter().skip(1).any(|window| tops.iter().all(|top| top.misfit(window, is_known).is_none())) {
+                let lately = self.shown.lock().as_ref().map(Shown::handles).unwrap_or_default();
+                let lately = lately.iter().map(|handle| Object::of_handle(&bus, handle));
+                let own = lately.filter(|object| tops.iter().any(|top| top.object.is_of_same_app(object))).collect();
+                tops.extend(showing(own).await);
+            }
             let (walk, mut nodes) = (Walk::default(), Vec::new());
             for (index, window) in windows.iter().enumerate() {
                 let fitting = tops.iter().enumerate().filter_map(|(place, top)| Some((top.misfit(window, is_known)?, place)));
@@ -122,16 +139,16 @@ struct Top<'a> {
 }
 
 async fn tops_of<'a>(app: &Object<'a>) -> Vec<Top<'a>> {
+    showing(app.children().await.unwrap_or_default()).await
+}
+
+async fn showing<'a>(objects: Vec<Object<'a>>) -> Vec<Top<'a>> {
     let describe = async |object: Object<'a>| {
         let (states, title, rect) =
             tokio::join!(object.states(), object.property::<String>(ACCESSIBLE, "Name"), object.extents());
         states?.is_showing().then_some(Top { title: title.unwrap_or_default(), rect: rect?, object })
     };
-    join_all(app.children().await.unwrap_or_default().into_iter().take(200).map(describe))
-        .await
-        .into_iter()
-        .flatten()
-        .collect()
+    join_all(objects.into_iter().take(200).map(describe)).await.into_iter().flatten().collect()
 }
 
 impl Top<'_> {

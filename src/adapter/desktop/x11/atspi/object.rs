@@ -69,6 +69,10 @@ impl<'a> Object<'a> {
         format!("{} {}", self.app, self.path)
     }
 
+    pub fn is_of_same_app(&self, other: &Self) -> bool {
+        self.app == other.app
+    }
+
     fn other(&self, (app, path): Reference) -> Option<Self> {
         (!path.ends_with("/null")).then(|| Self { bus: self.bus, app, path: path.to_string() })
     }

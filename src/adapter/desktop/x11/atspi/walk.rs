@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::super::super::platform::{Node, Role, WindowId};
 use super::object::{ACCESSIBLE, Object};
+use super::roles;
 use crate::model::{Error, Point, Rect, Result};
 
 const MOST_NODES: usize = 8000;
@@ -35,31 +36,6 @@ impl Calibration {
 
     pub fn apply(self, Rect { x, y, width, height }: Rect) -> Rect {
         Rect::new(x * self.scale, y * self.scale, width * self.scale, height * self.scale).moved(self.offset)
-    }
-}
-
-fn role_of(name: &str) -> Role {
-    match name {
-        "push button" | "button" | "toggle button" | "push button menu" | "column header" | "table column header" => {
-            Role::Button
-        }
-        "link" => Role::Link,
-        "check box" | "checkbox" | "switch" => Role::Checkbox,
-        "radio button" | "radio" => Role::Radio,
-        "page tab" | "tab" => Role::Tab,
-        "menu" | "menu item" | "check menu item" | "radio menu item" | "menu item checkbox" | "menu item radio" => {
-            Role::MenuItem
-        }
-        "list item" | "tree item" | "table cell" | "option" | "cell" => Role::Option,
-        "text" | "entry" | "text box" | "search box" | "terminal" => Role::Textbox,
-        "password text" => Role::Password,
-        "combo box" => Role::Combobox,
-        "slider" => Role::Slider,
-        "spin button" => Role::Spinbutton,
-        "label" | "static" | "heading" | "paragraph" | "caption" | "status bar" | "tool tip" | "progress bar"
-        | "row header" => Role::Text,
-        "image" | "icon" => Role::Image,
-        _ => Role::Group,
     }
 }
 
@@ -98,7 +74,7 @@ impl Walk {
     async fn describe<'a>(&'a self, object: Object<'a>, place: Place) -> Option<Vec<Node>> {
         let states = object.states().await.filter(|states| states.is_showing())?;
         let (kind, name, told, count) = tokio::join!(
-            object.call::<String>(ACCESSIBLE, "GetRoleName", &()),
+            object.call::<u32>(ACCESSIBLE, "GetRole", &()),
             object.property::<String>(ACCESSIBLE, "Name"),
             object.extents(),
             object.property::<i32>(ACCESSIBLE, "ChildCount"),
@@ -107,13 +83,13 @@ impl Walk {
         let mut node = Node {
             handle: object.handle(),
             window: place.window,
-            role: role_of(&kind),
+            role: roles::of(kind),
             names: name.into_iter().collect(),
             states: states.names(),
             rect: place.calibration.apply(told),
             clip: place.clip,
             value: None,
-            needs_popup: place.is_in_combo && role_of(&kind) == Role::Option,
+            needs_popup: place.is_in_combo && roles::of(kind) == Role::Option,
         };
         fill_in(&object, &mut node, states.is_editable()).await;
         let children = match count.unwrap_or(0) {
@@ -128,12 +104,9 @@ impl Walk {
                 children.buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten().collect()
             }
         };
-        let clip = match kind.as_str() {
-            // These open outside themselves.
-            "menu" | "menu bar" | "menu item" | "popup menu" | "combo box" => None,
-            "scroll pane" | "viewport" | "filler" | "table" | "list" | "tree" | "tree table" | "document web"
-                if !node.rect.is_empty() =>
-            {
+        let clip = match kind {
+            _ if roles::opens_outside(kind) => None,
+            _ if roles::clips(kind) && !node.rect.is_empty() => {
                 Some(place.clip.map_or(node.rect, |outer| outer.intersection(node.rect)))
             }
             _ => place.clip,
