@@ -59,6 +59,14 @@ impl Canvas {
         &mut self.rgb[start..][..area.width as usize * 3]
     }
 
+    /// Whether some of `area` is on it, and that is all one colour.
+    pub fn is_plain(&mut self, area: Rect) -> bool {
+        let (area, mut first) = (area.intersection(self.size.bounds()), None);
+        let mut is_plain =
+            |row: &mut [u8]| row.as_chunks::<3>().0.iter().all(|pixel| first.get_or_insert(*pixel) == pixel);
+        !area.is_empty() && (area.y..area.bottom()).all(|y| is_plain(self.row(area, y)))
+    }
+
     /// The frame, after painting within `changed`.
     pub fn picture(&mut self, changed: Rect, now: Moment) -> Picture {
         let (mut rgb, mut hasher, mut memory) = (Vec::new(), Xxh3::with_seed(self.size.width.into()), 0);

@@ -113,6 +113,7 @@ fn likeliest(mut elements: Vec<Element>, text: &str, purpose: Purpose) -> Vec<El
     prefer(&mut elements, |element| element.interactive);
     prefer(&mut elements, |element| !element.covered);
     prefer(&mut elements, |element| fold(&element.text) == wanted);
+    prefer(&mut elements, |element| element.text == text);
     // A word, and the line that consists of it, are one thing.
     let innermost = elements.iter().map(|element| element.rect).min_by_key(|rect| rect.area());
     if let Some(innermost) = innermost.filter(|&inner| elements.iter().all(|element| element.rect.encloses(inner))) {

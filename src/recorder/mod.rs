@@ -38,7 +38,7 @@ use crate::buffer::{Mark, MarkId, Marks, Origin, Secrets};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, shorten};
-use crate::model::{Error, Interval, Moment, Rect, Result, Size, Target, TextLine};
+use crate::model::{Element, Error, Interval, Moment, Rect, Result, Size, Target};
 
 pub struct Recorder {
     pub config: Config,
@@ -72,7 +72,7 @@ pub struct Live {
     /// Where a command's long output is saved.
     output_file: Mutex<Option<std::path::PathBuf>>,
     /// Without a text history: what was on screen at the last few marks.
-    texts_at_marks: Mutex<Vec<(Moment, Vec<TextLine>)>>,
+    texts_at_marks: Mutex<Vec<(Moment, Vec<Element>)>>,
     /// Where the last capture's span ended.
     captured: Mutex<Moment>,
     /// Fires when it is about to stop. Its followers get a moment to finish.

@@ -11,24 +11,23 @@ const SNAPSHOT_LIMIT: Duration = ms(1000);
 const MOST_SNAPSHOTS: usize = 16;
 
 impl Live {
-    /// Also returns whether that is all of it.
-    async fn visible_text(&self) -> Result<(Vec<TextLine>, bool)> {
-        let elements = self.session.elements(&Search::OnScreen).await?;
-        let is_whole = elements.iter().all(|element| element.role != Element::UNREADABLE);
-        let uncovered = elements.into_iter().filter(|element| !element.covered);
-        Ok((uncovered.map(|element| TextLine::new(element.text, Some(element.rect))).collect(), is_whole))
+    async fn on_screen(&self) -> Result<Vec<Element>> {
+        let mut elements = self.session.elements(&Search::OnScreen).await?;
+        // An image's name is not drawn.
+        elements.retain(|element| element.role != "image");
+        Ok(elements)
     }
 
     /// What is on screen just before a mark, by which a later look tells new text from old. `None` with a history.
-    pub(super) async fn text_now(&self) -> Option<Vec<TextLine>> {
+    pub(super) async fn text_now(&self) -> Option<Vec<Element>> {
         let has_history = self.recording.tape().texts.is_some();
         if has_history {
             return None;
         }
-        tokio::time::timeout(SNAPSHOT_LIMIT, self.visible_text()).await.ok()?.ok().map(|(lines, _)| lines)
+        tokio::time::timeout(SNAPSHOT_LIMIT, self.on_screen()).await.ok()?.ok()
     }
 
-    pub(super) fn keep_text_at(&self, mark: Moment, lines: Option<Vec<TextLine>>) {
+    pub(super) fn keep_text_at(&self, mark: Moment, lines: Option<Vec<Element>>) {
         let mut kept = self.texts_at_marks.lock();
         kept.extend(lines.map(|lines| (mark, lines)));
         let surplus = kept.len().saturating_sub(MOST_SNAPSHOTS);
@@ -52,25 +51,30 @@ impl Polled {
         if !is_last && self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
             return;
         }
-        let found = live.visible_text().await;
+        let found = live.on_screen().await;
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
-        let Ok((current, is_whole)) = found else { return };
-        self.has_unread |= !is_whole;
+        let Ok(current) = found else { return };
+        self.has_unread |= current.iter().any(|element| element.role == Element::UNREADABLE);
         if self.looked.replace(Moment::now()).is_none() {
             let at_mark = live.texts_at_marks.lock().iter().find(|(at, _)| *at == mark).map(|(_, lines)| lines.clone());
-            self.see(at_mark.unwrap_or_else(|| current.clone()), mark);
+            self.see(at_mark.unwrap_or_else(|| current.clone()), mark, true);
         }
-        self.see(current, Moment::now());
+        self.see(current, Moment::now(), false);
     }
 
-    fn see(&mut self, mut current: Vec<TextLine>, now: Moment) {
+    /// Covering a text does not end it, so that uncovering an old one is not taken for its coming.
+    fn see(&mut self, mut current: Vec<Element>, now: Moment, is_first: bool) {
         for span in self.lines.iter_mut().filter(|span| span.gone.is_none()) {
             match current.iter().position(|line| line.text == span.line.text) {
                 Some(index) => drop(current.swap_remove(index)),
                 None => span.gone = Some(now),
             }
         }
-        self.lines.extend(current.into_iter().map(|line| TextSpan { line, shown: now, gone: None }));
+        let lines = current
+            .into_iter()
+            .filter(|new| is_first || !new.covered)
+            .map(|new| TextLine::new(new.text, Some(new.rect)));
+        self.lines.extend(lines.map(|line| TextSpan { line, shown: now, gone: None }));
     }
 
     pub fn answer(&self, wanted: &str, mark: Moment, study: &Study) -> TextAnswer {

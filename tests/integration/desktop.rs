@@ -281,3 +281,25 @@ fn what_cannot_be_recorded_or_read_is_said() {
     drop(display);
     wait_until("the loss is noticed", || client.call("view_frame", json!({})).data["source"] == "lost");
 }
+
+#[test]
+fn what_is_covered_or_not_drawn_is_neither_clicked_nor_new() {
+    let (mut client, display) = gtk(true);
+    client.refused("native_click", json!({ "element": "Under", "timeout_ms": 100 })).says("covered");
+    client.call("list_elements", json!({})).omits("Ghost");
+    client.call("native_click", json!({ "element": "Delete", "wait_text": "Really" }));
+    client.call("list_elements", json!({ "query": "Ready" })).says("[covered]");
+    let closed = client.call("native_click", json!({ "element": "No", "wait_text": "Ready" }));
+    assert_ne!(closed.data["text_status"], "appeared");
+    assert_eq!(display.log(), "answer False\n");
+}
+
+#[test]
+fn gtk_4_has_elements_though_it_knows_no_windows_place() {
+    let (mut client, _display) = with_app(true, "window:Four", &app("gtk4_app.py"));
+    client
+        .call("native_click", json!({ "element": "Finish", "wait_text": "All done" }))
+        .has("text_status", "appeared")
+        .omits("Hidden");
+    client.call("list_elements", json!({})).omits("Hidden");
+}

@@ -78,6 +78,12 @@ mod mac {
         })
     }
 
+    /// The key of a letter on an American keyboard, which shortcuts keep in layouts that have no Latin letters.
+    pub fn latin_key(letter: char) -> Option<u16> {
+        let by_code = "asdfhgzxcv bqweryt             ou ip lj k    nm";
+        by_code.find(letter.to_ascii_lowercase()).filter(|_| letter.is_ascii_alphabetic()).map(|code| code as u16)
+    }
+
     /// The app to which macOS grants permissions for process `pid`: the outermost one that it descends from.
     /// `listing` is that of `ps -axo pid=,ppid=,comm=`.
     pub fn responsible_app(listing: &str, pid: u32) -> Option<&str> {
@@ -98,6 +104,7 @@ mod mac {
                        510   500 /Applications/Visual Studio Code.app/Contents/Frameworks/Code Helper.app/Contents/MacOS/Code Helper\n\
                        60000   510 /Library/Python.app/Contents/MacOS/Python\n60001 60000 afterimage\n 7 7 sshd";
         assert_eq!([60_001, 7, 9].map(|pid| responsible_app(listing, pid)), [Some("Visual Studio Code"), None, None]);
+        assert_eq!(['a', 'Q', 'o', 'p', 'k', 'm'].map(latin_key), [0, 12, 31, 35, 40, 46].map(Some));
         assert_eq!(
             [Key::Function(1), Key::Function(12), Key::Function(21)].map(key_code),
             [Some(122), Some(111), None]

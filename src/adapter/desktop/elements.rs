@@ -3,7 +3,7 @@
 use super::platform::{Kind, Node, Role, Window};
 use super::scene::Scene;
 use crate::model::text::clean;
-use crate::model::{Element, Error, Handle, Placement, Rect, Result};
+use crate::model::{Element, Error, Handle, Placement, Point, Rect, Result};
 
 impl Role {
     fn name(self) -> &'static str {
@@ -43,6 +43,14 @@ impl Node {
         self.names.iter().map(|name| name.trim()).find(|name| !name.is_empty())
     }
 
+    /// What a field holds that cannot be edited is the app's own words, such as a log.
+    pub fn make_read_only(&mut self) {
+        if self.role == Role::Textbox {
+            self.role = Role::Text;
+            self.names.splice(..0, self.value.take());
+        }
+    }
+
     /// The pop-up that it is an entry of. Some toolkits list those under the main window, and wider than they are.
     fn popup<'a>(&self, scene: &'a Scene) -> Option<&'a Window> {
         let start = Rect { width: 1, ..self.rect };
@@ -67,15 +75,38 @@ impl Node {
     pub fn is_offered(&self, scene: &Scene, before: &Scene) -> bool {
         self.popup(scene).is_some_and(|popup| !before.has(popup.id))
     }
+}
 
-    pub fn placement(&self, scene: &Scene) -> Placement {
-        let (visible, point) = (self.visible(scene), scene.to_picture(self.visible(scene)).center());
-        match self.cover(scene) {
-            _ if visible.is_empty() => Placement::Blocked("is out of view; scroll to it with act `scroll`".into()),
-            Some(cover) if cover.kind != Kind::Popup => Placement::Blocked("is covered by a dialog or a menu".into()),
-            _ if self.states.contains(&"disabled") => Placement::Disabled(point),
-            _ => Placement::Ready(point),
-        }
+/// The nodes that lie on a point of the node at `index` and are no part of it. Later ones are drawn later.
+fn lying_on(nodes: &[Node], index: usize, point: Point) -> impl Iterator<Item = &Node> {
+    let own = &nodes[index];
+    let is_there = move |node: &&Node| node.rect.contains(point) && node.clip.is_none_or(|clip| clip.contains(point));
+    let is_other = |node: &&Node| node.window == own.window && !node.needs_popup && !own.rect.encloses(node.rect);
+    nodes[index + 1..].iter().filter(is_there).filter(is_other)
+}
+
+/// Where input reaches the node at `index`. `node_at` asks the app what is at a point.
+pub fn placement(nodes: &[Node], index: usize, scene: &Scene, node_at: impl Fn(Point) -> Option<String>) -> Placement {
+    let (node, visible) = (&nodes[index], nodes[index].visible(scene));
+    // An open expander is as large as its content, and only its label takes the click.
+    let label = nodes[index + 1..]
+        .iter()
+        .take(6)
+        .find(|one| one.role == Role::Text && one.name() == node.name() && visible.encloses(one.rect));
+    let face = label.filter(|label| !label.rect.is_empty()).map_or(visible, |label| label.rect);
+    let (point, pixel) = (face.center(), scene.to_picture(face).center());
+    let others: Vec<&Node> = lying_on(nodes, index, point).filter(|_| node.popup(scene).is_none()).collect();
+    // What is no control may let clicks through, which only the app knows.
+    let is_covered = || {
+        others.iter().any(|other| other.role.is_interactive())
+            || !others.is_empty() && node_at(point).is_some_and(|hit| others.iter().any(|other| other.handle == hit))
+    };
+    match node.cover(scene) {
+        _ if visible.is_empty() => Placement::Blocked("is out of view; scroll to it with act `scroll`".into()),
+        Some(cover) if cover.kind != Kind::Tooltip => Placement::Blocked("is covered by a dialog or a pop-up".into()),
+        _ if is_covered() => Placement::Blocked("is covered by another element".into()),
+        _ if node.states.contains(&"disabled") => Placement::Disabled(pixel),
+        _ => Placement::Ready(pixel),
     }
 }
 
@@ -83,12 +114,12 @@ impl Node {
 pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
     let mut elements: Vec<Element> = Vec::new();
     let is_shown = |node: &Node| !node.rect.is_empty() && (!node.needs_popup || node.popup(scene).is_some());
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.role != Role::Group && is_shown(node)) {
+    for node in nodes.iter().filter(|node| node.role != Role::Group && is_shown(node)) {
         let mut names: Vec<String> =
             node.names.iter().map(|name| clean(name)).filter(|name| !name.is_empty()).collect();
         names.dedup();
         if names.is_empty() && node.role.takes_text() {
-            names.extend(label_of(node, &nodes[..index]));
+            names.extend(label_of(node, nodes));
         }
         let rect = scene.to_picture(node.rect);
         let is_repeat = |control: &Element| {
@@ -110,8 +141,13 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
             ..Element::new(Handle(node.handle.clone()), node.role.name(), text, rect)
         });
     }
-    if elements.is_empty() {
-        return Err(no_tree("the app tells nothing of what is in it"));
+    if elements
+        .iter()
+        .all(|element| scene.window().is_some_and(|window| element.text == window.title && !element.interactive))
+    {
+        return Err(no_tree(
+            "the app tells nothing of what is in it. Chromium and Electron may need --force-renderer-accessibility",
+        ));
     }
     let tells_of = |layer: &Window| {
         let is_in = |node: &Node| node.popup(scene).map_or(node.window, |popup| popup.id) == layer.id;
@@ -125,11 +161,11 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
 }
 
 /// Few desktop apps tie a label to its field, so the text just left of it or above it is taken for one.
-fn label_of(field: &Node, earlier: &[Node]) -> Option<String> {
+fn label_of(field: &Node, nodes: &[Node]) -> Option<String> {
     let Rect { x, y, width, height } = field.rect;
-    let (left, above) = (Rect::new(x - 200, y + height / 2, 201, 1), Rect::new(x, y - 16, width.min(40), 17));
+    let (left, above) = (Rect::new(x - 200, y + height / 2, 201, 1), Rect::new(x, y - 12, width.min(12), 13));
     let beside = |zone: Rect| {
-        let near = earlier
+        let near = nodes
             .iter()
             .filter(|node| node.window == field.window && node.role != Role::Group && node.rect.overlaps(zone));
         near.filter(|node| !node.rect.encloses(field.rect))

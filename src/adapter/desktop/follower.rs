@@ -145,6 +145,11 @@ impl Follower {
         }
     }
 
+    /// Whether a part of the last picture is all one colour.
+    pub fn is_plain(&mut self, area: Rect) -> bool {
+        self.canvas.as_mut().is_some_and(|canvas| canvas.is_plain(area))
+    }
+
     /// The picture after `change`. An error says why there is none.
     pub fn look(&mut self, mut change: Change) -> Result<Picture> {
         // A pop-up may go between being listed and being read.

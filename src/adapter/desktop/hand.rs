@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::elements::no_tree;
+use super::elements::{self, no_tree};
 use super::follower::EVERYTHING;
 use super::platform::{Desktop, Node, Role, Window};
 use super::recording::Recording;
@@ -14,7 +14,9 @@ use super::scene::Scene;
 use super::strokes::{self, Aim, Script};
 use crate::adapter::{Signal, Sink};
 use crate::model::text::{fold, quote};
-use crate::model::{Action, Button, Chord, Error, Handle, Key, Moment, Placement, Point, Rect, Result, Size, ms};
+use crate::model::{
+    Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, Size, ms,
+};
 
 /// One action asks for the tree several times. It is read again once it is this old, or the picture has changed.
 const FRESH: Duration = ms(120);
@@ -68,10 +70,33 @@ impl Hand {
         known.insert((began, Moment::now(), tree)).2.clone()
     }
 
-    fn node(&self, handle: &Handle) -> Result<(Scene, Node)> {
+    /// The node, and where input reaches it.
+    pub fn locate(&self, handle: &Handle) -> Result<Option<(Scene, Node, Placement)>> {
         let (scene, nodes) = self.tree()?;
-        let node = nodes.iter().find(|node| node.handle == handle.0).cloned();
-        node.map(|node| (scene, node)).ok_or_else(|| Error::new("The element has gone.").next("Call list_elements."))
+        Ok(nodes.iter().position(|node| node.handle == handle.0).map(|index| {
+            let placement =
+                elements::placement(&nodes, index, &scene, |point| self.desktop.node_at(nodes[index].window, point));
+            (scene, nodes[index].clone(), placement)
+        }))
+    }
+
+    /// The node, and the point of the desktop at which it takes a click.
+    fn reach(&self, handle: &Handle) -> Result<(Node, Point)> {
+        match self.locate(handle)? {
+            Some((scene, node, Placement::Ready(pixel))) => Ok((node, scene.to_desktop(pixel))),
+            _ => {
+                Err(Error::new("The element has gone, or is disabled, covered or out of view.")
+                    .next("Call list_elements."))
+            }
+        }
+    }
+
+    /// Text that is in the tree but leaves no mark in the picture is left out.
+    pub fn elements(&self) -> Result<Vec<Element>> {
+        let (scene, nodes) = self.tree()?;
+        let (mut all, mut follower) = (elements::list(&nodes, &scene)?, self.recording.follower());
+        all.retain(|element| element.role != "text" || element.covered || !follower.is_plain(element.rect));
+        Ok(all)
     }
 
     fn aim(&self, action: &Action) -> Result<Option<Aim>> {
@@ -126,18 +151,19 @@ impl Hand {
             }
             &Action::Drag { from, to } | &Action::Swipe { from, to } => send(strokes::drag(place(from)?, place(to)?)),
             Action::Type { text, field } => {
-                let (keys, entry) = (strokes::typing(text)?, self.enter(field.as_ref(), text)?);
-                let to_end = if entry.is_empty() { Vec::new() } else { strokes::press(&[to_end]) };
-                send([entry, to_end, keys].concat())
+                let keys = strokes::typing(text)?;
+                let to_end = if self.enter(field.as_ref(), text, send)? { strokes::press(&[to_end]) } else { Vec::new() };
+                send([to_end, keys].concat())
             }
             Action::Fill { text, field } => {
                 let keys = if text.is_empty() { strokes::press(&[Chord::plain(Key::Backspace)]) } else { strokes::typing(text)? };
-                send([self.enter(field.as_ref(), text)?, strokes::press(&[select_all]), keys].concat())
+                self.enter(field.as_ref(), text, send)?;
+                send([strokes::press(&[select_all]), keys].concat())
             }
             Action::Press { chords, field } => {
                 field.iter().try_for_each(|field| self.focus(field))?;
                 let typed = chords.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None });
-                self.enter(None, &typed.collect::<String>())?;
+                self.enter(None, &typed.collect::<String>(), send)?;
                 send(strokes::press(chords))
             }
             Action::Select { option, field } => self.select(option, field, send),
@@ -174,80 +200,89 @@ impl Hand {
         sent.map_err(nothing_done)
     }
 
-    /// The click that gives a field the focus, unless it has that. Notes `text` as a secret if the field is for one.
-    fn enter(&self, field: Option<&Handle>, text: &str) -> Result<Script> {
-        let is_focused = |node: &Node| node.states.contains(&"focused");
-        let focused = || {
-            self.tree()
-                .ok()
-                .and_then(|(scene, nodes)| Some((scene, nodes.iter().rfind(|node| is_focused(node))?.clone())))
-        };
-        let Some((scene, node)) = field.map(|field| self.node(field)).transpose()?.or_else(focused) else {
-            return Ok(Vec::new());
-        };
-        if node.role == Role::Password && !text.is_empty() {
+    fn focused(&self) -> Option<Node> {
+        self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
+    }
+
+    /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it goes to a field for one.
+    fn enter(&self, field: Option<&Handle>, text: &str, send: impl Fn(Script) -> Result<()>) -> Result<bool> {
+        let reached = field.map(|field| self.reach(field)).transpose()?;
+        let node = reached.as_ref().map(|(node, _)| node.clone()).or_else(|| self.focused());
+        if node.is_some_and(|node| node.role == Role::Password) && !text.is_empty() {
             self.sink.send(Signal::Secret(text.to_owned()));
         }
-        match node.placement(&scene) {
-            _ if field.is_none() => Ok(Vec::new()),
-            _ if !node.role.takes_text() || node.states.contains(&"readonly") => {
-                Err(Error::new("That element takes no text. Nothing was typed.")
-                    .next("Pass a field; list_elements shows them."))
-            }
-            Placement::Ready(pixel) if !is_focused(&node) => {
-                Ok(strokes::click(scene.to_desktop(pixel), Button::Left, 1, Duration::ZERO))
-            }
-            _ => Ok(Vec::new()),
+        let Some((node, point)) = reached else { return Ok(false) };
+        if !node.role.takes_text() {
+            return Err(Error::new("That element takes no text. Nothing was typed.")
+                .next("Pass a field; list_elements shows them."));
         }
+        // The focus of a composite field is on a part of it.
+        let has_focus = || {
+            self.focused()
+                .is_some_and(|own| own.handle == node.handle || node.rect.encloses(own.rect) && own.role.takes_text())
+        };
+        if has_focus() {
+            return Ok(false);
+        }
+        send(strokes::click(point, Button::Left, 1, Duration::ZERO))?;
+        let deadline = Moment::now() + ms(2000);
+        while !has_focus() {
+            if Moment::now() > deadline {
+                return Err(Error::new("A click on the field did not give it the focus, so nothing was typed.")
+                    .next("Call view_frame to see why. To type where the focus is, leave `element` out.")
+                    .after_input());
+            }
+            std::thread::sleep(ms(15));
+            *self.tree.lock() = None;
+        }
+        Ok(true)
     }
 
     fn focus(&self, field: &Handle) -> Result<()> {
-        self.desktop.focus_node(&self.node(field)?.0.layers, &field.0)?;
+        self.desktop.focus_node(&self.tree()?.0.layers, &field.0)?;
         *self.tree.lock() = None;
         Ok(())
     }
 
     /// Opens the list and clicks the option, as a person would.
     fn select(&self, option: &str, field: &Handle, send: impl Fn(Script) -> Result<()>) -> Result<()> {
-        let click = |scene: &Scene, node: &Node| match node.placement(scene) {
-            Placement::Ready(pixel) => send(strokes::click(scene.to_desktop(pixel), Button::Left, 1, Duration::ZERO)),
-            _ => {
-                Err(Error::new("It is disabled, covered or out of view.")
-                    .next("Call view_frame, then scroll or click."))
-            }
-        };
-        let (scene, list) = self.node(field)?;
+        let click = |point: Point| send(strokes::click(point, Button::Left, 1, Duration::ZERO));
+        let ((list, point), (scene, _)) = (self.reach(field)?, self.tree()?);
         if list.role != Role::Combobox {
             return Err(
                 Error::new("That element is no drop-down list. Nothing was done.").next("Click the option instead.")
             );
         }
-        click(&scene, &list)?;
+        // One that can be typed into opens only by its arrow.
+        click(Point { x: point.x.max(list.rect.right() - list.rect.height / 3), ..point })?;
         let (deadline, wanted) = (Moment::now() + ms(2000), fold(option));
         loop {
             // A list takes a click that comes right after its opening for a part of that.
             std::thread::sleep(ms(500));
             let (open, nodes) = self.tree().map_err(Error::after_input)?;
-            let is_offered = |node: &&Node| node.is_offered(&open, &scene);
             let named = |node| Some((node, fold(Node::name(node)?)));
-            let options: Vec<(&Node, String)> = nodes.iter().filter(is_offered).filter_map(named).collect();
+            let options: Vec<(&Node, String)> =
+                nodes.iter().filter(|node| node.is_offered(&open, &scene)).filter_map(named).collect();
             let partly: Vec<_> = options.iter().filter(|(_, name)| name.contains(&wanted)).collect();
             if let Some((node, _)) = partly.iter().find(|(_, name)| *name == wanted || partly.len() == 1) {
-                return click(&open, node).map_err(Error::after_input);
+                return self
+                    .reach(&Handle(node.handle.clone()))
+                    .and_then(|(_, point)| click(point))
+                    .map_err(Error::after_input);
             }
             if !options.is_empty() || Moment::now() > deadline {
-                let names: Vec<String> =
-                    options.iter().take(20).filter_map(|(node, _)| node.name().map(quote)).collect();
                 if open.layers.len() > scene.layers.len() {
                     send(strokes::press(&[Chord::plain(Key::Escape)]))?;
                 }
-                return Err(Error::new(format!(
-                    "No one option in view matches {}. In view: {}.",
-                    quote(option),
-                    names.join(", ")
-                ))
-                .next("Pass one of these, or open the list with a click and scroll it.")
-                .after_input());
+                let names: Vec<String> =
+                    options.iter().take(20).filter_map(|(node, _)| node.name().map(quote)).collect();
+                let problem = match names.is_empty() {
+                    true => "The list did not open, or tells nothing of its options.".to_owned(),
+                    false => format!("No one option in view matches {}. In view: {}.", quote(option), names.join(", ")),
+                };
+                return Err(Error::new(problem)
+                    .next("Pass another, or open the list with a click and look.")
+                    .after_input());
             }
         }
     }

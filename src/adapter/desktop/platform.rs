@@ -12,8 +12,10 @@ pub enum Kind {
     Main,
     /// It belongs to another window, and has a title bar of its own.
     Dialog,
-    /// A tooltip, a toast or the like.
+    /// A toast, a list of completions or the like.
     Popup,
+    /// It gets out of the pointer's way.
+    Tooltip,
     /// A pop-up that takes all input while it is open.
     Menu,
 }
@@ -147,6 +149,9 @@ pub trait Desktop: Send + Sync {
 
     /// What is shown in these windows, which are all of one app.
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>>;
+
+    /// The handle of the node that its app says is at a point of a window.
+    fn node_at(&self, window: WindowId, point: Point) -> Option<String>;
 
     fn focus_node(&self, windows: &[Window], handle: &str) -> Result<()>;
 

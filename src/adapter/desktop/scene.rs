@@ -71,6 +71,9 @@ fn belongs(other: &Window, window: &Window, windows: &[Window]) -> bool {
     {
         return false;
     }
+    if windows.iter().find(|one| one.id == other.id || one.id == window.id).is_some_and(|front| front.id == window.id) {
+        return false;
+    }
     // Without an owner, it goes with the front one of its app's windows that it touches, or else with the front one.
     let mains = || windows.iter().filter(|main| main.is_of_same_app(window) && main.is_proper() && !main.is_hidden);
     let mains = || mains().filter(|main| main.kind == Kind::Main || main.id == window.id);

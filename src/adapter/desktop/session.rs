@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::blocking;
 use super::follower::{EVERYTHING, Follower};
 use super::hand::Hand;
 use super::opening::{App, Opened};
 use super::platform::Desktop;
 use super::recording::Recording;
-use super::{blocking, elements};
 use crate::adapter::{Options, Session, Sink};
 use crate::model::{Action, Element, Event, EventKind, Handle, Moment, Placement, Result, Search, ms};
 
@@ -117,10 +117,7 @@ impl Session for Running {
             return Ok(Vec::new());
         }
         let mut all = loop {
-            match self
-                .with_hand(LIMIT, |hand| hand.tree().and_then(|(scene, nodes)| elements::list(&nodes, &scene)))
-                .await
-            {
+            match self.with_hand(LIMIT, Hand::elements).await {
                 Err(_) if Moment::now() < self.tree_due => tokio::time::sleep(ms(60)).await,
                 listed => break listed?,
             }
@@ -130,8 +127,9 @@ impl Session for Running {
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
-        let (scene, nodes) = self.with_hand(LIMIT, Hand::tree).await?;
-        Ok(nodes.iter().find(|node| node.handle == element.0).map_or(Placement::Gone, |node| node.placement(&scene)))
+        let element = element.clone();
+        let found = self.with_hand(LIMIT, move |hand| hand.locate(&element)).await?;
+        Ok(found.map_or(Placement::Gone, |(.., placement)| placement))
     }
 
     async fn catch_up(&self) -> Result<()> {

@@ -9,7 +9,7 @@ use objc2_core_foundation::{
 
 use super::super::elements::no_tree;
 use super::super::platform::{Kind, Node, Role, Window};
-use crate::model::{Error, Point, Rect, Result, Size};
+use crate::model::{Error, Moment, Point, Rect, Result, Size, ms};
 
 const MOST_NODES: usize = 4000;
 
@@ -78,6 +78,17 @@ impl Element {
         is_read.then(|| super::rect(CGRect { origin, size }))
     }
 
+    fn handle(&self) -> String {
+        CFHash(Some(&self.0)).to_string()
+    }
+
+    fn is_read_only(&self) -> bool {
+        let mut is_settable = 1;
+        // SAFETY: the pointer is valid during the call.
+        unsafe { self.0.is_attribute_settable(&CFString::from_static_str("AXValue"), NonNull::from(&mut is_settable)) };
+        is_settable == 0
+    }
+
     fn pid(&self) -> Option<u32> {
         let mut pid = 0;
         // SAFETY: the pointer is valid during the call.
@@ -95,15 +106,24 @@ impl Element {
     }
 }
 
-pub fn app_at(point: Point) -> Result<Option<u32>> {
+fn element_at(point: Point) -> Result<Option<Element>> {
     let system = Element::root(None)?;
     // SAFETY: the pointer is valid during the call.
-    let hit = copied(|element| unsafe { system.0.copy_element_at_position(point.x as f32, point.y as f32, element) });
-    Ok(hit.and_then(|hit| Element(hit).pid()))
+    Ok(copied(|element| unsafe { system.0.copy_element_at_position(point.x as f32, point.y as f32, element) })
+        .map(Element))
 }
 
-pub fn app_in_front() -> Result<Option<u32>> {
-    Ok(Element::root(None)?.get("AXFocusedApplication").and_then(|app| Element(app).pid()))
+pub fn app_at(point: Point) -> Result<Option<u32>> {
+    Ok(element_at(point)?.and_then(|hit| hit.pid()))
+}
+
+pub fn node_at(point: Point) -> Option<String> {
+    element_at(point).ok()?.map(|hit| hit.handle())
+}
+
+/// Whether its app is. The system does not name the focused app if that is Chromium or Electron.
+pub fn is_in_front(window: &Window) -> bool {
+    window.pid.is_some() && Element::root(window.pid).is_ok_and(|app| app.flag("AXFrontmost") == Some(true))
 }
 
 pub fn raise(window: &Window) -> Result<()> {
@@ -130,6 +150,8 @@ pub fn resize(window: &Window, size: Size) -> Result<()> {
 fn role_of(role: &str, subrole: &str) -> Role {
     match (role, subrole) {
         (_, "AXSecureTextField") => Role::Password,
+        // macOS supplies these for any window, which must not pass for a tree.
+        (_, "AXCloseButton" | "AXMinimizeButton" | "AXZoomButton" | "AXFullScreenButton") => Role::Group,
         (_, "AXTabButton") => Role::Tab,
         ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => Role::Button,
         ("AXLink", _) => Role::Link,
@@ -149,14 +171,8 @@ fn role_of(role: &str, subrole: &str) -> Role {
 
 fn describe(element: &Element, kind: &str, window: &Window, clip: Option<Rect>) -> Option<Node> {
     let role = role_of(kind, &element.text("AXSubrole").unwrap_or_default());
-    let mut node = Node {
-        handle: CFHash(Some(&element.0)).to_string(),
-        window: window.id,
-        role,
-        rect: element.rect()?,
-        clip,
-        ..Node::default()
-    };
+    let mut node =
+        Node { handle: element.handle(), window: window.id, role, rect: element.rect()?, clip, ..Node::default() };
     if role != Role::Group {
         node.value = element.text("AXValue").filter(|_| role != Role::Password);
         let label = element.get("AXTitleUIElement").and_then(|label| Element(label).text("AXValue"));
@@ -173,11 +189,15 @@ fn describe(element: &Element, kind: &str, window: &Window, clip: Option<Rect>) 
         ];
         node.states = states.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect();
     }
+    if role == Role::Textbox && element.is_read_only() {
+        node.make_read_only();
+    }
     Some(node)
 }
 
 fn elements(windows: &[Window]) -> Result<Vec<(Node, Element)>> {
     let (mut found, mut stack) = (Vec::<(Node, Element)>::new(), Vec::new());
+    let mut last = Moment::now();
     for window in windows.iter().rev() {
         let (app, own) = Element::of_window(window)?;
         // Electron builds its tree only when asked.
@@ -186,6 +206,10 @@ fn elements(windows: &[Window]) -> Result<Vec<(Node, Element)>> {
     }
     while let Some((element, mut window, mut clip)) = stack.pop() {
         let kind = element.text("AXRole").unwrap_or_default();
+        // A call that has timed out looks like an element without children, and a part of the tree is of no use.
+        if Moment::now() - std::mem::replace(&mut last, Moment::now()) >= ms(950) {
+            return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
+        }
         // Sheets and menus are in their owner's tree, but are windows of their own.
         if matches!(kind.as_str(), "AXSheet" | "AXMenu" | "AXPopover") {
             let place = element.rect().unwrap_or_default();

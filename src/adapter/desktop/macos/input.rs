@@ -5,7 +5,7 @@ use objc2_core_graphics::{
     CGEvent, CGEventField, CGEventFlags, CGEventTapLocation, CGEventType, CGMouseButton, CGScrollEventUnit,
 };
 
-use super::super::conversions::key_code;
+use super::super::conversions::{key_code, latin_key};
 use super::super::platform::{Hands, Stroke};
 use crate::model::{Button, Chord, Error, Key, Point, Result};
 
@@ -60,8 +60,10 @@ fn key_for(c: char) -> Option<u16> {
 
 fn chord(Chord { modifiers, key: pressed }: Chord) -> Result<Vec<Made>> {
     let code = match pressed {
-        Key::Char(c) if modifiers == Default::default() && c != ' ' => return Ok(character(c)),
-        Key::Char(c) => key_for(c),
+        Key::Char(c) if modifiers == Default::default() && (c.is_uppercase() || key_for(c).is_none()) => {
+            return Ok(character(c));
+        }
+        Key::Char(c) => key_for(c).or_else(|| latin_key(c)),
         named => key_code(named),
     };
     let code = code.ok_or_else(|| {

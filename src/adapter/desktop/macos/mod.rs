@@ -19,6 +19,8 @@ use crate::model::{Error, Point, Rect, Result, Size};
 /// Window levels: those of the Dock, the menu bar and its items, and of pop-up menus.
 const SYSTEM_LEVELS: [i64; 3] = [20, 24, 25];
 const MENU_LEVEL: i64 = 101;
+const MODAL_LEVEL: i64 = 8;
+const TOOLTIP_LEVEL: i64 = 103;
 
 #[derive(Default)]
 pub struct Host(());
@@ -75,6 +77,8 @@ fn describe(entry: &Entry) -> Option<Window> {
     let kind = match level {
         _ if !is_real || SYSTEM_LEVELS.contains(&level) || !(0..1000).contains(&level) => return None,
         MENU_LEVEL => Kind::Menu,
+        MODAL_LEVEL => Kind::Dialog,
+        TOOLTIP_LEVEL => Kind::Tooltip,
         // A sheet or an alert has no title.
         0..20 if title.is_empty() => Kind::Dialog,
         0..20 => Kind::Main,
@@ -148,15 +152,22 @@ impl Desktop for Quartz {
     fn window_at(&self, point: Point, windows: &[Window]) -> Result<Option<WindowId>> {
         // Some apps lay clear windows over the whole screen, so the list alone does not tell.
         let pid = accessibility::app_at(point)?;
-        let is_hit =
-            |window: &&Window| !window.is_hidden && window.rect.contains(point) && (pid.is_none() || window.pid == pid);
-        Ok(windows.iter().find(is_hit).map(|window| window.id))
+        let is_hit = |window: &&Window| {
+            !window.is_hidden && window.rect.contains(point) && pid.is_none_or(|pid| window.pid == Some(pid))
+        };
+        // An app that answers no hit test is trusted only if it is in front.
+        Ok(windows
+            .iter()
+            .find(is_hit)
+            .filter(|window| pid.is_some() || accessibility::is_in_front(window))
+            .map(|window| window.id))
     }
 
     fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>> {
-        let pid = accessibility::app_in_front()?;
-        let is_key = |window: &&Window| !window.is_hidden && window.is_proper() && (pid.is_none() || window.pid == pid);
-        Ok(windows.iter().find(is_key).map(|window| window.id))
+        accessibility::check_trusted()?;
+        // The sign that a window is being recorded is a low window of the same app.
+        let proper = windows.iter().filter(|window| !window.is_hidden && window.is_proper() && window.rect.height > 30);
+        Ok(proper.take(6).find(|window| accessibility::is_in_front(window)).map(|window| window.id))
     }
 
     fn hands(&self, _: Option<&Window>) -> Result<Box<dyn Hands + '_>> {
@@ -167,6 +178,10 @@ impl Desktop for Quartz {
 
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {
         accessibility::nodes(windows)
+    }
+
+    fn node_at(&self, _: WindowId, point: Point) -> Option<String> {
+        accessibility::node_at(point)
     }
 
     fn focus_node(&self, windows: &[Window], handle: &str) -> Result<()> {

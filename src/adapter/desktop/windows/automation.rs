@@ -1,5 +1,6 @@
 //! The UI Automation tree, fetched in one call for each window.
 
+use windows::Win32::Foundation::POINT;
 use windows::Win32::System::Com::{CLSCTX_INPROC_SERVER, COINIT_MULTITHREADED, CoCreateInstance, CoInitializeEx};
 use windows::Win32::System::Ole::{SafeArrayDestroy, SafeArrayGetElement};
 use windows::Win32::UI::Accessibility as uia;
@@ -7,9 +8,9 @@ use windows::core::BSTR;
 
 use super::super::elements::no_tree;
 use super::super::platform::{Node, Role, Window};
-use crate::model::{Error, Result};
+use crate::model::{Error, Point, Rect, Result};
 
-const PROPERTIES: [uia::UIA_PROPERTY_ID; 13] = [
+const PROPERTIES: [uia::UIA_PROPERTY_ID; 15] = [
     uia::UIA_BoundingRectanglePropertyId,
     uia::UIA_ControlTypePropertyId,
     uia::UIA_HasKeyboardFocusPropertyId,
@@ -17,11 +18,13 @@ const PROPERTIES: [uia::UIA_PROPERTY_ID; 13] = [
     uia::UIA_IsEnabledPropertyId,
     uia::UIA_IsOffscreenPropertyId,
     uia::UIA_IsPasswordPropertyId,
+    uia::UIA_IsScrollPatternAvailablePropertyId,
     uia::UIA_IsTogglePatternAvailablePropertyId,
     uia::UIA_NamePropertyId,
     uia::UIA_RuntimeIdPropertyId,
     uia::UIA_SelectionItemIsSelectedPropertyId,
     uia::UIA_ToggleToggleStatePropertyId,
+    uia::UIA_ValueIsReadOnlyPropertyId,
     uia::UIA_ValueValuePropertyId,
 ];
 
@@ -48,15 +51,39 @@ fn role_of(kind: uia::UIA_CONTROLTYPE_ID) -> Role {
     }
 }
 
-fn describe(element: &uia::IUIAutomationElement, window: &Window) -> windows::core::Result<Node> {
-    // SAFETY: these are COM calls on a live object. The id is an array of numbers that is ours to destroy, and reading
-    // past its end is an error.
+fn automation() -> windows::core::Result<uia::IUIAutomation> {
+    // SAFETY: the thread joins the multithreaded apartment before it makes the object.
+    unsafe {
+        CoInitializeEx(None, COINIT_MULTITHREADED).ok()?;
+        CoCreateInstance(&uia::CUIAutomation, None, CLSCTX_INPROC_SERVER)
+    }
+}
+
+fn handle_of(element: &uia::IUIAutomationElement) -> windows::core::Result<String> {
+    // SAFETY: the id is an array of numbers that is ours to destroy, and reading past its end is an error.
     unsafe {
         let (id, mut parts, mut part) = (element.GetRuntimeId()?, Vec::new(), 0i32);
         while !id.is_null() && SafeArrayGetElement(id, &(parts.len() as i32), (&raw mut part).cast()).is_ok() {
             parts.push(part);
         }
-        SafeArrayDestroy(id)?;
+        SafeArrayDestroy(id).map(|()| format!("{parts:?}"))
+    }
+}
+
+/// What the elements before one in a window tell of it.
+#[derive(Default)]
+struct Context {
+    title_bar: Rect,
+    scrollers: Vec<Rect>,
+}
+
+fn describe(
+    element: &uia::IUIAutomationElement,
+    window: &Window,
+    context: &mut Context,
+) -> windows::core::Result<Node> {
+    // SAFETY: these are COM calls on a live object.
+    unsafe {
         let flag = |name| element.GetCachedPropertyValue(name).is_ok_and(|value| bool::try_from(&value) == Ok(true));
         let toggle = element.GetCachedPropertyValue(uia::UIA_ToggleToggleStatePropertyId)?;
         let states = [
@@ -69,29 +96,41 @@ fn describe(element: &uia::IUIAutomationElement, window: &Window) -> windows::co
             (flag(uia::UIA_SelectionItemIsSelectedPropertyId), "selected"),
             (element.CachedHasKeyboardFocus()?.as_bool(), "focused"),
         ];
-        let role =
-            if element.CachedIsPassword()?.as_bool() { Role::Password } else { role_of(element.CachedControlType()?) };
+        let (kind, rect) = (element.CachedControlType()?, super::rect(element.CachedBoundingRectangle()?));
+        if kind == uia::UIA_TitleBarControlTypeId {
+            context.title_bar = rect;
+        }
+        let role = match element.CachedIsPassword()?.as_bool() {
+            true => Role::Password,
+            // Windows supplies these for any window, which must not pass for a tree.
+            false if context.title_bar.contains(rect.center()) => Role::Group,
+            false => role_of(kind),
+        };
+        let scroller = context.scrollers.iter().rfind(|scroller| scroller.overlaps(rect)).copied();
+        context.scrollers.extend(flag(uia::UIA_IsScrollPatternAvailablePropertyId).then_some(rect));
         let value = element.GetCachedPropertyValue(uia::UIA_ValueValuePropertyId).ok().filter(|_| role.takes_text());
-        Ok(Node {
-            handle: format!("{parts:?}"),
+        let mut node = Node {
+            handle: handle_of(element)?,
             window: window.id,
             role,
             names: vec![element.CachedName()?.to_string(), element.CachedHelpText()?.to_string()],
             value: value.and_then(|value| BSTR::try_from(&value).ok()).map(|text| text.to_string()),
             states: states.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect(),
-            rect: super::rect(element.CachedBoundingRectangle()?),
-            clip: element.CachedIsOffscreen()?.as_bool().then(Default::default),
+            rect,
+            clip: element.CachedIsOffscreen()?.as_bool().then(Rect::default).or(scroller),
             needs_popup: false,
-        })
+        };
+        if kind == uia::UIA_EditControlTypeId && flag(uia::UIA_ValueIsReadOnlyPropertyId) {
+            node.make_read_only();
+        }
+        Ok(node)
     }
 }
 
 fn elements(windows: &[Window]) -> windows::core::Result<Vec<(Node, uia::IUIAutomationElement)>> {
-    let mut found: Vec<(Node, uia::IUIAutomationElement)> = Vec::new();
-    // SAFETY: these are COM calls on live objects, on a thread that has joined the multithreaded apartment.
+    let (automation, mut found) = (automation()?, Vec::<(Node, uia::IUIAutomationElement)>::new());
+    // SAFETY: these are COM calls on live objects.
     unsafe {
-        CoInitializeEx(None, COINIT_MULTITHREADED).ok()?;
-        let automation: uia::IUIAutomation = CoCreateInstance(&uia::CUIAutomation, None, CLSCTX_INPROC_SERVER)?;
         let (cache, controls) = (automation.CreateCacheRequest()?, automation.ControlViewCondition()?);
         PROPERTIES.into_iter().try_for_each(|property| cache.AddProperty(property))?;
         for window in windows {
@@ -100,9 +139,11 @@ fn elements(windows: &[Window]) -> windows::core::Result<Vec<(Node, uia::IUIAuto
                 &controls,
                 &cache,
             )?;
-            let elements = (0..all.Length()?).filter_map(|index| all.GetElement(index).ok());
-            let own: Vec<_> =
-                elements.filter_map(|element| Some((describe(&element, window).ok()?, element))).collect();
+            let (elements, mut context) =
+                ((0..all.Length()?).filter_map(|index| all.GetElement(index).ok()), Context::default());
+            let own: Vec<_> = elements
+                .filter_map(|element| Some((describe(&element, window, &mut context).ok()?, element)))
+                .collect();
             // A dialog is also in the tree of its owner.
             let handles: std::collections::HashSet<&String> = own.iter().map(|(node, _)| &node.handle).collect();
             found.retain(|(node, _)| !handles.contains(&node.handle));
@@ -110,6 +151,11 @@ fn elements(windows: &[Window]) -> windows::core::Result<Vec<(Node, uia::IUIAuto
         }
     }
     Ok(found)
+}
+
+pub fn node_at(Point { x, y }: Point) -> windows::core::Result<String> {
+    // SAFETY: it is a COM call on a live object.
+    handle_of(&unsafe { automation()?.ElementFromPoint(POINT { x, y }) }?)
 }
 
 pub fn nodes(windows: &[Window]) -> Result<Vec<Node>> {

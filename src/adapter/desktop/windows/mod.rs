@@ -121,6 +121,7 @@ fn describe(window: HWND) -> Option<Window> {
         "SysShadow" | "Progman" | "WorkerW" => return None,
         _ if is_cloaked && (is_bare || class == "Windows.UI.Core.CoreWindow") => return None,
         "#32768" => Kind::Menu,
+        _ if class == "tooltips_class32" || is_bare && extra.contains(user::WS_EX_TRANSPARENT) => Kind::Tooltip,
         _ if is_bare => Kind::Popup,
         _ if owner.is_some() => Kind::Dialog,
         _ => Kind::Main,
@@ -168,10 +169,12 @@ impl Desktop for Win32 {
     }
 
     fn shoot(&self, window: Option<&Window>, area: Rect, is_clear: bool) -> Result<Bitmap> {
-        match window.filter(|window| !is_clear || !self.screen().is_ok_and(|screen| screen.encloses(window.rect))) {
-            Some(window) => self.ping(window).and_then(|()| capture::print(handle(window))),
-            None => capture::copy_screen(area),
-        }
+        let Some(window) = window else { return capture::copy_screen(area) };
+        self.ping(window)?;
+        // The screen may have on it what no list tells of, such as the Start menu, so it comes second.
+        let is_on_screen = is_clear && self.screen()?.encloses(window.rect);
+        capture::print(handle(window))
+            .or_else(|error| if is_on_screen { capture::copy_screen(area) } else { Err(error) })
     }
 
     fn ping(&self, window: &Window) -> Result<()> {
@@ -223,6 +226,10 @@ impl Desktop for Win32 {
 
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {
         automation::nodes(windows)
+    }
+
+    fn node_at(&self, _: WindowId, point: Point) -> Option<String> {
+        automation::node_at(point).ok()
     }
 
     fn focus_node(&self, windows: &[Window], handle: &str) -> Result<()> {

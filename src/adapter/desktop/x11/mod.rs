@@ -28,8 +28,8 @@ use crate::model::{Error, Point, Rect, Result, Size};
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
         AT_SPI_BUS, WM_STATE, WM_PROTOCOLS, _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST, _NET_CURRENT_DESKTOP, _NET_WM_DESKTOP,
-        _NET_WM_NAME, _NET_WM_PID, _NET_WM_PING, _NET_WM_WINDOW_TYPE, _NET_WM_WINDOW_TYPE_NORMAL, _NET_WM_WINDOW_TYPE_DIALOG,
-        _NET_WM_WINDOW_TYPE_DESKTOP, _NET_WM_WINDOW_TYPE_DOCK, _NET_WM_WINDOW_TYPE_SPLASH, _NET_WM_WINDOW_TYPE_POPUP_MENU,
+        _NET_WM_NAME, _NET_WM_PID, _NET_WM_PING, _NET_WM_WINDOW_TYPE, _NET_WM_WINDOW_TYPE_DIALOG,
+        _NET_WM_WINDOW_TYPE_DESKTOP, _NET_WM_WINDOW_TYPE_DOCK, _NET_WM_WINDOW_TYPE_POPUP_MENU,
         _NET_WM_WINDOW_TYPE_DROPDOWN_MENU, _NET_WM_WINDOW_TYPE_COMBO, _NET_WM_WINDOW_TYPE_TOOLTIP,
         _NET_WM_WINDOW_TYPE_NOTIFICATION,
     }
@@ -165,6 +165,10 @@ impl Desktop for X11 {
 
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {
         self.bus.nodes(self.bus_address(), windows)
+    }
+
+    fn node_at(&self, window: WindowId, point: Point) -> Option<String> {
+        self.bus.node_at(window, point)
     }
 
     fn focus_node(&self, _: &[Window], handle: &str) -> Result<()> {

@@ -104,9 +104,8 @@ impl Display {
         ];
         let kind = match () {
             () if is_popup && is_any(&menus) => Kind::Menu,
-            () if is_popup || is_any(&[atoms._NET_WM_WINDOW_TYPE_TOOLTIP, atoms._NET_WM_WINDOW_TYPE_NOTIFICATION]) => {
-                Kind::Popup
-            }
+            () if is_any(&[atoms._NET_WM_WINDOW_TYPE_TOOLTIP]) => Kind::Tooltip,
+            () if is_popup || is_any(&[atoms._NET_WM_WINDOW_TYPE_NOTIFICATION]) => Kind::Popup,
             () if owner.is_some() || is_any(&[atoms._NET_WM_WINDOW_TYPE_DIALOG]) => Kind::Dialog,
             () => Kind::Main,
         };

@@ -5,6 +5,7 @@ mod roles;
 mod shown;
 mod walk;
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -16,8 +17,8 @@ use self::object::{ACCESSIBLE, COMPONENT, Object};
 use self::shown::Shown;
 use self::walk::{Calibration, Walk};
 use super::super::elements::no_tree;
-use super::super::platform::{Node, Window};
-use crate::model::{Error, Rect, Result, ms};
+use super::super::platform::{Node, Window, WindowId};
+use crate::model::{Error, Point, Rect, Result, ms};
 
 /// For the whole tree.
 const LIMIT: Duration = ms(6000);
@@ -29,6 +30,8 @@ pub struct Bus {
     session: Option<String>,
     connection: Mutex<Option<Connection>>,
     shown: Mutex<Option<Shown>>,
+    /// The objects of the windows that were last read.
+    tops: Mutex<HashMap<WindowId, (String, Calibration)>>,
     /// The connections are served by this, from whichever thread they are used.
     runtime: tokio::runtime::Handle,
 }
@@ -43,6 +46,7 @@ impl Bus {
             session,
             connection: Mutex::default(),
             shown: Mutex::default(),
+            tops: Mutex::default(),
             runtime: tokio::runtime::Handle::current(),
         }
     }
@@ -104,17 +108,44 @@ impl Bus {
                 let own = lately.filter(|object| tops.iter().any(|top| top.object.is_of_same_app(object))).collect();
                 tops.extend(showing(own).await);
             }
-            let (walk, mut nodes) = (Walk::default(), Vec::new());
+            let (walk, mut nodes, mut read) = (Walk::default(), Vec::new(), HashMap::new());
             for (index, window) in windows.iter().enumerate() {
-                let fitting = tops.iter().enumerate().filter_map(|(place, top)| Some((top.misfit(window, is_known)?, place)));
+                let fitting =
+                    tops.iter().enumerate().filter_map(|(place, top)| Some((top.misfit(window, is_known)?, place)));
                 match fitting.min().map(|(_, place)| tops.remove(place)) {
-                    Some(top) => nodes.extend(walk.window(top.object, window.id, Calibration::of(top.rect, window.rect)).await?),
-                    None if index == 0 => return Err(no_tree("its app is not on the accessibility bus. An Electron app needs --force-renderer-accessibility")),
+                    Some(top) => {
+                        let calibration = Calibration::of(top.rect, window.rect);
+                        read.insert(window.id, (top.object.handle(), calibration));
+                        nodes.extend(walk.window(top.object, window.id, calibration).await?);
+                    }
+                    None if index == 0 => return Err(no_tree("its app is not on the accessibility bus")),
                     None => {}
                 }
             }
+            *self.tops.lock() = read;
             Ok(nodes)
         })
+    }
+
+    pub fn node_at(&self, window: WindowId, point: Point) -> Option<String> {
+        let (bus, (top, calibration)) = self.connection.lock().clone().zip(self.tops.lock().get(&window).cloned())?;
+        let descend = async || {
+            let mut object = Object::of_handle(&bus, &top);
+            for _ in 0..64 {
+                match object.child_at(calibration.undo(point)).await {
+                    Some(child) if child.handle() != object.handle() => object = child,
+                    _ => break,
+                }
+            }
+            object.handle()
+        };
+        // Chromium's first answer is a guess, while it asks the page.
+        let ask_twice = async {
+            descend().await;
+            tokio::time::sleep(ms(40)).await;
+            Ok(descend().await)
+        };
+        self.run(ask_twice).ok()
     }
 
     /// The bus and its registry are started by the first call to them.

@@ -10,6 +10,7 @@ use crate::model::{Point, Rect};
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+const ROOT: &str = "/org/a11y/atspi/accessible/root";
 /// Places are asked for in the screen's coordinates.
 const SCREEN: u32 = 0;
 const LABELLED_BY: u32 = 2;
@@ -36,6 +37,11 @@ impl States {
         self.has(25)
     }
 
+    /// It would be showing if all around it were.
+    pub fn is_visible(self) -> bool {
+        self.has(30)
+    }
+
     pub fn is_editable(self) -> bool {
         self.has(7) && !self.has(43)
     }
@@ -57,7 +63,7 @@ impl States {
 
 impl<'a> Object<'a> {
     pub fn registry(bus: &'a Connection) -> Self {
-        Self::of_handle(bus, "org.a11y.atspi.Registry /org/a11y/atspi/accessible/root")
+        Self { bus, app: "org.a11y.atspi.Registry".into(), path: ROOT.into() }
     }
 
     pub fn of_handle(bus: &'a Connection, handle: &str) -> Self {
@@ -110,10 +116,21 @@ impl<'a> Object<'a> {
         self.other(self.call(ACCESSIBLE, "GetChildAtIndex", &index).await?)
     }
 
+    pub async fn child_at(&self, point: Point) -> Option<Self> {
+        self.other(self.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, SCREEN)).await?)
+    }
+
     /// The number of the child at a point.
     pub async fn index_at(&self, point: Point) -> Option<i32> {
-        let child = self.other(self.call(COMPONENT, "GetAccessibleAtPoint", &(point.x, point.y, SCREEN)).await?)?;
-        child.call(ACCESSIBLE, "GetIndexInParent", &()).await
+        self.child_at(point).await?.call(ACCESSIBLE, "GetIndexInParent", &()).await
+    }
+
+    pub async fn is_of_gtk_4(&self) -> bool {
+        let app = Self { path: ROOT.into(), ..self.clone() };
+        let about = |name| app.property::<String>("org.a11y.atspi.Application", name);
+        let (toolkit, version) = tokio::join!(about("ToolkitName"), about("Version"));
+        toolkit.is_some_and(|name| name.eq_ignore_ascii_case("gtk"))
+            && version.is_some_and(|number| number.starts_with("4."))
     }
 
     pub async fn states(&self) -> Option<States> {

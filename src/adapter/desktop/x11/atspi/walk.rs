@@ -34,6 +34,10 @@ impl Calibration {
         Self { scale, offset: if is_relative { offset } else { Point::default() } }
     }
 
+    pub fn undo(self, point: Point) -> Point {
+        Point { x: (point.x - self.offset.x) / self.scale, y: (point.y - self.offset.y) / self.scale }
+    }
+
     pub fn apply(self, Rect { x, y, width, height }: Rect) -> Rect {
         Rect::new(x * self.scale, y * self.scale, width * self.scale, height * self.scale).moved(self.offset)
     }
@@ -46,6 +50,8 @@ struct Place {
     calibration: Calibration,
     clip: Option<Rect>,
     is_in_combo: bool,
+    /// It calls only its windows showing.
+    is_gtk_4: bool,
 }
 
 /// An object may be in the tree twice, or even in a ring.
@@ -54,7 +60,8 @@ pub struct Walk(Mutex<HashSet<String>>);
 
 impl Walk {
     pub async fn window(&self, top: Object<'_>, window: WindowId, calibration: Calibration) -> Result<Vec<Node>> {
-        let nodes = self.visit(top, Place { window, calibration, clip: None, is_in_combo: false }).await;
+        let is_gtk_4 = top.is_of_gtk_4().await;
+        let nodes = self.visit(top, Place { window, calibration, clip: None, is_in_combo: false, is_gtk_4 }).await;
         // A part of the tree would make what is missing look absent.
         match self.0.lock().len() > MOST_NODES {
             true => Err(Error::new(format!("The window has over {MOST_NODES} elements."))
@@ -72,7 +79,8 @@ impl Walk {
     }
 
     async fn describe<'a>(&'a self, object: Object<'a>, place: Place) -> Option<Vec<Node>> {
-        let states = object.states().await.filter(|states| states.is_showing())?;
+        let states =
+            object.states().await.filter(|states| states.is_showing() || place.is_gtk_4 && states.is_visible())?;
         let (kind, name, told, count) = tokio::join!(
             object.call::<u32>(ACCESSIBLE, "GetRole", &()),
             object.property::<String>(ACCESSIBLE, "Name"),
@@ -138,12 +146,11 @@ async fn fill_in(object: &Object<'_>, node: &mut Node, is_editable: bool) {
             let (text, label, placeholder, description) =
                 tokio::join!(text, object.label(), object.placeholder(), description());
             // A drop-down list goes by its present choice.
+            let text = text.filter(|text| text != "\u{fffc}");
             node.value = text.or_else(|| node.name().filter(|_| node.role == Role::Combobox).map(str::to_owned));
             node.names = label.into_iter().chain(node.names.drain(..)).chain(placeholder).chain(description).collect();
-            if node.role == Role::Textbox && !is_editable {
-                // What cannot be edited is the app's own words, such as a log.
-                (node.role, node.names) =
-                    (Role::Text, node.value.take().into_iter().chain(node.names.drain(..)).collect());
+            if !is_editable {
+                node.make_read_only();
             }
         }
         Role::Slider => {
