@@ -27,5 +27,5 @@ pub use control::Control;
 pub use crop::crop_around;
 pub use history::History;
 pub use look::Signature;
-pub use states::{Film, Kind, State};
+pub use states::{Film, Kind, NoFilm, State};
 pub use study::{Question, Study};

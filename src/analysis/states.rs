@@ -22,6 +22,15 @@ pub trait Film {
     fn pixels(&self, at: Moment) -> Option<Arc<Pixels>>;
 }
 
+/// For states that get no images, so that no pixels need be compared.
+pub struct NoFilm;
+
+impl Film for NoFilm {
+    fn pixels(&self, _: Moment) -> Option<Arc<Pixels>> {
+        None
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Held,

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::no_frame;
-use super::verify::{Reading, Subject};
+use super::subject::{Reading, Subject};
 use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification};
-use crate::analysis::{self, Film, State};
+use crate::analysis::{self, Film, NoFilm, State};
 use crate::buffer::{MarkId, Origin, Reel};
 use crate::evidence::Store;
 use crate::model::{Frame, FrameId, Gap, Interval, Moment, Pixels, Rect, Result, TextSpan, ms};
@@ -290,15 +290,6 @@ fn caveats(subject: &Subject) -> Vec<Caveat> {
     };
     let evicted = tape.frames.horizon().filter(|&horizon| horizon > mark).map(Caveat::Evicted);
     gaps.chain(interval.map(Caveat::Sampled)).chain(evicted).chain(tape.is_blank().then_some(Caveat::Blank)).collect()
-}
-
-/// No pixels are compared for these, since they get no images.
-struct NoFilm;
-
-impl Film for NoFilm {
-    fn pixels(&self, _: Moment) -> Option<Arc<Pixels>> {
-        None
-    }
 }
 
 /// What happened shortly before the mark that no verify has shown: the mark may have been set too late.

@@ -13,6 +13,7 @@ mod plan;
 mod polled;
 mod printed;
 mod saving;
+mod subject;
 mod tape;
 mod text_wait;
 mod verify;

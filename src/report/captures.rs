@@ -59,7 +59,7 @@ pub(super) fn ids(all: &[Id]) -> String {
 pub fn progress(run: &Run) -> String {
     let (total, stored) = (run.events.len(), count(run.captures.len(), "capture"));
     match &run.progress {
-        Progress::Done => format!("Stored {stored}."),
+        Progress::Done => format!("The sequence is done, with {stored}."),
         Progress::Running => {
             format!("A sequence of {total} events is running, with {stored} so far. It is at {}.", run.place())
         }

@@ -118,8 +118,9 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
         let mut names: Vec<String> =
             node.names.iter().map(|name| clean(name)).filter(|name| !name.is_empty()).collect();
         names.dedup();
-        if names.is_empty() && node.role.takes_text() {
-            names.extend(label_of(node, nodes));
+        // A drop-down list may go by its present choice.
+        if node.role.takes_text() && names.iter().all(|name| Some(name) == node.value.as_ref()) {
+            names.splice(..0, label_of(node, nodes));
         }
         let rect = scene.to_picture(node.rect);
         let is_repeat = |control: &Element| {
@@ -172,7 +173,7 @@ fn label_of(field: &Node, nodes: &[Node]) -> Option<String> {
             .max_by_key(|node| (node.rect.right(), node.rect.bottom()))
             .filter(|node| node.role == Role::Text)
     };
-    beside(left).or_else(|| beside(above))?.name().map(clean)
+    beside(left).or_else(|| beside(above).filter(|_| field.role != Role::Combobox))?.name().map(clean)
 }
 
 #[cfg(test)]

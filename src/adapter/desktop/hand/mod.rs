@@ -1,25 +1,22 @@
 //! Carries out actions on a window: finds the field, raises the window, and sends the strokes.
 
+mod fields;
+mod tree;
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::elements::{self, no_tree};
 use super::follower::EVERYTHING;
-use super::platform::{Desktop, Node, Role, Window};
+use super::platform::{Desktop, Node, Window};
 use super::recording::Recording;
 use super::scene::Scene;
 use super::strokes::{self, Aim, Script};
 use crate::adapter::{Signal, Sink};
-use crate::model::text::{fold, quote};
-use crate::model::{
-    Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, Size, ms,
-};
+use crate::model::{Action, Chord, Error, Key, Moment, Point, Rect, Result, Size, ms};
 
-/// One action asks for the tree several times. It is read again once it is this old, or the picture has changed.
-const FRESH: Duration = ms(120);
 /// A window that has come to the front changes its looks for about this long.
 const ACTIVATION: Duration = ms(150);
 
@@ -49,54 +46,6 @@ impl Hand {
 
     pub fn await_rest(&self) {
         drop(self.pointer.lock());
-    }
-
-    /// For the screen, that of the app in front.
-    pub fn tree(&self) -> Result<Tree> {
-        let mut known = self.tree.lock();
-        let is_fresh =
-            |began: Moment, ended: Moment| Moment::now() - ended < FRESH && self.recording.changed() < Some(began);
-        if let Some((_, _, tree)) = known.as_ref().filter(|(began, ended, _)| is_fresh(*began, *ended)) {
-            return tree.clone();
-        }
-        let (began, (mut scene, windows)) = (Moment::now(), self.survey()?);
-        if scene.layers.is_empty() {
-            let focused = self.desktop.focused(&windows)?;
-            let mut proper = windows.iter().filter(|window| window.is_proper() && !window.is_hidden);
-            let front = proper.clone().find(|window| Some(window.id) == focused).or(proper.next());
-            scene.layers = Scene::of_window(front.ok_or_else(|| no_tree("no window is open"))?, &windows).layers;
-        }
-        let tree = self.desktop.nodes(&scene.layers).map(|nodes| (scene, Arc::new(nodes)));
-        known.insert((began, Moment::now(), tree)).2.clone()
-    }
-
-    /// The node, and where input reaches it.
-    pub fn locate(&self, handle: &Handle) -> Result<Option<(Scene, Node, Placement)>> {
-        let (scene, nodes) = self.tree()?;
-        Ok(nodes.iter().position(|node| node.handle == handle.0).map(|index| {
-            let placement =
-                elements::placement(&nodes, index, &scene, |point| self.desktop.node_at(nodes[index].window, point));
-            (scene, nodes[index].clone(), placement)
-        }))
-    }
-
-    /// The node, and the point of the desktop at which it takes a click.
-    fn reach(&self, handle: &Handle) -> Result<(Node, Point)> {
-        match self.locate(handle)? {
-            Some((scene, node, Placement::Ready(pixel))) => Ok((node, scene.to_desktop(pixel))),
-            _ => {
-                Err(Error::new("The element has gone, or is disabled, covered or out of view.")
-                    .next("Call list_elements."))
-            }
-        }
-    }
-
-    /// Text that is in the tree but leaves no mark in the picture is left out.
-    pub fn elements(&self) -> Result<Vec<Element>> {
-        let (scene, nodes) = self.tree()?;
-        let (mut all, mut follower) = (elements::list(&nodes, &scene)?, self.recording.follower());
-        all.retain(|element| element.role != "text" || element.covered || !follower.is_plain(element.rect));
-        Ok(all)
     }
 
     fn aim(&self, action: &Action) -> Result<Option<Aim>> {
@@ -198,93 +147,6 @@ impl Hand {
         let sent = strokes::send(&*self.desktop, || self.survey(), script, is_cancelled);
         *self.tree.lock() = None;
         sent.map_err(nothing_done)
-    }
-
-    fn focused(&self) -> Option<Node> {
-        self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
-    }
-
-    /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it goes to a field for one.
-    fn enter(&self, field: Option<&Handle>, text: &str, send: impl Fn(Script) -> Result<()>) -> Result<bool> {
-        let reached = field.map(|field| self.reach(field)).transpose()?;
-        let node = reached.as_ref().map(|(node, _)| node.clone()).or_else(|| self.focused());
-        if node.is_some_and(|node| node.role == Role::Password) && !text.is_empty() {
-            self.sink.send(Signal::Secret(text.to_owned()));
-        }
-        let Some((node, point)) = reached else { return Ok(false) };
-        if !node.role.takes_text() {
-            return Err(Error::new("That element takes no text. Nothing was typed.")
-                .next("Pass a field; list_elements shows them."));
-        }
-        // The focus of a composite field is on a part of it.
-        let has_focus = || {
-            self.focused()
-                .is_some_and(|own| own.handle == node.handle || node.rect.encloses(own.rect) && own.role.takes_text())
-        };
-        if has_focus() {
-            return Ok(false);
-        }
-        send(strokes::click(point, Button::Left, 1, Duration::ZERO))?;
-        let deadline = Moment::now() + ms(2000);
-        while !has_focus() {
-            if Moment::now() > deadline {
-                return Err(Error::new("A click on the field did not give it the focus, so nothing was typed.")
-                    .next("Call view_frame to see why. To type where the focus is, leave `element` out.")
-                    .after_input());
-            }
-            std::thread::sleep(ms(15));
-            *self.tree.lock() = None;
-        }
-        Ok(true)
-    }
-
-    fn focus(&self, field: &Handle) -> Result<()> {
-        self.desktop.focus_node(&self.tree()?.0.layers, &field.0)?;
-        *self.tree.lock() = None;
-        Ok(())
-    }
-
-    /// Opens the list and clicks the option, as a person would.
-    fn select(&self, option: &str, field: &Handle, send: impl Fn(Script) -> Result<()>) -> Result<()> {
-        let click = |point: Point| send(strokes::click(point, Button::Left, 1, Duration::ZERO));
-        let ((list, point), (scene, _)) = (self.reach(field)?, self.tree()?);
-        if list.role != Role::Combobox {
-            return Err(
-                Error::new("That element is no drop-down list. Nothing was done.").next("Click the option instead.")
-            );
-        }
-        // One that can be typed into opens only by its arrow.
-        click(Point { x: point.x.max(list.rect.right() - list.rect.height / 3), ..point })?;
-        let (deadline, wanted) = (Moment::now() + ms(2000), fold(option));
-        loop {
-            // A list takes a click that comes right after its opening for a part of that.
-            std::thread::sleep(ms(500));
-            let (open, nodes) = self.tree().map_err(Error::after_input)?;
-            let named = |node| Some((node, fold(Node::name(node)?)));
-            let options: Vec<(&Node, String)> =
-                nodes.iter().filter(|node| node.is_offered(&open, &scene)).filter_map(named).collect();
-            let partly: Vec<_> = options.iter().filter(|(_, name)| name.contains(&wanted)).collect();
-            if let Some((node, _)) = partly.iter().find(|(_, name)| *name == wanted || partly.len() == 1) {
-                return self
-                    .reach(&Handle(node.handle.clone()))
-                    .and_then(|(_, point)| click(point))
-                    .map_err(Error::after_input);
-            }
-            if !options.is_empty() || Moment::now() > deadline {
-                if open.layers.len() > scene.layers.len() {
-                    send(strokes::press(&[Chord::plain(Key::Escape)]))?;
-                }
-                let names: Vec<String> =
-                    options.iter().take(20).filter_map(|(node, _)| node.name().map(quote)).collect();
-                let problem = match names.is_empty() {
-                    true => "The list did not open, or tells nothing of its options.".to_owned(),
-                    false => format!("No one option in view matches {}. In view: {}.", quote(option), names.join(", ")),
-                };
-                return Err(Error::new(problem)
-                    .next("Pass another, or open the list with a click and look.")
-                    .after_input());
-            }
-        }
     }
 
     fn turn_to(&self, name: &str) -> Result<()> {

@@ -1,0 +1,104 @@
+//! Getting into fields and lists. Keys are sent only once the field is known to have the focus.
+
+use std::time::Duration;
+
+use super::super::platform::{Node, Role};
+use super::super::strokes::{self, Script};
+use super::Hand;
+use crate::adapter::Signal;
+use crate::model::text::{fold, quote};
+use crate::model::{Button, Chord, Error, Handle, Key, Moment, Point, Result, ms};
+
+impl Hand {
+    fn focused(&self) -> Option<Node> {
+        self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
+    }
+
+    /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it goes to a field for one.
+    pub(super) fn enter(
+        &self,
+        field: Option<&Handle>,
+        text: &str,
+        send: impl Fn(Script) -> Result<()>,
+    ) -> Result<bool> {
+        let reached = field.map(|field| self.reach(field)).transpose()?;
+        let node = reached.as_ref().map(|(node, _)| node.clone()).or_else(|| self.focused());
+        if node.is_some_and(|node| node.role == Role::Password) && !text.is_empty() {
+            self.sink.send(Signal::Secret(text.to_owned()));
+        }
+        let Some((node, point)) = reached else { return Ok(false) };
+        if !node.role.takes_text() {
+            return Err(Error::new("That element takes no text. Nothing was typed.")
+                .next("Pass a field; list_elements shows them."));
+        }
+        // The focus of a composite field is on a part of it.
+        let has_focus = || {
+            self.focused()
+                .is_some_and(|own| own.handle == node.handle || node.rect.encloses(own.rect) && own.role.takes_text())
+        };
+        if has_focus() {
+            return Ok(false);
+        }
+        send(strokes::click(point, Button::Left, 1, Duration::ZERO))?;
+        let deadline = Moment::now() + ms(2000);
+        while !has_focus() {
+            if Moment::now() > deadline {
+                return Err(Error::new("A click on the field did not give it the focus, so nothing was typed.")
+                    .next("Call view_frame to see why. To type where the focus is, leave `element` out.")
+                    .after_input());
+            }
+            std::thread::sleep(ms(15));
+            *self.tree.lock() = None;
+        }
+        Ok(true)
+    }
+
+    pub(super) fn focus(&self, field: &Handle) -> Result<()> {
+        self.desktop.focus_node(&self.tree()?.0.layers, &field.0)?;
+        *self.tree.lock() = None;
+        Ok(())
+    }
+
+    /// Opens the list and clicks the option, as a person would.
+    pub(super) fn select(&self, option: &str, field: &Handle, send: impl Fn(Script) -> Result<()>) -> Result<()> {
+        let click = |point: Point| send(strokes::click(point, Button::Left, 1, Duration::ZERO));
+        let ((list, point), (scene, _)) = (self.reach(field)?, self.tree()?);
+        if list.role != Role::Combobox {
+            return Err(
+                Error::new("That element is no drop-down list. Nothing was done.").next("Click the option instead.")
+            );
+        }
+        // One that can be typed into opens only by its arrow.
+        click(Point { x: point.x.max(list.rect.right() - list.rect.height / 3), ..point })?;
+        let (deadline, wanted) = (Moment::now() + ms(2000), fold(option));
+        loop {
+            // A list takes a click that comes right after its opening for a part of that.
+            std::thread::sleep(ms(500));
+            let (open, nodes) = self.tree().map_err(Error::after_input)?;
+            let named = |node| Some((node, fold(Node::name(node)?)));
+            let options: Vec<(&Node, String)> =
+                nodes.iter().filter(|node| node.is_offered(&open, &scene)).filter_map(named).collect();
+            let partly: Vec<_> = options.iter().filter(|(_, name)| name.contains(&wanted)).collect();
+            if let Some((node, _)) = partly.iter().find(|(_, name)| *name == wanted || partly.len() == 1) {
+                return self
+                    .reach(&Handle(node.handle.clone()))
+                    .and_then(|(_, point)| click(point))
+                    .map_err(Error::after_input);
+            }
+            if !options.is_empty() || Moment::now() > deadline {
+                if open.layers.len() > scene.layers.len() {
+                    send(strokes::press(&[Chord::plain(Key::Escape)]))?;
+                }
+                let names: Vec<String> =
+                    options.iter().take(20).filter_map(|(node, _)| node.name().map(quote)).collect();
+                let problem = match names.is_empty() {
+                    true => "The list did not open, or tells nothing of its options.".to_owned(),
+                    false => format!("No one option in view matches {}. In view: {}.", quote(option), names.join(", ")),
+                };
+                return Err(Error::new(problem)
+                    .next("Pass another, or open the list with a click and look.")
+                    .after_input());
+            }
+        }
+    }
+}
