@@ -6,11 +6,16 @@ use serde_json::json;
 use crate::harness::{Client, Site, encoded, numbered};
 use crate::meter::{median, row, time};
 
-/// Eight captures of a page full of text, as a buffer stores them and as PNG files from outside.
+/// Eight captures as a buffer stores them, and as PNG files from outside. Those full of text do not fit in one reply.
 pub fn page() {
+    page_with(8);
+    page_with(20);
+}
+
+fn page_with(lines: usize) {
     let (mut client, site) = (Client::start(), Site::start());
     let line = "The quick brown fox jumps over the lazy dog, and the order of 1,042 items is saved.";
-    let body = format!("<button onclick='this.textContent += 1'>Go</button>{}", format!("<p>{line}").repeat(20));
+    let body = format!("<button onclick='this.textContent += 1'>Go</button>{}", format!("<p>{line}").repeat(lines));
     let events = ["click:button"; 8];
     let own = client.call("capture_on_event", json!({ "target": site.page(&body), "events": events }));
     for (index, path) in own.captures("path").iter().enumerate() {
@@ -22,7 +27,7 @@ pub fn page() {
         let ours = median((0..15).map(|_| time(|| sent = client.call("batch_verify", arguments.clone()).files.len())));
         let decoding = median(captures.captures("path").iter().map(|path| time(|| drop(image::open(path).unwrap()))));
         row(
-            &format!("a page of 8 {name}"),
+            &format!("a batch of 8 {name} with {lines} lines of text: its first page"),
             format!("{ours:.0} ms; {sent} images"),
             format!("{:.0} times decoding one", ours / decoding),
         );
