@@ -41,7 +41,7 @@ fn an_image_is_known_by_its_bytes_and_a_script_may_recover() {
     client.verify(json!({})).says("screen");
     draw(Some(GREEN));
     wait_until("it is back", || client.call("view_frame", json!({})).messages() == [Some(GREEN)]);
-    assert!(client.verify(json!({})).has("source", "live").says("the script was failing").warns("gap"));
+    assert!(client.verify(json!({})).has("source", "live").says("giving no picture").warns("gap"));
 }
 
 #[test]

@@ -124,8 +124,10 @@ class TextWatch {
     this.isScheduled = false;
     this.isPainting = true;
     const now = performance.now();
+    // A dialog can hold this call up, and what the page has changed since is no older than that change.
+    const at = Math.max(this.frameTime, this.changedAt);
     // Scanning takes at most a quarter of the page's time.
-    if (now - this.lastScan >= Math.max(this.scanCost * 3, this.isDirty ? 0 : 30)) this.scan(this.frameTime);
+    if (now - this.lastScan >= Math.max(this.scanCost * 3, this.isDirty ? 0 : 30)) this.scan(at);
     if (this.isDirty || now < this.awakeUntil) this.schedule();
   }
 
