@@ -67,9 +67,10 @@ impl Subject {
         };
         let change_deadline = self.mark.done + ask.first_change.or(ask.timeout).unwrap_or(WAIT);
         let mut polled = Polled::default();
-        let (mut silence, mut is_confirming) = (None, true);
+        let (mut silence, mut is_confirming, mut asked) = (None, true, Moment::now());
         loop {
             if is_confirming {
+                asked = Moment::now();
                 silence = self.live.session.catch_up().await.err();
                 if !recording.refresh().await && silence.is_none() {
                     silence = Some(Error::new(NO_PICTURE));
@@ -93,7 +94,9 @@ impl Subject {
             let is_idle = reading.last_change.is_none() && now >= change_deadline && silence.is_none();
             let is_done = reading.is_final || (is_met && reading.settled);
             if is_done || (is_met && is_idle) || now >= deadline {
-                if is_confirming {
+                // An answer from before the screen went still does not show that the target has not hung since.
+                let is_stale = reading.settled && reading.last_change.is_some_and(|last| asked < last + ask.settle);
+                if is_confirming && (reading.is_final || !is_stale || now >= deadline) {
                     return Ok((
                         reading,
                         !is_done,

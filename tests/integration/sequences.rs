@@ -8,9 +8,9 @@ use crate::harness::{Client, GREEN, Reply, Site, fixture, on_page, picture, shar
 
 const FORM: &str = "<label>Name <input name=who></label> <label>Password <input type=password id=pw \
     oninput='this.setAttribute(`value`, this.value); copy.value = this.value'></label><input type=hidden id=copy>
-    <button onclick='toast().then(() => list.innerHTML = `<li>Row`)'>Save</button> <ul id=list></ul>
+    <button onclick='toast().then(() => list.innerHTML = `<li>Row`)'>Save</button>
     <b onmouseenter='say(`Tip`)'>Help</b> <button onclick='history.pushState(0, ``, `/done`); say(`Done`)'>Next</button>
-    <p id=calm>Calm</p><script>onkeydown = (e) => { e.key == 'F2' && setTimeout(() => (window.ready = say('Ready')), 200) }</script>";
+    <p id=calm>Calm</p><ul id=list></ul><script>onkeydown = (e) => { e.key == 'F2' && setTimeout(() => (window.ready = say('Ready')), 200) }</script>";
 
 fn run(client: &mut Client, events: &[&str]) -> Reply {
     client.call("capture_on_event", json!({ "events": events }))
