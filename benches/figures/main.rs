@@ -1,6 +1,8 @@
 //! The figures of docs/performance.md. Machines differ, so each stands beside a yardstick from the same run.
 
 #[cfg(target_os = "linux")]
+mod android;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod evidence;
 #[path = "../../tests/integration/harness/mod.rs"]
@@ -25,6 +27,10 @@ fn main() {
         ("desktop catch", desktop::catch),
         #[cfg(target_os = "linux")]
         ("desktop load", desktop::idle_and_spinning),
+        #[cfg(target_os = "linux")]
+        ("android catch", android::catch),
+        #[cfg(target_os = "linux")]
+        ("android load", android::load_and_memory),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),
     ];

@@ -1,9 +1,12 @@
 //! Sources of frames. An adapter pushes what it sees into a [`Sink`], takes [`Action`]s and lists [`Element`]s.
 //! It knows nothing of MCP or of how states are chosen.
 
+mod android;
 mod chromium;
 mod custom;
 mod desktop;
+mod ios;
+mod mobile;
 mod mosaic;
 mod page;
 mod poll;
@@ -93,6 +96,12 @@ pub trait Session: Send + Sync {
         Err(no_elements())
     }
 
+    /// Those on screen, unless listing them is slow or could disturb another tool.
+    #[doc(hidden)]
+    async fn elements_at_hand(&self) -> Option<Vec<Element>> {
+        self.elements(&Search::OnScreen).await.ok()
+    }
+
     /// Brings an element into view, and says where input would reach it.
     async fn locate(&self, _element: &Handle) -> Result<Placement> {
         Err(no_elements())
@@ -155,6 +164,14 @@ pub struct Options {
     pub env: Vec<(String, String)>,
     /// How long the start may take.
     pub timeout: Duration,
+}
+
+impl Options {
+    /// From `env`, or else from the server's own environment.
+    fn variable(&self, name: &str) -> Option<String> {
+        let given = self.env.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
+        given.or_else(|| crate::config::variable(name)?.into_string().ok()).filter(|value| !value.trim().is_empty())
+    }
 }
 
 impl Default for Options {

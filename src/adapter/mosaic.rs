@@ -7,25 +7,40 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::model::{Drawing, Moment, Picture, Pixels, Rect, Size, ms};
 
-const SIDE: usize = 64;
+pub const SIDE: usize = 64;
 /// A sketch has a pixel for each square of this side.
 const CELL: usize = 4;
 /// A buffer that is short of memory keeps a frame about this often. A tile is charged to every frame of that time,
 /// since any of them may be the one that keeps it alive.
 const CHARGED_FOR: Duration = ms(250);
 
+/// How finely a tile is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    Fine = 1,
+    /// A pixel for each 2x2, at a quarter of the cost.
+    Coarse = 2,
+}
+
 struct Tile {
     hash: u128,
     made: Moment,
+    grain: Grain,
     packed: Box<[u8]>,
     sketch: Box<[u8]>,
+}
+
+/// The tiles of the newest frame.
+pub struct Tiles {
+    size: Size,
+    tiles: Vec<Option<Arc<Tile>>>,
 }
 
 /// The screen as it is being painted.
 pub struct Canvas {
     size: Size,
     rgb: Vec<u8>,
-    tiles: Vec<Option<Arc<Tile>>>,
+    tiles: Tiles,
 }
 
 struct Mosaic {
@@ -36,17 +51,50 @@ struct Mosaic {
 }
 
 /// Where the tiles of a screen lie, row by row.
-fn places(size: Size) -> impl Iterator<Item = Rect> {
+pub fn places(size: Size) -> impl Iterator<Item = Rect> {
     let (across, down) = ((0..size.width).step_by(SIDE), (0..size.height).step_by(SIDE));
     let place =
         move |x: u32, y: u32| Rect::new(x as i32, y as i32, SIDE as i32, SIDE as i32).intersection(size.bounds());
     down.flat_map(move |y| across.clone().map(move |x| place(x, y)))
 }
 
+impl Tiles {
+    /// `size` must not be empty, and each tile must be set before the first picture.
+    pub fn new(size: Size) -> Self {
+        Self { size, tiles: places(size).map(|_| None).collect() }
+    }
+
+    /// `rgb` has the rows of the tile at `place`, which is the `index`th.
+    pub fn set(&mut self, index: usize, place: Rect, rgb: &[u8], grain: Grain, now: Moment) {
+        let hash = xxh3_128(rgb);
+        if self.tiles[index].as_ref().is_none_or(|tile| tile.hash != hash) {
+            let sketch = match grain {
+                Grain::Fine => sketch::<CELL>(rgb, place.width as usize),
+                Grain::Coarse => sketch::<{ CELL / 2 }>(rgb, (place.width as usize).div_ceil(2)),
+            };
+            let packed = lz4_flex::compress(rgb).as_slice().into();
+            self.tiles[index] = Some(Arc::new(Tile { hash, made: now, grain, packed, sketch }));
+        }
+    }
+
+    pub fn picture(&self, now: Moment) -> Picture {
+        let (mut hasher, mut memory) = (Xxh3::with_seed(self.size.width.into()), 0);
+        let tiles: Vec<Arc<Tile>> = self.tiles.iter().flatten().cloned().collect();
+        for tile in &tiles {
+            hasher.update(&tile.hash.to_le_bytes());
+            memory += size_of::<Arc<Tile>>();
+            if now - tile.made < CHARGED_FOR {
+                memory += size_of::<Tile>() + tile.packed.len() + tile.sketch.len();
+            }
+        }
+        Picture::drawn(Arc::new(Mosaic { size: self.size, tiles, memory, fingerprint: hasher.digest128() }))
+    }
+}
+
 impl Canvas {
     /// `size` must not be empty.
     pub fn new(size: Size) -> Self {
-        Self { size, rgb: vec![0; size.area() as usize * 3], tiles: places(size).map(|_| None).collect() }
+        Self { size, rgb: vec![0; size.area() as usize * 3], tiles: Tiles::new(size) }
     }
 
     pub fn size(&self) -> Size {
@@ -69,34 +117,20 @@ impl Canvas {
 
     /// The frame, after painting within `changed`.
     pub fn picture(&mut self, changed: Rect, now: Moment) -> Picture {
-        let (mut rgb, mut hasher, mut memory) = (Vec::new(), Xxh3::with_seed(self.size.width.into()), 0);
-        let mut tiles = Vec::with_capacity(self.tiles.len());
+        let mut rgb = Vec::new();
         for (index, place) in places(self.size).enumerate() {
-            let tile = match self.tiles[index].take() {
-                Some(tile) if !place.overlaps(changed) => tile,
-                known => {
-                    rgb.clear();
-                    (place.y..place.bottom()).for_each(|y| rgb.extend_from_slice(self.row(place, y)));
-                    let hash = xxh3_128(&rgb);
-                    known.filter(|tile| tile.hash == hash).unwrap_or_else(|| {
-                        let (packed, sketch) = (lz4_flex::compress(&rgb).into(), sketch(&rgb, place.width as usize));
-                        Arc::new(Tile { hash, made: now, packed, sketch })
-                    })
-                }
-            };
-            hasher.update(&tile.hash.to_le_bytes());
-            memory += size_of::<Arc<Tile>>();
-            if now - tile.made < CHARGED_FOR {
-                memory += size_of::<Tile>() + tile.packed.len() + tile.sketch.len();
+            if place.overlaps(changed) || self.tiles.tiles[index].is_none() {
+                rgb.clear();
+                (place.y..place.bottom()).for_each(|y| rgb.extend_from_slice(self.row(place, y)));
+                self.tiles.set(index, place, &rgb, Grain::Fine, now);
             }
-            tiles.push(self.tiles[index].insert(tile).clone());
         }
-        Picture::drawn(Arc::new(Mosaic { size: self.size, tiles, memory, fingerprint: hasher.digest128() }))
+        self.tiles.picture(now)
     }
 }
 
 /// The mean of each cell.
-fn sketch(rgb: &[u8], width: usize) -> Box<[u8]> {
+fn sketch<const CELL: usize>(rgb: &[u8], width: usize) -> Box<[u8]> {
     let mut means = Vec::with_capacity(rgb.len() / (CELL * CELL) + 3);
     for band in rgb.chunks(width * 3 * CELL) {
         let mut sums = [0u16; SIDE * 3];
@@ -111,16 +145,22 @@ fn sketch(rgb: &[u8], width: usize) -> Box<[u8]> {
     means.into()
 }
 
+/// The rows of a fine tile of `width`, from those of a coarse one.
+fn doubled(rgb: &[u8], width: usize) -> Vec<u8> {
+    let rows = rgb.as_chunks::<3>().0.chunks(width.div_ceil(2)).flat_map(|row| [row, row]);
+    rows.flat_map(|row| row.iter().flat_map(|pixel| [*pixel; 2]).take(width)).flatten().collect()
+}
+
 impl Mosaic {
     /// Puts the tiles together, at one `step`th of their size.
-    fn assemble(&self, step: usize, mut content: impl FnMut(&Tile, &mut dyn FnMut(&[u8]))) -> Pixels {
+    fn assemble(&self, step: usize, mut content: impl FnMut(&Tile, Rect, &mut dyn FnMut(&[u8]))) -> Pixels {
         let scaled = |length: usize| length.div_ceil(step);
         let (width, height) = (scaled(self.size.width as usize), scaled(self.size.height as usize));
         let mut image = image::RgbImage::new(width as u32, height as u32);
         for (tile, place) in self.tiles.iter().zip(places(self.size)) {
             let (left, top, length) =
                 (place.x as usize / step, place.y as usize / step, scaled(place.width as usize) * 3);
-            content(tile, &mut |rgb| {
+            content(tile, place, &mut |rgb| {
                 let rows = image.chunks_mut(width * 3).skip(top).take(scaled(place.height as usize));
                 rows.zip(rgb.chunks_exact(length))
                     .for_each(|(row, own)| row[left * 3..][..length].copy_from_slice(own));
@@ -137,14 +177,17 @@ impl Drawing for Mosaic {
 
     fn draw(&self) -> Pixels {
         let mut rgb = [0; SIDE * SIDE * 3];
-        self.assemble(1, |tile, place| {
+        self.assemble(1, |tile, place, put| {
             let length = lz4_flex::decompress_into(&tile.packed, &mut rgb).unwrap_or(0);
-            place(&rgb[..length]);
+            match tile.grain {
+                Grain::Fine => put(&rgb[..length]),
+                Grain::Coarse => put(&doubled(&rgb[..length], place.width as usize)),
+            }
         })
     }
 
     fn sketch(&self) -> Pixels {
-        self.assemble(CELL, |tile, place| place(&tile.sketch))
+        self.assemble(CELL, |tile, _, put| put(&tile.sketch))
     }
 
     fn memory(&self) -> usize {
@@ -186,6 +229,6 @@ mod tests {
     #[test]
     fn a_sketch_has_the_means_of_whole_and_cut_cells() {
         let rgb: Vec<u8> = [10, 20, 30, 40, 200].repeat(2).into_iter().flat_map(|level| [level, 0, 255]).collect();
-        assert_eq!(*sketch(&rgb, 5), [25, 0, 255, 200, 0, 255]);
+        assert_eq!(*sketch::<4>(&rgb, 5), [25, 0, 255, 200, 0, 255]);
     }
 }

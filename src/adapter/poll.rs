@@ -52,7 +52,8 @@ where
                 if let Some(last) = last.filter(|_| failures > 0 || since > reached * 3) {
                     sink.gap(last, "the source was slow or failed to give a picture");
                 }
-                reached = ((reached * 3 + since) / 4).max(period);
+                // Never less than this picture took, so that the first answers do not promise too much.
+                reached = ((reached * 3 + since) / 4).max(period).max(Moment::now() - at);
                 sink.sampling(Sampling::Every(reached));
                 sink.frame(at, picture);
                 (last, failures) = (Some(at), 0);

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Adapter;
+use super::android::Android;
 use super::chromium::Chromium;
 use super::custom::Custom;
 use super::desktop::Gui;
+use super::ios::Ios;
 use super::terminal::Terminal;
 use crate::config::NO_EXEC;
 use crate::model::text::quote;
@@ -32,6 +34,8 @@ impl Registry {
         Self {
             adapters: vec![
                 Arc::new(Chromium),
+                Arc::new(Android),
+                Arc::new(Ios),
                 Arc::new(Gui::default()),
                 Arc::new(Terminal::Tui),
                 Arc::new(Terminal::Cli),

@@ -50,6 +50,10 @@ pub(crate) enum Signal {
     CursorMoved(Moment),
     /// A terminal's lines moved up.
     Scrolled(Moment),
+    /// The app's part of the frames is black from now on, for this reason and with this remedy; or it no longer is.
+    BlackedOut(Option<String>),
+    /// The screen changed, and if that was a toast, its text is neither announced nor in the element tree.
+    UnheardChange(Moment),
     /// A `cli` command took over the screen.
     BecameInteractive,
 }

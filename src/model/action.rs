@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Chord, Handle, Point, Size};
+use super::{Chord, DeviceButton, Handle, Point, Size};
 
 /// A mouse button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -84,6 +84,12 @@ pub enum Action {
     FocusWindow(String),
     /// Gives an element the keyboard's focus.
     FocusElement(Handle),
+    /// Presses one of a phone's own buttons.
+    PressButton(DeviceButton),
+    /// Starts the app with this package name or bundle id, or brings it to the front.
+    LaunchApp(String),
+    /// Ends the app with this package name or bundle id.
+    TerminateApp(String),
     /// Accepts the open dialog, with the answer to a prompt.
     AcceptDialog(Option<String>),
     /// Cancels the open dialog.
@@ -108,6 +114,9 @@ impl Action {
             Self::Resize(_) => "resize",
             Self::Rotate(_) => "rotate",
             Self::FocusWindow(_) | Self::FocusElement(_) => "focus",
+            Self::PressButton(_) => "press a phone's buttons",
+            Self::LaunchApp(_) => "launch_app",
+            Self::TerminateApp(_) => "terminate_app",
             Self::AcceptDialog(_) => "accept_dialog",
             Self::DismissDialog => "dismiss_dialog",
         }

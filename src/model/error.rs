@@ -33,6 +33,11 @@ impl Error {
         self
     }
 
+    /// Takes that back, for an error that is to stand for another action.
+    pub(crate) fn before_input(self) -> Self {
+        Self { after_input: false, ..self }
+    }
+
     pub(crate) fn reworded(self, change: impl Fn(String) -> String) -> Self {
         Self { cause: change(self.cause), next: self.next.map(change), ..self }
     }

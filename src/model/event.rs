@@ -25,11 +25,15 @@ pub enum EventKind {
     Download,
     /// The target ended or crashed.
     Exit,
+    /// An app on a device crashed, or stopped answering.
+    Crash,
+    /// A device announced a toast, which its element tree lacks.
+    Toast,
 }
 
 impl EventKind {
     pub(crate) fn is_error(self) -> bool {
-        matches!(self, Self::ConsoleError | Self::RequestFailed)
+        matches!(self, Self::ConsoleError | Self::RequestFailed | Self::Crash)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Keys and chords, as written in "Ctrl+S Enter".
 
 use super::text::{nearest, quote};
-use super::{Error, Result};
+use super::{Action, Error, Handle, Result};
 
 /// A key, whatever the keyboard's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,18 @@ pub enum Key {
     Down,
     Left,
     Right,
+}
+
+/// A button that a phone has and a keyboard lacks. Home and Back are a [`Key`] and an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is named after its button")]
+pub enum DeviceButton {
+    VolumeUp,
+    VolumeDown,
+    Power,
+    Menu,
+    Recents,
 }
 
 /// The keys held while another is pressed.
@@ -74,13 +86,50 @@ const NAMES: &[(&str, Key)] = &[
     ("Plus", Key::Char('+')),
 ];
 
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-'], "")
+}
+
+impl DeviceButton {
+    fn parse(name: &str) -> Option<Self> {
+        Some(match plain(name).as_str() {
+            "volumeup" => Self::VolumeUp,
+            "volumedown" => Self::VolumeDown,
+            "power" | "lock" => Self::Power,
+            "menu" => Self::Menu,
+            "recents" | "appswitch" => Self::Recents,
+            _ => return None,
+        })
+    }
+}
+
+impl Action {
+    /// What it takes to press `keys`, among which may be a phone's buttons. The first chords go to `field`.
+    pub(crate) fn pressing(keys: &str, mut field: Option<Handle>) -> Result<Vec<Self>> {
+        let button = |word: &str| match plain(word).as_str() {
+            "back" => Some(Self::Back),
+            _ => DeviceButton::parse(word).map(Self::PressButton),
+        };
+        let words: Vec<&str> = keys.split_whitespace().collect();
+        if words.is_empty() {
+            return Ok(vec![Self::Press { chords: Chord::parse_all(keys)?, field }]);
+        }
+        let runs = words.chunk_by(|a, b| button(a).is_none() && button(b).is_none());
+        runs.map(|run| match button(run[0]) {
+            Some(action) => Ok(action),
+            None => Ok(Self::Press { chords: Chord::parse_all(&run.join(" "))?, field: field.take() }),
+        })
+        .collect()
+    }
+}
+
 impl Key {
     fn parse(name: &str) -> Result<Self> {
         let mut chars = name.chars();
         if let (Some(only), None) = (chars.next(), chars.next()) {
             return Ok(Self::Char(only));
         }
-        let plain = name.to_lowercase().replace(['_', '-'], "");
+        let plain = plain(name);
         let plain = plain.strip_prefix("arrow").unwrap_or(&plain);
         let function = plain.strip_prefix('f').and_then(|n| n.parse().ok()).filter(|n| (1..=24).contains(n));
         let named = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(plain)).map(|&(_, key)| key);
@@ -89,7 +138,8 @@ impl Key {
             let guess = guess.map(|known| format!("Did you mean {known}? ")).unwrap_or_default();
             Error::new(format!("{} is not a key. Nothing was pressed.", quote(name))).next(format!(
                 "{guess}Keys are single characters, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Home, End, \
-                 PageUp, PageDown, Up, Down, Left, Right and F1 to F24. For words, use the action `type`."
+                 PageUp, PageDown, Up, Down, Left, Right and F1 to F24; on a phone also Back, VolumeUp, VolumeDown, \
+                 Power, Menu and Recents. For words, use the action `type`."
             ))
         })
     }
@@ -162,6 +212,13 @@ mod tests {
             Chord::plain(Key::Char('-')),
         ];
         assert_eq!(parsed, expected);
+    }
+
+    #[test]
+    fn a_phones_buttons_keep_their_place_among_keys() {
+        let press = |keys| Action::Press { chords: Chord::parse_all(keys).unwrap(), field: None };
+        let expected = [press("Ctrl+a b"), Action::PressButton(DeviceButton::VolumeUp), Action::Back, press("Home")];
+        assert_eq!(Action::pressing("Ctrl + a b volume_up BACK Home", None).unwrap(), expected);
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub use error::{Error, Result};
 pub use event::{Event, EventKind, Exit, Output, Sampling, Source, TextLine};
 pub(crate) use event::{Gap, Gesture, Interaction, TextSpan};
 pub use geometry::{Point, Rect, Size};
-pub use keys::{Chord, Key, Modifiers};
+pub use keys::{Chord, DeviceButton, Key, Modifiers};
 pub(crate) use picture::{Content, Frame, FrameId};
 pub use picture::{Drawing, Picture, Pixels};
 pub use target::Target;

@@ -1,5 +1,6 @@
 //! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
 
+mod errand;
 mod launched;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -13,6 +14,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use errand::errand;
 pub use launched::Launched;
 use parking_lot::Mutex;
 pub use platform::{SHELL, shell};

@@ -2,128 +2,42 @@
 
 use std::time::Duration;
 
-use super::find::{Found, Purpose};
-use super::looking::no_frame;
-use super::{Acted, Geometry, Live, Recorder};
+use super::intent::{Intent, Planner};
+use super::{Acted, Ask, Live, Recorder};
 use crate::adapter::{Ability, Signal};
 use crate::buffer::Origin;
 use crate::model::text::quote_up_to;
-use crate::model::{
-    Action, Button, Chord, Direction, Error, Gesture, Handle, Interaction, Moment, Point, Result, Target, ms,
-    without_password,
-};
-use crate::render::View;
+use crate::model::{Action, Interaction, Moment, Result, ms};
 
-/// How long an element is waited for, unless the call says.
 const PATIENCE: Duration = ms(3000);
 
-/// A place as an agent names it. Points are in the pixels of its image.
-#[derive(Clone, Debug)]
-pub enum Spot {
-    Element(String),
-    Point(Point),
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    /// How long an element is waited for.
+    pub patience: Option<Duration>,
+    /// A text will be waited for, so what is on screen before is worth reading even where that is slow.
+    pub awaits_text: bool,
 }
 
-/// Where a gesture goes.
-#[derive(Clone, Debug)]
-pub enum Travel {
-    To(Spot),
-    By(Direction, Option<u32>),
-}
-
-/// An action whose places are still to be found.
-#[derive(Clone, Debug)]
-pub enum Intent {
-    Click {
-        spot: Spot,
-        button: Button,
-        count: u8,
-        hold: Duration,
-    },
-    Type {
-        text: String,
-        into: Option<Spot>,
-    },
-    Fill {
-        text: String,
-        into: Option<Spot>,
-    },
-    Press {
-        keys: String,
-        into: Option<Spot>,
-    },
-    Select {
-        option: String,
-        element: String,
-    },
-    Hover(Spot),
-    Scroll {
-        at: Option<Spot>,
-        direction: Direction,
-        distance: Option<u32>,
-    },
-    ScrollTo(String),
-    Swipe {
-        from: Option<Spot>,
-        travel: Travel,
-    },
-    Drag {
-        from: Spot,
-        travel: Travel,
-    },
-    Focus(String),
-    Open(String),
-    /// One that has no place, with its label.
-    Direct(Action, String),
-}
-
-/// What is to be sent.
-#[derive(Default)]
-struct Plan {
-    actions: Vec<Action>,
-    /// The label is the verb, what was typed, and the rest.
-    verb: &'static str,
-    typed: Option<String>,
-    rest: String,
-    /// Finding the element was the action, and began then.
-    began: Option<Moment>,
-}
-
-impl Plan {
-    fn gesture(&self) -> Option<Gesture> {
-        match self.actions.last()? {
-            Action::Click { .. } => Some(Gesture::Click),
-            Action::Open(_) | Action::Back => Some(Gesture::Navigate),
-            _ => self.typed.as_ref().map(|_| Gesture::Input),
-        }
+impl Manner {
+    pub fn before(ask: &Ask) -> Self {
+        Self { patience: ask.timeout, awaits_text: ask.wants_text() }
     }
-
-    fn label(&self, typed: Option<&str>) -> String {
-        let parts = [self.verb, typed.unwrap_or_default(), &self.rest];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// A spot that has been found.
-struct Place {
-    point: Point,
-    handle: Option<Handle>,
-    name: String,
 }
 
 impl Recorder {
-    pub async fn act(&self, buffer: Option<&str>, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
-        self.act_on(&*self.buffer(buffer)?, intent, patience).await
+    pub async fn act(&self, buffer: Option<&str>, intent: Intent, manner: Manner) -> Result<Acted> {
+        self.act_on(&*self.buffer(buffer)?, intent, manner).await
     }
 
-    pub async fn act_on(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
-        self.carry_out(live, intent, patience).await.map_err(|error| live.without_secrets(error))
+    pub async fn act_on(&self, live: &Live, intent: Intent, manner: Manner) -> Result<Acted> {
+        self.carry_out(live, intent, manner).await.map_err(|error| live.without_secrets(error))
     }
 
-    async fn carry_out(&self, live: &Live, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
+    async fn carry_out(&self, live: &Live, intent: Intent, manner: Manner) -> Result<Acted> {
         let _turn = live.turn.lock().await;
         let is_hover = matches!(intent, Intent::Hover(_));
-        let mut planner = Planner { live, patience: patience.unwrap_or(PATIENCE), is_drawn: false };
+        let mut planner = Planner::new(live, manner.patience.unwrap_or(PATIENCE));
         let plan = planner.plan(intent, &self.config.project).await?;
         if let Some(first) = plan.actions.first() {
             live.session.prepare(first).await?;
@@ -132,7 +46,7 @@ impl Recorder {
             // If the target hangs, the action says so itself.
             let _ = live.session.finish_drawing().await;
         }
-        let text = if plan.began.is_none() { live.text_now().await } else { None };
+        let text = if plan.began.is_none() { live.text_now(manner.awaits_text).await } else { None };
         let at = plan.began.unwrap_or_else(Moment::now);
         live.keep_text_at(at, text);
         let is_text =
@@ -167,185 +81,4 @@ impl Recorder {
         let mark = self.marks.lock().finish(mark.id, label, Moment::now()).unwrap_or(mark);
         Ok(Acted { buffer: live.info(), mark, events, is_secret })
     }
-}
-
-struct Planner<'a> {
-    live: &'a Live,
-    patience: Duration,
-    /// Finding an element has already waited for the target to finish drawing.
-    is_drawn: bool,
-}
-
-impl Planner<'_> {
-    async fn plan(&mut self, intent: Intent, project: &std::path::Path) -> Result<Plan> {
-        let one =
-            |action: Action, rest: String| Plan { verb: action.name(), actions: vec![action], rest, ..Plan::default() };
-        Ok(match intent {
-            Intent::Click { spot, button, count, hold } => {
-                let place = self.place(&spot, Purpose::Press).await?;
-                let verb = match (button, count) {
-                    (Button::Right, _) => "right-click",
-                    (Button::Middle, _) => "middle-click",
-                    (_, 2) => "double-click",
-                    (_, 3) => "triple-click",
-                    _ if !hold.is_zero() => "long-press",
-                    _ => "click",
-                };
-                Plan { verb, ..one(Action::Click { at: place.point, button, count, hold }, place.name) }
-            }
-            Intent::Type { text, into } => self.keys(into, text.clone(), |field| Action::Type { text, field }).await?,
-            Intent::Fill { text, into } => self.keys(into, text.clone(), |field| Action::Fill { text, field }).await?,
-            Intent::Press { keys, into } => {
-                let chords = Chord::parse_all(&keys)?;
-                self.keys(into, keys, |field| Action::Press { chords, field }).await?
-            }
-            Intent::Select { option, element } => {
-                let found = self.element(&element, Purpose::Edit).await?;
-                let rest = format!("{} in {}", quote_up_to(&option, 60), name_of(&found));
-                one(Action::Select { option, field: found.element.handle }, rest)
-            }
-            Intent::Hover(spot) => {
-                let place = self.place(&spot, Purpose::Hover).await?;
-                one(Action::Hover(place.point), place.name)
-            }
-            Intent::Scroll { at, direction, distance } => {
-                let at = self.place_or_middle(at.as_ref()).await?.point;
-                let by = self.stride(direction, distance, 80)?;
-                one(Action::Scroll { at, by }, format!("{direction:?}").to_lowercase())
-            }
-            Intent::ScrollTo(element) => {
-                let began = Some(Moment::now());
-                let rest = name_of(&self.element(&element, Purpose::Reveal).await?);
-                Plan { verb: "scroll to", rest, began, ..Plan::default() }
-            }
-            Intent::Swipe { from, travel } => {
-                let (from, to, rest) = self.gesture(from.as_ref(), &travel).await?;
-                one(Action::Swipe { from, to }, rest)
-            }
-            Intent::Drag { from, travel } => {
-                let (from, to, rest) = self.gesture(Some(&from), &travel).await?;
-                one(Action::Drag { from, to }, rest)
-            }
-            Intent::Focus(element) => {
-                let found = self.element(&element, Purpose::Reveal).await?;
-                one(Action::FocusElement(found.element.handle.clone()), name_of(&found))
-            }
-            Intent::Open(address) => {
-                // What is no file here may be a path on the site, which the adapter resolves.
-                let address = match Target::parse(&address, project) {
-                    Ok(Some(Target::Page(url))) => url,
-                    _ => address,
-                };
-                one(Action::Open(address.clone()), quote_up_to(&without_password(&address), 100))
-            }
-            Intent::Direct(action, rest) => one(action, rest),
-        })
-    }
-
-    /// Keys go to an element, to what a click at a point focuses, or to where the focus is.
-    async fn keys(
-        &mut self,
-        into: Option<Spot>,
-        typed: String,
-        action: impl FnOnce(Option<Handle>) -> Action,
-    ) -> Result<Plan> {
-        let mut plan = Plan { typed: Some(typed), ..Plan::default() };
-        let mut field = None;
-        if let Some(spot) = into {
-            let place = self.place(&spot, Purpose::Edit).await?;
-            if place.handle.is_none() {
-                plan.actions.push(Action::Click {
-                    at: place.point,
-                    button: Button::Left,
-                    count: 1,
-                    hold: Duration::ZERO,
-                });
-            }
-            (field, plan.rest) = (place.handle, format!("in {}", place.name));
-        }
-        let action = action(field);
-        plan.verb = action.name();
-        plan.actions.push(action);
-        Ok(plan)
-    }
-
-    async fn gesture(&mut self, from: Option<&Spot>, travel: &Travel) -> Result<(Point, Point, String)> {
-        let start = self.place_or_middle(from).await?;
-        let (end, name) = match travel {
-            Travel::To(spot) => {
-                let end = self.place(spot, Purpose::Hover).await?;
-                if end.handle.is_some() && self.place_or_middle(from).await?.point != start.point {
-                    return Err(Error::new("The two ends are not in view together. Nothing was dragged.")
-                        .next("Scroll or resize until both are, then try again."));
-                }
-                (end.point, format!("to {}", end.name))
-            }
-            Travel::By(direction, distance) => {
-                let (by, bounds) = (self.stride(*direction, *distance, 40)?, self.view()?.source.bounds());
-                let (x, y) = (start.point.x + by.x, start.point.y + by.y);
-                let end = Point { x: x.clamp(0, bounds.width - 1), y: y.clamp(0, bounds.height - 1) };
-                (end, format!("{direction:?}").to_lowercase())
-            }
-        };
-        Ok((start.point, end, format!("{} {name}", start.name).trim().to_owned()))
-    }
-
-    /// `distance` in the source's pixels; without one, `percent` of the screen.
-    fn stride(&self, direction: Direction, distance: Option<u32>, percent: u32) -> Result<Point> {
-        let view = self.view()?;
-        let side =
-            if matches!(direction, Direction::Up | Direction::Down) { view.size.height } else { view.size.width };
-        Ok(direction.times(view.length_to_source(distance.unwrap_or(side * percent / 100))))
-    }
-
-    fn view(&self) -> Result<View> {
-        self.live.recording.tape().view().ok_or_else(no_frame)
-    }
-
-    async fn element(&mut self, argument: &str, purpose: Purpose) -> Result<Found> {
-        self.is_drawn = true;
-        self.live.find(argument, purpose, self.patience).await
-    }
-
-    async fn place_or_middle(&mut self, spot: Option<&Spot>) -> Result<Place> {
-        match spot {
-            Some(spot) => self.place(spot, Purpose::Hover).await,
-            None => Ok(Place { point: self.view()?.source.bounds().center(), handle: None, name: String::new() }),
-        }
-    }
-
-    async fn place(&mut self, spot: &Spot, purpose: Purpose) -> Result<Place> {
-        match spot {
-            Spot::Element(argument) => {
-                let found = self.element(argument, purpose).await?;
-                Ok(Place { point: found.point, name: name_of(&found), handle: Some(found.element.handle) })
-            }
-            Spot::Point(point) => {
-                Ok(Place { point: self.source_point(*point).await?, handle: None, name: point.to_string() })
-            }
-        }
-    }
-
-    async fn source_point(&self, point: Point) -> Result<Point> {
-        self.live.recording.drain().await;
-        let view = self.view()?;
-        let now = Geometry { size: view.source, window: self.live.recording.tape().recorded_window.clone() };
-        if let Some(seen) = self.live.shown.lock().clone().filter(|seen| *seen != now) {
-            let change = match seen.size == now.size {
-                true => "Another window has come to the front, or a pop-up has moved the picture,".to_owned(),
-                false => format!("The screen went from {} to {}", seen.size, now.size),
-            };
-            return Err(Error::new(format!("{change} after your last image, so {point} may miss. Nothing was done."))
-                .next("Call view_frame and use its coordinates, or pass `element` instead."));
-        }
-        if !view.size.bounds().contains(point) {
-            return Err(Error::new(format!("{point} is outside the {} image. Nothing was done.", view.size))
-                .next("Use pixels of the full image, or pass `element`, which is scrolled into view."));
-        }
-        Ok(view.point_to_source(point))
-    }
-}
-
-fn name_of(found: &Found) -> String {
-    found.element.names().next().map_or_else(|| format!("a {}", found.element.role), |name| quote_up_to(name, 60))
 }

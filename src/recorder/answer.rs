@@ -98,7 +98,8 @@ pub fn build(
         reel,
         decoded: RefCell::new(reading.pixels.iter().map(|pixels| (current.id, pixels.clone())).collect()),
     };
-    let new_lines: Vec<TextSpan> = reading.lines.iter().flatten().filter(|span| span.shown > mark).cloned().collect();
+    let lines = reading.lines.iter().flatten().chain(&reading.toasts);
+    let new_lines: Vec<TextSpan> = lines.filter(|span| span.shown > mark).cloned().collect();
     let is_news = |span: &&TextSpan| {
         let is_ambient = |rect: Rect| reading.study.ambient().iter().any(|region| region.overlaps(rect));
         !span.line.scrolled_in
@@ -289,7 +290,7 @@ fn caveats(subject: &Subject) -> Vec<Caveat> {
         _ => tape.last_polled.filter(|(at, _)| *at >= mark).map(|(_, interval)| interval),
     };
     let evicted = tape.frames.horizon().filter(|&horizon| horizon > mark).map(Caveat::Evicted);
-    gaps.chain(interval.map(Caveat::Sampled)).chain(evicted).chain(tape.is_blank().then_some(Caveat::Blank)).collect()
+    gaps.chain(interval.map(Caveat::Sampled)).chain(evicted).chain(tape.blankness()).collect()
 }
 
 /// What happened shortly before the mark that no verify has shown: the mark may have been set too late.

@@ -66,7 +66,7 @@ impl Live {
             let current = tape.frames.current().ok_or_else(no_frame)?;
             let frame = frame.unwrap_or_else(|| current.clone());
             let is_current = frame.id == current.id;
-            caveats.extend((is_current && tape.is_blank()).then_some(Caveat::Blank));
+            caveats.extend(tape.blankness().filter(|_| is_current));
             let crop = region.map(|region| source_region(View::of(frame.size), region)).transpose()?;
             (
                 Shot { frame, crop, pixels: tape.pixels.clone().filter(|_| is_current) },

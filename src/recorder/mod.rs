@@ -6,6 +6,7 @@ mod capturing;
 mod echo;
 mod find;
 mod ingest;
+mod intent;
 mod lifecycle;
 mod looking;
 mod outcome;
@@ -16,6 +17,7 @@ mod saving;
 mod subject;
 mod tape;
 mod text_wait;
+mod toasts;
 mod verify;
 
 use std::sync::Arc;
@@ -24,8 +26,9 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use act::{Intent, Spot, Travel};
+pub use act::Manner;
 pub use find::Purpose;
+pub use intent::{Intent, Spot, Travel};
 pub use looking::{cut_out, source_region};
 pub use outcome::*;
 pub use plan::{Plan, Start};
@@ -186,7 +189,7 @@ impl Recorder {
         // A target that hangs is reported by the verify that follows.
         futures_util::future::join_all(buffers.iter().map(|live| live.session.finish_drawing())).await;
         let texts =
-            futures_util::future::join_all(buffers.iter().filter(|_| !is_done).map(|live| live.text_now())).await;
+            futures_util::future::join_all(buffers.iter().filter(|_| !is_done).map(|live| live.text_now(false))).await;
         let now = Moment::now();
         buffers.iter().zip(texts).for_each(|(live, lines)| live.keep_text_at(now, lines));
         let mut marks = self.marks.lock();

@@ -199,7 +199,8 @@ pub enum Caveat {
     Unresponsive(String),
     /// Nothing is known before this.
     Evicted(Moment),
-    Blank,
+    /// With the reason and its remedy, where the adapter knows them.
+    Blank(Option<String>),
     /// States from shortly before the mark that no verify has shown.
     LateMark(Vec<Entry>),
     /// The screen changed there before the mark, and not since.
@@ -211,7 +212,7 @@ impl Caveat {
         match self {
             Self::Gap(_) | Self::Sampled(_) | Self::Unresponsive(_) => "gap",
             Self::Evicted(_) => "evicted",
-            Self::Blank => "blank",
+            Self::Blank(_) => "blank",
             Self::LateMark(_) | Self::ChangedEarlier(..) => "late_mark",
         }
     }

@@ -2,29 +2,38 @@
 
 use std::time::Duration;
 
+use tokio::time::timeout;
+
 use super::{GoneAnswer, Live, TextAnswer, text_wait};
 use crate::analysis::Study;
-use crate::model::{Element, Moment, Result, Search, TextLine, TextSpan, ms};
+use crate::model::{Element, Error, Moment, Result, Search, TextLine, TextSpan, ms};
 
-/// An action waits no longer than this for the text at its mark.
+/// An action waits no longer than this for the text at its mark, unless a text is awaited.
 const SNAPSHOT_LIMIT: Duration = ms(1000);
+/// The least time that a look gets where it is needed. A phone takes seconds to list its elements.
+const LOOK_LIMIT: Duration = ms(4000);
 const MOST_SNAPSHOTS: usize = 16;
 
+/// An image's name is not drawn.
+fn drawn(mut elements: Vec<Element>) -> Vec<Element> {
+    elements.retain(|element| element.role != "image");
+    elements
+}
+
 impl Live {
-    async fn on_screen(&self) -> Result<Vec<Element>> {
-        let mut elements = self.session.elements(&Search::OnScreen).await?;
-        // An image's name is not drawn.
-        elements.retain(|element| element.role != "image");
-        Ok(elements)
+    async fn on_screen(&self, limit: Duration) -> Result<Vec<Element>> {
+        let listed = timeout(limit, self.session.elements(&Search::OnScreen)).await;
+        listed.unwrap_or_else(|_| Err(Error::new("The target did not list its elements in time."))).map(drawn)
     }
 
     /// What is on screen just before a mark, by which a later look tells new text from old. `None` with a history.
-    pub(super) async fn text_now(&self) -> Option<Vec<Element>> {
+    pub(super) async fn text_now(&self, is_needed: bool) -> Option<Vec<Element>> {
         let has_history = self.recording.tape().texts.is_some();
-        if has_history {
-            return None;
+        match (has_history, is_needed) {
+            (true, _) => None,
+            (_, true) => self.on_screen(LOOK_LIMIT).await.ok(),
+            _ => timeout(SNAPSHOT_LIMIT, self.session.elements_at_hand()).await.ok()?.map(drawn),
         }
-        tokio::time::timeout(SNAPSHOT_LIMIT, self.on_screen()).await.ok()?.ok()
     }
 
     pub(super) fn keep_text_at(&self, mark: Moment, lines: Option<Vec<Element>>) {
@@ -47,11 +56,12 @@ pub struct Polled {
 
 impl Polled {
     /// With `is_last`, the answer will rest on this look, so it is not put off.
-    pub(super) async fn update(&mut self, live: &Live, mark: Moment, is_last: bool) {
+    pub(super) async fn update(&mut self, live: &Live, mark: Moment, deadline: Moment, is_last: bool) {
         if !is_last && self.looked.is_some_and(|looked| Moment::now() - looked < ms(150)) {
             return;
         }
-        let found = live.on_screen().await;
+        let left = deadline - Moment::now();
+        let found = live.on_screen(if is_last { left.max(LOOK_LIMIT) } else { left }).await;
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
         let Ok(current) = found else { return };
         self.has_unread |= current.iter().any(|element| element.role == Element::UNREADABLE);
@@ -77,7 +87,18 @@ impl Polled {
         self.lines.extend(lines.map(|line| TextSpan { line, shown: now, gone: None }));
     }
 
-    pub fn answer(&self, wanted: &str, mark: Moment, study: &Study) -> TextAnswer {
+    pub fn answer(&self, wanted: &str, mark: Moment, study: &Study, toasts: &[TextSpan]) -> TextAnswer {
+        let announced = text_wait::answer(toasts, wanted, mark, |_| true);
+        match announced {
+            TextAnswer::Appeared(_) => announced,
+            _ => match self.answer_by_looks(wanted, mark, study) {
+                TextAnswer::Absent(None) => announced,
+                seen => seen,
+            },
+        }
+    }
+
+    fn answer_by_looks(&self, wanted: &str, mark: Moment, study: &Study) -> TextAnswer {
         // A look tells only that a line came at some time since the mark.
         let was_painted = |span: &TextSpan| study.was_painted(&TextSpan { shown: mark, ..span.clone() });
         // Only unchanged pixels prove that an old line has not gone and come again between two looks.
@@ -100,11 +121,11 @@ impl Polled {
         }
     }
 
-    pub fn answer_gone(&self, wanted: &str, mark: Moment) -> GoneAnswer {
-        match (&self.failure, text_wait::answer_gone(&self.lines, wanted, mark)) {
+    pub fn answer_gone(&self, wanted: &str, mark: Moment, toasts: &[TextSpan], has_unread: bool) -> GoneAnswer {
+        match (&self.failure, text_wait::answer_gone(&[&self.lines, toasts].concat(), wanted, mark)) {
             (Some(why), _) => GoneAnswer::Unavailable(why.clone()),
-            (None, GoneAnswer::NeverThere) if self.has_unread => {
-                GoneAnswer::Unavailable("A pop-up's text cannot be read.".into())
+            (None, GoneAnswer::NeverThere) if has_unread => {
+                GoneAnswer::Unavailable("A pop-up's or a toast's text cannot be read.".into())
             }
             (None, answer) => answer,
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::echo::Echo;
 use super::looking::{NO_PICTURE, no_frame};
 use super::polled::Polled;
-use super::{Ask, Caveat, GoneAnswer, Hint, Live, TextAnswer, Until, answer, compute, text_wait};
+use super::{Ask, Caveat, GoneAnswer, Hint, Live, TextAnswer, Until, answer, compute, text_wait, toasts};
 use crate::analysis::{Control, Question, Study};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::fold;
@@ -43,7 +43,9 @@ pub(super) struct Reading {
     pub window: String,
     /// `None` without a text history.
     pub lines: Option<Vec<TextSpan>>,
-    /// Without one, whether a part of the screen had text that cannot be read.
+    /// Those that a device announced.
+    pub toasts: Vec<TextSpan>,
+    /// Without a history, whether a part of the screen had text that cannot be read.
     pub has_unread: bool,
     pub last_change: Option<Moment>,
     pub pending: Vec<String>,
@@ -58,7 +60,7 @@ impl Subject {
     /// Returns the last reading, whether the wait ran out, and why the target does not answer, if it does not.
     pub async fn wait(self: &Arc<Self>) -> Result<(Reading, bool, Option<Caveat>)> {
         let (ask, recording) = (&self.ask, &self.live.recording);
-        let wants_text = ask.wait_text.is_some() || ask.wait_text_gone.is_some();
+        let wants_text = ask.wants_text();
         let limit = ask.timeout.unwrap_or(if wants_text || self.awaits_exit() { TEXT_WAIT } else { WAIT });
         // An action that took most of the time still gets a moment to show its result.
         let mut deadline = match ask.timeout {
@@ -76,8 +78,8 @@ impl Subject {
                     silence = Some(Error::new(NO_PICTURE));
                 }
             }
-            if wants_text && recording.tape().texts.is_none() {
-                polled.update(&self.live, self.mark.at, is_confirming).await;
+            if wants_text && recording.tape().texts.is_none() && !self.has_heard_the_text() {
+                polled.update(&self.live, self.mark.at, deadline, is_confirming).await;
             }
             let (began, mut changes) = (Moment::now(), recording.changes());
             let (own, lines) = (self.clone(), polled.clone());
@@ -122,8 +124,7 @@ impl Subject {
 
     /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
     pub fn awaits_exit(&self) -> bool {
-        let by_default =
-            || self.live.info().adapter == "cli" && self.ask.wait_text.is_none() && self.ask.wait_text_gone.is_none();
+        let by_default = || self.live.info().adapter == "cli" && !self.ask.wants_text();
         self.ask.until.map_or_else(by_default, |until| until == Until::Exit)
     }
 
@@ -180,6 +181,7 @@ impl Subject {
         let (is_blocked, window) = (tape.dialog.is_some() || is_exited, tape.recorded_window.clone());
         let is_evicted = tape.frames.horizon() > Some(mark);
         let lost_after = tape.sampled_at.filter(|_| matches!(tape.source, Source::Lost(_)));
+        let may_show_toast = tape.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
         drop(tape);
 
         lines.iter_mut().for_each(|lines| lines.retain(|span| span.line.rect.is_none_or(is_wanted)));
@@ -190,6 +192,8 @@ impl Subject {
         let edited = edits.into_iter().max().filter(|_| study.control_reacted());
         let last_change =
             [study.last_change(), study.last_text_change(&in_span), last_unseen, edited].into_iter().flatten().max();
+        let mut toasts = self.toasts(now, last_change);
+        toasts.retain(|span| span.line.rect.is_none_or(is_wanted));
         let is_quiet = |since: Moment, length: Duration| now - since >= length;
         let settled = last_change.is_some_and(|last| {
             is_blocked
@@ -211,7 +215,7 @@ impl Subject {
                     (answer, _) => answer,
                 }
             }
-            None => polled.answer(wanted, mark, &study),
+            None => polled.answer(wanted, mark, &study, &toasts),
         });
         let text = text.map(|answer| match answer {
             TextAnswer::Absent(_) if lost_after.is_some() => TextAnswer::Unavailable(lost()),
@@ -219,7 +223,7 @@ impl Subject {
         });
         let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &lines {
             Some(lines) => text_wait::answer_gone(lines, wanted, mark),
-            None => polled.answer_gone(wanted, mark),
+            None => polled.answer_gone(wanted, mark, &toasts, polled.has_unread || may_show_toast),
         });
         // A crash takes all text with it, but no frame shows that.
         let text_gone = text_gone.map(|answer| match answer {
@@ -236,7 +240,8 @@ impl Subject {
             size,
             window,
             lines,
-            has_unread: polled.has_unread,
+            toasts,
+            has_unread: polled.has_unread || may_show_toast && last_change.is_some(),
             last_change,
             pending,
             settled,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use super::Caveat;
 use crate::adapter::Signal;
 use crate::analysis::{History, Signature};
 use crate::buffer::{Frames, Limits, Log, Requests, Secrets, Texts};
@@ -50,6 +51,10 @@ pub struct Tape {
     /// Why the newest frame could not be decoded.
     pub undecodable: Option<String>,
     pub source: Source,
+    /// Why the frames do not show what is on screen.
+    blacked_out: Option<String>,
+    /// When the screen last changed while toasts were not announced.
+    pub unheard_change: Option<Moment>,
     /// `None` without a text history.
     pub texts: Option<Texts>,
     pub events: Log<Event>,
@@ -84,6 +89,8 @@ impl Tape {
             last_polled: None,
             undecodable: None,
             source: Source::Starting,
+            blacked_out: None,
+            unheard_change: None,
             texts: None,
             events: Log::new(1000),
             gaps: Log::new(200),
@@ -108,9 +115,11 @@ impl Tape {
         self.frames.current().map(|frame| View::of(frame.size))
     }
 
-    /// A terminal that is empty says so in its text.
-    pub fn is_blank(&self) -> bool {
-        self.history.is_blank() && self.frames.current().is_some_and(|frame| frame.picture.text().is_none())
+    /// The caveat for a current frame that is blank. A terminal that is empty says so in its text.
+    pub fn blankness(&self) -> Option<Caveat> {
+        let is_blank =
+            self.history.is_blank() && self.frames.current().is_some_and(|frame| frame.picture.text().is_none());
+        (is_blank || self.blacked_out.is_some()).then(|| Caveat::Blank(self.blacked_out.clone()))
     }
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
@@ -186,6 +195,8 @@ impl Tape {
             Signal::Footage { key, at, places } => drop(self.footage.insert(key, (at, places))),
             Signal::CursorMoved(at) => self.cursor_moved = Some(at),
             Signal::Scrolled(at) => self.scrolls.push(at, at),
+            Signal::BlackedOut(why) => self.blacked_out = why,
+            Signal::UnheardChange(at) => self.unheard_change = self.unheard_change.max(Some(at)),
             Signal::BecameInteractive => self.is_interactive = true,
             Signal::Dialog(dialog) => self.show_dialog(dialog.map(masked), now),
             Signal::Windows { titles, recorded } => {

@@ -57,6 +57,12 @@ impl Default for Ask {
     }
 }
 
+impl Ask {
+    pub(super) fn wants_text(&self) -> bool {
+        self.wait_text.is_some() || self.wait_text_gone.is_some()
+    }
+}
+
 /// An answer, with the frames that it was made from.
 pub struct Viewing {
     pub answer: Verification,

@@ -54,6 +54,8 @@ pub fn kind(kind: EventKind) -> &'static str {
         EventKind::Window => "window",
         EventKind::Download => "download",
         EventKind::Exit => "exit",
+        EventKind::Crash => "crash",
+        EventKind::Toast => "toast",
     }
 }
 
@@ -100,7 +102,8 @@ pub fn caveats(caveats: &[Caveat], mark: Moment) -> Vec<String> {
         Caveat::Evicted(until) => {
             format!("The span's start was evicted: nothing is known before {}.", offset(*until, mark))
         }
-        Caveat::Blank => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
+        Caveat::Blank(None) => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
+        Caveat::Blank(Some(why)) => format!("The frame is blank. {why}"),
         Caveat::LateMark(entries) => entries.iter().fold(
             "Shortly before the mark, seen by no check, and not a result of this action:".into(),
             |text, unseen| format!("{text}\n  {}", entry(unseen, mark, true)),

@@ -10,7 +10,7 @@ use super::tool::{Effect, Tool};
 use super::{Services, meta};
 use crate::model::text::quote;
 use crate::model::{Action, Button, Direction, Error, Orientation, Point, Result, ms};
-use crate::recorder::{Ask, Intent, Recorder, Spot, Travel};
+use crate::recorder::{Ask, Intent, Manner, Recorder, Spot, Travel};
 use crate::report;
 
 pub fn tools() -> Vec<Tool> {
@@ -76,6 +76,7 @@ fn needs(action: &str, what: &str) -> Error {
 }
 
 const PLACE: &str = "`element`, or `x` and `y`";
+const APP: &str = "a package name or bundle id";
 
 /// Clicks or taps with real input. Given expected, wait_text, wait_text_gone, timeout_ms or max_images, it goes on
 /// to show what happened, as verify_from_buffer does.
@@ -109,7 +110,7 @@ async fn native_click(Services { recorder, .. }: Services, args: ClickArgs) -> R
 
 async fn act_and_check(recorder: &Recorder, buffer: Option<&str>, intent: Intent, check: CheckArgs) -> Result<Reply> {
     let ask = check.into_ask()?;
-    let acted = recorder.act(buffer, intent, ask.as_ref().and_then(|ask| ask.timeout)).await?;
+    let acted = recorder.act(buffer, intent, ask.as_ref().map(Manner::before).unwrap_or_default()).await?;
     let mark = acted.mark.id.to_string();
     match ask {
         Some(ask) => Ok(recorder.verify(Some(&acted.buffer.name), Ask { since: Some(mark), ..ask }).await?.into()),
@@ -136,6 +137,8 @@ enum Verb {
     Resize,
     Rotate,
     Focus,
+    LaunchApp,
+    TerminateApp,
     AcceptDialog,
     DismissDialog,
 }
@@ -155,7 +158,7 @@ struct ActArgs {
 struct Deed {
     /// type adds text key by key; fill replaces it (in a terminal, pastes). scroll with only an element brings that into view.
     action: Verb,
-    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, or prompt's answer.
+    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, app id, or prompt's answer.
     text: Option<String>,
     #[serde(flatten)]
     spot: SpotArgs,
@@ -224,6 +227,14 @@ impl Deed {
             (Verb::Focus, _) => {
                 let window = given("focus", "an `element`, or a window's or tab's title, id or URL")?;
                 Intent::Direct(Action::FocusWindow(window.clone()), quote(&window))
+            }
+            (Verb::LaunchApp, _) => {
+                let app = given("launch_app", APP)?;
+                Intent::Direct(Action::LaunchApp(app.trim().to_owned()), quote(&app))
+            }
+            (Verb::TerminateApp, _) => {
+                let app = given("terminate_app", APP)?;
+                Intent::Direct(Action::TerminateApp(app.trim().to_owned()), quote(&app))
             }
             // The answer stays out of the label: prompts ask for passwords too.
             (Verb::AcceptDialog, _) => Intent::Direct(Action::AcceptDialog(text), String::new()),

@@ -38,7 +38,7 @@ async fn list_targets(Services { recorder, .. }: Services, _: ListArgs) -> Resul
 /// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
-    /// A URL, localhost:3000, an .html file, window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), or
+    /// A URL, localhost:3000, an .html file, android[:serial], ios[:udid], window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), or
     /// custom:<command> (prints an image, or writes one to {out}). Default: afterimage-target in CLAUDE.md.
     target: Option<String>,
     /// The buffer's name. Default: b1, b2, ...
@@ -63,7 +63,7 @@ struct StartArgs {
     /// How long frames are kept. Default: 120000.
     #[schemars(range(min = 100, max = 3_600_000))]
     retention_ms: Option<u64>,
-    /// Record text as it comes and goes. Default: true.
+    /// Record text as it comes and goes. Default: true; on Android (toasts) false, as it locks other tools out.
     text_history: Option<bool>,
     /// Limit for starting. Default: 30000.
     #[schemars(range(min = 100, max = 45_000))]

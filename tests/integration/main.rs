@@ -35,6 +35,10 @@ mod sequences;
 mod terminal;
 
 #[cfg(target_os = "linux")]
+mod android;
+#[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod ios;
 #[cfg(any(windows, target_os = "macos"))]
 mod native;

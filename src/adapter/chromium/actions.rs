@@ -45,6 +45,10 @@ impl Browser {
                 Ok(())
             }
             Action::AcceptDialog(_) | Action::DismissDialog => Ok(()),
+            Action::PressButton(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
+                Err(Error::new(format!("A web page cannot {}. Nothing was done.", action.name()))
+                    .next("That is for android and ios targets. Use `open` to go to another page."))
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use crate::adapter::{Options, Registry};
 use crate::config::Config;
 use crate::model::{Button, Error, Result, Size, ms};
 use crate::process;
-use crate::recorder::{Ask, Intent, Recorder, Role, Spot, Start};
+use crate::recorder::{Ask, Intent, Manner, Recorder, Role, Spot, Start};
 use crate::report;
 
 /// About as long as an agent takes between two calls.
@@ -66,7 +66,7 @@ async fn show(recorder: &Recorder, target: String, viewport: Size, intent: Inten
 }
 
 async fn watch(recorder: &Recorder, intent: Intent) -> Result<Exhibit> {
-    recorder.act(None, intent, None).await?;
+    recorder.act(None, intent, Manner::default()).await?;
     tokio::time::sleep(THINKING).await;
     let screenshot = recorder.view(None, None, None, None).await?;
     let answer = recorder.verify(None, Ask::default()).await?;

@@ -9,7 +9,7 @@ use super::event::{Event, Step};
 use crate::buffer::Mark;
 use crate::evidence::Stored;
 use crate::model::{Button, Element, Error, Moment, Result, ms, without_password};
-use crate::recorder::{Ask, Intent, Live, Purpose, Recorder, Spot, Until, Viewing};
+use crate::recorder::{Ask, Intent, Live, Manner, Purpose, Recorder, Spot, Until, Viewing};
 
 /// For a text, a mutation or a script.
 const WAIT: Duration = ms(10_000);
@@ -36,6 +36,7 @@ pub struct Stage<'a> {
     captured: Moment,
     /// The elements of a coming `mutation:`, found before the step that may change or remove them.
     armed: Vec<Element>,
+    is_text_next: bool,
 }
 
 impl<'a> Stage<'a> {
@@ -54,6 +55,7 @@ impl<'a> Stage<'a> {
             mutations_from: now,
             captured: now,
             armed: Vec::new(),
+            is_text_next: false,
         }
     }
 
@@ -67,6 +69,7 @@ impl<'a> Stage<'a> {
         if let Some(Event::Mutation(Some(element))) = next.map(|next| &next.event) {
             self.armed = self.live.identify(element, Purpose::Reveal).await.unwrap_or_default();
         }
+        self.is_text_next = next.is_some_and(|next| matches!(next.event, Event::Text(_)));
         let (mut event, mut cut) = (step.given.clone(), None);
         let (began, deed) = (Moment::now(), self.deed.at);
         let spot = |element: &String| Spot::Element(element.clone());
@@ -172,7 +175,10 @@ impl<'a> Stage<'a> {
 
     /// Also returns whether a password was typed.
     async fn act(&mut self, intent: Intent) -> Result<(Viewing, bool)> {
-        let acted = self.recorder.act_on(self.live, intent, self.timeout).await?;
+        let acted = self
+            .recorder
+            .act_on(self.live, intent, Manner { patience: self.timeout, awaits_text: self.is_text_next })
+            .await?;
         self.begin(acted.mark.clone());
         Ok((self.result_of(acted.mark).await?, acted.is_secret))
     }

@@ -36,6 +36,8 @@ impl Client {
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
             command.env_remove(name);
         }
+        // Nor their adb server.
+        command.env("ADB_SERVER_SOCKET", "none");
         prepare(&mut command, project.path());
         let mut child = command.spawn().unwrap();
         let mut client = Self::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), project);

@@ -3,6 +3,8 @@
 mod client;
 #[cfg(target_os = "linux")]
 pub mod display;
+#[cfg(target_os = "linux")]
+pub mod phone;
 pub mod processes;
 mod reply;
 mod site;

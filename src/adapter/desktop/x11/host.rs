@@ -48,11 +48,6 @@ pub(super) struct Surroundings {
     xvfb: Option<Arc<Xvfb>>,
 }
 
-fn setting(options: &Options, name: &str) -> Option<String> {
-    let given = options.env.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
-    given.or_else(|| variable(name)?.into_string().ok()).filter(|value| !value.is_empty())
-}
-
 fn no_display() -> Error {
     let private = match which::which("Xvfb") {
         Ok(_) => "Pass `launch`, and the app gets a display of its own",
@@ -79,7 +74,7 @@ impl Host {
     }
 
     pub fn connect(&self, options: &Options, will_launch: bool) -> Result<Arc<dyn Desktop>> {
-        let (display, xvfb, (x, screen)) = match setting(options, "DISPLAY") {
+        let (display, xvfb, (x, screen)) = match options.variable("DISPLAY") {
             Some(name) => {
                 let connected = RustConnection::connect(Some(&name)).map_err(|error| {
                     Error::new(format!("The display {} cannot be reached: {error}.", quote(&name)))
@@ -93,7 +88,7 @@ impl Host {
             }
         };
         let usual = || Some(PathBuf::from(variable("XDG_RUNTIME_DIR")?).join("bus")).filter(|socket| socket.exists());
-        let given_bus = setting(options, BUS).or_else(|| Some(format!("unix:path={}", usual()?.display())));
+        let given_bus = options.variable(BUS).or_else(|| Some(format!("unix:path={}", usual()?.display())));
         // On the user's bus, a running copy of the app would take the launch over and open on another display.
         let mut surroundings =
             Surroundings { display, given_bus: given_bus.filter(|_| xvfb.is_none()), own_bus: None, xvfb };

@@ -1,5 +1,7 @@
 //! What every adapter must do. An adapter joins by describing a [`Subject`].
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::harness::processes::{any_alive, browser_of, descendants, signal};
@@ -10,6 +12,14 @@ trait Subject: Default {
     const ADAPTER: &str;
     /// What `source` says once the source is gone, and how the reply puts it.
     const GONE: (&str, &str) = ("lost", "The source is lost");
+
+    /// Sets up the server's environment.
+    fn configure(&self, _server: &mut Command) {}
+
+    /// Brings the button on screen, if starting did not. Returns the reply that shows it.
+    fn stage(&mut self, _client: &mut Client, first: Reply) -> Reply {
+        first
+    }
 
     /// The arguments of `start_buffer`.
     fn arguments(&self) -> Value;
@@ -28,8 +38,10 @@ trait Subject: Default {
 }
 
 fn start<S: Subject>() -> (S, Client, Reply) {
-    let (subject, mut client) = (S::default(), Client::start());
+    let mut subject = S::default();
+    let mut client = Client::start_with(|command, _| subject.configure(command));
     let first = client.call("start_buffer", subject.arguments());
+    let first = subject.stage(&mut client, first);
     (subject, client, first)
 }
 
@@ -94,16 +106,21 @@ macro_rules! contract {
     ($module:ident, $subject:ty) => {
         contract!($module, $subject, first_frame passing_state_caught click_lands source_lost clean_stop);
     };
-    ($module:ident, $subject:ty, $($test:ident)+) => {
+    ($module:ident, $subject:ty, $($(#[$attribute:meta])* $test:ident)+) => {
         mod $module {
             use super::*;
             $(#[test]
+            $(#[$attribute])*
             fn $test() {
                 super::$test::<$subject>();
             })+
         }
     };
 }
+
+mod device;
+#[cfg(target_os = "linux")]
+mod simulated;
 
 struct WebPage(Site);
 

@@ -1,0 +1,79 @@
+//! The simulated phone at 1080x2400, behind a real adb server. No figure here is from real hardware.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::harness::phone::on_android;
+use crate::harness::{Client, GREEN, Reply, share_of};
+use crate::meter::{load, peak_memory, row, time};
+
+const TRIES: u32 = 100;
+/// Between an agent's action and its next call.
+const PAUSE: Duration = Duration::from_secs(1);
+
+fn has_toast(reply: &Reply) -> Vec<bool> {
+    reply.images().iter().map(|image| share_of(image, GREEN, 392 * 73) > 0.75).collect()
+}
+
+/// In how many tries the toast came back as a passing state, and in how many one screenshot had it.
+fn rates(encoder: &str, toast_ms: u64, tries: u32) -> (u32, u32) {
+    let (mut client, phone, _adb) =
+        on_android(json!({ "scale": 2, "encoder": encoder, "toast_ms": toast_ms }), json!({}));
+    let (mut caught, mut in_screenshot, mut random) = (0, 0, fastrand::Rng::with_seed(toast_ms));
+    for _ in 0..tries {
+        // Another tool taps, at any point between two polls.
+        client.call("mark_action", json!({}));
+        sleep(Duration::from_millis(random.u64(300..600)));
+        assert!(phone.program(&["input", "tap", "220", "260"]).status.success());
+        sleep(PAUSE);
+        let shot = phone.program(&["screencap"]).stdout;
+        in_screenshot += u32::from(shot[16 + (2130 * 1080 + 800) * 4..][..3] == GREEN);
+        sleep(Duration::from_millis(toast_ms + 300).saturating_sub(PAUSE));
+        let found = has_toast(&client.verify(json!({ "timeout_ms": 500 })));
+        caught += u32::from(found.contains(&true) && found.last() == Some(&false));
+    }
+    (caught, in_screenshot)
+}
+
+pub fn catch() {
+    std::thread::scope(|scope| {
+        for toast_ms in [2000, 500, 200] {
+            let polling = scope.spawn(move || rates("none", toast_ms, TRIES).0);
+            let (streamed, in_screenshot) = rates("good", toast_ms, TRIES);
+            row(
+                &format!("simulated device: toast of {toast_ms} ms caught from the stream"),
+                format!("{streamed} of {TRIES}"),
+                format!("{} by polling, {in_screenshot} by one screenshot a second later", polling.join().unwrap()),
+            );
+        }
+    });
+}
+
+fn frame(client: &mut Client) -> f64 {
+    client.call("view_frame", json!({})).data["frame"].as_str().unwrap()[1..].parse().unwrap()
+}
+
+pub fn load_and_memory() {
+    let cases: [(&str, Value, u64); 3] = [
+        ("a still screen", json!({}), 20),
+        ("full-screen motion, Baseline", json!({ "motion": 60 }), 60),
+        ("full-screen motion, High", json!({ "motion": 60, "profile": "high" }), 60),
+    ];
+    for (name, mut settings, seconds) in cases {
+        settings["scale"] = json!(2);
+        let (mut client, phone, _adb) = on_android(settings, json!({}));
+        crate::harness::wait_until("the stream runs", || client.call("view_frame", json!({})).data["source"] == "live");
+        let first = frame(&mut client);
+        let [server] = load([&[client.pid()]], Duration::from_secs(seconds));
+        let rate = (frame(&mut client) - first) / seconds as f64;
+        client.call("mark_action", json!({}));
+        let verify = time(|| drop(client.verify(json!({ "timeout_ms": 0 }))));
+        row(
+            &format!("simulated device: server on {name}"),
+            format!("{server:.1}% of a core at {rate:.0} frames/s; {:.0} MiB", peak_memory(client.pid())),
+            format!("a verify takes {verify:.0} ms; the last {}", phone.log(&["screenrecord"]).pop().unwrap()),
+        );
+    }
+}

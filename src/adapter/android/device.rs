@@ -1,0 +1,193 @@
+//! One Android device that is being recorded.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::automation::Automation;
+use super::display::Display;
+use super::rotation::Rotation;
+use super::screen::{Feed, Screen};
+use super::shell::{QUICK, Shell, refusal, word};
+use super::{crashes, input, recording};
+use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
+use crate::adapter::{Options, Sink};
+use crate::model::text::quote;
+use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Result, Size, ms};
+
+/// Input waits for the app to take it, and the longest press is 10 s.
+const INPUT_LIMIT: Duration = ms(14_000);
+
+pub struct Device {
+    screen: Arc<Screen>,
+    automation: Arc<Automation>,
+    hears_toasts: bool,
+    rotation: Rotation,
+    tasks: Mutex<Option<AbortOnDropHandle<()>>>,
+}
+
+impl Device {
+    pub async fn start(shell: Shell, options: &Options, sink: Sink) -> Result<Self> {
+        let (display, level) = tokio::join!(Display::probe(&shell), shell.text("getprop ro.build.version.sdk", QUICK));
+        let (screen, automation) = (Arc::new(Screen::new(shell, sink, display?)), Arc::new(Automation::default()));
+        let (hears_toasts, interval, level) =
+            (options.text_history == Some(true), options.interval, level?.parse().unwrap_or(0));
+        let (own, listener) = (screen.clone(), automation.clone());
+        let tasks = tokio::spawn(async move {
+            let toasts = async {
+                if hears_toasts {
+                    listener.listen(&own).await;
+                }
+            };
+            tokio::join!(recording::record(&own, interval, level), crashes::follow(&own), toasts);
+        });
+        let tasks = Mutex::new(Some(AbortOnDropHandle::new(tasks)));
+        Ok(Self { screen, automation, hears_toasts, rotation: Rotation::default(), tasks })
+    }
+
+    async fn order(&self, commands: impl IntoIterator<Item = String>) -> Result<()> {
+        for (index, command) in commands.into_iter().enumerate() {
+            self.screen.check_present()?;
+            let outcome = self.screen.shell.order(&command, INPUT_LIMIT).await;
+            outcome.map_err(|error| if index > 0 { error.after_input() } else { error })?;
+        }
+        Ok(())
+    }
+
+    async fn start_activity(&self, arguments: &str) -> Result<()> {
+        let said = self.screen.shell.text(&format!("am start {arguments}"), INPUT_LIMIT).await?;
+        if said.contains("unable to resolve Intent") {
+            return Err(
+                Error::new("No app on the device opens that.").next("Check its scheme, and that the app is installed.")
+            );
+        }
+        // It repeats its arguments in a line that starts with "Starting".
+        let is_failure =
+            |line: &str| line.starts_with("Error") || line.starts_with("java.") || line.starts_with("Exception");
+        if said.lines().any(is_failure) { Err(refusal(&said)) } else { Ok(()) }
+    }
+
+    /// `am force-stop` says nothing of an app that does not exist.
+    async fn installed(&self, app: &str) -> Result<String> {
+        let package = word(mobile::app_id(app)?.split('/').next().unwrap_or_default());
+        match self.screen.shell.text(&format!("pm path {package}"), INPUT_LIMIT).await?.contains("package:") {
+            true => Ok(package),
+            false => Err(Error::new(format!("The app {} is not installed. Nothing was done.", quote(app)))
+                .next("`adb shell pm list packages -3` names those that are.")),
+        }
+    }
+
+    /// Not by `monkey`, which turns the device's auto-rotation on.
+    async fn launch(&self, app: &str) -> Result<()> {
+        const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
+        let package = self.installed(app).await?;
+        if app.contains('/') {
+            return self.start_activity(&format!("-n {}", word(app))).await;
+        }
+        let found = self
+            .screen
+            .shell
+            .text(&format!("cmd package resolve-activity --brief {LAUNCHER} {package}"), QUICK)
+            .await?;
+        let activity =
+            found.lines().map(str::trim).rfind(|line| line.starts_with(&format!("{app}/"))).ok_or_else(|| {
+                Error::new(format!("The app {} has no one screen to start with.", quote(app)))
+                    .next("Name the activity, as in com.example.app/.MainActivity.")
+            })?;
+        self.start_activity(&format!("{LAUNCHER} -n {}", word(activity))).await
+    }
+}
+
+#[async_trait]
+impl Phone for Device {
+    const NAME: &str = "An Android device";
+    const TO_END: Key = Key::End;
+
+    fn activity(&self) -> &Activity {
+        &self.screen.activity
+    }
+
+    fn size(&self) -> Size {
+        self.screen.display.lock().size
+    }
+
+    async fn nodes(&self) -> Result<Vec<Node>> {
+        self.screen.pulse().await?;
+        self.automation.dump(&self.screen).await
+    }
+
+    async fn touch(&self, touch: Touch) -> Result<()> {
+        let sent = Moment::now();
+        let was_still = self.screen.delay.lock().is_still(sent);
+        self.order([input::touch(touch)]).await?;
+        if matches!(touch, Touch::Tap(_, 1)) {
+            self.screen.delay.lock().note_tap(sent, Moment::now(), was_still);
+        }
+        Ok(())
+    }
+
+    async fn write(&self, text: &str) -> Result<()> {
+        self.order(input::text(text)).await
+    }
+
+    async fn press(&self, chords: &[Chord]) -> Result<()> {
+        self.order(input::keys(chords)?).await.map_err(|error| match error.cause().contains("keycombination") {
+            true => Error::new("This device cannot press keys together, which needs Android 13.")
+                .next("Use `fill` to replace a text."),
+            false => error,
+        })
+    }
+
+    async fn command(&self, action: &Action) -> Result<()> {
+        self.screen.check_present()?;
+        let key = match action {
+            Action::Open(address) => {
+                return self
+                    .start_activity(&format!("-a android.intent.action.VIEW -d {}", word(mobile::address(address)?)))
+                    .await;
+            }
+            Action::LaunchApp(app) => return self.launch(app).await,
+            Action::TerminateApp(app) => {
+                return self.order([format!("am force-stop {}", self.installed(app).await?)]).await;
+            }
+            Action::Rotate(orientation) => return self.rotation.turn(&self.screen, *orientation).await,
+            Action::Back => "BACK",
+            Action::PressButton(DeviceButton::VolumeUp) => "VOLUME_UP",
+            Action::PressButton(DeviceButton::VolumeDown) => "VOLUME_DOWN",
+            Action::PressButton(DeviceButton::Power) => "POWER",
+            Action::PressButton(DeviceButton::Menu) => "MENU",
+            Action::PressButton(DeviceButton::Recents) => "APP_SWITCH",
+            _ => return Err(mobile::cannot::<Self>(action.name())),
+        };
+        self.order([format!("input keyevent KEYCODE_{key}")]).await
+    }
+
+    fn delay(&self) -> Duration {
+        if self.screen.is_streaming() { self.screen.delay.lock().most() } else { Duration::ZERO }
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        self.screen.catch_up().await
+    }
+
+    async fn finish_drawing(&self) -> Result<()> {
+        if self.hears_toasts {
+            self.automation.await_hearing(&self.screen).await;
+        }
+        self.screen.expect_change(false);
+        self.screen.catch_up().await?;
+        if *self.screen.feed.borrow() == Feed::Screenshots {
+            self.screen.activity.await_shot(true, ms(3000)).await;
+        }
+        self.screen.expect_change(true);
+        Ok(())
+    }
+
+    async fn stop(&self) {
+        drop(self.tasks.lock().take());
+        self.rotation.restore(&self.screen.shell).await;
+    }
+}

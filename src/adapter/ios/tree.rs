@@ -1,0 +1,69 @@
+//! The JSON that AXe and idb print, as nodes. Their boxes are in the app's points.
+
+use serde_json::Value;
+
+use crate::adapter::mobile::Node;
+use crate::model::Rect;
+
+pub fn frame_of(json: &Value) -> Rect {
+    let [x, y, width, height] =
+        ["x", "y", "width", "height"].map(|name| json["frame"][name].as_f64().unwrap_or(0.0).round() as i32);
+    Rect::new(x, y, width, height)
+}
+
+/// The first is the app, whose box is the screen.
+pub fn nodes(json: &Value) -> Vec<Node> {
+    let roots = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
+    let (mut stack, mut nodes): (Vec<(usize, &Value)>, _) =
+        (roots.iter().rev().map(|root| (0, root)).collect(), Vec::new());
+    while let Some((depth, json)) = stack.pop() {
+        stack.extend(json["children"].as_array().into_iter().flatten().rev().map(|child| (depth + 1, child)));
+        nodes.push(node(json, depth));
+    }
+    nodes
+}
+
+fn node(json: &Value, depth: usize) -> Node {
+    let text = |name: &str| match &json[name] {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => String::new(),
+    };
+    let role = match text("type").as_str() {
+        kind if kind == "SecureTextField" || text("subrole") == "AXSecureTextField" => "password",
+        "TextField" | "TextArea" | "TextView" | "SearchField" => "textbox",
+        "Button" | "Cell" | "MenuItem" | "Key" => "button",
+        "Link" => "link",
+        "Switch" | "Toggle" | "CheckBox" => "switch",
+        "RadioButton" | "Tab" => "tab",
+        "Slider" => "slider",
+        "PopUpButton" | "ComboBox" => "combobox",
+        "Image" => "image",
+        "Heading" => "heading",
+        "Application" => return Node { depth, role: "group", rect: frame_of(json), ..Node::default() },
+        _ => "text",
+    };
+    let (name, value) = (text("AXLabel"), text("AXValue"));
+    let states = [
+        ("disabled", json["enabled"] == false),
+        (if value == "1" { "checked" } else { "unchecked" }, role == "switch"),
+    ];
+    let is_field = matches!(role, "textbox" | "password");
+    // A field without a label gives its placeholder as its value.
+    let (drawn, label) = match role {
+        "image" => (String::new(), name),
+        "textbox" if name.is_empty() => (value.clone(), String::new()),
+        _ => (name, String::new()),
+    };
+    Node {
+        depth,
+        role,
+        text: drawn,
+        label,
+        id: text("AXUniqueId"),
+        value: (is_field || role != "switch" && !value.is_empty()).then_some(value),
+        states: states.into_iter().filter(|&(_, holds)| holds).map(|(state, _)| state).collect(),
+        rect: frame_of(json),
+        is_interactive: !matches!(role, "text" | "image" | "heading"),
+    }
+}

@@ -1,0 +1,226 @@
+//! Actions as a finger and an on-screen keyboard do them.
+
+use std::time::Duration;
+
+use super::tree::Item;
+use super::{Mobile, Phone, Touch, cannot};
+use crate::adapter::Signal;
+use crate::model::text::{fold, quote};
+use crate::model::{Action, Button, Chord, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
+
+const SWIPE: Duration = ms(250);
+/// Slow enough that the view is not flung on.
+const SCROLL: Duration = ms(900);
+/// All of it must be typed within one call.
+const LONGEST_TEXT: usize = 2000;
+
+fn check_typable(text: &str) -> Result<()> {
+    // Which character is not said: the text may be a password.
+    let problem = if text.chars().any(|c| !matches!(c, ' '..='~' | '\n' | '\r' | '\t')) {
+        "The text has characters outside ASCII, which a device's keyboard cannot be made to type."
+    } else if text.len() > LONGEST_TEXT {
+        "The text is longer than 2000 characters."
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(format!("{problem} Nothing was typed."))
+        .next("Type it in plain, shorter parts, or hand it to the app another way, such as a link with `open`."))
+}
+
+impl<P: Phone> Mobile<P> {
+    /// A field is given the focus ahead of the mark, so that the keyboard's coming is not taken for the result.
+    pub(super) async fn get_ready(&self, action: &Action) -> Result<()> {
+        let field = match action {
+            Action::Type { text, field } | Action::Fill { text, field } => check_typable(text).map(|()| field)?,
+            Action::Press { field, .. } => field,
+            Action::Click { .. } | Action::Swipe { .. } | Action::Drag { .. } | Action::Scroll { .. } => {
+                return if P::TOUCHES_BY_TREE && self.at_hand().is_none() {
+                    self.read().await.map(drop)
+                } else {
+                    Ok(())
+                };
+            }
+            _ => return Ok(()),
+        };
+        if let Some(field) = field {
+            self.focus(field).await?;
+        }
+        // It is only to know a password field, so typing can go on without it.
+        if self.at_hand().is_none() && !matches!(action, Action::Press { chords, .. } if typed(chords).is_empty()) {
+            let _ = self.read().await;
+        }
+        if field.is_some() { self.phone.finish_drawing().await } else { Ok(()) }
+    }
+
+    pub(super) async fn carry_out(&self, action: Action) -> Result<()> {
+        match action {
+            Action::Click { button: Button::Left, at, count, hold } if hold.is_zero() => self.tap(at, count).await,
+            Action::Click { button: Button::Left, at, count: 1, hold } => self.touch(Touch::Hold(at, hold)).await,
+            Action::Click { button: Button::Left, .. } => Err(cannot::<P>("repeat a long press")),
+            Action::Click { .. } => Err(cannot::<P>("click with another button")),
+            Action::Swipe { from, to } => self.touch(Touch::Swipe(from, to, SWIPE)).await,
+            Action::Drag { from, to } => self.touch(Touch::Drag(from, to)).await,
+            Action::Scroll { at, by } => {
+                let (from, to) = stroke(at, by, self.phone.size().bounds());
+                self.touch(Touch::Swipe(from, to, SCROLL)).await
+            }
+            Action::Type { text, field } => {
+                check_typable(&text)?;
+                self.guard(&text, field.as_ref()).await;
+                self.enter(field.map(|_| Chord::plain(P::TO_END)).as_slice(), &text).await
+            }
+            Action::Fill { text, field } => {
+                check_typable(&text)?;
+                let length = self.guard(&text, field.as_ref()).await.ok_or_else(|| {
+                    Error::new("No field is known to have the focus, so none was emptied. Nothing was typed.")
+                        .next("Pass the field as `element`, or use `type`.")
+                })?;
+                // Both ways, since the caret may be anywhere.
+                let keys = [Key::Backspace, Key::Delete].map(|key| vec![Chord::plain(key); length.min(LONGEST_TEXT)]);
+                self.enter(&keys.concat(), &text).await
+            }
+            Action::Press { chords, field } => {
+                self.guard(&typed(&chords), field.as_ref()).await;
+                self.send(self.phone.press(&chords)).await
+            }
+            Action::Select { option, field } => self.select(&option, &field).await,
+            Action::FocusElement(field) => self.focus(&field).await,
+            Action::Open(_)
+            | Action::Back
+            | Action::Rotate(_)
+            | Action::PressButton(_)
+            | Action::LaunchApp(_)
+            | Action::TerminateApp(_) => self.send(self.phone.command(&action)).await,
+            _ => Err(cannot::<P>(action.name())),
+        }
+    }
+
+    async fn touch(&self, touch: Touch) -> Result<()> {
+        self.send(self.phone.touch(touch)).await
+    }
+
+    /// Also tells which control was touched, if that is known, so that its ripple is no change.
+    async fn tap(&self, at: Point, count: u8) -> Result<()> {
+        let control = self.at_hand().and_then(|reading| {
+            let under = reading.items.iter().map(|item| &item.element);
+            under
+                .filter(|element| element.interactive && element.rect.contains(at))
+                .map(|element| element.rect)
+                .next_back()
+        });
+        self.touch(Touch::Tap(at, count)).await?;
+        // A tappable panel is a scene, not a control.
+        if let Some(rect) = control.filter(|rect| rect.area() * 4 < self.phone.size().area()) {
+            for late in [Duration::ZERO, self.phone.delay()] {
+                self.sink.send(Signal::ControlTouched(Moment::now() + late, rect));
+            }
+        }
+        Ok(())
+    }
+
+    async fn enter(&self, first: &[Chord], text: &str) -> Result<()> {
+        let text = text.replace("\r\n", "\n");
+        let input = async {
+            self.phone.press(first).await?;
+            for part in text.split_inclusive(['\n', '\r', '\t']) {
+                let line = part.trim_end_matches(['\n', '\r', '\t']);
+                let keys: Vec<Chord> = part[line.len()..].chars().map(Chord::typing).collect();
+                self.phone.write(line).await?;
+                self.phone.press(&keys).await?;
+            }
+            Ok(())
+        };
+        self.send(input).await
+    }
+
+    /// Keeps `text` secret if it may go into a password field. Returns how much the field holds, if it is known.
+    async fn guard(&self, text: &str, field: Option<&Handle>) -> Option<usize> {
+        let reading = match self.at_hand() {
+            None if field.is_some() || !text.is_empty() => {
+                self.come_to_rest().await;
+                self.read().await.ok()
+            }
+            reading => reading,
+        };
+        let items = reading.as_ref().map(|reading| reading.items.as_slice());
+        let meant = |item: &&Item| field.map_or(item.is("focused"), |field| item.element.handle == *field);
+        let item = items.and_then(|items| items.iter().find(meant)).filter(|item| item.length.is_some());
+        let is_password = |item: &Item| item.element.role == "password";
+        if !text.is_empty() && item.map_or_else(|| items.is_none_or(|items| items.iter().any(is_password)), is_password)
+        {
+            self.sink.send(Signal::Secret(text.to_owned()));
+        }
+        item?.length
+    }
+
+    async fn focus(&self, field: &Handle) -> Result<()> {
+        let reading = self.read_for(field).await?;
+        match reading.item(field) {
+            Some(item) if item.length.is_none() => Err(Error::new("That element takes no text. Nothing was done.")
+                .next("Pass a field; list_elements shows them.")),
+            Some(item) if item.is("focused") => Ok(()),
+            item => self.tap_and_rest(item).await,
+        }
+    }
+
+    async fn tap_and_rest(&self, item: Option<&Item>) -> Result<()> {
+        let Some(Placement::Ready(point)) = item.map(Item::placement) else {
+            return Err(Error::new("The element has gone, or takes no tap now. Nothing was done.")
+                .next("Call list_elements, and try again."));
+        };
+        self.tap(point, 1).await?;
+        // A keyboard or a list takes a moment to start coming.
+        tokio::time::sleep(ms(200)).await;
+        self.come_to_rest().await;
+        Ok(())
+    }
+
+    /// Opens the list and taps the option, as a person would.
+    async fn select(&self, option: &str, field: &Handle) -> Result<()> {
+        let closed = self.read_for(field).await?;
+        self.tap_and_rest(closed.item(field)).await?;
+        let open = self.read().await.map_err(Error::after_input)?;
+        let is_new = |item: &&Item| closed.item(&item.element.handle).is_none() && !item.element.text.is_empty();
+        let (options, wanted): (Vec<&Item>, _) = (open.items.iter().filter(is_new).collect(), fold(option));
+        let partly: Vec<&&Item> = options.iter().filter(|item| fold(&item.element.text).contains(&wanted)).collect();
+        if let Some(item) = partly.iter().find(|item| fold(&item.element.text) == wanted || partly.len() == 1) {
+            return self.tap_and_rest(Some(item)).await.map_err(Error::after_input);
+        }
+        let names: Vec<String> = options.iter().take(20).map(|item| quote(&item.element.text)).collect();
+        let seen = if names.is_empty() { "nothing".into() } else { names.join(", ") };
+        Err(Error::new(format!("No one option in view matches {}. The tap brought up: {seen}.", quote(option)))
+            .next("Tap one of those, or scroll the list, which may still be open.")
+            .after_input())
+    }
+}
+
+fn typed(chords: &[Chord]) -> String {
+    let plain = chords.iter().filter(|chord| !(chord.modifiers.ctrl || chord.modifiers.alt || chord.modifiers.meta));
+    plain.filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect()
+}
+
+/// The finger's way for moving the view `by`. It keeps off the edges, where a swipe is the system's.
+fn stroke(at: Point, by: Point, screen: Rect) -> (Point, Point) {
+    let along = |at: i32, by: i32, side: i32| {
+        let (low, high) = (side / 6, side - side / 6);
+        let by = by.clamp(low - high, high - low);
+        let from = if by == 0 { at } else { at.clamp(low + by.max(0), high + by.min(0)) };
+        (from, from - by)
+    };
+    let (x, y) = (along(at.x, by.x, screen.width), along(at.y, by.y, screen.height));
+    (Point { x: x.0, y: y.0 }, Point { x: x.1, y: y.1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scroll_moves_the_finger_the_other_way_and_keeps_off_the_edges() {
+        let way = |y: i32, by: i32| {
+            let (from, to) = stroke(Point { x: 5, y }, Point { x: 0, y: by }, Rect::new(0, 0, 600, 1200));
+            (from.x, from.y, to.y)
+        };
+        assert_eq!([way(600, 100), way(600, -600), way(30, 5000)], [(5, 600, 500), (5, 400, 1000), (5, 1000, 200)]);
+    }
+}

@@ -1,0 +1,153 @@
+//! One recorded phone. Reading its tree takes seconds, so a reading serves for as long as the frames vouch for it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use super::Phone;
+use super::tree::{self, Item};
+use crate::adapter::{Session, Sink};
+use crate::model::{Action, Element, Handle, Moment, Placement, Rect, Result, Search, ms};
+
+/// A tree can change with no change of pixels.
+const OLDEST: Duration = ms(30_000);
+/// Where frames cannot vouch for a reading, it still serves the action that it was made for.
+const UNVOUCHED: Duration = ms(4000);
+/// A keyboard or a screen that slides away after an action has gone by then.
+const SLIDES_FOR: Duration = ms(900);
+
+pub struct Mobile<P> {
+    pub(super) phone: P,
+    pub(super) sink: Sink,
+    last: Mutex<Option<Arc<Reading>>>,
+    /// A device serves one reader at a time.
+    reader: tokio::sync::Mutex<()>,
+    /// When the last input was done.
+    acted: Mutex<Option<Moment>>,
+}
+
+pub(super) struct Reading {
+    began: Moment,
+    ended: Moment,
+    pub items: Vec<Item>,
+}
+
+impl Reading {
+    pub fn item(&self, handle: &Handle) -> Option<&Item> {
+        self.items.iter().find(|item| item.element.handle == *handle)
+    }
+
+    fn elements(&self) -> Vec<Element> {
+        self.items.iter().map(|item| item.element.clone()).collect()
+    }
+}
+
+fn exceeds_caret(area: Rect) -> bool {
+    area.width > 128 || area.height > 192
+}
+
+impl<P: Phone> Mobile<P> {
+    pub fn new(phone: P, sink: Sink) -> Self {
+        Self { phone, sink, last: Mutex::default(), reader: tokio::sync::Mutex::default(), acted: Mutex::default() }
+    }
+
+    /// The last reading, unless the screen has changed where it `matters`.
+    fn still_true(&self, unvouched: Duration, matters: impl Fn(&Reading, Rect) -> bool) -> Option<Arc<Reading>> {
+        self.last.lock().clone().filter(|last| {
+            let age = Moment::now() - last.ended;
+            let has_changed = self.phone.activity().has_changed(last.began, |area| matters(last, area));
+            has_changed.map_or(age < unvouched, |has_changed| !has_changed && age < OLDEST)
+        })
+    }
+
+    pub(super) fn at_hand(&self) -> Option<Arc<Reading>> {
+        self.still_true(UNVOUCHED, |_, area| exceeds_caret(area))
+    }
+
+    pub(super) async fn read(&self) -> Result<Arc<Reading>> {
+        let asked = Moment::now();
+        let _turn = self.reader.lock().await;
+        // One that ended while this call waited for its turn is as good as its own.
+        if let Some(last) = self.still_true(Moment::now() - asked, |_, _| true) {
+            return Ok(last);
+        }
+        let began = Moment::now();
+        let items = tree::items(self.phone.nodes().await?, self.phone.size());
+        let reading = Arc::new(Reading { began, ended: Moment::now(), items });
+        *self.last.lock() = Some(reading.clone()).filter(|_| *self.acted.lock() < Some(began));
+        Ok(reading)
+    }
+
+    /// A reading that is right about this element.
+    pub(super) async fn read_for(&self, handle: &Handle) -> Result<Arc<Reading>> {
+        let matters = |last: &Reading, area: Rect| {
+            exceeds_caret(area) && last.item(handle).is_none_or(|item| item.element.rect.overlaps(area))
+        };
+        match self.still_true(UNVOUCHED, matters) {
+            Some(reading) => Ok(reading),
+            None => self.read().await,
+        }
+    }
+
+    /// All input goes through this.
+    pub(super) async fn send(&self, input: impl Future<Output = Result<()>>) -> Result<()> {
+        self.phone.activity().await_shot(false, ms(3000)).await;
+        let note = || (*self.last.lock(), *self.acted.lock()) = (None, Some(Moment::now()));
+        note();
+        let outcome = input.await;
+        note();
+        outcome
+    }
+
+    /// Waits until the frames have shown all that is on screen now, and until what the last input set off has stopped.
+    pub(super) async fn come_to_rest(&self) {
+        tokio::time::sleep(self.phone.delay()).await;
+        let (acted, width) = (*self.acted.lock(), self.phone.size().width as i32);
+        if let Some(acted) = acted {
+            self.phone.activity().rest(acted + self.phone.delay() + SLIDES_FOR, |area| area.width * 2 > width).await;
+        }
+    }
+}
+
+#[async_trait]
+impl<P: Phone> Session for Mobile<P> {
+    async fn prepare(&self, action: &Action) -> Result<()> {
+        self.get_ready(action).await
+    }
+
+    async fn perform(&self, action: Action) -> Result<()> {
+        self.carry_out(action).await
+    }
+
+    async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
+        if matches!(search, Search::Css(_)) {
+            return Ok(Vec::new());
+        }
+        Ok(self.read().await?.elements())
+    }
+
+    async fn elements_at_hand(&self) -> Option<Vec<Element>> {
+        self.at_hand().map(|reading| reading.elements())
+    }
+
+    async fn locate(&self, element: &Handle) -> Result<Placement> {
+        Ok(self.read_for(element).await?.item(element).map_or(Placement::Gone, Item::placement))
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        let due = self.acted.lock().map(|acted| acted + self.phone.delay());
+        tokio::time::sleep(due.map_or(Duration::ZERO, |due| due - Moment::now())).await;
+        self.phone.catch_up().await
+    }
+
+    async fn finish_drawing(&self) -> Result<()> {
+        self.come_to_rest().await;
+        self.phone.finish_drawing().await
+    }
+
+    async fn stop(&self) {
+        self.phone.stop().await;
+    }
+}

@@ -1,0 +1,295 @@
+//! From what an agent wants done to the actions that an adapter takes: elements are found, points are mapped.
+
+use std::time::Duration;
+
+use super::find::{Found, Purpose};
+use super::looking::no_frame;
+use super::{Geometry, Live};
+use crate::model::text::quote_up_to;
+use crate::model::{
+    Action, Button, Direction, Error, Gesture, Handle, Moment, Point, Result, Target, without_password,
+};
+use crate::render::View;
+
+/// A place as an agent names it. Points are in the pixels of its image.
+#[derive(Clone, Debug)]
+pub enum Spot {
+    Element(String),
+    Point(Point),
+}
+
+/// Where a gesture goes.
+#[derive(Clone, Debug)]
+pub enum Travel {
+    To(Spot),
+    By(Direction, Option<u32>),
+}
+
+/// An action whose places are still to be found.
+#[derive(Clone, Debug)]
+pub enum Intent {
+    Click {
+        spot: Spot,
+        button: Button,
+        count: u8,
+        hold: Duration,
+    },
+    Type {
+        text: String,
+        into: Option<Spot>,
+    },
+    Fill {
+        text: String,
+        into: Option<Spot>,
+    },
+    Press {
+        keys: String,
+        into: Option<Spot>,
+    },
+    Select {
+        option: String,
+        element: String,
+    },
+    Hover(Spot),
+    Scroll {
+        at: Option<Spot>,
+        direction: Direction,
+        distance: Option<u32>,
+    },
+    ScrollTo(String),
+    Swipe {
+        from: Option<Spot>,
+        travel: Travel,
+    },
+    Drag {
+        from: Spot,
+        travel: Travel,
+    },
+    Focus(String),
+    Open(String),
+    /// One that has no place, with its label.
+    Direct(Action, String),
+}
+
+/// What is to be sent.
+#[derive(Default)]
+pub struct Plan {
+    pub actions: Vec<Action>,
+    /// The label is the verb, what was typed, and the rest.
+    verb: &'static str,
+    pub typed: Option<String>,
+    rest: String,
+    /// Finding the element was the action, and began then.
+    pub began: Option<Moment>,
+}
+
+impl Plan {
+    pub fn gesture(&self) -> Option<Gesture> {
+        match self.actions.last()? {
+            Action::Click { .. } => Some(Gesture::Click),
+            Action::Open(_) | Action::Back => Some(Gesture::Navigate),
+            _ => self.typed.as_ref().map(|_| Gesture::Input),
+        }
+    }
+
+    pub fn label(&self, typed: Option<&str>) -> String {
+        let parts = [self.verb, typed.unwrap_or_default(), &self.rest];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A spot that has been found.
+struct Place {
+    point: Point,
+    handle: Option<Handle>,
+    name: String,
+}
+
+pub struct Planner<'a> {
+    live: &'a Live,
+    patience: Duration,
+    /// Finding an element has already waited for the target to finish drawing.
+    pub is_drawn: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(live: &'a Live, patience: Duration) -> Self {
+        Self { live, patience, is_drawn: false }
+    }
+
+    pub async fn plan(&mut self, intent: Intent, project: &std::path::Path) -> Result<Plan> {
+        let one =
+            |action: Action, rest: String| Plan { verb: action.name(), actions: vec![action], rest, ..Plan::default() };
+        Ok(match intent {
+            Intent::Click { spot, button, count, hold } => {
+                let place = self.place(&spot, Purpose::Press).await?;
+                let verb = match (button, count) {
+                    (Button::Right, _) => "right-click",
+                    (Button::Middle, _) => "middle-click",
+                    (_, 2) => "double-click",
+                    (_, 3) => "triple-click",
+                    _ if !hold.is_zero() => "long-press",
+                    _ => "click",
+                };
+                Plan { verb, ..one(Action::Click { at: place.point, button, count, hold }, place.name) }
+            }
+            Intent::Type { text, into } => {
+                self.keys("type", into, text.clone(), |field| Ok(vec![Action::Type { text, field }])).await?
+            }
+            Intent::Fill { text, into } => {
+                self.keys("fill", into, text.clone(), |field| Ok(vec![Action::Fill { text, field }])).await?
+            }
+            Intent::Press { keys, into } => {
+                // A misspelt key is refused before an element is waited for.
+                Action::pressing(&keys, None)?;
+                self.keys("press", into, keys.clone(), |field| Action::pressing(&keys, field)).await?
+            }
+            Intent::Select { option, element } => {
+                let found = self.element(&element, Purpose::Edit).await?;
+                let rest = format!("{} in {}", quote_up_to(&option, 60), name_of(&found));
+                one(Action::Select { option, field: found.element.handle }, rest)
+            }
+            Intent::Hover(spot) => {
+                let place = self.place(&spot, Purpose::Hover).await?;
+                one(Action::Hover(place.point), place.name)
+            }
+            Intent::Scroll { at, direction, distance } => {
+                let at = self.place_or_middle(at.as_ref()).await?.point;
+                let by = self.stride(direction, distance, 80)?;
+                one(Action::Scroll { at, by }, format!("{direction:?}").to_lowercase())
+            }
+            Intent::ScrollTo(element) => {
+                let began = Some(Moment::now());
+                let rest = name_of(&self.element(&element, Purpose::Reveal).await?);
+                Plan { verb: "scroll to", rest, began, ..Plan::default() }
+            }
+            Intent::Swipe { from, travel } => {
+                let (from, to, rest) = self.gesture(from.as_ref(), &travel).await?;
+                one(Action::Swipe { from, to }, rest)
+            }
+            Intent::Drag { from, travel } => {
+                let (from, to, rest) = self.gesture(Some(&from), &travel).await?;
+                one(Action::Drag { from, to }, rest)
+            }
+            Intent::Focus(element) => {
+                let found = self.element(&element, Purpose::Reveal).await?;
+                one(Action::FocusElement(found.element.handle.clone()), name_of(&found))
+            }
+            Intent::Open(address) => {
+                // What is no file here may be a path on the site, which the adapter resolves.
+                let address = match Target::parse(&address, project) {
+                    Ok(Some(Target::Page(url))) => url,
+                    _ => address,
+                };
+                one(Action::Open(address.clone()), quote_up_to(&without_password(&address), 100))
+            }
+            Intent::Direct(action, rest) => one(action, rest),
+        })
+    }
+
+    /// Keys go to an element, to what a click at a point focuses, or to where the focus is.
+    async fn keys(
+        &mut self,
+        verb: &'static str,
+        into: Option<Spot>,
+        typed: String,
+        actions: impl FnOnce(Option<Handle>) -> Result<Vec<Action>>,
+    ) -> Result<Plan> {
+        let mut plan = Plan { verb, typed: Some(typed), ..Plan::default() };
+        let mut field = None;
+        if let Some(spot) = into {
+            let place = self.place(&spot, Purpose::Edit).await?;
+            if place.handle.is_none() {
+                plan.actions.push(Action::Click {
+                    at: place.point,
+                    button: Button::Left,
+                    count: 1,
+                    hold: Duration::ZERO,
+                });
+            }
+            (field, plan.rest) = (place.handle, format!("in {}", place.name));
+        }
+        plan.actions.extend(actions(field)?);
+        Ok(plan)
+    }
+
+    async fn gesture(&mut self, from: Option<&Spot>, travel: &Travel) -> Result<(Point, Point, String)> {
+        let start = self.place_or_middle(from).await?;
+        let (end, name) = match travel {
+            Travel::To(spot) => {
+                let end = self.place(spot, Purpose::Hover).await?;
+                if end.handle.is_some() && self.place_or_middle(from).await?.point != start.point {
+                    return Err(Error::new("The two ends are not in view together. Nothing was dragged.")
+                        .next("Scroll or resize until both are, then try again."));
+                }
+                (end.point, format!("to {}", end.name))
+            }
+            Travel::By(direction, distance) => {
+                let (by, bounds) = (self.stride(*direction, *distance, 40)?, self.view()?.source.bounds());
+                let (x, y) = (start.point.x + by.x, start.point.y + by.y);
+                let end = Point { x: x.clamp(0, bounds.width - 1), y: y.clamp(0, bounds.height - 1) };
+                (end, format!("{direction:?}").to_lowercase())
+            }
+        };
+        Ok((start.point, end, format!("{} {name}", start.name).trim().to_owned()))
+    }
+
+    /// `distance` in the source's pixels; without one, `percent` of the screen.
+    fn stride(&self, direction: Direction, distance: Option<u32>, percent: u32) -> Result<Point> {
+        let view = self.view()?;
+        let side =
+            if matches!(direction, Direction::Up | Direction::Down) { view.size.height } else { view.size.width };
+        Ok(direction.times(view.length_to_source(distance.unwrap_or(side * percent / 100))))
+    }
+
+    fn view(&self) -> Result<View> {
+        self.live.recording.tape().view().ok_or_else(no_frame)
+    }
+
+    async fn element(&mut self, argument: &str, purpose: Purpose) -> Result<Found> {
+        self.is_drawn = true;
+        self.live.find(argument, purpose, self.patience).await
+    }
+
+    async fn place_or_middle(&mut self, spot: Option<&Spot>) -> Result<Place> {
+        match spot {
+            Some(spot) => self.place(spot, Purpose::Hover).await,
+            None => Ok(Place { point: self.view()?.source.bounds().center(), handle: None, name: String::new() }),
+        }
+    }
+
+    async fn place(&mut self, spot: &Spot, purpose: Purpose) -> Result<Place> {
+        match spot {
+            Spot::Element(argument) => {
+                let found = self.element(argument, purpose).await?;
+                Ok(Place { point: found.point, name: name_of(&found), handle: Some(found.element.handle) })
+            }
+            Spot::Point(point) => {
+                Ok(Place { point: self.source_point(*point).await?, handle: None, name: point.to_string() })
+            }
+        }
+    }
+
+    async fn source_point(&self, point: Point) -> Result<Point> {
+        self.live.recording.drain().await;
+        let view = self.view()?;
+        let now = Geometry { size: view.source, window: self.live.recording.tape().recorded_window.clone() };
+        if let Some(seen) = self.live.shown.lock().clone().filter(|seen| *seen != now) {
+            let change = match seen.size == now.size {
+                true => "Another window has come to the front, or a pop-up has moved the picture,".to_owned(),
+                false => format!("The screen went from {} to {}", seen.size, now.size),
+            };
+            return Err(Error::new(format!("{change} after your last image, so {point} may miss. Nothing was done."))
+                .next("Call view_frame and use its coordinates, or pass `element` instead."));
+        }
+        if !view.size.bounds().contains(point) {
+            return Err(Error::new(format!("{point} is outside the {} image. Nothing was done.", view.size))
+                .next("Use pixels of the full image, or pass `element`, which is scrolled into view."));
+        }
+        Ok(view.point_to_source(point))
+    }
+}
+
+fn name_of(found: &Found) -> String {
+    found.element.names().next().map_or_else(|| format!("a {}", found.element.role), |name| quote_up_to(name, 60))
+}

@@ -1,0 +1,285 @@
+//! Android, through the real adb server, on the simulated phone.
+
+use serde_json::{Value, json};
+
+use crate::harness::phone::{Adb, Phone, on_android};
+use crate::harness::{Client, GREEN, Reply, share_of, wait_until};
+
+fn act(client: &mut Client, action: &str, text: &str) -> Reply {
+    client.call("act", json!({ "action": action, "text": text }))
+}
+
+fn refused(client: &mut Client, action: &str, text: &str) -> Reply {
+    client.refused("act", json!({ "action": action, "text": text }))
+}
+
+fn await_source(client: &mut Client, source: &str) -> Reply {
+    wait_until(source, || client.call("list_targets", json!({})).data["buffers"][0]["source"] == source);
+    client.call("view_frame", json!({}))
+}
+
+/// Taps Save, and looks once the toast has gone.
+fn save(client: &mut Client, phone: &Phone) -> Reply {
+    client.click("Save");
+    wait_until("the toast has gone", || {
+        phone.get("toast").is_null() && client.call("view_frame", json!({})).messages() == [None]
+    });
+    client.verify(json!({}))
+}
+
+#[test]
+fn a_short_toast_is_caught_in_its_own_colour_in_both_profiles() {
+    for profile in ["baseline", "high"] {
+        let (mut client, phone, _adb) =
+            on_android(json!({ "profile": profile, "toast_ms": 250, "foldable": true }), json!({}));
+        let reply = save(&mut client, &phone);
+        reply.has("source", "live").has("warnings", json!([])).shows(&[Some(GREEN), None]);
+        let exact = reply.images()[0]
+            .pixels()
+            .filter(|pixel| pixel.0.iter().zip(GREEN).all(|(a, b)| a.abs_diff(b) <= 5))
+            .count();
+        assert!(exact > 10_000, "{profile}: {exact}");
+        // Neither the ripple nor the key frames that it brings are a change.
+        client.call("native_click", json!({ "element": "Do nothing", "timeout_ms": 900 })).has("changed", false);
+        client.call("native_click", json!({ "element": "Add", "wait_text": "1 order" })).has("text_status", "appeared");
+    }
+}
+
+#[test]
+fn a_frame_from_before_a_tap_is_not_its_result_however_late_the_stream() {
+    let (mut client, phone, _adb) = on_android(json!({ "delay_ms": 500 }), json!({}));
+    phone.set(json!({ "toast": "Saved" }));
+    let reply = client.call("native_click", json!({ "x": 400, "y": 700, "timeout_ms": 1200 }));
+    reply.has("changed", false).shows(&[Some(GREEN)]);
+    client.call("native_click", json!({ "x": 400, "y": 130, "max_images": 1 })).has("changed", true);
+}
+
+#[test]
+fn the_stream_is_restarted_at_its_limit_and_when_it_stalls_or_is_cut() {
+    let (mut client, phone, _adb) = on_android(json!({}), json!({}));
+    let streams = || phone.log(&["screenrecord"]).len();
+    client.call("mark_action", json!({}));
+    phone.set(json!({ "limit_ms": 1200 }));
+    wait_until("it starts again", || streams() > 1);
+    phone.set(json!({ "limit_ms": 180_000 }));
+    let reply = client.verify(json!({ "timeout_ms": 0 }));
+    assert!(reply.has("changed", false).has("source", "live").says("screenrecord ended").warns("gap"));
+
+    phone.set(json!({ "encoder": "stalling" }));
+    let reply = client.call("native_click", json!({ "x": 400, "y": 130, "timeout_ms": 1500 }));
+    assert!(reply.has("changed", true).says("stalled").warns("gap"));
+
+    phone.set(json!({ "encoder": "good", "pause_ms": 150 }));
+    client.call("mark_action", json!({}));
+    phone.set(json!({ "toast": "Saved" }));
+    wait_until("the toast is whole", || client.call("view_frame", json!({})).messages() == [Some(GREEN)]);
+    client.verify(json!({})).has("source", "live").says("in pieces");
+}
+
+#[test]
+fn a_weak_encoder_gets_a_smaller_stream_and_taps_still_land() {
+    let (mut client, phone, _adb) = on_android(json!({ "widest": 400, "api": 34, "tells_viewport": false }), json!({}));
+    save(&mut client, &phone).has("source_size", json!([540, 1200])).has("source", "live").shows(&[Some(GREEN), None]);
+    assert_eq!(phone.log(&["screenrecord"]), ["screenrecord 540x1200", "screenrecord 360x800"]);
+}
+
+#[test]
+fn screenshots_stand_in_for_a_stream_that_fails_or_cannot_be_decoded() {
+    for (settings, why) in
+        [(json!({ "encoder": "none" }), "unable to configure"), (json!({ "profile": "high444" }), "cannot be decoded")]
+    {
+        let (mut client, phone, _adb) = on_android(settings, json!({ "interval_ms": 20 }));
+        phone.set(json!({ "toast_ms": 1200 }));
+        let reply = save(&mut client, &phone);
+        reply.has("source", "fallback").says(why);
+        assert!(reply.messages().contains(&Some(GREEN)), "{}", reply.text);
+        let every =
+            reply.text.split("samples every ").nth(1).and_then(|rest| rest.split(' ').next()?.parse::<u32>().ok());
+        assert!(every >= Some(250), "{}", reply.text);
+        phone.set(json!({ "encoder": "good", "profile": "high" }));
+        await_source(&mut client, "live");
+    }
+}
+
+#[test]
+fn text_arrives_as_typed_or_not_at_all() {
+    let (mut client, phone, _adb) = on_android(json!({ "name": "old text" }), json!({}));
+    let text = r#"it's "a" $HOME `id` \n; touch x & %s 100%% s <>|*?~#(){}[]! -d  "#.repeat(5);
+    client.call("act", json!({ "action": "type", "element": "Name", "text": "!" }));
+    assert_eq!(phone.get("name"), "old text!");
+    act(&mut client, "fill", &text);
+    assert_eq!(phone.get("name"), *text);
+    refused(&mut client, "fill", "Grüße").says("outside ASCII").omits("java");
+    assert_eq!(phone.get("name"), *text);
+    client.refused("act", json!({ "action": "type", "element": "Save", "text": "a" })).says("takes no text");
+
+    client.call("act", json!({ "action": "fill", "element": "Password", "text": "hunter2\n" })).omits("hunter2");
+    act(&mut client, "type", "more-secret").says("a password").omits("more-secret");
+    assert_eq!(phone.get("password"), "hunter2more-secret");
+    assert!(phone.log(&["key"]).contains(&"key enter".into()));
+    assert_eq!(std::fs::read_dir(phone.folder.path().join("files")).unwrap().count(), 0, "a file was left");
+}
+
+#[test]
+fn gestures_keys_and_apps() {
+    let (mut client, phone, _adb) = on_android(json!({ "scale": 2 }), json!({}));
+    let listing = client.call("list_elements", json!({}));
+    listing
+        .has("size", json!([706, 1568]))
+        .says(r#"button "Save" at 52,130 184x80"#)
+        .says(r#"checkbox "" ("agree") [unchecked]"#);
+    client.call("native_click", json!({ "x": 442, "y": 207, "count": 2 }));
+    client.call("native_click", json!({ "element": "agree", "hold_ms": 600 }));
+    client.call("act", json!({ "action": "swipe", "x": 353, "y": 784, "direction": "left", "distance": 131 }));
+    client.call("act", json!({ "action": "scroll", "direction": "down" }));
+    client.call("act", json!({ "action": "select", "element": "Small", "text": "large" }));
+    act(&mut client, "press", "Ctrl+A volume_up Home Back");
+    act(&mut client, "open", "orders://x?a=1&b='$(id)'");
+    let expected = [
+        "tap idle",
+        "tap idle",
+        "hold 600 agree",
+        "swipe 270 600 170 600",
+        "swipe 270 1000 270 200",
+        "tap size",
+        "tap Large",
+        "keys 113+29",
+        "key KEYCODE_VOLUME_UP",
+        "key 3",
+        "key KEYCODE_BACK",
+        "open orders://x?a=1&b='$(id)'",
+    ];
+    assert_eq!(phone.log(&["tap", "hold", "swipe", "key", "open"]), expected);
+    act(&mut client, "terminate_app", "com.example.orders");
+    client.call("list_elements", json!({})).omits("Save");
+    act(&mut client, "launch_app", "com.example.orders");
+    client.call("list_elements", json!({})).says("Save");
+
+    refused(&mut client, "terminate_app", "com.example.typo").says("not installed");
+    refused(&mut client, "launch_app", "x; reboot").says("not an app's id");
+    refused(&mut client, "open", "nobody://x").says("No app on the device opens");
+    client.refused("act", json!({ "action": "hover", "x": 1, "y": 1 })).says("cannot hover");
+    phone.set(json!({ "api": 30 }));
+    refused(&mut client, "press", "Ctrl+A").says("needs Android 13");
+    phone.set(json!({ "input_denied": true }));
+    client.refused("native_click", json!({ "x": 1, "y": 1 })).says("Security settings").omits("java");
+}
+
+#[test]
+fn a_turn_is_followed_and_its_settings_are_put_back_even_after_a_kill() {
+    let (mut client, phone, adb) = on_android(json!({}), json!({}));
+    phone.set(json!({ "turns": 1 }));
+    wait_until("the turn is seen", || {
+        client.verify(json!({ "max_images": 0, "timeout_ms": 0 })).data["size"] == json!([1200, 540])
+    });
+    client.refused("native_click", json!({ "x": 110, "y": 130 })).says("540x1200 to 1200x540");
+    save(&mut client, &phone).shows(&[Some(GREEN), None]);
+    let settings = || [phone.get("user_rotation"), phone.get("accelerometer_rotation")];
+    let reply = client.call("act", json!({ "action": "rotate", "text": "portrait", "max_images": 4 }));
+    assert_eq!(reply.has("changed", true).sizes(), [(540, 1200)], "{}", reply.text);
+    client.call("stop_buffer", json!({}));
+    assert_eq!(settings(), ["0", "1"]);
+    wait_until("nothing runs on the device", || phone.get("shells") == json!([]));
+
+    client = adb.client();
+    client.call("start_buffer", json!({ "target": "android" }));
+    act(&mut client, "rotate", "landscape");
+    assert_eq!(settings(), ["1", "0"]);
+    drop(client);
+    wait_until("all is as it was", || settings() == ["0", "1"] && phone.get("shells") == json!([]));
+}
+
+#[test]
+fn a_toast_is_never_called_absent_and_with_a_history_it_is_read() {
+    let wait = |text: &str, timeout: u32| json!({ "element": "Save", "wait_text": text, "timeout_ms": timeout });
+    let (mut client, phone, _adb) = on_android(json!({}), json!({}));
+    client.call("native_click", wait("Saved", 1800)).has("text_status", "unavailable").shows(&[Some(GREEN), None]);
+    phone.set(json!({ "toast_ms": 60_000 }));
+    client.call("native_click", wait("Saved", 500)).has("text_status", "unavailable");
+    client.verify(json!({ "wait_text_gone": "Saved", "timeout_ms": 0 })).says("cannot be told");
+    assert!(phone.log(&["uiautomator events"]).is_empty());
+    client.call("stop_buffer", json!({}));
+
+    phone.set(json!({ "toast_ms": 600, "toast": null }));
+    client.call("start_buffer", json!({ "target": "android", "text_history": true }));
+    // Each tap by text needs a dump, for which the listener pauses.
+    for _ in 0..2 {
+        let reply = save(&mut client, &phone);
+        assert_eq!(reply.says("toast: \"Saved\"").passing()[0]["text"], "Saved", "{}", reply.text);
+        client.verify(json!({ "wait_text": "saved" })).has("text_status", "appeared").says("gone at");
+    }
+    let again =
+        client.call("native_click", json!({ "element": "Do nothing", "wait_text": "Saved", "timeout_ms": 700 }));
+    again.has("text_status", "absent");
+}
+
+#[test]
+fn beside_another_tool_nothing_is_dumped_and_its_tap_is_seen() {
+    let (mut client, phone, _adb) = on_android(json!({ "automation_taken": true }), json!({}));
+    client.call("mark_action", json!({ "label": "tap Save" }));
+    assert!(phone.program(&["input", "tap", "110", "130"]).status.success());
+    wait_until("the toast has passed", || client.verify(json!({})).messages().ends_with(&[Some(GREEN), None]));
+    assert!(phone.log(&["uiautomator"]).is_empty());
+    client.refused("list_elements", json!({})).says("Another tool").omits("java");
+}
+
+#[test]
+fn crashes_are_events_and_a_secure_window_is_named() {
+    let (mut client, phone, _adb) = on_android(json!({}), json!({}));
+    client.click("Crash");
+    let check = |client: &mut Client| client.verify(json!({ "since": "start", "timeout_ms": 0 }));
+    wait_until("all three are there", || check(&mut client).data["events"].as_array().unwrap().len() == 3);
+    check(&mut client)
+        .says("crash: \"com.example.orders crashed: java.lang.IllegalStateException: no order\"")
+        .says("not responding (ANR): Input dispatching timed out (a, b)")
+        .says("SIGSEGV")
+        .omits("yesterday");
+    phone.set(json!({ "secure": true }));
+    wait_until("it is black", || check(&mut client).warns("blank"));
+    client.call("view_frame", json!({})).says("FLAG_SECURE");
+    client.call("list_elements", json!({})).says("No orders");
+    phone.set(json!({ "status": "Unseen" }));
+    client.call("list_elements", json!({})).says("Unseen");
+}
+
+#[test]
+fn a_device_that_falls_silent_or_is_unplugged_holds_up_no_call_and_is_taken_up_again() {
+    let (mut client, phone, adb) = on_android(json!({}), json!({}));
+    save(&mut client, &phone);
+    phone.set(json!({ "silent": true }));
+    client.verify(json!({ "timeout_ms": 0 })).has("settled", false).says("does not answer");
+    client.refused("native_click", json!({ "x": 1, "y": 1 })).says("does not answer");
+    phone.set(json!({ "silent": false, "plugged": false }));
+    await_source(&mut client, "lost");
+    client.verify(json!({ "since": "m1" })).shows(&[Some(GREEN), None]);
+    phone.set(json!({ "plugged": true }));
+    adb.plug_in(&phone);
+    await_source(&mut client, "live");
+    assert!(client.verify(json!({ "since": "m1" })).says("the device was gone").warns("gap"));
+    assert!(share_of(&save(&mut client, &phone).images()[0], GREEN, 300 * 56) > 0.75);
+}
+
+#[test]
+fn the_server_is_started_and_each_state_of_a_device_has_its_remedy() {
+    let (adb, target) = (Adb::reserve(), |name: &str| -> Value { json!({ "target": name, "timeout_ms": 200 }) });
+    let mut client = adb.client();
+    client.call("list_targets", json!({})).says("start_buffer starts the adb server");
+    client.refused("start_buffer", target("android")).says("No Android device").says("USB debugging");
+    let (first, second) = (Phone::new(json!({})), Phone::new(json!({ "authorized": false })));
+    adb.plug_in(&first);
+    adb.plug_in(&second);
+    client
+        .call("list_targets", json!({}))
+        .says(&format!("android:{} \"Sim Phone\"", first.serial))
+        .says("(unauthorized)");
+    client.refused("start_buffer", target("android")).says("Several").says(&second.serial);
+    client.refused("start_buffer", target("android:R58")).says("No device has the serial").says(&first.serial);
+    client.refused("start_buffer", target(&format!("android:{}", second.serial))).says("accept its prompt");
+    client.call("start_buffer", json!({ "target": "android", "env": [format!("ANDROID_SERIAL={}", first.serial)] }));
+    first.set(json!({ "plugged": false }));
+    await_source(&mut client, "lost");
+    client.refused("start_buffer", target(&format!("android:{}", first.serial))).says("offline").says("adb reconnect");
+    client
+        .refused("start_buffer", json!({ "target": "android", "env": ["ADB_SERVER_SOCKET=local:x"] }))
+        .says("tcp:<host>:<port>");
+}

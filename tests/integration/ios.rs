@@ -1,0 +1,81 @@
+//! The iOS simulator, against stand-ins for xcrun, AXe and idb.
+
+use serde_json::{Value, json};
+
+use crate::harness::phone::Phone;
+use crate::harness::{Client, share_of};
+
+fn with_driver(driver: &str, settings: Value) -> (Client, Phone) {
+    let phone = Phone::new(settings);
+    (Client::start_with(|command, _| phone.as_simulator(driver, command)), phone)
+}
+
+#[test]
+fn both_drivers_touch_in_points_and_type_what_was_given() {
+    for driver in ["axe", "idb"] {
+        let (mut client, phone) = with_driver(driver, json!({ "scale": 2, "name": "old text" }));
+        client.call("start_buffer", json!({ "target": "ios:iphone 16" })).has("source_size", json!([1080, 2400]));
+        client.call("list_elements", json!({})).says(r#"button "Save" at 52,130 184x80"#).says("[unchecked]");
+        client.call("native_click", json!({ "x": 442, "y": 207, "hold_ms": 500 }));
+        client.call("native_click", json!({ "element": "Add", "wait_text": "1 order" })).has("text_status", "appeared");
+        client.call("act", json!({ "action": "swipe", "x": 353, "y": 784, "direction": "left", "distance": 131 }));
+        client.call("act", json!({ "action": "fill", "element": "Name", "text": "--udid 'a' $b" }));
+        client.call("act", json!({ "action": "type", "element": "Password", "text": "hunter2" })).omits("hunter2");
+        client.call("act", json!({ "action": "press", "text": "Home Power" }));
+        assert_eq!([phone.get("name"), phone.get("password")], ["--udid 'a' $b", "hunter2"]);
+        let expected = [
+            "hold 0.5 idle",
+            "tap add",
+            "swipe 270 600 170 600",
+            "tap name",
+            "tap password",
+            "button home",
+            "button lock",
+        ];
+        assert_eq!(phone.log(&["tap", "hold", "swipe", "button"]), expected, "{driver}");
+    }
+}
+
+#[test]
+fn boxes_and_touches_are_right_when_the_app_or_the_simulator_or_both_are_turned() {
+    for driver in ["axe", "idb"] {
+        let (mut client, phone) = with_driver(driver, json!({}));
+        client.call("start_buffer", json!({ "target": "ios", "interval_ms": 10 }));
+        for (app, window) in [(1, 0), (3, 0), (0, 1), (0, 3), (1, 1), (3, 3)] {
+            phone.set(json!({ "turns": app, "window_turns": window }));
+            let image = client.call("view_frame", json!({})).images().remove(0);
+            let listing = client.call("list_elements", json!({ "query": "Do nothing" })).text;
+            let place = listing.rsplit(" at ").next().unwrap().split([',', ' ', 'x', '\n']);
+            let [x, y, width, height] = place.take(4).map(|n| n.parse().unwrap()).collect::<Vec<u32>>()[..] else {
+                panic!()
+            };
+            let button = image::imageops::crop_imm(&image, x, y, width, height).to_image();
+            assert!(share_of(&button, [103, 80, 164], width * height) > 0.7, "{driver} {app} {window}: {listing}");
+            client.call("native_click", json!({ "x": x + 4, "y": y + 4 }));
+        }
+        assert_eq!(phone.log(&["tap"]), ["tap idle"; 6], "{driver}");
+    }
+}
+
+#[test]
+fn without_a_driver_it_records_and_opens_and_says_how_to_get_one() {
+    let (mut client, phone) = with_driver("none", json!({ "booted": 0 }));
+    client.refused("start_buffer", json!({ "target": "ios" })).says("xcrun simctl boot 0A1B");
+    phone.set(json!({ "booted": 2 }));
+    client.call("list_targets", json!({})).says("no input without AXe or idb").says("\"iPhone 17\"");
+    client.refused("start_buffer", json!({ "target": "ios" })).says("Several");
+    client.refused("start_buffer", json!({ "target": "ios:iPad" })).says("no simulator \"iPad\"");
+    client.call("start_buffer", json!({ "target": "ios:0a1b2c3d-0000-4000-8000-00000000000b" }));
+    client.refused("native_click", json!({ "x": 1, "y": 1 })).says("brew install");
+    let deed = |action: &str, text: &str| json!({ "action": action, "text": text });
+    client.call("act", deed("open", "orders://x?a=$b"));
+    for action in ["terminate_app", "terminate_app"] {
+        client.call("act", deed(action, "com.example.orders"));
+    }
+    assert_eq!((phone.get("running"), phone.log(&["open"])), (json!(false), vec!["open orders://x?a=$b".into()]));
+    client.call("act", deed("launch_app", "com.example.orders"));
+    assert_eq!(phone.get("running"), true);
+    client.refused("act", deed("terminate_app", "com.example.typo")).says("listapps");
+    client.refused("act", deed("launch_app", "--console")).says("not an app's id");
+    client.refused("act", deed("rotate", "landscape")).says("Cmd+Right");
+}
