@@ -52,6 +52,8 @@ pub(crate) enum Signal {
     Scrolled(Moment),
     /// The app's part of the frames is black from now on, for this reason and with this remedy; or it no longer is.
     BlackedOut(Option<String>),
+    /// Toasts come as events, except while elements are listed.
+    AnnouncesToasts,
     /// The screen changed, and if that was a toast, its text is neither announced nor in the element tree.
     UnheardChange(Moment),
     /// A `cli` command took over the screen.

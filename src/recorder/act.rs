@@ -47,6 +47,10 @@ impl Recorder {
             let _ = live.session.finish_drawing().await;
         }
         let text = if plan.began.is_none() { live.text_now(manner.awaits_text).await } else { None };
+        if manner.awaits_text && text.is_some() {
+            // Reading it may have taken seconds, and have paused a device's announcements.
+            let _ = live.session.finish_drawing().await;
+        }
         let at = plan.began.unwrap_or_else(Moment::now);
         live.keep_text_at(at, text);
         let is_text =

@@ -14,9 +14,11 @@ const SNAPSHOT_LIMIT: Duration = ms(1000);
 const LOOK_LIMIT: Duration = ms(4000);
 const MOST_SNAPSHOTS: usize = 16;
 
-/// An image's name is not drawn.
+/// An image's name is not drawn, and what a field holds does not count, though a phone may name the field by it.
 fn drawn(mut elements: Vec<Element>) -> Vec<Element> {
-    elements.retain(|element| element.role != "image");
+    elements.retain(|element| {
+        element.role != "image" && (element.role != "textbox" || element.value.as_ref() != Some(&element.text))
+    });
     elements
 }
 
@@ -52,6 +54,12 @@ pub struct Polled {
     looked: Option<Moment>,
     /// Some look met a part whose text cannot be read.
     pub has_unread: bool,
+    /// The last look did, as when a phone lists a dialog and nothing behind it.
+    is_partial: bool,
+    /// Lines that came with the first look after a partial one, or went with a partial one. They may have been there all
+    /// along.
+    uncovered: Vec<String>,
+    hidden: Vec<String>,
 }
 
 impl Polled {
@@ -64,7 +72,6 @@ impl Polled {
         let found = live.on_screen(if is_last { left.max(LOOK_LIMIT) } else { left }).await;
         self.failure = found.as_ref().err().map(|error| error.cause().to_owned());
         let Ok(current) = found else { return };
-        self.has_unread |= current.iter().any(|element| element.role == Element::UNREADABLE);
         if self.looked.replace(Moment::now()).is_none() {
             let at_mark = live.texts_at_marks.lock().iter().find(|(at, _)| *at == mark).map(|(_, lines)| lines.clone());
             self.see(at_mark.unwrap_or_else(|| current.clone()), mark, true);
@@ -74,17 +81,23 @@ impl Polled {
 
     /// Covering a text does not end it, so that uncovering an old one is not taken for its coming.
     fn see(&mut self, mut current: Vec<Element>, now: Moment, is_first: bool) {
+        let is_partial = current.iter().any(|element| element.role == Element::UNREADABLE);
+        let is_whole_again = std::mem::replace(&mut self.is_partial, is_partial) && !is_partial;
+        self.has_unread |= is_partial;
+        self.hidden.retain(|_| is_partial);
         for span in self.lines.iter_mut().filter(|span| span.gone.is_none()) {
             match current.iter().position(|line| line.text == span.line.text) {
                 Some(index) => drop(current.swap_remove(index)),
-                None => span.gone = Some(now),
+                None => {
+                    span.gone = Some(now);
+                    self.hidden.extend(is_partial.then(|| span.line.text.clone()));
+                }
             }
         }
-        let lines = current
-            .into_iter()
-            .filter(|new| is_first || !new.covered)
-            .map(|new| TextLine::new(new.text, Some(new.rect)));
-        self.lines.extend(lines.map(|line| TextSpan { line, shown: now, gone: None }));
+        for new in current.into_iter().filter(|new| is_first || !new.covered) {
+            self.uncovered.extend(is_whole_again.then(|| new.text.clone()));
+            self.lines.push(TextSpan { line: TextLine::new(new.text, Some(new.rect)), shown: now, gone: None });
+        }
     }
 
     pub fn answer(&self, wanted: &str, mark: Moment, study: &Study, toasts: &[TextSpan]) -> TextAnswer {
@@ -112,6 +125,11 @@ impl Polled {
                     "It was on screen at the first look, but without a text history its age is unknown.".into(),
                 )
             }
+            (None, TextAnswer::Appeared(matches))
+                if matches.iter().all(|found| self.uncovered.contains(&found.line)) =>
+            {
+                TextAnswer::Unavailable("It is on screen now, but may have been there before, behind a dialog.".into())
+            }
             (None, TextAnswer::Appeared(mut matches)) => {
                 let latest = study.last_change().filter(|&at| at > mark);
                 matches.iter_mut().for_each(|found| found.shown = latest.map_or(found.shown, |at| at.min(found.shown)));
@@ -124,6 +142,9 @@ impl Polled {
     pub fn answer_gone(&self, wanted: &str, mark: Moment, toasts: &[TextSpan], has_unread: bool) -> GoneAnswer {
         match (&self.failure, text_wait::answer_gone(&[&self.lines, toasts].concat(), wanted, mark)) {
             (Some(why), _) => GoneAnswer::Unavailable(why.clone()),
+            (None, GoneAnswer::Gone(found)) if self.hidden.contains(&found.line) => {
+                GoneAnswer::Unavailable("A dialog is open, and what is behind it cannot be read.".into())
+            }
             (None, GoneAnswer::NeverThere) if has_unread => {
                 GoneAnswer::Unavailable("A pop-up's or a toast's text cannot be read.".into())
             }

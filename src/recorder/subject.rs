@@ -78,7 +78,7 @@ impl Subject {
                     silence = Some(Error::new(NO_PICTURE));
                 }
             }
-            if wants_text && recording.tape().texts.is_none() && !self.has_heard_the_text() {
+            if wants_text && recording.tape().texts.is_none() && !self.should_listen(deadline) {
                 polled.update(&self.live, self.mark.at, deadline, is_confirming).await;
             }
             let (began, mut changes) = (Moment::now(), recording.changes());

@@ -53,6 +53,7 @@ pub struct Tape {
     pub source: Source,
     /// Why the frames do not show what is on screen.
     blacked_out: Option<String>,
+    pub announces_toasts: bool,
     /// When the screen last changed while toasts were not announced.
     pub unheard_change: Option<Moment>,
     /// `None` without a text history.
@@ -90,6 +91,7 @@ impl Tape {
             undecodable: None,
             source: Source::Starting,
             blacked_out: None,
+            announces_toasts: false,
             unheard_change: None,
             texts: None,
             events: Log::new(1000),
@@ -196,6 +198,7 @@ impl Tape {
             Signal::CursorMoved(at) => self.cursor_moved = Some(at),
             Signal::Scrolled(at) => self.scrolls.push(at, at),
             Signal::BlackedOut(why) => self.blacked_out = why,
+            Signal::AnnouncesToasts => self.announces_toasts = true,
             Signal::UnheardChange(at) => self.unheard_change = self.unheard_change.max(Some(at)),
             Signal::BecameInteractive => self.is_interactive = true,
             Signal::Dialog(dialog) => self.show_dialog(dialog.map(masked), now),

@@ -9,6 +9,10 @@ use crate::model::{Event, EventKind, Moment, TextLine, TextSpan, ms};
 
 /// Android's long toast, with its fades.
 pub const LONGEST: Duration = ms(4200);
+/// Its short one, less its fades. A pressed button or a label that passes at the same time does not last so long.
+const SHORTEST: Duration = ms(1200);
+/// How long after an action a toast is more likely than not to have come.
+const LIKELY: Duration = ms(2000);
 /// How far apart an announcement and its toast's first frame may be.
 const APART: Duration = ms(700);
 
@@ -17,11 +21,15 @@ impl Subject {
         self.live.recording.tape().events.since(from).filter(|event| event.kind == EventKind::Toast).cloned().collect()
     }
 
-    /// If so, there is no need to list elements, during which no toast is announced.
-    pub(super) fn has_heard_the_text(&self) -> bool {
-        let wanted = self.ask.wait_text.as_deref().filter(|_| self.ask.wait_text_gone.is_none()).map(fold);
-        wanted
-            .is_some_and(|wanted| self.announced(self.mark.at).iter().any(|toast| fold(&toast.text).contains(&wanted)))
+    /// No toast is announced while elements are listed. So that is put off while one is likely, and not done at all once
+    /// the awaited one has come.
+    pub(super) fn should_listen(&self, deadline: Moment) -> bool {
+        let Some(wanted) = self.ask.wait_text.as_deref().filter(|_| self.ask.wait_text_gone.is_none()) else {
+            return false;
+        };
+        let is_early =
+            self.live.recording.tape().announces_toasts && Moment::now() < deadline.min(self.mark.done + LIKELY);
+        is_early || self.announced(self.mark.at).iter().any(|toast| fold(&toast.text).contains(&fold(wanted)))
     }
 
     /// Those that may have been on screen since the mark. A new one counts only once the screen has changed with it.
@@ -40,13 +48,13 @@ impl Subject {
         announced.iter().filter(is_drawn).map(span).collect()
     }
 
-    /// The passing state that began with an announcement. A pressed button does so too, but does not last.
+    /// The passing state that began with an announcement.
     fn state_at(&self, at: Moment, now: Moment) -> Option<State> {
         let from = if at > self.mark.at { (at - APART).max(self.mark.at) } else { at - APART };
         let question = self.question(from, now);
         let excerpt = self.live.recording.tape().history.ask(question);
         let fits = |state: &State| {
-            state.kind == Kind::Held && state.during.start <= at + APART && state.during.length() >= ms(150)
+            state.kind == Kind::Held && state.during.start <= at + APART && state.during.length() >= SHORTEST
         };
         excerpt.study().states(&NoFilm, &[]).into_iter().filter(fits).max_by_key(|state| state.during.length())
     }

@@ -103,10 +103,13 @@ fn screenshots_stand_in_for_a_stream_that_fails_or_cannot_be_decoded() {
 
 #[test]
 fn text_arrives_as_typed_or_not_at_all() {
-    let (mut client, phone, _adb) = on_android(json!({ "name": "old text" }), json!({}));
+    let (mut client, phone, _adb) = on_android(json!({ "name": "old text", "api": 31 }), json!({}));
+    refused(&mut client, "press", "Ctrl+A").says("needs Android 13");
     let text = r#"it's "a" $HOME `id` \n; touch x & %s 100%% s <>|*?~#(){}[]! -d  "#.repeat(5);
     client.call("act", json!({ "action": "type", "element": "Name", "text": "!" }));
     assert_eq!(phone.get("name"), "old text!");
+    let typed = client.call("act", json!({ "action": "fill", "text": "Milk", "wait_text": "Milk", "timeout_ms": 500 }));
+    assert_ne!(typed.data["text_status"], "appeared", "what a field holds is no result");
     act(&mut client, "fill", &text);
     assert_eq!(phone.get("name"), *text);
     refused(&mut client, "fill", "Grüße").says("outside ASCII").omits("java");
@@ -159,8 +162,6 @@ fn gestures_keys_and_apps() {
     refused(&mut client, "launch_app", "x; reboot").says("not an app's id");
     refused(&mut client, "open", "nobody://x").says("No app on the device opens");
     client.refused("act", json!({ "action": "hover", "x": 1, "y": 1 })).says("cannot hover");
-    phone.set(json!({ "api": 30 }));
-    refused(&mut client, "press", "Ctrl+A").says("needs Android 13");
     phone.set(json!({ "input_denied": true }));
     client.refused("native_click", json!({ "x": 1, "y": 1 })).says("Security settings").omits("java");
 }
@@ -200,17 +201,38 @@ fn a_toast_is_never_called_absent_and_with_a_history_it_is_read() {
     assert!(phone.log(&["uiautomator events"]).is_empty());
     client.call("stop_buffer", json!({}));
 
-    phone.set(json!({ "toast_ms": 600, "toast": null }));
+    phone.set(json!({ "toast_ms": 2000, "saving_ms": 400, "toast": null, "dump_ms": 1200 }));
     client.call("start_buffer", json!({ "target": "android", "text_history": true }));
-    // Each tap by text needs a dump, for which the listener pauses.
-    for _ in 0..2 {
-        let reply = save(&mut client, &phone);
-        assert_eq!(reply.says("toast: \"Saved\"").passing()[0]["text"], "Saved", "{}", reply.text);
-        client.verify(json!({ "wait_text": "saved" })).has("text_status", "appeared").says("gone at");
+    // The listener pauses for the dump before the mark, and no dump after it may deafen it.
+    let tap = json!({ "x": 110, "y": 130, "wait_text": "saved" });
+    client.call("native_click", tap).has("text_status", "appeared").says("still there");
+    let reply = client.verify(json!({ "wait_text_gone": "Saved" }));
+    reply.says("is gone at").says("toast: \"Saved\"");
+    assert_eq!(reply.messages().last(), Some(&None));
+    assert!(reply.passing().iter().any(|state| state["text"] == "Saved"), "{}", reply.text);
+    let again = json!({ "element": "Do nothing", "wait_text": "Saved", "timeout_ms": 700 });
+    client.call("native_click", again).has("text_status", "absent");
+}
+
+#[test]
+fn text_behind_a_dialog_has_neither_gone_nor_come() {
+    let (mut client, _phone, _adb) = on_android(json!({}), json!({}));
+    client.call("native_click", json!({ "element": "Small", "wait_text_gone": "No orders" })).says("cannot be told");
+    client
+        .call("native_click", json!({ "element": "Large", "wait_text": "No orders" }))
+        .has("text_status", "unavailable");
+}
+
+#[test]
+fn video_that_is_numbered_for_reordering_is_decoded_without_a_break() {
+    for profile in ["numbered main", "numbered high"] {
+        let (mut client, phone, _adb) = on_android(json!({ "profile": profile, "motion": 30 }), json!({}));
+        await_source(&mut client, "live");
+        let mut frame =
+            || client.call("view_frame", json!({})).data["frame"].as_str().unwrap()[1..].parse::<u32>().unwrap();
+        wait_until("many frames have come", || frame() > 25);
+        assert_eq!(phone.log(&["screenrecord"]).len(), 1, "{profile}");
     }
-    let again =
-        client.call("native_click", json!({ "element": "Do nothing", "wait_text": "Saved", "timeout_ms": 700 }));
-    again.has("text_status", "absent");
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn both_drivers_touch_in_points_and_type_what_was_given() {
         client.call("native_click", json!({ "x": 442, "y": 207, "hold_ms": 500 }));
         client.call("native_click", json!({ "element": "Add", "wait_text": "1 order" })).has("text_status", "appeared");
         client.call("act", json!({ "action": "swipe", "x": 353, "y": 784, "direction": "left", "distance": 131 }));
-        client.call("act", json!({ "action": "fill", "element": "Name", "text": "--udid 'a' $b" }));
+        client.call("act", json!({ "action": "fill", "x": 200, "y": 268, "text": "--udid 'a' $b" }));
         client.call("act", json!({ "action": "type", "element": "Password", "text": "hunter2" })).omits("hunter2");
         client.call("act", json!({ "action": "press", "text": "Home Power" }));
         assert_eq!([phone.get("name"), phone.get("password")], ["--udid 'a' $b", "hunter2"]);

@@ -31,7 +31,7 @@ impl Automation {
                 break client;
             }
         };
-        let began = Moment::now();
+        let mut tries = 1..3;
         loop {
             // The terminal as its file leaves none on the device.
             let output = screen.shell.text("uiautomator dump /dev/tty", DUMP_LIMIT).await?;
@@ -39,7 +39,7 @@ impl Automation {
                 return Ok(nodes);
             }
             // The last client may still be leaving, or a window coming.
-            if Moment::now() - began > ms(2000) {
+            if tries.next().is_none() || output.contains("idle state") {
                 return Err(explain(&output));
             }
             sleep(ms(300)).await;

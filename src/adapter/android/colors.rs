@@ -1,10 +1,5 @@
 //! From a video's brightness and colour differences to red, green and blue.
 
-use h264_reader::nal::sps::SeqParameterSet;
-use h264_reader::rbsp::{BitReader, decode_nal};
-
-use super::units::nal_units;
-
 /// Factors in 256ths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colors {
@@ -23,7 +18,7 @@ impl Default for Colors {
 }
 
 impl Colors {
-    fn new(is_709: bool, is_full_range: bool) -> Self {
+    pub fn new(is_709: bool, is_full_range: bool) -> Self {
         let (red, blue) = if is_709 { (0.2126, 0.0722) } else { (0.299, 0.114) };
         let (black, luma, chroma) = if is_full_range { (0, 1.0, 1.0) } else { (16, 255.0 / 219.0, 255.0 / 224.0) };
         let (by_v, by_u, green) = (2.0 * (1.0 - red) * chroma, 2.0 * (1.0 - blue) * chroma, 1.0 - red - blue);
@@ -36,18 +31,6 @@ impl Colors {
             green_by_v: fixed(by_v * red / green),
             blue_by_u: fixed(by_u),
         }
-    }
-
-    /// Those that a picture's parameter set declares, if it has one. Encoders differ, and the decoder does not tell.
-    pub fn declared(picture: &[u8]) -> Option<Self> {
-        let (_, rest) =
-            nal_units(picture).take(3).find(|(_, unit)| unit.first().is_some_and(|header| header & 0x1f == 7))?;
-        let unit = &rest[..nal_units(rest).next()?.0];
-        let unit = &unit[..=unit.iter().rposition(|&byte| byte != 0)?];
-        let parameters = SeqParameterSet::from_bits(BitReader::new(&*decode_nal(unit).ok()?)).ok()?;
-        let signal = parameters.vui_parameters?.video_signal_type?;
-        let is_709 = signal.colour_description.is_some_and(|colors| colors.matrix_coefficients == 1);
-        Some(Self::new(is_709, signal.video_full_range_flag))
     }
 
     pub fn rgb(&self, y: i32, u: u8, v: u8) -> [u8; 3] {

@@ -14,7 +14,7 @@ use super::screen::{Feed, Screen};
 use super::shell::{QUICK, Shell, refusal, word};
 use super::{crashes, input, recording};
 use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
-use crate::adapter::{Options, Sink};
+use crate::adapter::{Options, Signal, Sink};
 use crate::model::text::quote;
 use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Result, Size, ms};
 
@@ -25,6 +25,7 @@ pub struct Device {
     screen: Arc<Screen>,
     automation: Arc<Automation>,
     hears_toasts: bool,
+    api_level: u32,
     rotation: Rotation,
     tasks: Mutex<Option<AbortOnDropHandle<()>>>,
 }
@@ -35,6 +36,9 @@ impl Device {
         let (screen, automation) = (Arc::new(Screen::new(shell, sink, display?)), Arc::new(Automation::default()));
         let (hears_toasts, interval, level) =
             (options.text_history == Some(true), options.interval, level?.parse().unwrap_or(0));
+        if hears_toasts {
+            screen.sink.send(Signal::AnnouncesToasts);
+        }
         let (own, listener) = (screen.clone(), automation.clone());
         let tasks = tokio::spawn(async move {
             let toasts = async {
@@ -45,7 +49,7 @@ impl Device {
             tokio::join!(recording::record(&own, interval, level), crashes::follow(&own), toasts);
         });
         let tasks = Mutex::new(Some(AbortOnDropHandle::new(tasks)));
-        Ok(Self { screen, automation, hears_toasts, rotation: Rotation::default(), tasks })
+        Ok(Self { screen, automation, hears_toasts, api_level: level, rotation: Rotation::default(), tasks })
     }
 
     async fn order(&self, commands: impl IntoIterator<Item = String>) -> Result<()> {
@@ -134,11 +138,15 @@ impl Phone for Device {
     }
 
     async fn press(&self, chords: &[Chord]) -> Result<()> {
-        self.order(input::keys(chords)?).await.map_err(|error| match error.cause().contains("keycombination") {
-            true => Error::new("This device cannot press keys together, which needs Android 13.")
-                .next("Use `fill` to replace a text."),
-            false => error,
-        })
+        let commands = input::keys(chords)?;
+        // Android 12 has the command, but drops the modifiers without a word.
+        if self.api_level < 33 && commands.iter().any(|command| command.starts_with("input keycombination")) {
+            return Err(Error::new(
+                "This device cannot press keys together, which needs Android 13. Nothing was pressed.",
+            )
+            .next("Use `fill` to replace a text."));
+        }
+        self.order(commands).await
     }
 
     async fn command(&self, action: &Action) -> Result<()> {

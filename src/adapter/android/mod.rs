@@ -9,6 +9,7 @@ mod display;
 mod hierarchy;
 mod input;
 mod painter;
+mod parameters;
 mod recording;
 mod rotation;
 mod screen;

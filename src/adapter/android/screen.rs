@@ -55,6 +55,8 @@ pub struct Screen {
     proven: Mutex<Moment>,
     /// Why the device did not answer when it was last asked.
     silence: Mutex<Option<Error>>,
+    /// The fingerprint of the last screenshot that became a frame.
+    last_shot: Mutex<Option<u128>>,
     /// Since when pictures are being skipped.
     skipping: Mutex<Option<Moment>>,
 }
@@ -75,6 +77,7 @@ impl Screen {
             due: Mutex::default(),
             proven: Mutex::new(Moment::now()),
             silence: Mutex::default(),
+            last_shot: Mutex::default(),
             skipping: Mutex::default(),
         }
     }
@@ -111,7 +114,7 @@ impl Screen {
 
     /// In the display's size.
     pub async fn screenshot(&self) -> Result<Picture> {
-        let known = self.display.lock().clone();
+        let (began, known) = (Moment::now(), self.display.lock().clone());
         let mut shot = self.activity.shoot(known.screenshot(&self.shell)).await?;
         if shot.size() != known.size {
             let display = Display::probe(&self.shell).await?;
@@ -123,8 +126,12 @@ impl Screen {
             *self.display.lock() = display;
         }
         self.note_blackness(painter::is_blacked_out(shot.size(), |x, y| shot.image()[(x as u32, y as u32)].0));
-        self.sink.send(Signal::UnheardChange(Moment::now()));
-        Ok(Picture::raw(shot))
+        let picture = Picture::raw(shot);
+        let last = self.last_shot.lock().replace(picture.fingerprint());
+        if last != *self.last_shot.lock() && self.hearing_from.lock().is_none_or(|from| began < from) {
+            self.sink.send(Signal::UnheardChange(began));
+        }
+        Ok(picture)
     }
 
     fn note_blackness(&self, is_blacked_out: bool) {
@@ -178,7 +185,7 @@ impl Screen {
             return Ok(());
         }
         self.pulse().await.or_else(|error| if is_lost() { Ok(()) } else { Err(error) })?;
-        self.check_stream().await;
+        self.check_stream().await?;
         let is_current = |feed: &Feed| match feed {
             Feed::Interrupted(..) => false,
             Feed::Stream(pending) => pending.is_none_or(|arrived| arrived > asked),
@@ -190,24 +197,27 @@ impl Screen {
     }
 
     /// A still screen and a dead stream are both silent. So before silence is believed, a screenshot is compared.
-    async fn check_stream(&self) {
+    async fn check_stream(&self) -> Result<()> {
         let (now, delay, proven) = (Moment::now(), self.delay.lock().most(), *self.proven.lock());
         let is_overdue = self.due.lock().is_some_and(|due| now - due > delay + ms(250));
         if now - proven < if is_overdue { ms(400) } else { LONG_SILENCE } {
-            return;
+            return Ok(());
         }
         let (painter, display) = (self.painter.lock().clone(), self.display.lock().clone());
-        let Some(painter) = painter.filter(|_| self.is_streaming()) else { return };
-        let Ok(Ok(shot)) = timeout(QUICK, display.screenshot(&self.shell)).await else { return };
+        let Some(painter) = painter.filter(|_| self.is_streaming()) else { return Ok(()) };
+        let stuck = |_| Error::new("The device gives neither video nor a screenshot.").next("Restart it.");
+        // One that is refused is that of a secure window, which the frames tell of.
+        let Ok(shot) = timeout(QUICK, display.screenshot(&self.shell)).await.map_err(stuck)? else { return Ok(()) };
         if !tokio::task::spawn_blocking(move || painter.lock().is_unlike(&shot)).await.unwrap_or(false) {
             *self.proven.lock() = now;
-            return;
+            return Ok(());
         }
         // The change may have come only just now.
         tokio::time::sleep(delay).await;
         if *self.proven.lock() == proven && *self.feed.borrow() == Feed::Stream(None) {
             self.disprove(proven, &End::Stalled);
         }
+        Ok(())
     }
 
     pub fn pending(&self, arrived: Option<Moment>) {

@@ -8,8 +8,8 @@ use openh264::formats::YUVSource;
 use parking_lot::Mutex;
 use tokio::time::timeout;
 
-use super::colors::Colors;
 use super::painter::{Painted, Painter, Plane};
+use super::parameters;
 use super::shell::Job;
 use super::units::{Splitter, Unit};
 use crate::model::text::quote_up_to;
@@ -91,8 +91,7 @@ pub async fn play(mut job: Job, painter: Arc<Mutex<Painter>>, silence: Duration,
             let is_fleeting = is_fleeting && last_arrival - arrived < ms(50);
             let is_wanted = !is_fleeting || lag < BEHIND || arrived - last_shown >= WHILE_BEHIND;
             let (decoder, painter) = (decoder.clone(), painter.clone());
-            let work =
-                move || decode(&mut decoder.lock(), &mut painter.lock(), &unit, is_wanted.then_some(is_fleeting));
+            let work = move || decode(&mut decoder.lock(), &mut painter.lock(), unit, is_wanted.then_some(is_fleeting));
             match tokio::task::spawn_blocking(work).await {
                 Ok(Ok(Some(painted))) => {
                     let is_letterboxed = painted.as_ref().map_or(was_letterboxed, |painted| painted.is_letterboxed);
@@ -126,10 +125,10 @@ pub async fn play(mut job: Job, painter: Arc<Mutex<Painter>>, silence: Duration,
 fn decode(
     decoder: &mut Decoder,
     painter: &mut Painter,
-    unit: &Unit,
+    mut unit: Unit,
     is_fleeting: Option<bool>,
 ) -> Result<Option<Option<Painted>>, End> {
-    painter.colors = Colors::declared(&unit.bytes).unwrap_or(painter.colors);
+    painter.colors = parameters::read_and_relabel(&mut unit.bytes).unwrap_or(painter.colors);
     // A picture that the decoder holds back would be shown late, or never.
     let video = decoder.decode(&unit.bytes).ok().flatten().ok_or(End::Undecodable)?;
     let ((width, height), (y, u, v)) = (video.dimensions(), video.strides());

@@ -16,10 +16,15 @@ pub fn is_wide(size: Size) -> bool {
 }
 
 impl Mapping {
-    /// Those that the two shapes allow. A phone is not held upside down.
+    /// Those that the two shapes allow. A phone is not held upside down, and an app in a window has none.
     pub fn candidates(from: Size, to: Size) -> Vec<Self> {
         let turns: &[u8] = if is_wide(from) == is_wide(to) { &[0] } else { &[1, 3] };
-        turns.iter().map(|&turns| Self { from, to, turns }).collect()
+        let shape = |size: Size| f64::from(size.width.max(size.height)) / f64::from(size.width.min(size.height));
+        turns
+            .iter()
+            .filter(|_| (shape(from) / shape(to) - 1.0).abs() < 0.02)
+            .map(|&turns| Self { from, to, turns })
+            .collect()
     }
 
     pub fn inverse(self) -> Self {

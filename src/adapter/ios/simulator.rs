@@ -54,8 +54,8 @@ impl Camera {
 }
 
 fn unoriented() -> Error {
-    Error::new("The app or the simulator is turned, and which way cannot be told from this screen. Nothing was done.")
-        .next("Turn the simulator to match the app (Cmd+Right in its window), and use AXe rather than idb.")
+    Error::new("The app is turned against the simulator or fills only a part of it, and how cannot be told. Nothing was done.")
+        .next("Make the app full-screen, turn the simulator to match it (Cmd+Right in its window), and use AXe rather than idb.")
 }
 
 impl Simulator {

@@ -40,6 +40,7 @@ fn node(json: &Value, depth: usize) -> Node {
         "PopUpButton" | "ComboBox" => "combobox",
         "Image" => "image",
         "Heading" => "heading",
+        "Alert" | "Sheet" => "dialog",
         "Application" => return Node { depth, role: "group", rect: frame_of(json), ..Node::default() },
         _ => "text",
     };
@@ -64,6 +65,6 @@ fn node(json: &Value, depth: usize) -> Node {
         value: (is_field || role != "switch" && !value.is_empty()).then_some(value),
         states: states.into_iter().filter(|&(_, holds)| holds).map(|(state, _)| state).collect(),
         rect: frame_of(json),
-        is_interactive: !matches!(role, "text" | "image" | "heading"),
+        is_interactive: !matches!(role, "text" | "image" | "heading" | "dialog"),
     }
 }

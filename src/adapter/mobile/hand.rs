@@ -6,7 +6,7 @@ use super::tree::Item;
 use super::{Mobile, Phone, Touch, cannot};
 use crate::adapter::Signal;
 use crate::model::text::{fold, quote};
-use crate::model::{Action, Button, Chord, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
+use crate::model::{Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
 
 const SWIPE: Duration = ms(250);
 /// Slow enough that the view is not flung on.
@@ -102,15 +102,15 @@ impl<P: Phone> Mobile<P> {
     /// Also tells which control was touched, if that is known, so that its ripple is no change.
     async fn tap(&self, at: Point, count: u8) -> Result<()> {
         let control = self.at_hand().and_then(|reading| {
-            let under = reading.items.iter().map(|item| &item.element);
-            under
-                .filter(|element| element.interactive && element.rect.contains(at))
-                .map(|element| element.rect)
-                .next_back()
+            let mut elements = reading.items.iter().map(|item| &item.element);
+            elements.rfind(|element| element.interactive && element.rect.contains(at)).cloned()
         });
         self.touch(Touch::Tap(at, count)).await?;
         // A tappable panel is a scene, not a control.
-        if let Some(rect) = control.filter(|rect| rect.area() * 4 < self.phone.size().area()) {
+        if let Some(Element { handle, rect, .. }) =
+            control.filter(|control| control.rect.area() * 4 < self.phone.size().area())
+        {
+            *self.tapped.lock() = Some(handle);
             for late in [Duration::ZERO, self.phone.delay()] {
                 self.sink.send(Signal::ControlTouched(Moment::now() + late, rect));
             }
@@ -143,8 +143,9 @@ impl<P: Phone> Mobile<P> {
             reading => reading,
         };
         let items = reading.as_ref().map(|reading| reading.items.as_slice());
-        let meant = |item: &&Item| field.map_or(item.is("focused"), |field| item.element.handle == *field);
-        let item = items.and_then(|items| items.iter().find(meant)).filter(|item| item.length.is_some());
+        let find = |handle: &Handle| reading.as_ref()?.item(handle);
+        let focused = || items?.iter().find(|item| item.is("focused")).or_else(|| find(self.tapped.lock().as_ref()?));
+        let item = field.map_or_else(focused, find).filter(|item| item.length.is_some());
         let is_password = |item: &Item| item.element.role == "password";
         if !text.is_empty() && item.map_or_else(|| items.is_none_or(|items| items.iter().any(is_password)), is_password)
         {

@@ -26,6 +26,8 @@ pub struct Mobile<P> {
     reader: tokio::sync::Mutex<()>,
     /// When the last input was done.
     acted: Mutex<Option<Moment>>,
+    /// The control that the last input tapped. It stands in for the focus where a tree does not tell that.
+    pub(super) tapped: Mutex<Option<Handle>>,
 }
 
 pub(super) struct Reading {
@@ -50,7 +52,14 @@ fn exceeds_caret(area: Rect) -> bool {
 
 impl<P: Phone> Mobile<P> {
     pub fn new(phone: P, sink: Sink) -> Self {
-        Self { phone, sink, last: Mutex::default(), reader: tokio::sync::Mutex::default(), acted: Mutex::default() }
+        Self {
+            phone,
+            sink,
+            last: Mutex::default(),
+            reader: tokio::sync::Mutex::default(),
+            acted: Mutex::default(),
+            tapped: Mutex::default(),
+        }
     }
 
     /// The last reading, unless the screen has changed where it `matters`.
@@ -96,6 +105,7 @@ impl<P: Phone> Mobile<P> {
         self.phone.activity().await_shot(false, ms(3000)).await;
         let note = || (*self.last.lock(), *self.acted.lock()) = (None, Some(Moment::now()));
         note();
+        *self.tapped.lock() = None;
         let outcome = input.await;
         note();
         outcome
@@ -129,7 +139,8 @@ impl<P: Phone> Session for Mobile<P> {
     }
 
     async fn elements_at_hand(&self) -> Option<Vec<Element>> {
-        self.at_hand().map(|reading| reading.elements())
+        // Another tool may have acted since, so nothing less than the frames will do.
+        self.still_true(Duration::ZERO, |_, _| true).map(|reading| reading.elements())
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {

@@ -102,7 +102,18 @@ pub fn items(mut nodes: Vec<Node>, screen: Size) -> Vec<Item> {
             length: node.is_field().then(|| node.value.as_ref().map_or(0, |value| value.chars().count())),
         }
     };
-    listed.map(item).collect()
+    let behind = is_dialog(&nodes, screen).then(|| {
+        let element = Element::new(Handle("behind".into()), Element::UNREADABLE, "", screen.bounds());
+        Item { element: Element { aliases: vec!["behind the dialog".into()], ..element }, free: None, length: None }
+    });
+    listed.map(item).chain(behind).collect()
+}
+
+/// A dialog or a sheet is all that is listed while it is open. A window that the keyboard shortens keeps its corner.
+fn is_dialog(nodes: &[Node], screen: Size) -> bool {
+    let (width, height) = (screen.width as i32, screen.height as i32);
+    let floats = |root: &Node| root.rect.y > height / 10 || root.rect.x > width / 50 && root.rect.y > height / 50;
+    nodes.first().is_some_and(floats) || nodes.iter().any(|node| node.role == "dialog")
 }
 
 fn role_of(node: &Node) -> &'static str {
@@ -135,7 +146,8 @@ mod tests {
     }
 
     fn listed(nodes: Vec<Node>) -> Vec<Item> {
-        items(nodes, Size::new(1000, 2000))
+        let root = Node { role: "group", rect: Rect::new(0, 0, 1000, 2000), ..Node::default() };
+        items([vec![root], nodes].concat(), Size::new(1000, 2000))
     }
 
     #[test]
