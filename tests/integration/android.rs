@@ -39,9 +39,18 @@ fn a_short_toast_is_caught_in_its_own_colour_in_both_profiles() {
             .filter(|pixel| pixel.0.iter().zip(GREEN).all(|(a, b)| a.abs_diff(b) <= 5))
             .count();
         assert!(exact > 10_000, "{profile}: {exact}");
-        // Neither the ripple nor the key frames that it brings are a change.
+        // A ripple is no change.
         client.call("native_click", json!({ "element": "Do nothing", "timeout_ms": 900 })).has("changed", false);
         client.call("native_click", json!({ "element": "Add", "wait_text": "1 order" })).has("text_status", "appeared");
+    }
+}
+
+#[test]
+fn key_frames_of_a_still_screen_are_no_change() {
+    let (mut client, _phone, _adb) = on_android(json!({ "profile": "high", "scale": 2 }), json!({}));
+    // Every fifth picture is one, and each tap brings two.
+    for _ in 0..3 {
+        client.call("native_click", json!({ "element": "Do nothing", "timeout_ms": 800 })).has("changed", false);
     }
 }
 

@@ -1,14 +1,21 @@
 //! From decoded video to frames. Only the tiles that changed are converted, and frames share the others.
 
+use std::time::Duration;
+
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 
 use super::colors::Colors;
 use crate::adapter::mosaic::{Grain, SIDE, Tiles, places};
-use crate::model::{Moment, Picture, Pixels, Rect, Size};
+use crate::model::{Moment, Picture, Pixels, Rect, Size, ms};
 
 /// Levels by which a codec's output wanders where nothing has changed.
 const NOISE: u8 = 2;
+/// A key frame draws a still screen anew, and gets its edges a little different. So a tile that is at rest has changed
+/// only if the mean of some square has, by more than this: each a side and a level, for brightness and for colour.
+const REDRAWN: [[(usize, i32); 2]; 2] = [[(4, 20), (16, 3)], [(4, 12), (8, 3)]];
+/// Until a tile has been still this long, the end of a fade and the encoder's touching up must get through.
+const REST: Duration = ms(500);
 
 /// Brightness, or at half the size a colour difference.
 #[derive(Clone, Copy)]
@@ -24,6 +31,10 @@ pub struct Painter {
     shown: [Vec<u8>; 3],
     /// `None` for a tile that is not painted yet.
     grains: Vec<Option<Grain>>,
+    /// When each tile last changed.
+    stirred: Vec<Moment>,
+    /// The next picture is a frame even if it is like the last.
+    is_frame_owed: bool,
     tiles: Tiles,
 }
 
@@ -52,8 +63,18 @@ impl Painter {
             colors: Colors::default(),
             shown,
             grains: places(size).map(|_| None).collect(),
+            stirred: places(size).map(|_| Moment::default()).collect(),
+            is_frame_owed: false,
             tiles: Tiles::new(size),
         }
+    }
+
+    /// Goes on with a new stream if it is for the same size, so that its first key frame is no change.
+    pub fn restart(&mut self, size: Size) {
+        if size != self.size {
+            *self = Self::new(size);
+        }
+        (self.is_frame_owed, self.colors) = (true, Colors::default());
     }
 
     /// A video of another `size` than the display's is scaled to it. While much moves and the next picture is already
@@ -68,15 +89,20 @@ impl Painter {
             let plane = |index: usize| Some(Plane { levels: scaled[index].as_deref()?, stride: self.stride(index) });
             [plane(0)?, plane(1)?, plane(2)?]
         };
-        let is_new: Vec<bool> = places(self.size)
-            .zip(&self.grains)
-            .map(|(place, grain)| grain.is_none() || self.differs(planes, place))
-            .collect();
+        let is_new = |(index, place): (usize, Rect)| {
+            let is_at_rest = || at - self.stirred[index] > REST;
+            self.grains[index].is_none()
+                || self.differs(planes, place) && !(is_at_rest() && self.is_only_redrawn(planes, place))
+        };
+        let is_new: Vec<bool> = places(self.size).enumerate().map(is_new).collect();
         let is_rushing = is_fleeting && is_new.iter().filter(|&&is_new| is_new).count() * 5 > is_new.len();
-        let (mut changed, mut is_same, mut rgb) = (None, true, Vec::with_capacity(SIDE * SIDE));
+        let mut changed = std::mem::take(&mut self.is_frame_owed).then(|| self.size.bounds());
+        let (mut is_same, mut rgb) = (changed.is_none(), Vec::with_capacity(SIDE * SIDE));
         for (index, place) in places(self.size).enumerate() {
             if is_new[index] {
                 self.take(planes, place);
+                // A first picture is no motion.
+                self.stirred[index] = if self.grains[index].is_some() { at } else { Moment::default() };
                 changed = Some(changed.map_or(place, |area: Rect| area.union(place)));
             } else if self.grains[index] == Some(Grain::Fine) {
                 continue;
@@ -108,6 +134,25 @@ impl Painter {
             (top..top + height).any(|y| {
                 let pairs = plane.levels[y * plane.stride + x..][..width].iter().zip(self.row(index, x, y, width));
                 pairs.fold(0, |most, (new, old)| new.abs_diff(*old).max(most)) > NOISE
+            })
+        })
+    }
+
+    fn is_only_redrawn(&self, planes: [Plane; 3], place: Rect) -> bool {
+        planes.iter().enumerate().all(|(index, plane)| {
+            let [left, top, width, height] = in_plane(place, index);
+            let is_alike = |(x, y): (usize, usize), side: usize, level: i32| {
+                let (rows, across) = (y..(y + side).min(top + height), side.min(left + width - x));
+                let pairs =
+                    rows.flat_map(|y| plane.levels[y * plane.stride + x..].iter().zip(self.row(index, x, y, across)));
+                pairs.map(|(new, old)| i32::from(*new) - i32::from(*old)).sum::<i32>().abs()
+                    <= level * (side * side) as i32
+            };
+            REDRAWN[index.min(1)].into_iter().all(|(side, level)| {
+                let mut corners = (top..top + height)
+                    .step_by(side)
+                    .flat_map(|y| (left..left + width).step_by(side).map(move |x| (x, y)));
+                corners.all(|corner| is_alike(corner, side, level))
             })
         })
     }

@@ -1,13 +1,12 @@
 //! Keeps frames coming: from a stream, from a smaller one, or from screenshots while there is none.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::sleep;
 
 use super::display::Display;
-use super::painter::{Painted, Painter};
+use super::painter::Painted;
 use super::screen::{Feed, Screen};
 use super::stream::{self, Audience, End};
 use crate::adapter::poll;
@@ -61,18 +60,12 @@ impl Recorder<'_> {
     async fn round(&mut self) -> Result<(), Error> {
         let (screen, is_given_up) = (self.screen, self.failures >= SIZES.len());
         let display = screen.display.lock().clone();
-        let painter = Arc::new(Mutex::new(Painter::new(display.size)));
-        let run = Run {
-            screen,
-            display: &display,
-            painter: painter.clone(),
-            asked: Mutex::new(Moment::now()),
-            began: Mutex::default(),
-        };
+        screen.painter.lock().restart(display.size);
+        let run = Run { screen, display: &display, asked: Mutex::new(Moment::now()), began: Mutex::default() };
         let video = async {
             sleep(if is_given_up { self.retry } else { Duration::ZERO }).await;
             *run.asked.lock() = Moment::now();
-            stream::play(screen.shell.spawn(self.command(&display)), painter, self.silence, &run).await
+            stream::play(screen.shell.spawn(self.command(&display)), screen.painter.clone(), self.silence, &run).await
         };
         let end = tokio::select! {
             biased;
@@ -159,7 +152,6 @@ impl Recorder<'_> {
 struct Run<'a> {
     screen: &'a Screen,
     display: &'a Display,
-    painter: Arc<Mutex<Painter>>,
     asked: Mutex<Moment>,
     began: Mutex<Option<Moment>>,
 }
@@ -190,7 +182,6 @@ impl Audience for Run<'_> {
         let mut began = self.began.lock();
         if began.is_none() {
             *began = Some(arrived);
-            *self.screen.painter.lock() = Some(self.painter.clone());
             self.screen.delay.lock().note_start(*self.asked.lock(), arrived);
             self.screen.resume(Feed::Stream(Some(arrived)), Source::Live);
         }

@@ -41,8 +41,7 @@ pub struct Screen {
     pub delay: Mutex<Delay>,
     pub display: Mutex<Display>,
     pub feed: watch::Sender<Feed>,
-    /// That of the running stream.
-    pub painter: Mutex<Option<Arc<Mutex<Painter>>>>,
+    pub painter: Arc<Mutex<Painter>>,
     /// Most of the screen changed, as when it is turned.
     pub upheaval: Notify,
     /// The stream has been found to miss changes, or the display is another.
@@ -68,9 +67,9 @@ impl Screen {
             sink,
             activity: Activity::default(),
             delay: Mutex::default(),
+            painter: Arc::new(Mutex::new(Painter::new(display.size))),
             display: Mutex::new(display),
             feed: watch::Sender::new(Feed::Interrupted(Moment::now(), String::new())),
-            painter: Mutex::default(),
             upheaval: Notify::new(),
             disproof: Notify::new(),
             hearing_from: Mutex::default(),
@@ -200,11 +199,10 @@ impl Screen {
     async fn check_stream(&self) -> Result<()> {
         let (now, delay, proven) = (Moment::now(), self.delay.lock().most(), *self.proven.lock());
         let is_overdue = self.due.lock().is_some_and(|due| now - due > delay + ms(250));
-        if now - proven < if is_overdue { ms(400) } else { LONG_SILENCE } {
+        if !self.is_streaming() || now - proven < if is_overdue { ms(400) } else { LONG_SILENCE } {
             return Ok(());
         }
-        let (painter, display) = (self.painter.lock().clone(), self.display.lock().clone());
-        let Some(painter) = painter.filter(|_| self.is_streaming()) else { return Ok(()) };
+        let (painter, display) = (self.painter.clone(), self.display.lock().clone());
         let stuck = |_| Error::new("The device gives neither video nor a screenshot.").next("Restart it.");
         // One that is refused is that of a secure window, which the frames tell of.
         let Ok(shot) = timeout(QUICK, display.screenshot(&self.shell)).await.map_err(stuck)? else { return Ok(()) };
