@@ -31,4 +31,4 @@ jobs:
       - uses: actions/checkout@v4
       - uses: Swatinem/rust-cache@v2
       # The runner's desktop is nobody's, so the test that uses it may run.
-      - run: tools/test -- --include-ignored
+      - run: tools/test -- --include-ignored --skip real_

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod android;
 #[cfg(target_os = "linux")]
+mod browsers;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod evidence;
 #[path = "../../tests/integration/harness/mod.rs"]
@@ -20,6 +22,8 @@ fn main() {
         ("web catch", web::catch),
         ("web still", web::still),
         ("web motion", web::motion),
+        #[cfg(target_os = "linux")]
+        ("browsers catch", browsers::catch),
         ("terminal catch", terminal::catch),
         ("terminal idle", terminal::idle),
         ("terminal flood", terminal::flood),

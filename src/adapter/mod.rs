@@ -13,17 +13,20 @@ mod poll;
 mod registry;
 mod sink;
 mod terminal;
+mod webdriver;
+mod wire;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use page::{Document, Truth};
+pub(crate) use page::{BrowserKind, ColorScheme, Document, Setup, Truth};
 pub(crate) use registry::{Registry, Wanted};
 pub(crate) use sink::Signal;
 pub use sink::Sink;
 pub(crate) use terminal::lettering;
+pub(crate) use wire::is_local;
 
 use crate::model::{Action, Element, Error, Handle, Output, Placement, Result, Search, Size, Target, ms};
 
@@ -50,9 +53,27 @@ pub trait Adapter: Send + Sync {
         &[Ability::SeeingOthers, Ability::Scripts]
     }
 
-    /// Whether it takes [`Options::launch`] and [`Options::window`]. If not, a call that gives them is refused.
+    /// Whether it runs [`Options::launch`] and takes [`Options::window`]. If not, a call that gives them is refused.
     fn launches(&self) -> bool {
         false
+    }
+
+    /// Of those that accept a target, the first that suits it is chosen.
+    #[doc(hidden)]
+    fn suits(&self, _target: &Target, _options: &Options) -> bool {
+        true
+    }
+
+    #[doc(hidden)]
+    fn takes(&self) -> &'static [Extra] {
+        if self.launches() { &[Extra::Launch, Extra::Window] } else { &[] }
+    }
+
+    /// Whether there is no need to run [`Options::launch`], or to wait for it any longer. It is asked of an adapter that
+    /// takes that and does not run it itself.
+    #[doc(hidden)]
+    async fn is_up(&self, _target: &Target, _options: &Options) -> bool {
+        true
     }
 
     /// What there is to record now, such as windows or devices: a line each, with the `target` that names it.
@@ -65,6 +86,14 @@ pub trait Adapter: Send + Sync {
 
     /// Starts recording into `sink`. The future may be dropped at any point; nothing must be left running then.
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>>;
+}
+
+/// Options that not every adapter has a use for. A call that gives one in vain is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    Launch,
+    Window,
+    Browser,
 }
 
 /// What an event in a sequence may need of its target. It is known before anything is started.
@@ -164,6 +193,7 @@ pub struct Options {
     pub env: Vec<(String, String)>,
     /// How long the start may take.
     pub timeout: Duration,
+    pub(crate) web: Setup,
 }
 
 impl Options {
@@ -186,6 +216,7 @@ impl Default for Options {
             cwd: PathBuf::new(),
             env: Vec::new(),
             timeout: ms(30_000),
+            web: Setup::default(),
         }
     }
 }

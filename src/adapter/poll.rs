@@ -11,15 +11,27 @@ use crate::model::{Error, Moment, Picture, Result, Sampling, Source, ms};
 const PATIENCE: u32 = 3;
 const RETRY: Duration = ms(1000);
 
+/// A picture, with the time at which its taking began if it had to wait for its turn.
+pub struct Shot {
+    pub at: Option<Moment>,
+    pub picture: Picture,
+}
+
+impl From<Picture> for Shot {
+    fn from(picture: Picture) -> Self {
+        Self { at: None, picture }
+    }
+}
+
 /// The state of a source that gives no picture for this reason.
 pub fn lost(error: &Error) -> Source {
     Source::Lost(error.cause().trim_end_matches('.').to_owned())
 }
 
 /// Like [`run`], but a source that is lost is tried again for good. Drop it to stop.
-pub async fn keep<Grab>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab)
+pub async fn keep<Grab, T: Into<Shot>>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab)
 where
-    Grab: Future<Output = Result<Picture>>,
+    Grab: Future<Output = Result<T>>,
 {
     loop {
         let grab_live = async || grab().await.inspect(|_| sink.source(Source::Live));
@@ -34,9 +46,9 @@ where
 }
 
 /// Takes a picture every `period` until `grab` keeps failing, and returns its last error. Drop it to stop.
-pub async fn run<Grab>(sink: &Sink, period: Duration, mut grab: impl FnMut() -> Grab) -> Error
+pub async fn run<Grab, T: Into<Shot>>(sink: &Sink, period: Duration, mut grab: impl FnMut() -> Grab) -> Error
 where
-    Grab: Future<Output = Result<Picture>>,
+    Grab: Future<Output = Result<T>>,
 {
     let mut ticks = interval(period);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -45,9 +57,10 @@ where
     loop {
         ticks.tick().await;
         // Stamped with the start: the picture may be that old, and must not pass for the result of a later action.
-        let at = Moment::now();
-        match grab().await {
-            Ok(picture) => {
+        let began = Moment::now();
+        match grab().await.map(Into::into) {
+            Ok(Shot { at, picture }) => {
+                let at = at.unwrap_or(began);
                 let since = last.map_or(period, |last| at - last);
                 if let Some(last) = last.filter(|_| failures > 0 || since > reached * 3) {
                     sink.gap(last, "the source was slow or failed to give a picture");

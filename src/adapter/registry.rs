@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Adapter;
 use super::android::Android;
 use super::chromium::Chromium;
 use super::custom::Custom;
 use super::desktop::Gui;
 use super::ios::Ios;
 use super::terminal::Terminal;
+use super::webdriver::WebDriver;
+use super::{Adapter, Options};
 use crate::config::NO_EXEC;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target, without_password};
@@ -22,6 +23,7 @@ pub struct Wanted<'a> {
     pub preferred: Option<&'a str>,
     /// Text that is no other target is a command.
     pub may_be_bare: bool,
+    pub options: &'a Options,
 }
 
 pub struct Registry {
@@ -34,6 +36,7 @@ impl Registry {
         Self {
             adapters: vec![
                 Arc::new(Chromium),
+                Arc::new(WebDriver),
                 Arc::new(Android),
                 Arc::new(Ios),
                 Arc::new(Gui::default()),
@@ -83,8 +86,10 @@ impl Registry {
         };
         let preferred = self.named(wanted.preferred.unwrap_or_default())?;
         let taker = |target: Target| {
-            let mut adapters = preferred.iter().chain(candidates);
-            adapters.find(|adapter| adapter.accepts(&target)).map(|adapter| (adapter.clone(), target))
+            let mut willing = preferred.iter().chain(candidates).filter(|adapter| adapter.accepts(&target));
+            let chosen =
+                willing.clone().find(|adapter| adapter.suits(&target, wanted.options)).or(willing.next()).cloned();
+            chosen.map(|adapter| (adapter, target))
         };
         // "make" parses as a scheme with nothing after it, but "htp://host" is a slip and no command.
         let is_command = wanted.may_be_bare && !target.split_whitespace().next().is_none_or(|word| word.contains(':'));
@@ -94,7 +99,9 @@ impl Registry {
             let allowed = candidates.iter().filter(|adapter| self.check_allowed(&***adapter).is_ok());
             let forms: Vec<&str> = allowed.map(|adapter| adapter.forms()).collect();
             let of = named.as_ref().map(|adapter| format!(" of the {} adapter", adapter.name())).unwrap_or_default();
-            Error::new(format!("{} is not a target{of}. Nothing was started.", quote(&without_password(target))))
+            // An address with a query is most likely a cloud browser's, without its cdp: and with its key.
+            let shown = if target.contains("://") { target.split('?').next().unwrap_or_default() } else { target };
+            Error::new(format!("{} is not a target{of}. Nothing was started.", quote(&without_password(shown))))
                 .next(format!("Pass one of these as `target`: {}.", forms.join("; ")))
         })
     }

@@ -27,7 +27,7 @@ pub struct Ambient {
 pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, question: &Question, pace: Pace) -> Ambient {
     let grid = tracks.grid;
     for tile in 0..grid.len() {
-        mark_ticks(bursts, tile, span, &question.earlier_marks);
+        mark_ticks(bursts, tile, span, question);
     }
     // Real footage rests and starts as it likes, so only the source can tell where all of it is.
     let footage = question.footage.iter().flat_map(|&place| grid.under(place));
@@ -70,7 +70,7 @@ fn on_beat(gap: Duration, beat: Duration) -> bool {
 }
 
 /// Marks the bursts after the mark that keep a rhythm which the tile had before it, and still has.
-fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, earlier: &[Moment]) {
+fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Question) {
     if bursts.of(tile).len() < 4 {
         return;
     }
@@ -79,12 +79,15 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, earlier: &[Moment
     let ([.., _, last], [first, ..]) = (before, after) else { return };
     let gaps: Vec<Duration> = before.windows(2).rev().map(|pair| pair[1] - pair[0]).collect();
 
+    let earlier = &question.earlier_marks;
     let previous = earlier.first().copied();
     let since_previous = &before[before.partition_point(|&start| previous.is_some_and(|previous| start <= previous))..];
     // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
     let echoes = |previous: Moment| {
-        since_previous.len() <= 2
-            && since_previous.first().is_some_and(|&then| (then - previous).abs_diff(*first - span.start) <= ms(100))
+        let is_as_prompt = |&then: &Moment| (then - previous).abs_diff(*first - span.start) <= ms(100);
+        // Another tool takes its own time, so there a rhythm has to go on by itself to be believed.
+        let has_not_gone_on = question.is_mark_loose && after.len() <= since_previous.len();
+        since_previous.len() <= 2 && (since_previous.first().is_some_and(is_as_prompt) || has_not_gone_on)
     };
     let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
     let has_stopped = span.end - starts[starts.len() - 1] > longest * 5 / 2;

@@ -129,6 +129,20 @@ fn is_drawn(era: &Era, line: &Line) -> bool {
 }
 
 impl Study {
+    /// Of `texts`, those that came and went after `mark` and that no frame shows. A clock's readings are none.
+    pub fn unsampled(&self, texts: &[TextSpan], mark: Moment) -> Vec<TextSpan> {
+        let old: HashSet<String> =
+            texts.iter().filter(|span| span.shown <= mark).map(|span| without_digits(&span.line.text)).collect();
+        let is_ambient = |span: &TextSpan| {
+            span.line.rect.is_some_and(|rect| self.ambient().iter().any(|region| region.overlaps(rect)))
+        };
+        let has_passed = |span: &&TextSpan| span.shown > mark && span.gone.is_some() && !span.line.scrolled_in;
+        let is_news = |span: &&TextSpan| {
+            !old.contains(&without_digits(&span.line.text)) && !is_ambient(span) && !self.was_painted(span)
+        };
+        texts.iter().filter(has_passed).filter(is_news).cloned().collect()
+    }
+
     /// When new text last came where the tiles saw only a control's looks or ambient motion. `texts` are all the
     /// lines that were on screen in the span.
     pub fn last_text_change(&self, texts: &[TextSpan]) -> Option<Moment> {

@@ -16,6 +16,8 @@ pub struct Question {
     pub now: Moment,
     /// The marks before this one, newest first.
     pub earlier_marks: Vec<Moment>,
+    /// Something else acts, at some time after each mark.
+    pub is_mark_loose: bool,
     pub controls: Vec<Control>,
     /// Where the source says that videos have been playing since before the mark.
     pub footage: Vec<Rect>,

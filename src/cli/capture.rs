@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::output::{FAILED, Output};
-use crate::adapter::{Options, Registry};
+use crate::adapter::{BrowserKind, Options, Registry, Setup};
 use crate::config::{self, Config};
 use crate::model::{Error, Result};
 use crate::recorder::{Recorder, Start};
@@ -28,6 +28,12 @@ pub struct Args {
     /// The adapter [default: auto]
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
+    /// The command that starts the dev server or app, unless the target is up
+    #[arg(long, value_name = "COMMAND")]
+    launch: Option<String>,
+    /// The browser [default: chromium]
+    #[arg(long, value_name = "NAME")]
+    browser: Option<BrowserKind>,
     /// Such as 1280x720; for a terminal, columns x rows
     #[arg(long, value_name = "SIZE")]
     viewport: Option<String>,
@@ -45,7 +51,9 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
     }
     let steps = runner::parse_all(&events)?;
     let timeout = args.timeout.as_deref().map(|text| super::duration("--timeout", text)).transpose()?;
-    let options = Options { viewport: args.viewport.map(|size| size.parse()).transpose()?, ..Options::default() };
+    let (viewport, web) =
+        (args.viewport.map(|size| size.parse()).transpose()?, Setup { browser: args.browser, ..Setup::default() });
+    let options = Options { viewport, launch: args.launch, web, ..Options::default() };
     let recorder = Arc::new(Recorder::new(config, Registry::new(config::may_run_commands())));
     let headless = args.headed.then_some(false);
     let start =

@@ -1,5 +1,6 @@
 //! What can be done to a target. Points are in the source's pixels.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -64,6 +65,12 @@ pub enum Action {
     Press { chords: Vec<Chord>, field: Option<Handle> },
     /// Chooses an option of a list by its text or value.
     Select { option: String, field: Handle },
+    /// Gives files to the file field that `field` stands for, or else to the only one.
+    Upload { paths: Vec<PathBuf>, field: Option<Handle> },
+    /// Cuts the target off from the network.
+    GoOffline,
+    /// Connects it again.
+    GoOnline,
     /// Moves the pointer there.
     Hover(Point),
     /// Moves the view at `at` by `by`; a positive `y` shows what is further down.
@@ -105,6 +112,9 @@ impl Action {
             Self::Fill { .. } => "fill",
             Self::Press { .. } => "press",
             Self::Select { .. } => "select",
+            Self::Upload { .. } => "upload",
+            Self::GoOffline => "go_offline",
+            Self::GoOnline => "go_online",
             Self::Hover(_) => "hover",
             Self::Scroll { .. } => "scroll",
             Self::Swipe { .. } => "swipe",

@@ -53,6 +53,11 @@ impl Error {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }
 
+    /// Adds lines after its cause.
+    pub(crate) fn with_detail(self, detail: &str) -> Self {
+        Self { cause: format!("{}\n{detail}", self.cause), ..self }
+    }
+
     /// Adds `step` unless it has a next step already.
     pub(crate) fn or_next(self, step: &str) -> Self {
         Self { next: self.next.or_else(|| Some(step.into())), ..self }

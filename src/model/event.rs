@@ -25,6 +25,8 @@ pub enum EventKind {
     Download,
     /// The target ended or crashed.
     Exit,
+    /// The command in `launch`, such as a dev server, printed an error or failed.
+    LaunchError,
     /// An app on a device crashed, or stopped answering.
     Crash,
     /// A device announced a toast, which its element tree lacks.
@@ -33,7 +35,7 @@ pub enum EventKind {
 
 impl EventKind {
     pub(crate) fn is_error(self) -> bool {
-        matches!(self, Self::ConsoleError | Self::RequestFailed | Self::Crash)
+        matches!(self, Self::ConsoleError | Self::RequestFailed | Self::Crash | Self::LaunchError)
     }
 }
 

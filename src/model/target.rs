@@ -34,6 +34,10 @@ impl Target {
         }
     }
 
+    pub(crate) fn url(&self) -> Option<Url> {
+        if let Self::Page(url) = self { Url::parse(url).ok() } else { None }
+    }
+
     /// Paths are taken from `base`. `None` if the text has none of the forms.
     pub(crate) fn parse(text: &str, base: &Path) -> Result<Option<Self>> {
         let text = text.trim();
@@ -113,6 +117,12 @@ impl fmt::Display for Target {
             Self::Page(url) => f.write_str(&without_password(url)),
             Self::App(path) => path.display().fmt(f),
             Self::Other { scheme, rest } if rest.is_empty() => f.write_str(scheme),
+            // A cloud browser's key may be in any part of its address.
+            Self::Other { scheme, rest } if scheme == "cdp" => {
+                let (lead, rest) = rest.split_at(rest.find("://").map_or(0, |at| at + 3));
+                let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+                write!(f, "cdp:{lead}{}", authority.rsplit('@').next().unwrap_or_default())
+            }
             Self::Other { scheme, rest } => write!(f, "{scheme}:{rest}"),
         }
     }
@@ -156,5 +166,10 @@ mod tests {
     #[test]
     fn credentials_are_not_shown() {
         assert_eq!(parse("http://me:secret@localhost/a@b").unwrap().to_string(), "http://localhost/a@b");
+        assert_eq!(
+            parse("cdp:wss://me:secret@cloud.test/key?token=secret").unwrap().to_string(),
+            "cdp:wss://cloud.test"
+        );
+        assert_eq!(parse("cdp:me:secret@cloud.test:9222").unwrap().to_string(), "cdp:cloud.test:9222");
     }
 }

@@ -22,16 +22,23 @@ pub struct Launched {
 impl Launched {
     pub fn spawn(mut command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
         let (output, input) = io::pipe()?;
-        command.stdout(input.try_clone()?).stderr(input);
-        Self::start(command, scratch, output)
+        command.stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
+        Self::start(command, scratch, LastWords::of(output))
+    }
+
+    /// Its input stays open, since many a watcher ends when that does.
+    pub fn serving(mut command: Command, on_line: impl FnMut(&str) + Send + 'static) -> io::Result<Self> {
+        let (output, input) = io::pipe()?;
+        command.stdin(Stdio::piped()).stdout(input.try_clone()?).stderr(input);
+        Self::start(command, None, LastWords::tapped(output, on_line))
     }
 
     /// For a server that prints its address as its first line, which is returned too.
     #[cfg_attr(any(windows, target_os = "macos"), expect(dead_code, reason = "only X11 needs servers of its own"))]
     pub fn announcing(mut command: Command, scratch: TempDir, limit: Duration) -> io::Result<(Self, String)> {
         let ((lines, line), (output, input)) = (io::pipe()?, io::pipe()?);
-        command.stdout(line).stderr(input);
-        let launched = Self::start(command, Some(scratch), output)?;
+        command.stdin(Stdio::null()).stdout(line).stderr(input);
+        let launched = Self::start(command, Some(scratch), LastWords::of(output))?;
         let (sender, first) = std::sync::mpsc::channel();
         std::thread::spawn(move || {
             BufReader::new(lines).split(b'\n').map_while(Result::ok).for_each(|line| drop(sender.send(line)))
@@ -42,13 +49,10 @@ impl Launched {
         }
     }
 
-    fn start(mut command: Command, scratch: Option<TempDir>, output: io::PipeReader) -> io::Result<Self> {
+    fn start(mut command: Command, scratch: Option<TempDir>, words: LastWords) -> io::Result<Self> {
         let brand = super::new_brand();
-        command.env(BRAND, &brand).stdin(Stdio::null());
-        Ok(Self {
-            process: Mutex::new(Process::tethered(command, scratch, Some(&brand))?),
-            words: LastWords::of(output),
-        })
+        command.env(BRAND, &brand);
+        Ok(Self { process: Mutex::new(Process::tethered(command, scratch, Some(&brand))?), words })
     }
 
     /// `None` while it runs. What it has started may run on.
@@ -62,7 +66,11 @@ impl Launched {
         process.tether.as_ref().is_some_and(|tether| tether.includes(process.child.id(), pid))
     }
 
-    /// The end of its output.
+    pub fn words_so_far(&self) -> String {
+        self.words.so_far()
+    }
+
+    /// The end of its output, once it has ended.
     pub async fn last_words(&self) -> String {
         self.words.complete().await
     }

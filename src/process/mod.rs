@@ -6,10 +6,12 @@ mod launched;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 mod tree;
+#[cfg(all(unix, not(target_os = "macos")))]
+pub mod xvfb;
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -30,6 +32,15 @@ fn new_brand() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let time = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
     format!("{}.{time}.{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// Hosts with a window of their own pass no PATH of the user's, so the folders of the usual installers are tried too.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let own = [".local/bin", ".cargo/bin"].into_iter().filter_map(|folder| Some(dirs::home_dir()?.join(folder)));
+    let usual = ["/opt/homebrew/bin", "/usr/local/bin", "/snap/bin"].map(PathBuf::from).into_iter().chain(own);
+    std::iter::once(name.into())
+        .chain(usual.map(|folder| folder.join(name)))
+        .find_map(|path: PathBuf| which::which(path).ok())
 }
 
 /// A path as one word of a shell command. It is left bare where it can be, so that it also works within quotes.
@@ -113,12 +124,23 @@ impl LastWords {
     const BYTES: usize = 4096;
 
     /// Reads `output` to its end on a thread of its own.
-    pub fn of(mut output: impl Read + Send + 'static) -> Self {
+    pub fn of(output: impl Read + Send + 'static) -> Self {
+        Self::tapped(output, |_| {})
+    }
+
+    /// The same, and `on_line` gets each line, without its colours.
+    fn tapped(mut output: impl Read + Send + 'static, mut on_line: impl FnMut(&str) + Send + 'static) -> Self {
         let words = Self::default();
         let tail = words.0.clone();
         std::thread::spawn(move || {
-            let mut chunk = [0; Self::BYTES];
+            let (mut chunk, mut line) = ([0; Self::BYTES], Vec::new());
             while let Ok(length @ 1..) = output.read(&mut chunk) {
+                for part in chunk[..length].split_inclusive(|&byte| matches!(byte, b'\n' | b'\r')) {
+                    line.extend(&part[..part.len().min(Self::BYTES.saturating_sub(line.len()))]);
+                    if matches!(part.last(), Some(b'\n' | b'\r')) {
+                        on_line(&plain(&std::mem::take(&mut line)));
+                    }
+                }
                 let mut tail = tail.lock();
                 tail.extend(&chunk[..length]);
                 let excess = tail.len().saturating_sub(Self::BYTES);
@@ -145,6 +167,10 @@ impl LastWords {
     }
 
     fn so_far(&self) -> String {
-        String::from_utf8_lossy(self.0.lock().make_contiguous()).trim().to_owned()
+        plain(self.0.lock().make_contiguous())
     }
+}
+
+fn plain(output: &[u8]) -> String {
+    String::from_utf8_lossy(&strip_ansi_escapes::strip(output)).trim().to_owned()
 }

@@ -132,7 +132,10 @@ pub fn build(
     }
     let (entries, pictures, pictures_left_out) = illustrate(drafts, &film, ask.max_images)?;
 
-    let passed = new_lines.iter().filter(|span| span.gone.is_some()).filter(is_news).map(|span| span.line.text.clone());
+    let passed = new_lines
+        .iter()
+        .filter(|span| span.gone.is_some() && (is_news(span) || reading.unsampled.contains(span)))
+        .map(|span| span.line.text.clone());
     // A spinner's character does not make another text.
     let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();

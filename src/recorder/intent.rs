@@ -7,7 +7,7 @@ use super::looking::no_frame;
 use super::{Geometry, Live};
 use crate::model::text::quote_up_to;
 use crate::model::{
-    Action, Button, Direction, Error, Gesture, Handle, Moment, Point, Result, Target, without_password,
+    Action, Button, Direction, Error, Gesture, Handle, Moment, Point, Result, Target, resolve, without_password,
 };
 use crate::render::View;
 
@@ -49,6 +49,11 @@ pub enum Intent {
     Select {
         option: String,
         element: String,
+    },
+    /// The paths are one on each line.
+    Upload {
+        paths: String,
+        element: Option<String>,
     },
     Hover(Spot),
     Scroll {
@@ -148,6 +153,17 @@ impl<'a> Planner<'a> {
                 let found = self.element(&element, Purpose::Edit).await?;
                 let rest = format!("{} in {}", quote_up_to(&option, 60), name_of(&found));
                 one(Action::Select { option, field: found.element.handle }, rest)
+            }
+            Intent::Upload { paths, element } => {
+                let field = match element {
+                    Some(element) => Some(self.element(&element, Purpose::Reveal).await?.element.handle),
+                    None => None,
+                };
+                let lines = paths.lines().map(str::trim).filter(|line| !line.is_empty());
+                one(
+                    Action::Upload { paths: lines.map(|line| resolve(line, project)).collect(), field },
+                    quote_up_to(&paths, 100),
+                )
             }
             Intent::Hover(spot) => {
                 let place = self.place(&spot, Purpose::Hover).await?;

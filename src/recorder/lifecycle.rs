@@ -10,6 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use super::capturing::Turns;
 use super::ingest::Recording;
+use super::starting::Awaited;
 use super::{Live, Plan, Recorder, Started, Stopped, compute, saving};
 use crate::adapter::Session;
 use crate::buffer::Limits;
@@ -17,18 +18,20 @@ use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, Source, ms};
 
 const MOST_BUFFERS: usize = 16;
+/// A first build can take this long.
+const LAUNCH_LIMIT: Duration = ms(180_000);
 /// How long an adapter gets to end what it started.
 const STOP_LIMIT: Duration = ms(5000);
 /// How long the capture of an event that has just happened may hold up a stop.
 const FOLLOWER_LIMIT: Duration = ms(4500);
 
 /// Holds a buffer's name while it starts, and gives it back however that ends.
-struct Reservation<'a> {
-    names: &'a Mutex<Vec<String>>,
-    name: String,
+pub(super) struct Reservation {
+    names: Arc<Mutex<Vec<String>>>,
+    pub name: String,
 }
 
-impl Drop for Reservation<'_> {
+impl Drop for Reservation {
     fn drop(&mut self) {
         self.names.lock().retain(|name| *name != self.name);
     }
@@ -36,10 +39,15 @@ impl Drop for Reservation<'_> {
 
 impl Recorder {
     pub async fn start(&self, plan: Plan) -> Result<Started> {
-        let (live, _reservation) = self.open(plan).await?;
+        let reservation = self.reserve(plan.start.name.as_deref())?;
+        let live = self.open(plan, &reservation, &Awaited::new()).await?;
+        self.buffers.lock().push(live.clone());
+        self.introduce(&live).await
+    }
+
+    pub(super) async fn introduce(&self, live: &Arc<Live>) -> Result<Started> {
         let first = live.view(None, None, Vec::new()).await?;
         let events = live.recording.tape().events_since(live.started);
-        self.buffers.lock().push(live.clone());
         let (own, store) = (live.clone(), self.store.clone());
         let printed = if first.buffer.source.has_ended() { compute(move || own.printed(&store)).await } else { None };
         Ok(Started { buffer: first.buffer.clone(), at: live.started, first, events, printed })
@@ -51,24 +59,34 @@ impl Recorder {
         plan: Plan,
         work: impl FnOnce(Arc<Live>) -> Work,
     ) -> Result<T> {
-        let (live, _reservation) = self.open(plan).await?;
+        let reservation = self.reserve(plan.start.name.as_deref())?;
+        let live = self.open(plan, &reservation, &Awaited::new()).await?;
         let outcome = work(live.clone()).await;
         self.secrets.lock().absorb(&live.recording.tape().secrets);
         end(&live).await;
         outcome
     }
 
-    async fn open(&self, Plan { adapter, target, start }: Plan) -> Result<(Arc<Live>, Reservation<'_>)> {
-        let reservation = self.reserve(start.name.as_deref())?;
+    pub(super) async fn open(&self, plan: Plan, reservation: &Reservation, awaited: &Awaited) -> Result<Arc<Live>> {
+        let service = self.services.provide(&plan).await?;
+        if let Some(service) = service.as_ref().filter(|_| plan.start.options.launch.is_some()) {
+            let _ = awaited.set(Arc::downgrade(service));
+            service.await_target(&plan, plan.start.launch_limit.unwrap_or(LAUNCH_LIMIT)).await?;
+        }
+        let Plan { adapter, target, mut start } = plan;
+        // The command is running already, and an adapter that launches would run it a second time.
+        start.options.launch.take_if(|_| service.is_some());
         let limits = Limits::default();
         let recording = Recording::start(Limits { retention: start.retention.unwrap_or(limits.retention), ..limits });
         let (started, deadline) = (Moment::now(), Moment::now() + start.options.timeout);
+        service.iter().for_each(|service| service.report_to(recording.sink()));
         let session = adapter.start(&target, &start.options, recording.sink()).await?;
         if let Err(error) = await_first_frame(&recording, &*session, deadline).await {
             let _ = timeout(STOP_LIMIT, session.stop()).await;
             return Err(error);
         }
-        let live = Arc::new(Live {
+        Ok(Arc::new(Live {
+            service: Mutex::new(service),
             name: reservation.name.clone(),
             adapter: adapter.name(),
             lacking: adapter.lacks(),
@@ -87,11 +105,10 @@ impl Recorder {
             closing: CancellationToken::new(),
             followers: TaskTracker::new(),
             sequence: Turns::default(),
-        });
-        Ok((live, reservation))
+        }))
     }
 
-    fn reserve(&self, wanted: Option<&str>) -> Result<Reservation<'_>> {
+    pub(super) fn reserve(&self, wanted: Option<&str>) -> Result<Reservation> {
         let (buffers, mut starting) = (self.buffers.lock(), self.starting.lock());
         let taken: Vec<&str> = buffers.iter().map(|live| &live.name).chain(&*starting).map(String::as_str).collect();
         if taken.len() >= MOST_BUFFERS {
@@ -114,10 +131,16 @@ impl Recorder {
             Some(name) => name.to_owned(),
         };
         starting.push(name.clone());
-        Ok(Reservation { names: &self.starting, name })
+        self.attempts.forget(&name);
+        Ok(Reservation { names: self.starting.clone(), name })
     }
 
     pub async fn stop(&self, name: Option<&str>, keep: bool) -> Result<Stopped> {
+        if let Some(buffer) =
+            (name.is_some() || self.is_idle()).then(|| self.attempts.give_up(name.map(str::trim))).flatten()
+        {
+            return Ok(Stopped { buffer, kept: None });
+        }
         let live = self.buffer(name)?;
         let marks: Vec<_> =
             self.marks.lock().newest_first().filter(|mark| mark.concerns(&live.name)).cloned().collect();
@@ -140,6 +163,7 @@ impl Recorder {
     }
 
     pub async fn stop_all(&self) {
+        self.attempts.clear();
         let buffers = std::mem::take(&mut *self.buffers.lock());
         futures_util::future::join_all(buffers.iter().map(|live| end(live))).await;
     }
@@ -151,6 +175,8 @@ async fn end(live: &Live) {
     let _ = timeout(FOLLOWER_LIMIT, live.followers.wait()).await;
     let has_ended = live.recording.tape().source.has_ended();
     let _ = timeout(STOP_LIMIT, live.session.stop()).await;
+    let service = live.service.lock().take();
+    compute(move || drop(service)).await;
     if !has_ended {
         // This also ends the waits that are under way.
         live.recording.sink().source(Source::Lost("the buffer was stopped".into()));

@@ -7,6 +7,7 @@ mod echo;
 mod find;
 mod ingest;
 mod intent;
+mod launch;
 mod lifecycle;
 mod looking;
 mod outcome;
@@ -14,6 +15,7 @@ mod plan;
 mod polled;
 mod printed;
 mod saving;
+mod starting;
 mod subject;
 mod tape;
 mod text_wait;
@@ -32,11 +34,14 @@ pub use intent::{Intent, Spot, Travel};
 pub use looking::{cut_out, source_region};
 pub use outcome::*;
 pub use plan::{Plan, Start};
+pub use starting::Opening;
 pub use verify::{Ask, Until, Viewing};
 
 use self::capturing::Turns;
 use self::find::Refs;
 use self::ingest::Recording;
+use self::launch::{Service, Services};
+use self::starting::Attempts;
 use crate::adapter::{Ability, Registry, Session};
 use crate::buffer::{Mark, MarkId, Marks, Origin, Secrets};
 use crate::config::Config;
@@ -50,7 +55,9 @@ pub struct Recorder {
     pub store: Arc<Store>,
     buffers: Mutex<Vec<Arc<Live>>>,
     /// The names of buffers that are still starting.
-    starting: Mutex<Vec<String>>,
+    starting: Arc<Mutex<Vec<String>>>,
+    attempts: Attempts,
+    services: Services,
     marks: Mutex<Marks>,
     /// Those of the buffers that have ended.
     secrets: Mutex<Secrets>,
@@ -64,6 +71,8 @@ pub struct Live {
     target: Target,
     session: Box<dyn Session>,
     recording: Recording,
+    /// What `launch` started for it, or for another buffer on the same server.
+    service: Mutex<Option<Arc<Service>>>,
     started: Moment,
     /// When its first frame was handed over.
     ready: Moment,
@@ -140,7 +149,9 @@ impl Recorder {
             registry,
             store,
             buffers: Mutex::default(),
-            starting: Mutex::default(),
+            starting: Arc::default(),
+            attempts: Attempts::default(),
+            services: Services::default(),
             marks: Mutex::default(),
             secrets: Mutex::default(),
         }
@@ -157,9 +168,18 @@ impl Recorder {
     }
 
     pub fn buffer(&self, name: Option<&str>) -> Result<Arc<Live>> {
+        let name = name.map(str::trim).filter(|name| !name.is_empty());
+        // Without a name, the running buffer must not be taken for the one that is still starting.
+        if let Some(excuse) = self.attempts.excuse(name) {
+            return Err(excuse);
+        }
+        self.running(name).inspect(|live| self.attempts.forget(&live.name))
+    }
+
+    fn running(&self, name: Option<&str>) -> Result<Arc<Live>> {
         let buffers = self.buffers.lock();
         let names = || buffers.iter().map(|live| live.name.as_str()).collect::<Vec<_>>().join(", ");
-        match (name.map(str::trim).filter(|name| !name.is_empty()), buffers.as_slice()) {
+        match (name, buffers.as_slice()) {
             (_, []) => Err(Error::new("No buffer is running.").next("Call start_buffer with a `target` first.")),
             (None, [only]) => Ok(only.clone()),
             (None, _) => {
@@ -180,7 +200,8 @@ impl Recorder {
         });
         let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
         let ignored = self.config.settings().ignored;
-        Survey { adapters, buffers: self.buffers.lock().iter().map(|live| live.info()).collect(), ignored }
+        let buffers = self.buffers.lock().iter().map(|live| live.info()).chain(self.attempts.under_way()).collect();
+        Survey { adapters, buffers, ignored }
     }
 
     /// Marks an action that something else is about to do, or has just done.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Recorder;
-use crate::adapter::{Ability, Adapter, Options, Wanted};
+use crate::adapter::{Ability, Adapter, Extra, Options, Setup, Wanted};
 use crate::model::text::quote;
-use crate::model::{Error, Result, Size, Target};
+use crate::model::{Error, Result, Size, Target, resolve};
 
 #[derive(Clone, Default)]
 pub struct Start {
@@ -18,6 +18,8 @@ pub struct Start {
     pub headless: Option<bool>,
     pub options: Options,
     pub retention: Option<Duration>,
+    /// How long the target is waited for after `launch`.
+    pub launch_limit: Option<Duration>,
 }
 
 /// A start that has been checked.
@@ -42,11 +44,18 @@ impl Recorder {
         preferred.map(|name| self.registry.named(&name.value).map_err(|error| name.blame(error))).transpose()?;
         let (named, preferred) = (start.adapter.as_deref(), preferred.map(|name| name.value.as_str()));
         let (adapter, target) = match (&start.target, settings.target()) {
-            (Some(target), _) => {
-                self.registry.resolve(&Wanted { target, named, preferred, may_be_bare: start.is_users_own }, base)?
-            }
+            (Some(target), _) => self.registry.resolve(
+                &Wanted { target, named, preferred, may_be_bare: start.is_users_own, options: &start.options },
+                base,
+            )?,
             (None, Some(target)) => {
-                let wanted = Wanted { target: &target.value, named: named.or(preferred), preferred, may_be_bare: true };
+                let wanted = Wanted {
+                    target: &target.value,
+                    named: named.or(preferred),
+                    preferred,
+                    may_be_bare: true,
+                    options: &start.options,
+                };
                 self.registry.resolve(&wanted, base).map_err(|error| target.blame(error))?
             }
             (None, None) => {
@@ -56,14 +65,25 @@ impl Recorder {
             }
         };
         let options = &mut start.options;
-        if !adapter.launches() && (options.launch.is_some() || options.window.is_some()) {
-            return Err(Error::new(format!(
-                "A {} target takes neither `launch` nor `window`. Nothing was started.",
-                adapter.name()
-            ))
-            .next("Leave them out. They are for desktop apps, whose target is window:<title>."));
+        let extras = [
+            (Extra::Launch, options.launch.is_some(), "`launch`", "Put the command in `target`."),
+            (Extra::Window, options.window.is_some(), "`window`", "It is for window: and cdp: targets."),
+            (
+                Extra::Browser,
+                options.web != Setup::default(),
+                "`browser`, `profile`, `mobile`, `color_scheme` or `webdriver_url`",
+                "They are for web pages.",
+            ),
+        ];
+        if let Some((.., name, hint)) =
+            extras.iter().find(|(extra, is_given, ..)| *is_given && !adapter.takes().contains(extra))
+        {
+            return Err(Error::new(format!("A {} target takes no {name}. Nothing was started.", adapter.name()))
+                .next(format!("Leave that out. {hint}")));
         }
-        self.registry.check_command(options.launch.is_some() || matches!(target, Target::App(_)))?;
+        options.web.profile = options.web.profile.as_ref().map(|folder| resolve(&folder.to_string_lossy(), base));
+        let names_program = matches!(target, Target::App(_)) || target.after("tauri").is_some();
+        self.registry.check_command(options.launch.is_some() || names_program)?;
         if options.launch.as_ref().is_some_and(|command| command.contains('\0')) {
             return Err(Error::new("`launch` is no command that a shell could run.").next("Take the NUL out."));
         }
@@ -74,7 +94,7 @@ impl Recorder {
                 .next("Pass an existing folder as `cwd`, or leave it out for the project's."));
         }
         options.headless = start.headless.map_or_else(|| settings.headless(), |given| Ok(Some(given)))?.unwrap_or(true);
-        if options.viewport.is_none() {
+        if options.viewport.is_none() && !options.web.is_mobile {
             // One project may have a page and a terminal, and a size is in pixels or in cells. A window keeps its own.
             let fits = |size: &Size| match size.width <= 400 && size.height <= 150 {
                 true => matches!(adapter.name(), "tui" | "cli"),

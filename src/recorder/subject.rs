@@ -43,6 +43,8 @@ pub(super) struct Reading {
     pub window: String,
     /// `None` without a text history.
     pub lines: Option<Vec<TextSpan>>,
+    /// Those that came and went between two screenshots.
+    pub unsampled: Vec<TextSpan>,
     /// Those that a device announced.
     pub toasts: Vec<TextSpan>,
     /// Without a history, whether a part of the screen had text that cannot be read.
@@ -137,6 +139,7 @@ impl Subject {
             mark,
             now,
             earlier_marks: self.earlier.iter().map(|earlier| earlier.at).filter(|&at| at < mark).collect(),
+            is_mark_loose: self.mark.origin == Origin::Outside,
             controls: touched.map(|&(at, rect)| Control { at, rect }).collect(),
             sampling: tape
                 .last_polled
@@ -164,6 +167,7 @@ impl Subject {
         let now = known_until.unwrap_or(clock).min(clock).max(mark).max(tape.sampled_at.unwrap_or(mark));
         question.now = now;
         let is_exact = question.sampling == Sampling::Stream && tape.gaps.since(mark).next().is_none();
+        let is_sampled = question.sampling != Sampling::Stream;
         let excerpt = tape.history.ask(question);
         let reel = tape.frames.reel(mark - answer::SHORTLY);
         let (pixels, size) = (tape.pixels.clone(), tape.frames.current().ok_or_else(no_frame)?.size);
@@ -190,8 +194,12 @@ impl Subject {
             lines.iter().flatten().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
         // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
         let edited = edits.into_iter().max().filter(|_| study.control_reacted());
-        let last_change =
-            [study.last_change(), study.last_text_change(&in_span), last_unseen, edited].into_iter().flatten().max();
+        let unsampled = if is_sampled { study.unsampled(&in_span, mark) } else { Vec::new() };
+        let between = unsampled.iter().filter_map(|span| span.gone).max();
+        let last_change = [study.last_change(), study.last_text_change(&in_span), last_unseen, edited, between]
+            .into_iter()
+            .flatten()
+            .max();
         let mut toasts = self.toasts(now, last_change);
         toasts.retain(|span| span.line.rect.is_none_or(is_wanted));
         let is_quiet = |since: Moment, length: Duration| now - since >= length;
@@ -240,6 +248,7 @@ impl Subject {
             size,
             window,
             lines,
+            unsampled,
             toasts,
             has_unread: polled.has_unread || may_show_toast && last_change.is_some(),
             last_change,

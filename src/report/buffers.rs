@@ -43,6 +43,15 @@ pub fn started(started: &Started, captured: &[String]) -> String {
     lines.join("\n")
 }
 
+pub fn starting(buffer: &BufferInfo, waited: std::time::Duration, news: Option<String>) -> String {
+    let news = news.map(|news| format!("\n{news}")).unwrap_or_default();
+    format!(
+        "{} is still starting after {}, and nothing is recorded yet.{news}\nCall start_buffer again with the same `target` to wait on, or stop_buffer to give up.",
+        describe(buffer),
+        seconds(waited)
+    )
+}
+
 pub fn stopped(stopped: &Stopped) -> String {
     let kept = match &stopped.kept {
         None => String::new(),

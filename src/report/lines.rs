@@ -54,6 +54,7 @@ pub fn kind(kind: EventKind) -> &'static str {
         EventKind::Window => "window",
         EventKind::Download => "download",
         EventKind::Exit => "exit",
+        EventKind::LaunchError => "error from `launch`",
         EventKind::Crash => "crash",
         EventKind::Toast => "toast",
     }

@@ -15,7 +15,7 @@ mod verification;
 use std::time::Duration;
 
 pub use batch::batch;
-pub use buffers::{acted, listing, marked, started, stopped, survey, viewed};
+pub use buffers::{acted, listing, marked, started, starting, stopped, survey, viewed};
 pub use captures::{capture, inventory, progress, recalled, sequence, taken};
 pub use data::Extent;
 pub use files::{Files, write, written};

@@ -8,20 +8,18 @@ use super::{parse_all, split};
 use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
-use crate::recorder::{Live, Recorder, Start, Started};
+use crate::recorder::{Live, Opening, Recorder, Start};
 
 /// Starts a buffer. Also returns the events that it captures on.
-pub async fn start(recorder: &Arc<Recorder>, start: Start) -> Result<(Started, Vec<String>)> {
+pub async fn start(recorder: &Arc<Recorder>, start: Start) -> Result<(Opening, Vec<String>)> {
     let settings = recorder.config.settings();
     let steps = settings.capture_on().map(|setting| steps_of(setting).map_err(|error| setting.blame(error)));
     let steps = steps.transpose()?.unwrap_or_default();
-    let started = recorder.start(recorder.plan(start)?).await?;
-    let live = recorder.buffer(Some(&started.buffer.name))?;
-    let names = steps.iter().map(|step| step.given.clone()).collect();
-    for step in steps {
-        live.followers.spawn(follow(recorder.clone(), live.clone(), step));
-    }
-    Ok((started, names))
+    let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), recorder.clone());
+    let follow_all = move |live: &Arc<Live>| {
+        steps.into_iter().for_each(|step| drop(live.followers.spawn(follow(own.clone(), live.clone(), step))))
+    };
+    Ok((recorder.start_patiently(recorder.plan(start)?, follow_all).await?, names))
 }
 
 fn steps_of(setting: &Setting) -> Result<Vec<Step>> {

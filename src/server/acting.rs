@@ -141,6 +141,9 @@ enum Verb {
     TerminateApp,
     AcceptDialog,
     DismissDialog,
+    Upload,
+    GoOffline,
+    GoOnline,
 }
 
 /// Does anything but a click. Like native_click, it goes on to show what happened if given a check argument.
@@ -158,7 +161,7 @@ struct ActArgs {
 struct Deed {
     /// type adds text key by key; fill replaces it (in a terminal, pastes). scroll with only an element brings that into view.
     action: Verb,
-    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, app id, or prompt's answer.
+    /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, app id, file to upload, or prompt's answer.
     text: Option<String>,
     #[serde(flatten)]
     spot: SpotArgs,
@@ -228,6 +231,14 @@ impl Deed {
                 let window = given("focus", "an `element`, or a window's or tab's title, id or URL")?;
                 Intent::Direct(Action::FocusWindow(window.clone()), quote(&window))
             }
+            (Verb::Upload, Some(Spot::Point(_))) => return Err(needs("upload", "`element` in place of `x` and `y`")),
+            (Verb::Upload, place) => {
+                let element =
+                    place.and_then(|place| if let Spot::Element(element) = place { Some(element) } else { None });
+                Intent::Upload { paths: given("upload", "a file's path")?, element }
+            }
+            (Verb::GoOffline, _) => Intent::Direct(Action::GoOffline, String::new()),
+            (Verb::GoOnline, _) => Intent::Direct(Action::GoOnline, String::new()),
             (Verb::LaunchApp, _) => {
                 let app = given("launch_app", APP)?;
                 Intent::Direct(Action::LaunchApp(app.trim().to_owned()), quote(&app))

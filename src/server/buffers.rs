@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use super::{Services, meta};
-use crate::adapter::Options;
+use crate::adapter::{BrowserKind, ColorScheme, Options, Setup};
 use crate::model::{Error, Result, ms};
-use crate::recorder::Start;
+use crate::recorder::{Opening, Start};
 use crate::{report, runner};
 
 pub fn tools() -> Vec<Tool> {
@@ -38,16 +38,16 @@ async fn list_targets(Services { recorder, .. }: Services, _: ListArgs) -> Resul
 /// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
-    /// A URL, localhost:3000, an .html file, android[:serial], ios[:udid], window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), or
+    /// A URL, localhost:3000, an .html file, cdp:9222 (a running Chrome or Electron), tauri:<program>, android[:serial], ios[:udid], window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), or
     /// custom:<command> (prints an image, or writes one to {out}). Default: afterimage-target in CLAUDE.md.
     target: Option<String>,
     /// The buffer's name. Default: b1, b2, ...
     name: Option<String>,
     /// Default: auto. list_targets names them.
     adapter: Option<String>,
-    /// The command that starts the app, unless its window is there. It ends with its last buffer.
+    /// The command that starts the dev server or app, unless the target is up. It ends with its last buffer.
     launch: Option<String>,
-    /// Which of the app's windows, by title or id. Default: its main one.
+    /// Which of the app's windows, by title or id; for cdp:, which tab, by title or URL.
     window: Option<String>,
     /// The command's folder. Default: the project's.
     cwd: Option<String>,
@@ -57,6 +57,15 @@ struct StartArgs {
     viewport: Option<String>,
     /// False shows the browser's window. Default: true.
     headless: Option<bool>,
+    /// Default: chromium.
+    browser: Option<BrowserKind>,
+    /// A folder that keeps the browser's logins between runs.
+    profile: Option<String>,
+    /// Touch, a phone's user agent, and 390x844.
+    mobile: Option<bool>,
+    color_scheme: Option<ColorScheme>,
+    /// A remote driver, such as Selenium Grid.
+    webdriver_url: Option<String>,
     /// Time between screenshots where there is no stream. Default: 150.
     #[schemars(range(min = 10, max = 60_000))]
     interval_ms: Option<u64>,
@@ -65,8 +74,8 @@ struct StartArgs {
     retention_ms: Option<u64>,
     /// Record text as it comes and goes. Default: true; on Android (toasts) false, as it locks other tools out.
     text_history: Option<bool>,
-    /// Limit for starting. Default: 30000.
-    #[schemars(range(min = 100, max = 45_000))]
+    /// Limit for starting. Default: 30000; 180000 for a dev server. A slow start answers `starting`: call again.
+    #[schemars(range(min = 100, max = 1_800_000))]
     timeout_ms: Option<u64>,
 }
 
@@ -89,6 +98,13 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
         env: args.env.iter().flatten().map(|pair| variable(pair)).collect::<Result<_>>()?,
         text_history: args.text_history,
         timeout: args.timeout_ms.map_or(defaults.timeout, ms),
+        web: Setup {
+            browser: args.browser,
+            profile: args.profile.filter(|folder| !folder.trim().is_empty()).map(Into::into),
+            is_mobile: args.mobile.unwrap_or(false),
+            color_scheme: args.color_scheme,
+            webdriver_url: args.webdriver_url,
+        },
         ..defaults
     };
     let start = Start {
@@ -99,8 +115,14 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
         is_users_own: false,
         options,
         retention: args.retention_ms.map(ms),
+        launch_limit: args.timeout_ms.map(ms),
     };
-    let (started, captured) = runner::start(&recorder, start).await?;
+    let (started, captured) = match runner::start(&recorder, start).await? {
+        (Opening::Started(started), captured) => (started, captured),
+        (Opening::Starting(buffer, waited, news), _) => {
+            return Ok(Reply::new(report::starting(&buffer, waited, news), meta::buffer(&buffer, Value::Null)));
+        }
+    };
     let data = json!({ "frame": started.first.picture.frame.to_string(), "events": meta::events(&started.events, started.at) });
     Ok(Reply::new(report::started(&started, &captured), meta::buffer(&started.buffer, data))
         .with_image(&started.first.picture))

@@ -37,8 +37,14 @@ mod terminal;
 #[cfg(target_os = "linux")]
 mod android;
 #[cfg(target_os = "linux")]
+mod attaching;
+#[cfg(target_os = "linux")]
+mod browsers;
+#[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
 mod ios;
+#[cfg(target_os = "linux")]
+mod launching;
 #[cfg(any(windows, target_os = "macos"))]
 mod native;

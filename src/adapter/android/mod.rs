@@ -24,7 +24,7 @@ use self::device::Device;
 use self::server::{Listed, Server};
 use self::shell::Shell;
 use super::mobile::Mobile;
-use super::{Ability, Adapter, Options, Session, Sink};
+use super::{Ability, Adapter, Extra, Options, Session, Sink};
 use crate::model::text::count;
 use crate::model::{Moment, Result, Target, ms};
 
@@ -33,6 +33,11 @@ pub struct Android;
 /// `None` while the server is not running. Only a start may change that.
 async fn devices() -> Result<Option<Vec<Listed>>> {
     Server::configured(&Options::default()).await?.devices().await
+}
+
+fn serial_of(target: &Target, options: &Options) -> Option<String> {
+    let named = target.after("android").filter(|serial| !serial.is_empty()).map(str::to_owned);
+    named.or_else(|| options.variable("ANDROID_SERIAL"))
 }
 
 #[async_trait]
@@ -53,6 +58,26 @@ impl Adapter for Android {
         &[Ability::SeeingOthers, Ability::Scripts]
     }
 
+    fn takes(&self) -> &'static [Extra] {
+        &[Extra::Launch]
+    }
+
+    async fn is_up(&self, target: &Target, options: &Options) -> bool {
+        let Ok(server) = Server::configured(options).await else { return true };
+        if server.devices().await.is_ok_and(|devices| devices.is_none()) && server.start(options).await.is_err() {
+            // Nothing that is launched would help, and the start says why.
+            return true;
+        }
+        let (devices, wanted) = (server.devices().await.into_iter().flatten().flatten(), serial_of(target, options));
+        let mut fitting = devices
+            .filter(|device| device.state == "device" && wanted.as_ref().is_none_or(|serial| *serial == device.serial));
+        let Some(device) = fitting.next() else { return false };
+        Shell::new(server, device.serial)
+            .text("getprop sys.boot_completed", shell::QUICK)
+            .await
+            .is_ok_and(|said| said == "1")
+    }
+
     async fn readiness(&self) -> Result<String> {
         match devices().await? {
             Some(devices) if devices.len() > 1 => Ok(count(devices.len(), "device")),
@@ -67,8 +92,7 @@ impl Adapter for Android {
 
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
         let server = Server::configured(options).await?;
-        let named = target.after(self.name()).filter(|serial| !serial.is_empty()).map(str::to_owned);
-        let wanted = named.or_else(|| options.variable("ANDROID_SERIAL"));
+        let wanted = serial_of(target, options);
         let mut due = Moment::now();
         if server.devices().await?.is_none() {
             server.start(options).await?;

@@ -1,13 +1,11 @@
 //! Hands each action to its doer, and does those that concern the tab as a whole.
 
 use serde_json::{Value, json};
-use url::Url;
 
 use super::browser::Browser;
-use super::checked_viewport;
-use super::connection::Failure;
-use crate::model::text::quote;
-use crate::model::{Action, Error, Orientation, Result, Size, ms};
+use crate::adapter::page::{self, Host};
+use crate::adapter::wire::{Failure, ROOT};
+use crate::model::{Action, Button, Error, Point, Result, Size, ms};
 
 impl Browser {
     pub async fn perform(&self, action: Action) -> Result<()> {
@@ -16,38 +14,38 @@ impl Browser {
             Action::AcceptDialog(answer) => return self.answer_dialog(true, answer).await,
             Action::DismissDialog => return self.answer_dialog(false, None).await,
             Action::Open(address) if is_crashed => return self.open(&address).await,
+            Action::FocusWindow(name) if !self.has_dialog() => return self.turn_to(&name).await,
             _ => self.check_usable()?,
         }
+        let (page, lens) = (self.page(), self.lens().await?);
+        let own = |point: Point| lens.undo(point);
         match action {
-            Action::Click { at, button, count, hold } => self.click(at, button, count, hold).await,
-            Action::Hover(at) => self.hover(at).await,
-            Action::Scroll { at, by } => self.scroll(at, by).await,
-            Action::Swipe { from, to } => self.swipe(from, to).await,
-            Action::Drag { from, to } => self.drag(from, to).await,
-            Action::Type { text, field } => self.type_text(&text, field.as_ref()).await,
-            Action::Fill { text, field } => self.fill(&text, field.as_ref()).await,
-            Action::Press { chords, field } => self.press(&chords, field.as_ref()).await,
-            Action::Select { option, field } => self.select(&option, &field).await,
-            Action::FocusElement(field) => self.press(&[], Some(&field)).await,
+            Action::Click { at, button: Button::Left, count, hold } if self.is_mobile() => {
+                self.tap(own(at), count, hold).await
+            }
+            Action::Click { at, button, count, hold } => self.click(own(at), button, count, hold).await,
+            Action::Hover(at) => self.hover(own(at)).await,
+            Action::Scroll { at, by } => self.scroll(own(at), own(by)).await,
+            Action::Swipe { from, to } => self.swipe(own(from), own(to)).await,
+            Action::Drag { from, to } => self.drag(own(from), own(to)).await,
+            Action::Type { text, field } => page.type_text(&text, field.as_ref()).await,
+            Action::Fill { text, field } => page.fill(&text, field.as_ref()).await,
+            Action::Press { chords, field } => page.press(&chords, field.as_ref()).await,
+            Action::Select { option, field } => page.select(&option, &field).await,
+            Action::Upload { paths, field } => page.upload(&paths, field.as_ref()).await,
+            Action::FocusElement(field) => page.press(&[], Some(&field)).await,
+            Action::GoOffline => self.set_offline(true).await,
+            Action::GoOnline => self.set_offline(false).await,
             Action::Open(address) => self.open(&address).await,
             Action::Back => self.back().await,
             Action::Resize(size) => self.resize(size).await,
             Action::Rotate(orientation) => {
-                let Size { width, height } = self.tabs.borrow().viewport;
-                let is_turned = (width > height) != (orientation == Orientation::Landscape);
-                self.resize(if is_turned { Size::new(height, width) } else { Size::new(width, height) }).await
+                let size = self.tabs.borrow().viewport;
+                self.resize(page::turned(size, orientation)).await
             }
-            Action::FocusWindow(name) => {
-                let session = self.tabs.borrow().find(&name)?.session.clone();
-                if session != self.recorded() {
-                    self.and_await_a_frame(async { self.switch_to(&session) }).await;
-                }
-                Ok(())
-            }
-            Action::AcceptDialog(_) | Action::DismissDialog => Ok(()),
+            Action::FocusWindow(_) | Action::AcceptDialog(_) | Action::DismissDialog => Ok(()),
             Action::PressButton(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
-                Err(Error::new(format!("A web page cannot {}. Nothing was done.", action.name()))
-                    .next("That is for android and ios targets. Use `open` to go to another page."))
+                Err(page::only_for_phones(action.name()))
             }
         }
     }
@@ -66,27 +64,35 @@ impl Browser {
     async fn answer_dialog(&self, accept: bool, answer: Option<String>) -> Result<()> {
         if self.tabs.borrow().dialog().is_none() {
             self.check_usable()?;
-            return Err(Error::new("No alert, confirm or prompt is open.")
-                .next("A dialog that the page draws itself is closed by clicking its button."));
+            return Err(page::no_dialog());
         }
         let mut params = json!({ "accept": accept });
         if let Some(answer) = answer {
             params["promptText"] = answer.into();
         }
         self.connection.call(&self.recorded(), "Page.handleJavaScriptDialog", params).await?;
-        let (done, closed) = tokio::sync::oneshot::channel();
-        self.connection.after_notices(done);
-        let _ = closed.await;
+        self.await_notices().await;
+        Ok(())
+    }
+
+    async fn turn_to(&self, name: &str) -> Result<()> {
+        let (target, session, is_attached) =
+            self.tabs.borrow().find(name).map(|tab| (tab.target.clone(), tab.session.clone(), tab.is_attached()))?;
+        self.connection.call(ROOT, "Target.activateTarget", json!({ "targetId": target })).await?;
+        let change = async {
+            match is_attached {
+                true => self.switch_to(&session),
+                false => drop(tokio::time::timeout(ms(5000), self.attach_to(&target)).await),
+            }
+        };
+        if session != self.recorded() {
+            self.and_await_a_frame(change).await;
+        }
         Ok(())
     }
 
     async fn open(&self, address: &str) -> Result<()> {
-        let current = self.tabs.borrow().current().and_then(|tab| Url::parse(&tab.url).ok());
-        let url = Url::options().base_url(current.as_ref()).parse(address).ok();
-        let url = url.filter(|url| matches!(url.scheme(), "http" | "https" | "file" | "about")).ok_or_else(|| {
-            Error::new(format!("{} is not the address of a page.", quote(address)))
-                .next("Pass an http, https or file URL, or a path such as /settings.")
-        })?;
+        let url = page::destination(self.tabs.borrow().current().map_or("", |tab| &tab.url), address)?;
         // A slow server is no error: the request stays pending, and the next check says so.
         self.unless_blocked(self.navigate(url.as_str())).await.ok().flatten().unwrap_or(Ok(()))
     }
@@ -97,13 +103,16 @@ impl Browser {
         let index = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
         let entry =
             index.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
-        let entry =
-            entry.ok_or_else(|| Error::new("This tab has no page to go back to.").next("Use act `open` instead."))?;
+        let entry = entry.ok_or_else(page::no_way_back)?;
         self.input(&session, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await.map(drop)
     }
 
     async fn resize(&self, size: Size) -> Result<()> {
-        if checked_viewport(size)? != self.tabs.borrow().viewport {
+        if self.manner.is_none() {
+            return Err(Error::new("A browser that is attached to keeps its size. Nothing was done.")
+                .next("Resize its window, or record the page by its URL."));
+        }
+        if page::checked_viewport(size)? != self.tabs.borrow().viewport {
             self.tabs.send_modify(|tabs| tabs.viewport = size);
             let mut sessions: Vec<String> = self.tabs.borrow().list.iter().map(|tab| tab.session.clone()).collect();
             sessions.sort_by_key(|session| *session == self.recorded());

@@ -4,19 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::connection::{Connection, Failure, Notice, ROOT, text_of};
+use super::manner::Manner;
 use super::reports::Job;
 use super::tabs::{Loading, Tabs, World};
 use super::{events, reports, screencast};
+use crate::adapter::page::{self, Offset};
+use crate::adapter::wire::{Clock, Connection, Failure, Notices, ROOT, text_of};
 use crate::adapter::{Options, Signal, Sink};
-use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, Size, ms, without_password};
 
 /// A page that takes longer than this to answer is taken to hang.
@@ -32,15 +32,22 @@ pub struct Browser {
     pub last_frame: watch::Sender<Option<Moment>>,
     pub last_fingerprint: Mutex<u128>,
     pub reports: UnboundedSender<Job>,
+    /// `None` for a browser that we have attached to.
+    pub manner: Option<Manner>,
+    pub clock: Clock,
+    /// As it was last measured.
+    pub lens: Mutex<Offset>,
+    /// The name of our script's world. Another buffer on the same tab has its own.
+    pub world_name: String,
 }
 
 impl Browser {
     /// The browser is followed for as long as the returned tasks are held.
     pub fn drive(
-        connection: Connection,
-        notices: UnboundedReceiver<Notice>,
+        (connection, notices): (Connection, Notices),
         sink: Sink,
         viewport: Size,
+        manner: Option<Manner>,
         options: &Options,
     ) -> (Arc<Self>, Vec<AbortOnDropHandle<()>>) {
         let (reports, jobs) = unbounded_channel();
@@ -52,6 +59,10 @@ impl Browser {
             last_frame: watch::Sender::new(None),
             last_fingerprint: Mutex::default(),
             reports,
+            manner,
+            clock: Clock::default(),
+            lens: Mutex::new(Offset::NONE),
+            world_name: format!("afterimage {} {}", std::process::id(), Moment::now().millis_after(Moment::default())),
         });
         let tasks = [
             tokio::spawn(events::follow(browser.clone(), notices)),
@@ -71,7 +82,7 @@ impl Browser {
                 json!({ "behavior": "deny", "eventsEnabled": true }),
             );
 
-            self.connection.call(ROOT, "Target.setAutoAttach", events::auto_attach()).await?;
+            self.connection.call(ROOT, "Target.setAutoAttach", events::auto_attach(self)).await?;
             self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
             // Recording the empty tab first means that nothing of the page's load is missed.
             let _ = timeout(ms(1500), self.last_frame.subscribe().wait_for(Option::is_some)).await;
@@ -127,23 +138,25 @@ impl Browser {
         self.tabs.borrow().recorded.clone()
     }
 
-    /// Makes the page exactly the viewport's size.
-    pub async fn fit(&self, session: &str) {
-        let Size { width, height } = self.tabs.borrow().viewport;
-        if let Ok(window) = self.connection.call(session, "Browser.getWindowForTarget", json!({})).await {
-            // Older browsers lack this, and make do with the override.
-            let size = json!({ "windowId": window["windowId"], "width": width, "height": height });
-            let _ = self.connection.call(session, "Browser.setContentsSize", size).await;
+    /// Returns once all that the browser has said so far is dealt with.
+    pub async fn await_notices(&self) {
+        let (done, relayed) = oneshot::channel();
+        self.connection.after_notices(done);
+        let _ = relayed.await;
+    }
+
+    /// A tab of someone else's stays where it is, unless the agent asks for it.
+    pub fn raise(&self, session: &str) {
+        if self.manner.is_some() {
+            self.connection.send(session, "Page.bringToFront", json!({}));
         }
-        let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
-        self.connection.send(session, "Emulation.setDeviceMetricsOverride", metrics);
     }
 
     /// Records and acts on the tab of this session from now on.
     pub fn switch_to(&self, session: &str) {
         self.tabs.send_modify(|tabs| tabs.recorded = session.to_owned());
         let _ = self.reports.send(Job::Forget(None));
-        self.connection.send(session, "Page.bringToFront", json!({}));
+        self.raise(session);
         for world in self.tabs.borrow().recorded_worlds() {
             self.connection.send(&world.session, "Runtime.callFunctionOn", invocation(&world, "resend", Vec::new()));
         }
@@ -155,7 +168,7 @@ impl Browser {
         let tabs = self.tabs.borrow();
         let mut list: Vec<_> = tabs.list.iter().collect();
         list.sort_by_key(|tab| tab.session != tabs.recorded);
-        let titles = list.into_iter().map(|tab| tab.describe()).collect();
+        let titles = list.into_iter().map(|tab| tab.label().to_string()).collect();
         self.sink.send(Signal::Windows { titles, recorded: tabs.recorded.clone() });
         if let Some(tab) = tabs.current().filter(|tab| !tab.url.is_empty()) {
             self.sink.send(Signal::Page { url: tab.url.clone(), title: tab.title.clone() });
@@ -170,10 +183,7 @@ impl Browser {
             None => Err(Failure::Closed.into()),
             _ if tabs.is_closed => Err(Failure::Closed.into()),
             Some(tab) if tab.crashed => Err(Error::new("The page has crashed.").next("Load it again with act `open`.")),
-            Some(tab) => tab.dialog.as_ref().map_or(Ok(()), |dialog| {
-                Err(Error::new(format!("The page is blocked by a dialog: {}.", quote(dialog)))
-                    .next("Answer it with act `accept_dialog` or `dismiss_dialog`."))
-            }),
+            Some(tab) => tab.dialog.as_ref().map_or(Ok(()), |dialog| Err(page::blocked_by(dialog))),
         }
     }
 
@@ -191,39 +201,23 @@ impl Browser {
         match self.tabs.borrow().current().map(|tab| tab.loading) {
             Some(Loading::Navigating) => Error::new("The next page is still loading: its server has not answered.")
                 .next("Wait with verify_from_buffer, or go elsewhere with act `open`."),
-            _ => Error::new("The page does not answer: a script is keeping it busy.")
-                .next("Try again. If it stays that way, stop_buffer and start again."),
+            _ => page::busy(),
         }
     }
 
-    /// Calls a method of the page script. `None` if the document went away meanwhile.
-    pub async fn ask<T: DeserializeOwned>(&self, world: &World, method: &str, arguments: Value) -> Result<Option<T>> {
-        let arguments = arguments.as_array().into_iter().flatten().map(|value| json!({ "value": value }));
-        self.ask_with(world, method, arguments.collect()).await
-    }
-
-    /// Like [`Self::ask`], with arguments in the protocol's own form.
-    pub async fn ask_with<T: DeserializeOwned>(
-        &self,
-        world: &World,
-        method: &str,
-        arguments: Vec<Value>,
-    ) -> Result<Option<T>> {
+    /// Calls a method of the page script, with arguments in the protocol's own form. Null if the document went away.
+    pub async fn invoke(&self, world: &World, method: &str, arguments: Vec<Value>) -> Result<Value> {
         self.check_usable()?;
         let call = self.connection.call(&world.session, "Runtime.callFunctionOn", invocation(world, method, arguments));
         let mut answer = match self.unless_blocked(call).await? {
             Some(Ok(answer)) => answer,
             Some(Err(Failure::Closed)) => return Err(Failure::Closed.into()),
-            Some(Err(Failure::Refused(_))) | None => return self.check_usable().map(|()| None),
+            Some(Err(Failure::Refused(_))) | None => return self.check_usable().map(|()| Value::Null),
         };
-        let unreadable = |why: &str| {
-            Error::new(format!("The page could not be read: {}.", quote(why)))
-                .next("Use `x` and `y` from the image instead.")
-        };
-        if let Some(details) = answer.get("exceptionDetails") {
-            return Err(unreadable(text_of(&details["exception"]["description"])));
+        match answer.get("exceptionDetails") {
+            Some(details) => Err(page::unreadable(text_of(&details["exception"]["description"]))),
+            None => Ok(answer["result"]["value"].take()),
         }
-        serde_json::from_value(answer["result"]["value"].take()).map_err(|error| unreadable(&error.to_string()))
     }
 
     /// Runs `method` in the main frame, then waits until what it reported has reached the sink.
@@ -232,14 +226,22 @@ impl Browser {
         let main = self.tabs.borrow().recorded_worlds().into_iter().next();
         // Each of these is known and reported in its own way; none is a hang.
         let Some(main) = main.filter(|_| self.check_usable().is_ok() && !is_navigating()) else { return Ok(()) };
-        let changed = match timeout(PULSE, self.ask::<f64>(&main, method, json!([]))).await {
-            Ok(answer) => answer.ok().flatten().map(|millis| reports::moment_of(millis / 1000.0)),
+        let ask = async {
+            let asked = Moment::now();
+            if self.manner.is_none()
+                && let Some(theirs) = self.invoke(&main, "now", Vec::new()).await?.as_f64()
+            {
+                self.clock.compare(asked, theirs, Moment::now());
+            }
+            self.invoke(&main, method, Vec::new()).await
+        };
+        // Another machine takes longer to answer.
+        let changed = match timeout(if self.manner.is_some() { PULSE } else { PULSE * 3 }, ask).await {
+            Ok(answer) => answer.ok().and_then(|at| at.as_f64()).map(|at| self.clock.moment(at)),
             Err(_) if is_navigating() => None,
             Err(_) => return Err(self.silence()),
         };
-        let (done, relayed) = oneshot::channel();
-        self.connection.after_notices(done);
-        let _ = timeout(PULSE, relayed).await;
+        let _ = timeout(PULSE, self.await_notices()).await;
         screencast::await_frames_in_flight(self, changed).await;
         Ok(())
     }

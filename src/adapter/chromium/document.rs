@@ -4,11 +4,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::connection::{Failure, text_of};
-use super::reports::moment_of;
 use crate::adapter::page::{self, Document, Truth};
-use crate::model::text::quote;
-use crate::model::{Error, Handle, Moment, Result};
+use crate::adapter::wire::{Failure, text_of};
+use crate::model::{Handle, Moment, Result};
 
 /// What the page keeps for us while a script runs.
 const GROUP: &str = "afterimage";
@@ -22,27 +20,11 @@ fn thrown(answer: &Value) -> Option<String> {
 #[async_trait]
 impl Document for Browser {
     async fn html(&self) -> Result<Option<String>> {
-        let main = self.tabs.borrow().recorded_worlds().into_iter().next();
-        match main {
-            Some(main) => self.ask(&main, "snapshot", json!([])).await,
-            None => Ok(None),
-        }
+        self.page().html().await
     }
 
     async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>> {
-        let questions = match element.map(|handle| self.resolve(handle)) {
-            // Its whole document has gone.
-            Some(None) => return Ok(Some(Moment::now())),
-            Some(Some((world, id))) => vec![(world, "mutatedAt", json!([id]))],
-            None => {
-                self.tabs.borrow().recorded_worlds().into_iter().map(|world| (world, "catchUp", json!([]))).collect()
-            }
-        };
-        let mut latest = 0.0;
-        for (world, method, arguments) in questions {
-            latest = self.ask(&world, method, arguments).await?.map_or(latest, |at: f64| at.max(latest));
-        }
-        Ok((latest > 0.0).then(|| moment_of(latest / 1000.0)))
+        Ok(self.page().mutated_at(element).await?.map(|at| self.clock.moment(at)))
     }
 
     async fn compile(&self, script: &str) -> Result<()> {
@@ -51,8 +33,7 @@ impl Document for Browser {
         let answer =
             self.unless_blocked(self.connection.call(&self.recorded(), "Runtime.compileScript", params)).await?;
         match answer.and_then(Result::ok).as_ref().and_then(thrown) {
-            Some(why) => Err(Error::new(format!("The script is not valid JavaScript: {}.", quote(&why)))
-                .next("Write an expression, such as window.ready === true.")),
+            Some(why) => Err(page::invalid_script(&why)),
             None => Ok(()),
         }
     }

@@ -6,20 +6,17 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::browser::Browser;
-use super::connection::{Notice, text_of};
-use super::network::Network;
+use super::network::{self, Network};
 use super::reports::Job;
 use super::screencast;
-use super::tabs::{Loading, Tab, World};
+use super::tabs::{Loading, Tab, Tabs, World};
+use crate::adapter::wire::{Notice, text_of};
 use crate::adapter::{Signal, page};
-use crate::model::{Event, EventKind, Source, without_password};
+use crate::model::{Event, EventKind, Moment, Source, without_password};
 
-/// Our script runs apart from the page's own, which can neither see nor break it.
-const WORLD: &str = "afterimage";
-
-/// New targets wait until they are set up, so that nothing they do is missed.
-pub fn auto_attach() -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
+/// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
+pub fn auto_attach(browser: &Browser) -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": browser.manner.is_some(), "flatten": true })
 }
 
 pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice>) {
@@ -59,8 +56,13 @@ pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice
         }
     }
     browser.tabs.send_modify(|tabs| tabs.is_closed = true);
-    tell(&browser, EventKind::Exit, "the browser exited");
-    browser.sink.source(Source::Lost("the browser exited".into()));
+    let why = if browser.manner.is_some() {
+        "the browser exited"
+    } else {
+        "the browser was closed, or the connection to it broke"
+    };
+    tell(&browser, EventKind::Exit, why);
+    browser.sink.source(Source::Lost(why.into()));
 }
 
 fn tell(browser: &Browser, kind: EventKind, text: impl Into<String>) {
@@ -77,65 +79,74 @@ fn on_target(browser: &Arc<Browser>, parent: &str, name: &str, params: &Value) {
     match name {
         "attachedToTarget" => attach(browser, parent, session, info),
         "detachedFromTarget" => detach(browser, session),
+        "targetCreated" | "targetInfoChanged" | "targetDestroyed" => browser.discover(name, params),
         _ => {}
     }
 }
 
 fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
-    let send = |method: &str, params: Value| browser.connection.send(session, method, params);
-    let (kind, target) = (text_of(&info["type"]), text_of(&info["targetId"]));
-    let is_tab =
-        kind == "page" && text_of(&info["subtype"]).is_empty() && !text_of(&info["url"]).starts_with("devtools:");
-    let mut owner = None;
+    let (kind, is_tab) = (text_of(&info["type"]), Tab::is_one(info));
+    let (mut owner, mut numbers) = (None, None);
     browser.tabs.send_modify(|tabs| {
         owner = tabs.of(parent).map(|tab| tab.session.clone()).filter(|_| matches!(kind, "iframe" | "worker"));
         tabs.owners.extend(owner.clone().map(|owner| (session.to_owned(), owner)));
         if let Some(parent) = info["parentFrameId"].as_str().filter(|_| kind == "iframe") {
-            tabs.parents.insert(target.to_owned(), parent.to_owned());
+            tabs.parents.insert(text_of(&info["targetId"]).to_owned(), parent.to_owned());
         }
+        // An older tab is attached to only when the agent has asked for it.
+        let previous = tabs.current().map(|tab| tab.number);
+        let is_newest = |number: &u32, tabs: &Tabs| *number == tabs.tabs_opened;
+        numbers = is_tab.then(|| tabs.add(info, Some(session))).filter(|number| is_newest(number, tabs)).zip(previous);
     });
-    if is_tab || owner.is_some() {
-        send("Runtime.enable", json!({}));
-        // Bodies are never read, so the browser need not keep them.
-        send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
-        send("Target.setAutoAttach", auto_attach());
-        if kind != "worker" {
-            send("Page.enable", json!({}));
-            send("Runtime.addBinding", json!({ "name": page::SEND, "executionContextName": WORLD }));
-            let script = json!({ "source": page::SCRIPT, "worldName": WORLD, "runImmediately": true });
-            send("Page.addScriptToEvaluateOnNewDocument", script);
-            send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        }
+    if !is_tab && owner.is_none() {
+        return browser.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
     }
-    if !is_tab {
-        return send("Runtime.runIfWaitingForDebugger", json!({}));
+    if let Some((number, previous)) = numbers {
+        tell(browser, EventKind::Window, page::tab_opened(number, previous));
     }
-    send("Inspector.enable", json!({}));
-    let previous = browser.tabs.borrow().current().map(|tab| tab.number);
-    let mut number = 0;
-    browser.tabs.send_modify(|tabs| {
-        tabs.tabs_opened += 1;
-        number = tabs.tabs_opened;
-        tabs.list.push(Tab {
-            number,
-            target: target.to_owned(),
-            session: session.to_owned(),
-            opener: info["openerId"].as_str().map(str::to_owned),
-            url: text_of(&info["url"]).to_owned(),
-            ..Tab::default()
-        });
-    });
-    if let Some(previous) = previous {
-        let way_back = format!("act `focus` with text 'tab {previous}' goes back");
-        tell(browser, EventKind::Window, format!("tab {number} opened, and is now recorded and acted on; {way_back}"));
+    let (is_own, is_worker) = (browser.manner.is_some(), kind == "worker");
+    if is_own {
+        set_up(browser, session, is_worker);
     }
-    browser.switch_to(session);
+    if is_tab {
+        browser.connection.send(session, "Inspector.enable", json!({}));
+        browser.switch_to(session);
+    }
     let (browser, session) = (browser.clone(), session.to_owned());
     tokio::spawn(async move {
-        browser.fit(&session).await;
+        if !is_own {
+            if !is_worker {
+                browser.take_stock(&session).await;
+            }
+            set_up(&browser, &session, is_worker);
+        } else if is_tab {
+            browser.fit(&session).await;
+        }
         browser.connection.send(&session, "Runtime.runIfWaitingForDebugger", json!({}));
         update(&browser, &session, |tab| tab.is_ready = true);
     });
+}
+
+fn set_up(browser: &Browser, session: &str, is_worker: bool) {
+    let send = |method: &str, params: Value| browser.connection.send(session, method, params);
+    send("Runtime.enable", json!({}));
+    // Bodies are never read, so the browser need not keep them.
+    send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+    send("Target.setAutoAttach", auto_attach(browser));
+    if browser.tabs.borrow().is_offline {
+        send("Network.emulateNetworkConditions", network::conditions(true));
+    }
+    if !is_worker {
+        // Our script runs apart from the page's own, which can neither see nor break it.
+        let world = &browser.world_name;
+        send("Page.enable", json!({}));
+        send("Runtime.addBinding", json!({ "name": page::SEND, "executionContextName": world }));
+        send(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": page::SCRIPT, "worldName": world, "runImmediately": true }),
+        );
+        browser.emulate(session);
+    }
 }
 
 fn detach(browser: &Browser, session: &str) {
@@ -148,11 +159,19 @@ fn detach(browser: &Browser, session: &str) {
     let Some(closed) = closed else { return };
     let next = {
         let tabs = browser.tabs.borrow();
-        let opener = tabs.list.iter().find(|tab| Some(&tab.target) == closed.opener.as_ref());
-        tabs.current().or(opener).or(tabs.list.last()).map(|tab| (tab.number, tab.session.clone()))
+        let attached = || tabs.list.iter().filter(|tab| tab.is_attached());
+        let opener = attached().find(|tab| Some(&tab.target) == closed.opener.as_ref());
+        tabs.current().or(opener).or(attached().next_back()).map(|tab| (tab.number, tab.session.clone()))
     };
-    let Some((number, next)) = next else { return browser.sink.source(Source::Lost("the last tab was closed".into())) };
-    tell(browser, EventKind::Window, format!("tab {} closed; tab {number} is recorded", closed.number));
+    let Some((number, next)) = next else {
+        let why = if browser.manner.is_some() {
+            "the last tab was closed"
+        } else {
+            "the tab was closed; the next that opens is recorded"
+        };
+        return browser.sink.source(Source::Lost(why.into()));
+    };
+    tell(browser, EventKind::Window, page::tab_closed(closed.number, number));
     if browser.recorded() == session { browser.switch_to(&next) } else { browser.announce() }
 }
 
@@ -221,8 +240,14 @@ fn on_page(browser: &Browser, session: &str, name: &str, params: &Value) {
 
 fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
     let is_named = |world: &World| world.session == session && params["executionContextId"] == world.context;
+    // A tab that is attached to repeats its old errors, which must keep their age.
+    let at = params["timestamp"]
+        .as_f64()
+        .filter(|_| browser.manner.is_none())
+        .map_or_else(Moment::now, |at| browser.clock.moment(at));
+    let complain = |text: String| browser.sink.event(Event { at, kind: EventKind::ConsoleError, text });
     match name {
-        "executionContextCreated" if params["context"]["name"] == WORLD => {
+        "executionContextCreated" if params["context"]["name"] == browser.world_name => {
             let frame = text_of(&params["context"]["auxData"]["frameId"]);
             // Sessions report in no common order, so only a world of the same one is known to be older.
             forget_worlds(browser, |world| world.frame == frame && world.session == session);
@@ -248,7 +273,7 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
         _ if !browser.tabs.borrow().is_recorded(session) => {}
         "consoleAPICalled" if matches!(text_of(&params["type"]), "error" | "assert") => {
             let words: Vec<String> = params["args"].as_array().into_iter().flatten().map(describe_value).collect();
-            tell(browser, EventKind::ConsoleError, format_message(&words));
+            complain(page::format_message(&words));
         }
         "exceptionThrown" => {
             let details = &params["exceptionDetails"];
@@ -256,7 +281,7 @@ fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
             let file = text_of(&details["url"]).split('?').next().and_then(|path| path.rsplit('/').next());
             let place = file.filter(|file| !file.is_empty()).zip(details["lineNumber"].as_u64());
             let place = place.map(|(file, line)| format!(" ({file}:{})", line + 1)).unwrap_or_default();
-            tell(browser, EventKind::ConsoleError, format!("Uncaught {what}{place}"));
+            complain(format!("Uncaught {what}{place}"));
         }
         _ => {}
     }
@@ -297,20 +322,4 @@ fn describe_value(value: &Value) -> String {
             description.split("\n    at ").next().unwrap_or_default().to_owned()
         }
     }
-}
-
-/// Fills the `%s` and the like of a console message, which frameworks use for their warnings.
-fn format_message(words: &[String]) -> String {
-    let Some((template, values)) = words.split_first() else { return String::new() };
-    let mut values = values.iter();
-    let mut parts = template.split('%');
-    let mut message = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part.strip_prefix(['s', 'd', 'i', 'f', 'o', 'O', 'c']).and_then(|rest| Some((values.next()?, rest))) {
-            Some((_style, rest)) if part.starts_with('c') => message += rest,
-            Some((value, rest)) => message.extend([value, rest]),
-            None => message.extend(["%", part]),
-        }
-    }
-    values.fold(message, |message, value| message + " " + value)
 }

@@ -1,14 +1,10 @@
-//! Keys, and the fields that they go into.
+//! Keys, as the events that a keyboard would raise.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::tabs::World;
-use crate::adapter::Signal;
-use crate::adapter::page::{Field, FieldKind};
-use crate::model::text::quote;
-use crate::model::{Chord, Error, Handle, Key, Modifiers, Result};
+use crate::adapter::page;
+use crate::model::{Chord, Key, Modifiers, Result};
 
 const KEY: &str = "Input.dispatchKeyEvent";
 
@@ -103,123 +99,18 @@ fn events(chord: Chord) -> Vec<Value> {
     down.into_iter().chain(up.into_iter().rev()).collect()
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Selected {
-    Done,
-    NotAList,
-    Options(Vec<String>),
-}
-
-fn stale() -> Error {
-    Error::new("The element went away just before the action.").next("Try again.")
-}
-
 impl Browser {
-    /// Focuses `field`, or finds the element that has the focus. `selection` is as in the page script.
-    async fn focus(&self, field: Option<&Handle>, selection: &str) -> Result<Option<(World, Field)>> {
-        if let Some(handle) = field {
-            let (world, id) = self.resolve(handle).ok_or_else(stale)?;
-            let field: Field = self.ask(&world, "focusField", json!([id, selection])).await?.ok_or_else(stale)?;
-            if !field.focused {
-                return Err(Error::new(format!("That element ({}) does not take the keyboard's focus.", field.role))
-                    .next("Name a field or control from list_elements, or click where the keys should go."));
-            }
-            return Ok(Some((world, field)));
-        }
-        let worlds = self.tabs.borrow().recorded_worlds();
-        for world in worlds {
-            if let Some(field) = self.ask(&world, "focusField", json!([null, selection])).await? {
-                return Ok(Some((world, field)));
-            }
-        }
-        Ok(None)
-    }
-
-    async fn send_chords(&self, chords: impl Iterator<Item = Chord>) -> Result<()> {
-        let (session, mut chords) = (self.recorded(), chords.peekable());
+    pub async fn press_keys(&self, chords: &[Chord]) -> Result<()> {
+        let (session, mut chords) = (self.recorded(), chords.iter().copied().peekable());
         while let Some(chord) = chords.next() {
             let mut events = events(chord);
             // Sent together, so that no key stays down if the action is cut short.
             let last = events.pop().unwrap_or_default();
             events.into_iter().for_each(|event| self.connection.send(&session, KEY, event));
             if !self.input(&session, KEY, last).await? && chords.peek().is_some() {
-                return Err(Error::new("A dialog opened or the tab closed, so the remaining keys were not sent.")
-                    .next("Call verify_from_buffer to see what happened.")
-                    .after_input());
+                return Err(page::keys_cut_off());
             }
         }
         Ok(())
     }
-
-    pub async fn press(&self, chords: &[Chord], field: Option<&Handle>) -> Result<()> {
-        self.focus(field, "keep").await?;
-        for part in chords.split_inclusive(|chord| matches!(chord.key, Key::Tab | Key::Enter)) {
-            let typed: String =
-                part.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect();
-            if !typed.is_empty() && self.focus(None, "keep").await?.is_some_and(|(_, field)| field.secret) {
-                self.sink.send(Signal::Secret(typed));
-            }
-            self.check_usable().map_err(Error::after_input)?;
-            self.send_chords(part.iter().copied()).await?;
-        }
-        Ok(())
-    }
-
-    pub async fn type_text(&self, text: &str, field: Option<&Handle>) -> Result<()> {
-        // A tab or a line break can move the focus, from a name to its password.
-        for (index, part) in text.replace("\r\n", "\n").split_inclusive(['\t', '\n']).enumerate() {
-            match self.focus(field.filter(|_| index == 0), "end").await? {
-                Some((_, field)) if field.kind == FieldKind::ReadOnly => return Err(not_editable(&field)),
-                Some((_, field)) if field.secret => self.sink.send(Signal::Secret(part.to_owned())),
-                _ => {}
-            }
-            self.send_chords(part.chars().map(Chord::typing)).await?;
-        }
-        Ok(())
-    }
-
-    pub async fn fill(&self, text: &str, handle: Option<&Handle>) -> Result<()> {
-        let focused = self.focus(handle, "all").await?.filter(|(_, field)| field.focused);
-        let (world, field) =
-            focused.ok_or_else(|| Error::new("No field has the focus.").next("Name the field in `element`."))?;
-        if field.secret {
-            self.sink.send(Signal::Secret(text.to_owned()));
-        }
-        match field.kind {
-            FieldKind::Text if text.is_empty() => self.send_chords([Chord::plain(Key::Delete)].into_iter()).await,
-            // A real edit, which frameworks see, unlike an assigned value.
-            FieldKind::Text => {
-                self.input(&self.recorded(), "Input.insertText", json!({ "text": text })).await.map(drop)
-            }
-            FieldKind::Picker => match self.ask::<String>(&world, "assignValue", json!([text])).await? {
-                Some(problem) => Err(Error::new(problem).next("Try again with such a value.")),
-                None => Ok(()),
-            },
-            FieldKind::ReadOnly | FieldKind::None => Err(not_editable(&field)),
-        }
-    }
-
-    pub async fn select(&self, option: &str, field: &Handle) -> Result<()> {
-        let (world, id) = self.resolve(field).ok_or_else(stale)?;
-        match self.ask(&world, "selectOption", json!([id, option])).await {
-            // The choice opened a dialog, or led to another page.
-            Err(_) if self.tabs.borrow().dialog().is_some() => Ok(()),
-            Ok(Some(Selected::Done) | None) => Ok(()),
-            Ok(Some(Selected::NotAList)) => Err(Error::new("That element is not a <select>.")
-                .next("For a list that the page draws itself, click it, then click the option.")),
-            Ok(Some(Selected::Options(options))) => {
-                let options: Vec<String> = options.iter().map(|option| quote(option)).collect();
-                Err(Error::new(format!("{} is not exactly one of the list's options.", quote(option)))
-                    .next(format!("Pass one of these as `text`: {}.", options.join(", "))))
-            }
-            Err(error) => Err(error),
-        }
-    }
-}
-
-fn not_editable(field: &Field) -> Error {
-    let problem = if field.kind == FieldKind::ReadOnly { "is read-only" } else { "is not a text field" };
-    Error::new(format!("That element ({}) {problem}. Nothing was typed.", field.role))
-        .next("Name a textbox from list_elements; use `select` for a list, and native_click for a checkbox.")
 }

@@ -1,12 +1,11 @@
-//! Finds a browser and starts it with a fresh profile, talking over pipes so that no port is open.
+//! Finds a browser and starts it with a profile of its own, talking over pipes so that no port is open.
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use tokio::sync::mpsc::UnboundedReceiver;
-
-use super::connection::{Connection, Notice};
+use crate::adapter::Options;
+use crate::adapter::wire::{Connection, Notices};
 use crate::config::{self, BROWSER, BROWSER_ARGS};
 use crate::model::text::quote_up_to;
 use crate::model::{Error, Result, Size};
@@ -29,6 +28,9 @@ const FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying",
     "--mute-audio",
+    "--hide-crash-restore-bubble",
+    // A dev server's self-signed certificate.
+    "--allow-insecure-localhost",
     // Keep painting, whatever is in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -46,8 +48,7 @@ const FLAGS: &[&str] = &[
 
 pub struct Launched {
     pub process: Process,
-    pub connection: Connection,
-    pub events: UnboundedReceiver<Notice>,
+    pub link: (Connection, Notices),
     pub last_words: LastWords,
 }
 
@@ -104,23 +105,31 @@ fn usual_places() -> Vec<PathBuf> {
     }
 }
 
-pub fn launch(headless: bool, viewport: Size) -> Result<Launched> {
+pub fn launch(options: &Options, viewport: Size) -> Result<Launched> {
     let program = find_browser()?;
-    spawn(&program, headless, viewport).map_err(|error| {
+    spawn(&program, options, viewport).map_err(|error| {
         Error::new(format!("{} could not be started: {error}.", program.display())).next(format!(
             "Check that it runs and that the temporary folder has room, or set {BROWSER} to another browser."
         ))
     })
 }
 
-fn spawn(program: &Path, headless: bool, viewport: Size) -> io::Result<Launched> {
+/// Those that depend on the call and on the machine.
+pub fn own_flags(options: &Options) -> Vec<String> {
+    let given = config::variable(BROWSER_ARGS).unwrap_or_default();
+    let flags = [(options.headless, "--headless"), (is_root(), "--no-sandbox")]
+        .into_iter()
+        .filter_map(|(is_on, flag)| is_on.then_some(flag));
+    flags.chain(given.to_string_lossy().split_whitespace()).map(str::to_owned).collect()
+}
+
+fn spawn(program: &Path, options: &Options, viewport: Size) -> io::Result<Launched> {
     let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
     let mut command = Command::new(program);
     let mut profile = std::ffi::OsString::from("--user-data-dir=");
-    profile.push(scratch.path().join("profile"));
+    profile.push(options.web.profile.clone().unwrap_or_else(|| scratch.path().join("profile")));
     command.args(FLAGS).arg(profile).arg(format!("--window-size={},{}", viewport.width, viewport.height));
-    command.args(headless.then_some("--headless")).args(is_root().then_some("--no-sandbox"));
-    command.args(config::variable(BROWSER_ARGS).unwrap_or_default().to_string_lossy().split_whitespace());
+    command.args(own_flags(options));
     // So that what a killed browser leaves goes with its profile. It puts a socket there, whose path must be short.
     if cfg!(target_os = "linux") && scratch.path().as_os_str().len() < 56 && !program.starts_with("/snap") {
         command.env("TMPDIR", scratch.path());
@@ -130,8 +139,7 @@ fn spawn(program: &Path, headless: bool, viewport: Size) -> io::Result<Launched>
     let _inherited = pass_pipes(&mut command, their_input, their_output)?;
     command.arg("about:blank").stdin(Stdio::null()).stdout(Stdio::null()).stderr(their_errors);
     let process = Process::spawn(command, Some(scratch))?;
-    let (connection, events) = Connection::over_pipes(our_input, our_output);
-    Ok(Launched { process, connection, events, last_words: LastWords::of(errors) })
+    Ok(Launched { process, link: Connection::over_pipes(our_input, our_output), last_words: LastWords::of(errors) })
 }
 
 #[cfg(unix)]
@@ -169,7 +177,7 @@ fn pass_pipes(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
 }
 
 /// Why a browser closed its connection at launch, in its own words.
-pub async fn explain_exit(last_words: &LastWords) -> Error {
+pub async fn explain_exit(last_words: &LastWords, options: &Options) -> Error {
     let text = last_words.complete().await;
     let lines: Vec<&str> = text.lines().filter(|line| !line.contains("dbus")).collect();
     let words = lines[lines.len().saturating_sub(5)..].join(" ");
@@ -181,6 +189,9 @@ pub async fn explain_exit(last_words: &LastWords) -> Error {
             format!("The browser's sandbox cannot run here, as in many containers. Set {BROWSER_ARGS}=--no-sandbox.")
         }
         words if words.contains("shared librar") => "Install the library that it names.".to_owned(),
+        _ if options.web.profile.is_some() => {
+            "A profile serves one browser at a time. Stop the one that has it.".to_owned()
+        }
         _ => format!("Check that the browser runs by itself, or set {BROWSER} to another."),
     };
     let said = if words.is_empty() {

@@ -1,13 +1,14 @@
-//! Chrome, Chromium and Edge, through the DevTools protocol.
+//! Chrome, Chromium, Edge and Electron, through the DevTools protocol.
 
 mod actions;
+mod attach;
 mod browser;
-mod connection;
 mod document;
-mod elements;
 mod events;
+mod frames;
 mod keyboard;
 mod launch;
+mod manner;
 mod network;
 mod pointer;
 mod reports;
@@ -18,14 +19,17 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::browser::Browser;
-use super::{Ability, Adapter, Document, Options, Session, Sink};
-use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target};
+pub(super) use self::launch::{find_browser, own_flags};
+use self::manner::Manner;
+use super::page::{self, Setup};
+use super::wire::{Endpoint, ROOT};
+use super::{Ability, Adapter, Document, Extra, Options, Session, Sink};
+use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
 use crate::process::Process;
-
-const DEFAULT_VIEWPORT: Size = Size::new(1280, 720);
 
 pub struct Chromium;
 
@@ -36,50 +40,94 @@ impl Adapter for Chromium {
     }
 
     fn forms(&self) -> &'static str {
-        "http://…, https://…, file://…, localhost:3000, or the path of an .html file"
+        "http://…, https://…, file://…, localhost:3000, or the path of an .html file; cdp:9222 or cdp:ws://… for a running browser"
     }
 
     fn accepts(&self, target: &Target) -> bool {
-        matches!(target, Target::Page(_))
+        matches!(target, Target::Page(_)) || target.after("cdp").is_some()
+    }
+
+    fn suits(&self, target: &Target, options: &Options) -> bool {
+        // A browser that the user has named is not passed over in silence.
+        let is_wanted = || options.web.browser.is_some() || crate::config::variable(crate::config::BROWSER).is_some();
+        let is_missing = || !is_wanted() && find_browser().is_err() && super::webdriver::installed().is_some();
+        !matches!(target, Target::Page(_)) || !options.web.needs_webdriver() && !is_missing()
     }
 
     fn lacks(&self) -> &'static [Ability] {
         &[]
     }
 
+    fn takes(&self) -> &'static [Extra] {
+        &[Extra::Launch, Extra::Window, Extra::Browser]
+    }
+
+    async fn is_up(&self, target: &Target, _: &Options) -> bool {
+        match attach::endpoint(target) {
+            Some(Ok(endpoint)) => attach::connect(&endpoint).await.is_ok(),
+            _ => page::is_served(target).await,
+        }
+    }
+
     async fn readiness(&self) -> Result<String> {
-        launch::find_browser().map(|path| path.display().to_string())
+        find_browser().map(|path| path.display().to_string())
     }
 
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
-        let Target::Page(url) = target else { return Err(Error::new(format!("{target} is not a web page."))) };
-        let viewport = checked_viewport(options.viewport.unwrap_or(DEFAULT_VIEWPORT))?;
-        let launched = launch::launch(options.headless, viewport)?;
-        let (browser, tasks) = Browser::drive(launched.connection, launched.events, sink, viewport, options);
+        match (target, attach::endpoint(target)) {
+            (Target::Page(url), _) => Ok(Box::new(Running::launch(url, options, sink).await?)),
+            (_, Some(endpoint)) => Ok(Box::new(Running::attach(&endpoint?, options, sink).await?)),
+            _ => Err(Error::new(format!("{target} is not a web page."))),
+        }
+    }
+}
+
+/// A browser that is attached to has no process of ours.
+type Owned = (Option<Process>, Vec<AbortOnDropHandle<()>>);
+
+struct Running {
+    browser: Arc<Browser>,
+    owned: Mutex<Option<Owned>>,
+    has_profile: bool,
+}
+
+impl Running {
+    async fn launch(url: &str, options: &Options, sink: Sink) -> Result<Self> {
+        if options.web.needs_webdriver() {
+            return Err(Error::new("The chromium adapter drives no other browser, and none through WebDriver.")
+                .next("Leave `adapter` out."));
+        }
+        page::refuse_window(options)?;
+        let viewport = page::viewport(options)?;
+        options.web.profile.as_deref().map(page::make_profile).transpose()?;
+        let launched = launch::launch(options, viewport)?;
+        let manner = Manner { is_mobile: options.web.is_mobile, color_scheme: options.web.color_scheme };
+        let (browser, tasks) = Browser::drive(launched.link, sink, viewport, Some(manner), options);
         if let Err(error) = browser.begin(url, options.timeout).await {
             let error = match browser.connection.is_closed() {
-                true => launch::explain_exit(&launched.last_words).await,
+                true => launch::explain_exit(&launched.last_words, options).await,
                 false => error,
             };
             launched.process.end().await;
             return Err(error);
         }
-        Ok(Box::new(Running { browser, owned: Mutex::new(Some((launched.process, tasks))) }))
+        Ok(Self {
+            browser,
+            owned: Mutex::new(Some((Some(launched.process), tasks))),
+            has_profile: options.web.profile.is_some(),
+        })
     }
-}
 
-fn checked_viewport(size: Size) -> Result<Size> {
-    let sides = 100..=7680;
-    if sides.contains(&size.width) && sides.contains(&size.height) && size.area() <= 5120 * 2880 {
-        return Ok(size);
+    async fn attach(endpoint: &Endpoint, options: &Options, sink: Sink) -> Result<Self> {
+        if options.viewport.is_some() || options.web != Setup::default() {
+            return Err(Error::new("A browser that is attached to is left as it is. Nothing was started.")
+                .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme` and `webdriver_url`."));
+        }
+        endpoint.guard(&sink);
+        let (browser, tasks) = Browser::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
+        browser.join(options.window.as_deref(), options.timeout).await?;
+        Ok(Self { browser, owned: Mutex::new(Some((None, tasks))), has_profile: false })
     }
-    Err(Error::new(format!("A page cannot be {size}."))
-        .next("Use sides of 100 to 7680 pixels, and no more pixels than 5120x2880."))
-}
-
-struct Running {
-    browser: Arc<Browser>,
-    owned: Mutex<Option<(Process, Vec<AbortOnDropHandle<()>>)>>,
 }
 
 #[async_trait]
@@ -89,11 +137,11 @@ impl Session for Running {
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
-        self.browser.elements(search).await
+        self.browser.page().elements(search).await
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
-        self.browser.locate(element).await
+        self.browser.page().locate(element).await
     }
 
     async fn catch_up(&self) -> Result<()> {
@@ -110,9 +158,18 @@ impl Session for Running {
 
     async fn stop(&self) {
         let owned = self.owned.lock().take();
-        if let Some((process, tasks)) = owned {
-            drop(tasks);
-            process.end().await;
+        let Some((process, tasks)) = owned else { return };
+        if self.has_profile {
+            // A browser writes its cookies when it is asked to close, and not when it is killed.
+            self.browser.connection.send(ROOT, "Browser.close", json!({}));
+            let _ = tokio::time::timeout(ms(3500), self.browser.wait_until(|_| false)).await;
+        }
+        match process {
+            Some(process) => {
+                drop(tasks);
+                process.end().await;
+            }
+            None => self.browser.leave().await,
         }
     }
 }

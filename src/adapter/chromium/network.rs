@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::connection::text_of;
 use crate::adapter::Signal;
+use crate::adapter::wire::text_of;
 use crate::model::text::shorten;
-use crate::model::{Event, EventKind, without_password};
+use crate::model::{Event, EventKind, Result, without_password};
 
 struct Request {
     session: String,
@@ -85,5 +85,32 @@ impl Network {
         for (id, _) in self.open.extract_if(|_, request| is_orphan(request)) {
             browser.sink.send(Signal::RequestEnded(id));
         }
+    }
+}
+
+pub fn conditions(is_offline: bool) -> Value {
+    json!({ "offline": is_offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
+}
+
+impl Browser {
+    /// For all tabs that are attached to, with their frames and workers.
+    pub async fn set_offline(&self, is_offline: bool) -> Result<()> {
+        let mut sessions = Vec::new();
+        self.tabs.send_modify(|tabs| {
+            tabs.is_offline = is_offline;
+            sessions.extend(
+                tabs.list
+                    .iter()
+                    .filter(|tab| tab.is_attached())
+                    .map(|tab| tab.session.clone())
+                    .chain(tabs.owners.keys().cloned()),
+            );
+        });
+        let (method, recorded) = ("Network.emulateNetworkConditions", self.recorded());
+        sessions
+            .iter()
+            .filter(|&session| *session != recorded)
+            .for_each(|session| self.connection.send(session, method, conditions(is_offline)));
+        self.input(&recorded, method, conditions(is_offline)).await.map(drop)
     }
 }

@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::browser::Browser;
+use crate::adapter::page::path;
 use crate::model::{Button, Point, Result, ms};
 
 const MOUSE: &str = "Input.dispatchMouseEvent";
 const TOUCH: &str = "Input.dispatchTouchEvent";
-/// Libraries ignore a drag that arrives in one jump.
-const STEPS: i32 = 12;
 
 /// Lets go of a button or finger, also when the action is cut short.
 struct Grip<'a> {
@@ -46,9 +45,8 @@ fn mouse(kind: &str, at: Point, button: Option<Button>, count: u8) -> Value {
     json!({ "type": kind, "x": at.x, "y": at.y, "button": name, "buttons": buttons, "clickCount": count })
 }
 
-fn path(from: Point, to: Point) -> impl Iterator<Item = Point> {
-    let between = |from: i32, to: i32, step: i32| from + (to - from) * step / STEPS;
-    (1..=STEPS).map(move |step| Point { x: between(from.x, to.x, step), y: between(from.y, to.y, step) })
+fn touch(kind: &str, at: Point) -> Value {
+    json!({ "type": kind, "touchPoints": [{ "x": at.x, "y": at.y }] })
 }
 
 impl Browser {
@@ -79,6 +77,20 @@ impl Browser {
         Ok(())
     }
 
+    pub async fn tap(&self, at: Point, count: u8, hold: Duration) -> Result<()> {
+        let session = self.recorded();
+        for _ in 0..count {
+            let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
+            if self.input(&session, TOUCH, touch("touchStart", at)).await? {
+                sleep(hold).await;
+            }
+            if !grip.release().await? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     pub async fn scroll(&self, at: Point, by: Point) -> Result<()> {
         let wheel = json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y });
         self.input(&self.recorded(), MOUSE, wheel).await.map(drop)
@@ -86,7 +98,6 @@ impl Browser {
 
     pub async fn swipe(&self, from: Point, to: Point) -> Result<()> {
         let session = self.recorded();
-        let touch = |kind: &str, at: Point| json!({ "type": kind, "touchPoints": [{ "x": at.x, "y": at.y }] });
         let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
         for event in std::iter::once(touch("touchStart", from)).chain(path(from, to).map(|at| touch("touchMove", at))) {
             if !self.input(&session, TOUCH, event).await? {

@@ -9,10 +9,9 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::browser::Browser;
-use super::connection::text_of;
-use super::reports::moment_of;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::poll;
+use crate::adapter::wire::text_of;
 use crate::model::{Error, Moment, Picture, Result, Sampling, Size, Source, ms};
 
 /// JPEG keeps up with the display where PNG drops two frames of three.
@@ -29,10 +28,22 @@ pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     let Ok(bytes) = BASE64_STANDARD.decode(text_of(&params["data"])) else { return };
     let reader = image::ImageReader::with_format(Cursor::new(&bytes), image::ImageFormat::Jpeg);
     let size = reader.into_dimensions().ok().map(|(width, height)| Size::new(width, height));
+    if let Some(size) = size.filter(|_| browser.manner.is_none() && browser.recorded() == session) {
+        let density = params["metadata"]["deviceWidth"]
+            .as_f64()
+            .filter(|&width| width > 0.0)
+            .map(|width| f64::from(size.width) / width);
+        browser.tabs.send_if_modified(|tabs| {
+            tabs.density = density;
+            std::mem::replace(&mut tabs.viewport, size) != size
+        });
+    }
     // A new or resized window gives a few frames of its old size.
     let is_wanted = |tabs: &Tabs| tabs.recorded == session && size == Some(tabs.viewport);
     if is_wanted(&browser.tabs.borrow()) {
-        let at = params["metadata"]["timestamp"].as_f64().map_or_else(Moment::now, moment_of);
+        let at = params["metadata"]["timestamp"]
+            .as_f64()
+            .map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
         let picture = Picture::encoded(bytes);
         *browser.last_fingerprint.lock() = picture.fingerprint();
         browser.sink.frame(at, picture);
@@ -56,14 +67,15 @@ pub async fn await_frames_in_flight(browser: &Browser, changed: Option<Moment>) 
 }
 
 /// What is to be recorded, if anything can be.
-fn subject(tabs: &Tabs) -> Option<(String, Size)> {
-    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), tabs.viewport))
+fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>)> {
+    let size = browser.manner.map(|_| tabs.viewport);
+    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size))
 }
 
 pub async fn record(browser: Arc<Browser>, interval: Duration) {
     while !browser.tabs.borrow().is_closed {
-        let recorded = subject(&browser.tabs.borrow());
-        let changes = browser.wait_until(|tabs| subject(tabs) != recorded);
+        let recorded = subject(&browser, &browser.tabs.borrow());
+        let changes = browser.wait_until(|tabs| subject(&browser, tabs) != recorded);
         let Some((session, _)) = &recorded else {
             changes.await;
             continue;
@@ -104,7 +116,10 @@ async fn keep_recording(browser: &Browser, session: &str, interval: Duration) {
         browser.sink.source(Source::Fallback(reason));
         let screenshots = poll::run(&browser.sink, interval, || screenshot(browser, session));
         if let Ok(error) = timeout(retry, screenshots).await {
-            browser.sink.source(Source::Fallback(format!("the page is not being painted: {}", error.cause())));
+            browser.sink.source(Source::Fallback(format!(
+                "the page is not being painted, as in a hidden tab or window: {}",
+                error.cause()
+            )));
             sleep(FIRST_RETRY).await;
         } else {
             trusted_until = Moment::now();
@@ -117,7 +132,7 @@ async fn keep_recording(browser: &Browser, session: &str, interval: Duration) {
 async fn start(browser: &Browser, session: &str) -> Result<(), String> {
     let mut frames = browser.last_frame.subscribe();
     browser.connection.send(session, "Page.stopScreencast", json!({}));
-    browser.connection.send(session, "Page.bringToFront", json!({}));
+    browser.raise(session);
     let options = json!({ "format": "jpeg", "quality": QUALITY, "maxFramesInFlight": 30, "sendLastFrame": true });
     let started = browser.connection.call(session, "Page.startScreencast", options).await;
     started.map_err(|failure| format!("the screencast did not start: {}", Error::from(failure).cause()))?;

@@ -4,24 +4,17 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::model::text::{fold, quote};
-use crate::model::{Error, Handle, Moment, Result, Size, without_password};
+use crate::adapter::page::{self, Serial};
+use crate::adapter::wire::text_of;
+use crate::model::{Moment, Result, Size};
 
 /// Our script's world in one document.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct World {
-    /// Counts up, so that handles and text keys from a document that is gone match nothing.
-    pub serial: u32,
+    pub serial: Serial,
     pub session: String,
     pub context: i64,
     pub frame: String,
-}
-
-impl World {
-    /// That of the element which the page script knows as `id`.
-    pub fn handle(&self, id: u32) -> Handle {
-        Handle(format!("{}.{id}", self.serial))
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,13 +45,22 @@ pub struct Tab {
     pub is_ready: bool,
 }
 
+/// Begins the session of a tab that has none, so that it matches no other.
+const UNATTACHED: &str = "unattached ";
+
 impl Tab {
-    pub fn describe(&self) -> String {
-        let url = without_password(&self.url);
-        match self.title.is_empty() || url.contains(&self.title) {
-            true => format!("tab {} {url}", self.number),
-            false => format!("tab {} {} {url}", self.number, self.title),
-        }
+    /// Whether a target is a tab, and not a worker, a frame or a part of the browser.
+    pub fn is_one(info: &Value) -> bool {
+        let is_own = ["devtools:", "chrome-extension:"].iter().any(|scheme| text_of(&info["url"]).starts_with(scheme));
+        info["type"] == "page" && text_of(&info["subtype"]).is_empty() && !is_own
+    }
+
+    pub fn is_attached(&self) -> bool {
+        !self.session.starts_with(UNATTACHED)
+    }
+
+    pub fn label(&self) -> page::Label<'_> {
+        page::Label { number: self.number, title: &self.title, url: &self.url }
     }
 }
 
@@ -77,6 +79,9 @@ pub struct Tabs {
     pub drag: Option<Value>,
     /// When the page last changed its text, which a frame must follow.
     pub text_changed: Option<Moment>,
+    /// The picture's pixels for each of the browser's own, where it is not ours to set.
+    pub density: Option<f64>,
+    pub is_offline: bool,
     pub is_closed: bool,
     pub tabs_opened: u32,
     pub worlds_made: u32,
@@ -115,23 +120,41 @@ impl Tabs {
         Some(self.worlds.iter().rfind(|world| world.frame == *parent).cloned())
     }
 
-    /// By number, or by a part of its title or address.
+    /// Notes a tab, or the session of one that is known. Returns its number.
+    pub fn add(&mut self, info: &Value, session: Option<&str>) -> u32 {
+        let target = text_of(&info["targetId"]);
+        let session = session.map_or_else(|| format!("{UNATTACHED}{target}"), str::to_owned);
+        if let Some(known) = self.list.iter_mut().find(|tab| tab.target == target) {
+            known.session = session;
+            return known.number;
+        }
+        self.tabs_opened += 1;
+        let (opener, url) = (info["openerId"].as_str().map(str::to_owned), text_of(&info["url"]).to_owned());
+        self.list.push(Tab {
+            number: self.tabs_opened,
+            target: target.to_owned(),
+            session,
+            opener,
+            url,
+            ..Tab::default()
+        });
+        self.tabs_opened
+    }
+
+    fn labels(&self) -> Vec<page::Label<'_>> {
+        self.list.iter().map(Tab::label).collect()
+    }
+
+    pub fn describe(&self) -> String {
+        page::Label::all(&self.labels())
+    }
+
+    /// `None` if no tab matches.
+    pub fn search(&self, name: &str) -> Result<Option<&Tab>> {
+        Ok(page::Label::search(&self.labels(), name)?.map(|index| &self.list[index]))
+    }
+
     pub fn find(&self, name: &str) -> Result<&Tab> {
-        let wanted = fold(name);
-        let number = wanted.trim_start_matches("tab").trim().parse::<u32>().ok();
-        let tests: [&dyn Fn(&Tab) -> bool; 3] = [
-            &|tab| Some(tab.number) == number,
-            &|tab| fold(&tab.title) == wanted || fold(&tab.url) == wanted,
-            &|tab| number.is_none() && (fold(&tab.title).contains(&wanted) || fold(&tab.url).contains(&wanted)),
-        ];
-        let mut matches = tests.iter().map(|test| self.list.iter().filter(|tab| test(tab)).collect::<Vec<_>>());
-        let problem = match matches.find(|found| !found.is_empty()).as_deref() {
-            Some([only]) => return Ok(only),
-            Some(_) => "Several tabs match",
-            None => "No tab matches",
-        };
-        let all: Vec<String> = self.list.iter().map(|tab| quote(&tab.describe())).collect();
-        Err(Error::new(format!("{problem} {}. Open: {}.", quote(name), all.join(", ")))
-            .next("Pass one of them by number, such as \"tab 1\"."))
+        Ok(&self.list[page::Label::find(&self.labels(), name)?])
     }
 }

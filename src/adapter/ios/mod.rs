@@ -7,7 +7,7 @@ mod simulator;
 mod tree;
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -16,10 +16,10 @@ use async_trait::async_trait;
 use self::simctl::Simctl;
 use self::simulator::Simulator;
 use super::mobile::Mobile;
-use super::{Ability, Adapter, Options, Session, Sink};
+use super::{Ability, Adapter, Extra, Options, Session, Sink};
 use crate::model::text::{count, quote_up_to};
 use crate::model::{Error, Result, Target};
-use crate::process::errand;
+use crate::process::{errand, find_program};
 
 pub struct Ios;
 
@@ -39,6 +39,16 @@ impl Adapter for Ios {
 
     fn lacks(&self) -> &'static [Ability] {
         &[Ability::SeeingOthers, Ability::Scripts]
+    }
+
+    fn takes(&self) -> &'static [Extra] {
+        &[Extra::Launch]
+    }
+
+    async fn is_up(&self, target: &Target, _: &Options) -> bool {
+        let Ok(simctl) = Simctl::find() else { return true };
+        let wanted = target.after(self.name()).unwrap_or_default();
+        simctl.devices().await.iter().flatten().any(|device| device.is_booted() && device.is_meant_by(wanted))
     }
 
     async fn readiness(&self) -> Result<String> {
@@ -70,16 +80,6 @@ impl Adapter for Ios {
         let simulator = Simulator::start(simctl, udid, options.interval, sink.clone()).await?;
         Ok(Box::new(Mobile::new(simulator, sink)))
     }
-}
-
-/// Hosts with a window of their own pass no PATH of the user's, so Homebrew's and pipx's folders are tried too.
-fn find_program(name: &str) -> Option<PathBuf> {
-    let usual = ["/opt/homebrew/bin".into(), "/usr/local/bin".into()]
-        .into_iter()
-        .chain(dirs::home_dir().map(|home| home.join(".local/bin")));
-    std::iter::once(name.into())
-        .chain(usual.map(|folder: PathBuf| folder.join(name)))
-        .find_map(|path: PathBuf| which::which(path).ok())
 }
 
 /// Stands in `arguments` for a file that the program is to write, whose bytes are then returned.

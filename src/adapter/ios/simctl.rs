@@ -36,6 +36,10 @@ impl Device {
         self.state == "Booted"
     }
 
+    pub fn is_meant_by(&self, wanted: &str) -> bool {
+        ["", "booted", &self.udid, &self.name].iter().any(|name| fold(name) == fold(wanted))
+    }
+
     pub fn describe(&self) -> String {
         format!("ios:{} {}", clean(&self.udid), quote(&self.name))
     }
@@ -72,16 +76,14 @@ impl Simctl {
 
 /// The udid of the booted simulator with this udid or name, or else of the only one.
 pub fn choose(devices: &[Device], wanted: &str) -> Result<String> {
-    let is_any = matches!(fold(wanted).as_str(), "" | "booted");
-    let fits = |device: &&Device| is_any || [&device.udid, &device.name].iter().any(|name| fold(name) == fold(wanted));
     let (booted, shut): (Vec<&Device>, Vec<&Device>) =
-        devices.iter().filter(fits).partition(|device| device.is_booted());
+        devices.iter().filter(|device| device.is_meant_by(wanted)).partition(|device| device.is_booted());
     let list =
         |devices: &[&Device]| devices.iter().take(10).map(|device| device.describe()).collect::<Vec<_>>().join(", ");
     match (booted.as_slice(), shut.first()) {
         ([only], _) => Ok(only.udid.clone()),
         ([], Some(first)) => {
-            Err(Error::new(if is_any { "No simulator is booted." } else { "That simulator is not booted." })
+            Err(Error::new(if wanted.is_empty() { "No simulator is booted." } else { "That simulator is not booted." })
                 .next(format!("Run `xcrun simctl boot {}` for {}.", clean(&first.udid), quote(&first.name))))
         }
         ([], None) if devices.is_empty() => {

@@ -14,6 +14,9 @@ Object.defineProperty(globalThis, "__afterimage", {
     focusField,
     assignValue,
     selectOption,
+    giveFiles,
+    /** An edit of the focused field, if that is in this document. @param {string} text @returns {boolean} */
+    insertText: (text) => !!focusField(null, "keep") && document.execCommand("insertText", false, text),
     snapshot,
     mutatedAt,
     /** @param {number} id @returns {void} */
@@ -22,6 +25,8 @@ Object.defineProperty(globalThis, "__afterimage", {
       if (element) reveal(element);
     },
     resend: () => textWatch.resend(),
+    retire: () => textWatch.retire(),
+    now: () => Date.now(),
     /** Reports what has not been reported yet. @returns {number} when the document last changed */
     catchUp() {
       if (textWatch.isDirty) textWatch.scan(Date.now());

@@ -81,3 +81,30 @@ function selectOption(id, wanted) {
   announceEdit(list);
   return "done";
 }
+
+/**
+ * A file field is mostly hidden, so the nearest one to the element is meant.
+ * @param {number | null} id @param {{name: string, type: string, data: string}[]} files @returns {string | null} what is wrong
+ */
+function giveFiles(id, files) {
+  const given = id === null ? document.documentElement : byId(id);
+  /** @type {(element: Element) => Element[]} */
+  const within = (element) => [element, ...[...(element.shadowRoot ?? element).querySelectorAll("*")].flatMap((inner) => (inner.shadowRoot ? within(inner) : [inner]))];
+  const fieldsIn = (/** @type {Element} */ element) => within(element).filter((inner) => inner.matches("input[type=file]"));
+  const holder = closest(given?.closest("label")?.control ?? given, (outer) => fieldsIn(outer).length > 0);
+  const [field, ...others] = holder ? fieldsIn(holder) : [];
+  if (!(field instanceof HTMLInputElement)) return "The page has no file field.";
+  if (others.length) return "Several file fields could be meant.";
+  if (isDisabled(field)) return "The file field is disabled.";
+  if (files.length > 1 && !field.multiple) return "The field takes only one file.";
+  const transfer = new DataTransfer();
+  for (const { name, type, data } of files) {
+    const text = atob(data);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  field.files = transfer.files;
+  announceEdit(field);
+  return null;
+}

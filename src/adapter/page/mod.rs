@@ -1,27 +1,49 @@
 //! The script that runs inside web pages, and the shapes of what it says. It knows nothing of how it got there.
 
+mod fields;
+mod host;
+mod label;
+mod ledger;
+mod setup;
+mod words;
+
 use async_trait::async_trait;
 use serde::Deserialize;
 
-use crate::model::{Element, Gesture, Handle, Moment, Point, Rect, Result};
+pub use self::host::{FramePlace, Host, Measured, Serial, handle, unreadable};
+pub use self::label::Label;
+pub use self::ledger::Ledger;
+pub use self::setup::*;
+pub use self::words::*;
+use crate::model::{Element, EventKind, Gesture, Handle, Moment, Point, Rect, Result};
 
 /// The function through which the script sends a [`Report`], as JSON. Whoever injects the script provides it.
 pub const SEND: &str = "__afterimageSend";
 
+macro_rules! script {
+    ($opening:literal, $($more:literal),*) => {
+        concat!(
+            "(() => { 'use strict'; ", $opening, " if (globalThis.__afterimage) return;\n",
+            include_str!("dom.js"),
+            include_str!("lines.js"),
+            include_str!("watch.js"),
+            include_str!("describe.js"),
+            include_str!("elements.js"),
+            include_str!("input.js"),
+            include_str!("snapshot.js"),
+            include_str!("happenings.js"),
+            $(include_str!($more),)*
+            include_str!("api.js"),
+            "})();"
+        )
+    };
+}
+
 /// Defines `globalThis.__afterimage`, whose methods are listed in `api.js`.
-pub const SCRIPT: &str = concat!(
-    "(() => { 'use strict'; if (globalThis.__afterimage) return;\n",
-    include_str!("dom.js"),
-    include_str!("lines.js"),
-    include_str!("watch.js"),
-    include_str!("describe.js"),
-    include_str!("elements.js"),
-    include_str!("input.js"),
-    include_str!("snapshot.js"),
-    include_str!("happenings.js"),
-    include_str!("api.js"),
-    "})();"
-);
+pub const SCRIPT: &str = script!("",);
+
+/// The same among the page's own scripts, with `mailbox.js`. Firefox gives a driver's script a global of its own.
+pub const SCRIPT_WITH_MAILBOX: &str = script!("const globalThis = window;", "mailbox.js", "relay.js");
 
 /// Called on the object that a user's script gave. A function is called, since it would be true as it stands. A promise
 /// counts once it resolves to nothing or to something true. An empty list is false. The result is a text if the function threw.
@@ -79,6 +101,16 @@ impl Offset {
         [self.x + x * self.scale, self.y + y * self.scale]
     }
 
+    /// A point or a distance of the picture in the pixels of the main document's view, which input is given in.
+    pub fn undo(self, Point { x, y }: Point) -> Point {
+        Point { x: (f64::from(x) / self.scale).round() as i32, y: (f64::from(y) / self.scale).round() as i32 }
+    }
+
+    /// A point of the picture in this frame's own pixels.
+    pub fn invert(self, Point { x, y }: Point) -> Point {
+        self.undo(point([f64::from(x) - self.x, f64::from(y) - self.y]))
+    }
+
     pub fn rect(self, [x, y, width, height]: Area) -> Rect {
         let (Point { x, y }, size) =
             (point(self.apply([x, y])), point([width * self.scale + 0.5, height * self.scale + 0.5]));
@@ -88,6 +120,13 @@ impl Offset {
 
 pub fn point([x, y]: [f64; 2]) -> Point {
     Point { x: x.floor() as i32, y: y.floor() as i32 }
+}
+
+/// The points after `from` on a pointer's way. Libraries ignore a drag that arrives in one jump.
+pub fn path(from: Point, to: Point) -> impl Iterator<Item = Point> {
+    const STEPS: i32 = 12;
+    let between = |from: i32, to: i32, step: i32| from + (to - from) * step / STEPS;
+    (1..=STEPS).map(move |step| Point { x: between(from.x, to.x, step), y: between(from.y, to.y, step) })
 }
 
 /// What changed in one frame of a page.
@@ -112,6 +151,16 @@ pub struct Report {
     pub secret: Option<String>,
     /// Some text was not read: the page is too large for every frame, or a block too long.
     pub lagging: bool,
+    /// These two come only from `mailbox.js`.
+    pub trouble: Option<Trouble>,
+    /// A request's id, with its name when it begins.
+    pub request: Option<(String, Option<String>)>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Trouble {
+    pub kind: EventKind,
+    pub words: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -133,8 +182,8 @@ pub struct Line {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Listed {
-    pub id: u32,
+struct Listed {
+    id: u32,
     role: String,
     text: String,
     aliases: Vec<String>,
@@ -147,17 +196,16 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// `visible` is the part of the page in which its frame shows.
-    pub fn into_element(self, handle: Handle, offset: Offset, visible: Rect) -> Element {
-        let rect = offset.rect(self.area);
+    fn into_element(self, document: Serial, place: &FramePlace) -> Element {
+        let rect = place.offset.rect(self.area);
         Element {
             aliases: self.aliases,
             value: self.value,
             states: self.states,
             interactive: self.interactive,
-            on_screen: self.on_screen && rect.overlaps(visible),
+            on_screen: self.on_screen && rect.overlaps(place.visible),
             covered: self.covered,
-            ..Element::new(handle, self.role, self.text, rect)
+            ..Element::new(handle(document, self.id), self.role, self.text, rect)
         }
     }
 }

@@ -11,7 +11,7 @@ const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "an
 
 /** @param {object} report @returns {void} */
 function send(report) {
-  /** @type {{__afterimageSend?: (json: string) => void}} */ (globalThis).__afterimageSend?.(JSON.stringify(report));
+  /** @type {{__afterimageSend?: (json: string) => void}} */ (/** @type {unknown} */ (globalThis)).__afterimageSend?.(JSON.stringify(report));
 }
 
 class TextWatch {
@@ -25,6 +25,8 @@ class TextWatch {
   unopened = new Set();
   /** @type {Set<HTMLVideoElement>} */
   videos = new Set();
+  /** @type {Set<Element>} */
+  frames = new Set();
   /** Where videos were playing at the last look. */
   playing = "";
   /** @type {WeakSet<Node>} */
@@ -33,6 +35,8 @@ class TextWatch {
   known = new Map();
   lastId = 0;
   isPainting = false;
+  isRetired = false;
+  heartbeat = 0;
   isDirty = true;
   isScheduled = false;
   awakeUntil = 0;
@@ -63,7 +67,7 @@ class TextWatch {
     for (const type of ["pointerover", "pointerdown", "keydown", "focusin", "resize", "pageshow"]) {
       addEventListener(type, () => this.wake(true), { capture: true, passive: true });
     }
-    setInterval(() => {
+    this.heartbeat = setInterval(() => {
       if (performance.now() - this.lastScan > Math.max(HEARTBEAT_MS / 2, this.scanCost * 40)) this.scan(Date.now());
     }, HEARTBEAT_MS);
     this.wake(true);
@@ -112,7 +116,7 @@ class TextWatch {
 
   // Looking right after a frame is painted sees what was really drawn, and forces no layout on the page.
   schedule() {
-    if (this.isScheduled) return;
+    if (this.isScheduled || this.isRetired) return;
     this.isScheduled = true;
     requestAnimationFrame(() => {
       this.frameTime = Date.now();
@@ -136,6 +140,7 @@ class TextWatch {
     for (const stack = [root]; stack.length; ) {
       const element = /** @type {Element} */ (stack.pop());
       if (element instanceof HTMLVideoElement) this.videos.add(element);
+      if (/^i?frame$/.test(element.localName)) this.frames.add(element);
       if (NOT_TEXT.has(element.localName)) continue;
       if (element.shadowRoot) this.watchRoot(element.shadowRoot);
       else if (element.localName.includes("-")) this.unopened.add(element);
@@ -242,6 +247,14 @@ class TextWatch {
     this.playing = playing;
     // One with text on it may be a backdrop for the whole page, whose changes must still count.
     send({ at, videos: boxes.filter((box) => !lines.some((line) => hasSize(intersect(box, line.box)))).map(areaOf) });
+  }
+
+  /** Stops looking, for good. */
+  retire() {
+    this.isRetired = true;
+    clearInterval(this.heartbeat);
+    this.mutations.disconnect();
+    this.viewport.disconnect();
   }
 
   /** Reports all lines as new, for a listener that has not heard of them. */

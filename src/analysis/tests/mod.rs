@@ -301,6 +301,13 @@ fn the_same_action_repeated_is_not_taken_for_a_blinking_light() {
 }
 
 #[test]
+fn nor_does_one_that_another_tool_does_at_some_time_after_each_mark() {
+    let mut scene = (-2..1).fold(Scene::new(1200), |scene, round| scene.toast(round * 1200 + 400..round * 1200 + 700));
+    (scene.question.earlier_marks, scene.question.is_mark_loose) = (vec![at(MARK - 1400), at(MARK - 2400)], true);
+    check(scene, &["+400 for 300 at 400,20 200x56"]);
+}
+
+#[test]
 fn a_control_s_looks_are_no_change_but_its_text_is() {
     let button = rect(420, 200, 120, 48);
     let scene = || Scene::new(1500).touching(button).message(button, "Save", [70; 3], -2000..9000);

@@ -118,6 +118,8 @@ macro_rules! contract {
     };
 }
 
+#[cfg(target_os = "linux")]
+mod browsers;
 mod device;
 #[cfg(target_os = "linux")]
 mod simulated;
@@ -130,11 +132,18 @@ impl Default for WebPage {
     }
 }
 
+impl WebPage {
+    fn page(&self, toast_ms: u32) -> String {
+        let style = "position:fixed;left:200px;top:100px;width:60px;height:30px";
+        self.0.page(&format!("<button style='{style}' onclick='toast(`Saved`, {toast_ms})'>Go</button>"))
+    }
+}
+
 impl Subject for WebPage {
     const ADAPTER: &str = "chromium";
 
     fn arguments(&self) -> Value {
-        json!({ "target": self.0.page("<button style='position:fixed;left:200px;top:100px;width:60px;height:30px' onclick='toast()'>Go</button>") })
+        json!({ "target": self.page(400) })
     }
 
     fn button(&self) -> Option<(u32, u32)> {

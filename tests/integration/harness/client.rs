@@ -36,6 +36,9 @@ impl Client {
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
             command.env_remove(name);
         }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = std::iter::once(super::tool("firefox/bin").into()).chain(std::env::split_paths(&path));
+        command.env("PATH", std::env::join_paths(folders).unwrap());
         // Nor their adb server.
         command.env("ADB_SERVER_SOCKET", "none");
         prepare(&mut command, project.path());

@@ -4,6 +4,8 @@ mod client;
 #[cfg(target_os = "linux")]
 pub mod display;
 #[cfg(target_os = "linux")]
+pub mod others;
+#[cfg(target_os = "linux")]
 pub mod phone;
 pub mod processes;
 mod reply;
@@ -36,6 +38,15 @@ pub fn on_page(body: &str) -> (Client, Site) {
 
 pub fn fixture(name: &str) -> String {
     format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// What `tools/install` has put under target/tools.
+pub fn tool(name: &str) -> String {
+    format!("{}/target/tools/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 /// A grey screen of 640x360 with a dark bar, and perhaps a message.

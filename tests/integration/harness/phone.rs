@@ -1,7 +1,7 @@
 //! The simulated phone of tests/fixtures/phone, and a real adb server on a port of its own.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command, Output, Stdio};
 
@@ -74,8 +74,7 @@ pub struct Adb {
 impl Adb {
     /// A free port, with no server on it yet.
     pub fn reserve() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        Self { port, home: tempfile::tempdir().unwrap() }
+        Self { port: super::free_port(), home: tempfile::tempdir().unwrap() }
     }
 
     pub fn with(phone: &Phone) -> Self {

@@ -1,6 +1,5 @@
 //! Which display is meant. Where there is none, or no session bus, an app that we launch gets a private one.
 
-use std::io::Read;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
@@ -16,8 +15,8 @@ use crate::config::variable;
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
 use crate::process::Launched;
+use crate::process::xvfb::{COOKIE_KIND, Xvfb};
 
-const COOKIE_KIND: &[u8] = b"MIT-MAGIC-COOKIE-1";
 const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
 /// All buffers share the private ones, which end with the last that holds them.
@@ -26,13 +25,6 @@ pub struct Host {
     xvfb: Mutex<Weak<Xvfb>>,
     /// Each with the name of its display.
     buses: Mutex<Vec<(String, Weak<SessionBus>)>>,
-}
-
-struct Xvfb {
-    _process: Launched,
-    number: String,
-    cookie: [u8; 16],
-    authority: PathBuf,
 }
 
 struct SessionBus {
@@ -84,7 +76,7 @@ impl Host {
             }
             None => {
                 let xvfb = self.xvfb(will_launch)?;
-                (format!(":{}", xvfb.number), Some(xvfb.clone()), (xvfb.connect()?, 0))
+                (format!(":{}", xvfb.number), Some(xvfb.clone()), (connect_to(&xvfb)?, 0))
             }
         };
         let usual = || Some(PathBuf::from(variable("XDG_RUNTIME_DIR")?).join("bus")).filter(|socket| socket.exists());
@@ -126,35 +118,15 @@ impl Host {
     }
 }
 
-impl Xvfb {
-    fn start() -> std::io::Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
-        let (authority, mut cookie) = (scratch.path().join("authority"), [0; 16]);
-        std::fs::File::open("/dev/urandom")?.read_exact(&mut cookie)?;
-        // Only those who can read this file may connect. Its entry is for any host and any display.
-        let field = |bytes: &[u8]| [&(bytes.len() as u16).to_be_bytes(), bytes].concat();
-        std::fs::write(
-            &authority,
-            [vec![0xff, 0xff], field(b""), field(b""), field(COOKIE_KIND), field(&cookie)].concat(),
-        )?;
-        let mut command = Command::new("Xvfb");
-        command
-            .args(["-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset", "-auth"])
-            .arg(&authority);
-        let (process, number) = Launched::announcing(command, scratch, ms(10_000))?;
-        Ok(Self { _process: process, number, cookie, authority })
-    }
-
-    fn connect(&self) -> Result<RustConnection> {
-        let connect = || -> Result<_, Box<dyn std::error::Error>> {
-            let (stream, _) =
-                DefaultStream::from_unix_stream(UnixStream::connect(format!("/tmp/.X11-unix/X{}", self.number))?)?;
-            Ok(RustConnection::connect_to_stream_with_auth_info(stream, 0, COOKIE_KIND.into(), self.cookie.into())?)
-        };
-        connect().map_err(|error| {
-            Error::new(format!("The private display has gone: {error}.")).next("Stop its buffers, and start again.")
-        })
-    }
+fn connect_to(xvfb: &Xvfb) -> Result<RustConnection> {
+    let connect = || -> Result<_, Box<dyn std::error::Error>> {
+        let (stream, _) =
+            DefaultStream::from_unix_stream(UnixStream::connect(format!("/tmp/.X11-unix/X{}", xvfb.number))?)?;
+        Ok(RustConnection::connect_to_stream_with_auth_info(stream, 0, COOKIE_KIND.into(), xvfb.cookie.into())?)
+    };
+    connect().map_err(|error| {
+        Error::new(format!("The private display has gone: {error}.")).next("Stop its buffers, and start again.")
+    })
 }
 
 impl SessionBus {

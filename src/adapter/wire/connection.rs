@@ -1,17 +1,24 @@
-//! The DevTools protocol's calls and notices, over a pair of pipes.
+//! The calls and notices of the DevTools protocol, over a pair of pipes or a WebSocket. WebDriver BiDi has the same shape.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use futures_util::{SinkExt, StreamExt};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::{UnboundedReceiver, WeakUnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, WeakUnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 
-use crate::model::Error;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::handshake::client::generate_key;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+
+use super::{Endpoint, root_cause};
+use crate::model::{Error, ms};
 
 /// The session of the browser itself, as opposed to one of its tabs or frames.
 pub const ROOT: &str = "";
@@ -22,6 +29,8 @@ pub enum Notice {
     /// To be answered once all notices before it are dealt with.
     Barrier(oneshot::Sender<()>),
 }
+
+pub type Notices = UnboundedReceiver<Notice>;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -58,37 +67,99 @@ type Reply = oneshot::Sender<Result<Value, Failure>>;
 type Waiting = Arc<Mutex<Option<HashMap<u64, (String, Reply)>>>>;
 
 pub struct Connection {
-    outgoing: std::sync::mpsc::Sender<String>,
+    outgoing: UnboundedSender<String>,
     waiting: Waiting,
     /// Weak, so that the notices end when the browser does.
     notices: WeakUnboundedSender<Notice>,
     last_id: AtomicU64,
 }
 
+/// Takes what the browser sends. Dropping it closes the connection.
+struct Inbox {
+    waiting: Waiting,
+    notices: UnboundedSender<Notice>,
+}
+
+impl Inbox {
+    fn take(&self, message: &[u8]) {
+        if let Some(notice) = parse(message).and_then(|incoming| dispatch(incoming, &self.waiting)) {
+            let _ = self.notices.send(notice);
+        }
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        *self.waiting.lock() = None;
+    }
+}
+
 impl Connection {
-    /// Messages are JSON, each ended by a NUL.
-    pub fn over_pipes(
-        input: impl Read + Send + 'static,
-        mut output: impl Write + Send + 'static,
-    ) -> (Self, UnboundedReceiver<Notice>) {
-        let (outgoing, to_write) = std::sync::mpsc::channel::<String>();
-        std::thread::spawn(move || {
-            to_write.iter().try_for_each(|message| output.write_all((message + "\0").as_bytes()))
-        });
+    fn new() -> (Self, Notices, Inbox, UnboundedReceiver<String>) {
+        let ((outgoing, to_write), (notices, received)) = (unbounded_channel(), unbounded_channel());
         let waiting: Waiting = Arc::new(Mutex::new(Some(HashMap::new())));
-        let (notices, received) = unbounded_channel();
-        let (answered, weak) = (waiting.clone(), notices.downgrade());
+        let connection =
+            Self { outgoing, waiting: waiting.clone(), notices: notices.downgrade(), last_id: AtomicU64::new(0) };
+        (connection, received, Inbox { waiting, notices }, to_write)
+    }
+
+    /// Messages are JSON, each ended by a NUL.
+    pub fn over_pipes(input: impl Read + Send + 'static, mut output: impl Write + Send + 'static) -> (Self, Notices) {
+        let (connection, notices, inbox, mut to_write) = Self::new();
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| to_write.blocking_recv())
+                .try_for_each(|message| output.write_all((message + "\0").as_bytes()))
+        });
         std::thread::spawn(move || {
             let (mut input, mut message) = (BufReader::with_capacity(1 << 16, input), Vec::new());
             while input.read_until(0, &mut message).is_ok() && message.pop() == Some(0) {
-                if let Some(notice) = parse(&message).and_then(|incoming| dispatch(incoming, &answered)) {
-                    let _ = notices.send(notice);
-                }
+                inbox.take(&message);
                 message.clear();
             }
-            *answered.lock() = None;
         });
-        (Self { outgoing, waiting, notices: weak, last_id: AtomicU64::new(0) }, received)
+        (connection, notices)
+    }
+
+    /// The handshake goes through the HTTP client, for its proxies, certificates and both kinds of localhost.
+    pub async fn over_websocket(endpoint: &Endpoint) -> Result<(Self, Notices), Error> {
+        let mut url = endpoint.url.clone();
+        let _ = url.set_scheme(if matches!(url.scheme(), "wss" | "https") { "https" } else { "http" });
+        let headers = [
+            ("connection", "Upgrade"),
+            ("upgrade", "websocket"),
+            ("sec-websocket-version", "13"),
+            ("sec-websocket-key", &generate_key()),
+        ];
+        let request = headers.iter().fold(endpoint.get(url)?, |request, (name, value)| request.header(*name, *value));
+        let unreached = |error: reqwest::Error| {
+            Error::new(format!("No browser answers at {endpoint}: {}.", root_cause(&error.without_url())))
+        };
+        let silent = |_| Error::new(format!("{endpoint} does not answer."));
+        let answer = tokio::time::timeout(ms(25_000), request.send()).await.map_err(silent)?.map_err(unreached)?;
+        if answer.status() != reqwest::StatusCode::SWITCHING_PROTOCOLS {
+            return Err(Error::new(format!("{endpoint} refused the connection: {}.", answer.status()))
+                .next("Check its path and its credentials. A browser's own path changes at each start, so pass its port instead."));
+        }
+        let limits = WebSocketConfig::default().max_frame_size(Some(64 << 20));
+        let socket =
+            WebSocketStream::from_raw_socket(answer.upgrade().await.map_err(unreached)?, Role::Client, Some(limits))
+                .await;
+        let ((connection, notices, inbox, mut to_write), (mut output, mut input)) = (Self::new(), socket.split());
+        let write = async move {
+            while let Some(message) = to_write.recv().await
+                && output.send(Message::text(message)).await.is_ok()
+            {}
+            let _ = output.close().await;
+        };
+        let read = async move {
+            while let Some(Ok(message)) = input.next().await {
+                inbox.take(&message.into_data());
+            }
+        };
+        tokio::spawn(async {
+            tokio::select! { () = write => {} () = read => {} }
+        });
+        Ok((connection, notices))
     }
 
     pub fn is_closed(&self) -> bool {

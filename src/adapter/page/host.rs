@@ -1,0 +1,168 @@
+//! What a browser must provide for the page script to be of use, and the elements that follow from it.
+
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{Area, Listed, Located, Offset, point};
+use crate::adapter::Sink;
+use crate::model::text::quote;
+use crate::model::{Chord, Element, Error, Handle, Placement, Point, Rect, Result, Search, Size, ms};
+
+/// Names one document. It counts up, so that handles and text keys from a document that is gone match nothing.
+pub type Serial = u32;
+
+/// That of the element which the page script knows as `id`.
+pub fn handle(document: Serial, id: u32) -> Handle {
+    Handle(format!("{document}.{id}"))
+}
+
+#[async_trait]
+pub trait Host: Sync {
+    fn sink(&self) -> &Sink;
+
+    /// Those of the recorded tab, the main one first.
+    fn documents(&self) -> Vec<Serial>;
+
+    /// An error if the page cannot take a command now.
+    fn check_usable(&self) -> Result<()>;
+
+    fn has_dialog(&self) -> bool;
+
+    /// Calls a method of `api.js`. Null if the document went away meanwhile.
+    async fn call(&self, document: Serial, method: &str, arguments: Value) -> Result<Value>;
+
+    /// `None` if its frame is hidden or gone. `point` is in the document's own coordinates.
+    async fn place(&self, document: Serial, point: Option<[f64; 2]>) -> Result<Option<FramePlace>>;
+
+    async fn send_chords(&self, chords: &[Chord]) -> Result<()>;
+
+    /// Puts `text` in place of the selection by a real edit, which frameworks see, unlike an assigned value.
+    async fn insert(&self, text: &str) -> Result<()>;
+}
+
+/// Where a frame shows in the picture.
+pub struct FramePlace {
+    pub offset: Offset,
+    pub visible: Rect,
+    /// Why input at the point that was asked about would not get into the frame.
+    pub blocked: Option<String>,
+}
+
+/// The answer to `measureFrame`.
+#[derive(Clone, Deserialize)]
+pub struct Measured {
+    #[serde(flatten)]
+    pub offset: Offset,
+    /// `None` if the iframe is not drawn at all.
+    visible: Option<Area>,
+    blocked: Option<String>,
+}
+
+impl Measured {
+    pub fn is_drawn(&self) -> bool {
+        self.visible.is_some()
+    }
+}
+
+impl FramePlace {
+    /// `steps` lead from the main document, which lies at `offset` in a picture of `size`, to the frame.
+    pub fn of<'a>(offset: Offset, size: Size, steps: impl IntoIterator<Item = &'a Measured>) -> Option<Self> {
+        steps.into_iter().try_fold(Self { offset, visible: size.bounds(), blocked: None }, |outer, step| {
+            Some(Self {
+                visible: outer.visible.intersection(outer.offset.rect(step.visible?)),
+                offset: step.offset.within(outer.offset),
+                blocked: outer.blocked.or_else(|| step.blocked.clone()),
+            })
+        })
+    }
+}
+
+pub fn unreadable(why: &str) -> Error {
+    Error::new(format!("The page could not be read: {}.", quote(why))).next("Use `x` and `y` from the image instead.")
+}
+
+impl dyn Host + '_ {
+    /// `None` if the document went away meanwhile.
+    pub async fn ask<T: DeserializeOwned>(
+        &self,
+        document: Serial,
+        method: &str,
+        arguments: Value,
+    ) -> Result<Option<T>> {
+        serde_json::from_value(self.call(document, method, arguments).await?)
+            .map_err(|error| unreadable(&error.to_string()))
+    }
+
+    /// The document and the id that a handle stands for, if that document is still shown.
+    pub fn resolve(&self, handle: &Handle) -> Option<(Serial, u32)> {
+        let (document, id) = handle.0.split_once('.')?;
+        Some((document.parse().ok().filter(|document| self.documents().contains(document))?, id.parse().ok()?))
+    }
+
+    pub async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
+        self.check_usable()?;
+        let documents = self.documents();
+        let Some((&main, others)) = documents.split_first() else { return Ok(Vec::new()) };
+        // An advertisement that hangs in its own process must not hide the rest of the page.
+        let others =
+            join_all(others.iter().map(|&other| tokio::time::timeout(ms(2000), self.elements_of(other, search))));
+        let (main, others) = tokio::join!(self.elements_of(main, search), others);
+        Ok(main?.into_iter().chain(others.into_iter().flatten().flatten().flatten()).collect())
+    }
+
+    async fn elements_of(&self, document: Serial, search: &Search) -> Result<Vec<Element>> {
+        let Some(place) = self.place(document, None).await? else { return Ok(Vec::new()) };
+        let (method, argument) = match search {
+            Search::OnScreen => ("listElements", None),
+            Search::Text(text) => ("listElements", Some(text)),
+            Search::Css(selector) => ("selectElements", Some(selector)),
+        };
+        let listed: Vec<Listed> = self.ask(document, method, json!([argument])).await?.unwrap_or_default();
+        let elements = listed.into_iter().map(|listed| listed.into_element(document, &place));
+        Ok(elements.filter(|element| element.on_screen || *search != Search::OnScreen).collect())
+    }
+
+    pub async fn locate(&self, handle: &Handle) -> Result<Placement> {
+        self.check_usable()?;
+        let Some((document, id)) = self.resolve(handle) else { return Ok(Placement::Gone) };
+        let (at, placed): (_, fn(Point) -> Placement) = match self.ask(document, "locate", json!([id])).await? {
+            Some(Located::Ready(at)) => (at, Placement::Ready),
+            Some(Located::Disabled(at)) => (at, Placement::Disabled),
+            Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
+            Some(Located::Gone) | None => return Ok(Placement::Gone),
+        };
+        Ok(match self.place(document, Some(at)).await? {
+            None => Placement::Blocked("is in a hidden frame".into()),
+            Some(FramePlace { blocked: None, offset, .. }) => placed(point(offset.apply(at))),
+            Some(FramePlace { blocked: Some(reason), .. }) => {
+                // The frame cannot know that it is itself out of view.
+                self.call(document, "reveal", json!([id])).await?;
+                Placement::Blocked(reason)
+            }
+        })
+    }
+
+    pub async fn html(&self) -> Result<Option<String>> {
+        match self.documents().first() {
+            Some(&main) => self.ask(main, "snapshot", json!([])).await,
+            None => Ok(None),
+        }
+    }
+
+    /// By the browser's clock. Infinity for an element whose whole document has gone.
+    pub async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<f64>> {
+        let questions = match element.map(|handle| self.resolve(handle)) {
+            Some(None) => return Ok(Some(f64::INFINITY)),
+            Some(Some((document, id))) => vec![(document, "mutatedAt", json!([id]))],
+            None => self.documents().into_iter().map(|document| (document, "catchUp", json!([]))).collect(),
+        };
+        let mut latest = 0.0;
+        for (document, method, arguments) in questions {
+            latest = self.ask(document, method, arguments).await?.map_or(latest, |at: f64| at.max(latest));
+        }
+        Ok((latest > 0.0).then_some(latest))
+    }
+}

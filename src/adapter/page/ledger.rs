@@ -1,0 +1,104 @@
+//! Passes one document's reports to the sink, with its boxes moved into the picture's.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Deed, FramePlace, Line, Offset, Report, Serial, Trouble, format_message, handle};
+use crate::adapter::{Signal, Sink};
+use crate::model::{Event, Interaction, Moment, TextLine};
+
+pub struct Ledger {
+    document: Serial,
+    /// `None` while it is hidden.
+    pub place: Option<FramePlace>,
+    /// By id, each with whether the sink knows of it.
+    lines: BTreeMap<u32, (Line, bool)>,
+    /// Those that are pending, which end with the document.
+    requests: HashSet<String>,
+}
+
+impl Ledger {
+    pub fn new(document: Serial) -> Self {
+        Self { document, place: None, lines: BTreeMap::new(), requests: HashSet::new() }
+    }
+
+    fn key(&self, id: u32) -> u64 {
+        u64::from(self.document) << 32 | u64::from(id)
+    }
+
+    pub fn has_lines(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// Whether it has lines that its frame hides.
+    pub fn is_withholding(&self) -> bool {
+        self.lines.values().any(|(_, is_told)| !is_told)
+    }
+
+    pub fn close(mut self, sink: &Sink, at: Moment) {
+        self.place = None;
+        self.requests.drain().for_each(|id| sink.send(Signal::RequestEnded(id)));
+        sink.send(Signal::Footage { key: self.key(0), at, places: Vec::new() });
+        self.tell(sink, at);
+    }
+
+    pub fn take(&mut self, sink: &Sink, at: Moment, report: Report) {
+        if let Some(Deed { gesture, id, name }) = report.interaction {
+            sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(handle(self.document, id)), name }));
+        }
+        if let Some(Trouble { kind, words }) = report.trouble.filter(|trouble| trouble.kind.is_error()) {
+            sink.event(Event { at, kind, text: format_message(&words) });
+        }
+        match report.request {
+            Some((id, Some(name))) => {
+                self.requests.insert(id.clone());
+                sink.send(Signal::RequestStarted { id, name });
+            }
+            Some((id, None)) => self.requests.take(&id).into_iter().for_each(|id| sink.send(Signal::RequestEnded(id))),
+            None => {}
+        }
+        for id in report.gone {
+            self.lines.remove(&id);
+            sink.text_gone(at, self.key(id));
+        }
+        self.lines.extend(report.shown.into_iter().map(|line| (line.id, (line, false))));
+        for &(id, area) in &report.moved {
+            self.lines.entry(id).and_modify(|(line, _)| line.area = area);
+        }
+        self.tell(sink, at);
+        let Some(FramePlace { offset, .. }) = &self.place else { return };
+        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), Some(offset.rect(area)))));
+        report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, offset.rect(area))));
+        report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, offset.rect(area))));
+        if let Some(videos) = report.videos {
+            sink.send(Signal::Footage {
+                key: self.key(0),
+                at,
+                places: videos.into_iter().map(|area| offset.rect(area)).collect(),
+            });
+        }
+        if report.lagging {
+            sink.send(Signal::TextMissed(at));
+        }
+    }
+
+    /// Brings the sink up to date on which of the lines can be seen.
+    pub fn tell(&mut self, sink: &Sink, at: Moment) {
+        let first_key = self.key(0);
+        for (&id, (line, is_told)) in &mut self.lines {
+            let place = self.place.as_ref().filter(|place| place.offset.rect(line.area).overlaps(place.visible));
+            match (place, std::mem::replace(is_told, place.is_some())) {
+                (Some(FramePlace { offset, .. }), false) => {
+                    let backing = line.backing.map(|area| Offset { x: 0.0, y: 0.0, ..*offset }.rect(area));
+                    let text = TextLine::new(&line.text, Some(offset.rect(line.area)));
+                    sink.text_shown(
+                        at,
+                        first_key + u64::from(id),
+                        TextLine { backing, scrolled_in: line.scrolled, ..text },
+                    );
+                }
+                (None, true) => sink.text_gone(at, first_key + u64::from(id)),
+                _ => {}
+            }
+        }
+    }
+}

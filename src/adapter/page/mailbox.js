@@ -1,0 +1,131 @@
+// For a driver that can only ask: keeps the reports until they are collected, and sees errors and requests from within.
+
+/** @typedef {{method: string, url: string}} Sent */
+
+const MOST_KEPT = 3000;
+const token = `${Math.random()}`;
+/** @type {string[]} */
+let kept = [];
+let hasOverflowed = false;
+let wasCollected = false;
+let lastRequest = 0;
+
+/** @param {unknown} value @returns {string} */
+function wordsOf(value) {
+  try {
+    if (typeof value !== "object" || value === null) return String(value);
+    return "message" in value ? `${"name" in value ? value.name : "Error"}: ${value.message}` : JSON.stringify(value);
+  } catch {
+    return "an object";
+  }
+}
+
+/** @param {string} kind @param {string[]} words @returns {void} */
+function complain(kind, words) {
+  send({ at: Date.now(), trouble: { kind, words: words.map(tidy) } });
+}
+
+/** @param {Sent} sent @returns {(failure: string | null) => void} to be called when it is answered or has failed */
+function beginRequest({ method, url }) {
+  const address = new URL(url, document.baseURI);
+  [address.username, address.password] = ["", ""];
+  const [id, name] = [`${token}.${++lastRequest}`, tidy(`${method.toUpperCase()} ${address.href.slice(0, 300)}`)];
+  send({ at: Date.now(), request: [id, name] });
+  return (failure) => {
+    send({ at: Date.now(), request: [id, null] });
+    if (failure) complain("request_failed", [`${failure} ${name}`]);
+  };
+}
+
+function watchTrouble() {
+  const log = console.error;
+  window.console.error = (...values) => {
+    complain("console_error", values.map(wordsOf));
+    log.apply(window.console, values);
+  };
+  /** @param {Event} event @returns {void} */
+  const onError = (event) => {
+    if (event instanceof ErrorEvent) {
+      const file = event.filename.split("?")[0].split("/").pop();
+      complain("console_error", ["Uncaught", event.message.replace(/^Uncaught /, ""), ...(file ? [`(${file}:${event.lineno})`] : [])]);
+    } else if (event.target instanceof Element) {
+      complain("request_failed", ["not loaded", event.target.getAttribute("src") ?? event.target.getAttribute("href") ?? event.target.localName]);
+    }
+  };
+  addEventListener("error", onError, true);
+  addEventListener("unhandledrejection", (event) => complain("console_error", ["Uncaught", wordsOf(event.reason)]));
+}
+
+function watchRequests() {
+  const { fetch } = window;
+  window.fetch = (input, init) => {
+    const isRequest = input instanceof Request;
+    const url = isRequest ? input.url : String(input);
+    if (!URL.canParse(url, document.baseURI)) return fetch.call(window, input, init);
+    const end = beginRequest({ method: init?.method ?? (isRequest ? input.method : "GET"), url });
+    // The page gets a promise of its own, so that a failure which it does not handle is still unhandled.
+    return fetch.call(window, input, init).then(
+      (response) => (end(response.status >= 400 ? `${response.status}` : null), response),
+      (error) => {
+        end(error?.name === "AbortError" ? null : "failed");
+        throw error;
+      },
+    );
+  };
+  /** @type {WeakMap<XMLHttpRequest, Sent>} */
+  const opened = new WeakMap();
+  const { open, send: post } = XMLHttpRequest.prototype;
+  /** @this {XMLHttpRequest} @param {[string, string | URL, ...unknown[]]} values */
+  XMLHttpRequest.prototype.open = function (...values) {
+    Reflect.apply(open, this, values);
+    opened.set(this, { method: values[0], url: String(values[1]) });
+  };
+  /** @this {XMLHttpRequest} @param {Document | XMLHttpRequestBodyInit | null} [body] */
+  XMLHttpRequest.prototype.send = function (body) {
+    const sent = opened.get(this);
+    if (sent) {
+      const end = beginRequest(sent);
+      let isAborted = false;
+      this.addEventListener("abort", () => (isAborted = true), { once: true });
+      this.addEventListener("loadend", () => end(isAborted ? null : this.status >= 400 ? `${this.status}` : this.status ? null : "failed"), { once: true });
+    }
+    post.call(this, body);
+  };
+}
+
+/** @param {string[]} known the tokens of the documents whose lines the server has @returns {Promise<object>} */
+async function collect(known) {
+  // Text is read only after a paint, and a line that was told of later would pass for a new one.
+  if (!textWatch.isPainting) await nextPaint();
+  if (wasCollected && !known.includes(token)) {
+    kept = [];
+    textWatch.resend();
+  }
+  if (textWatch.isDirty) textWatch.scan(Date.now());
+  for (const frame of textWatch.frames) if (!frame.isConnected) textWatch.frames.delete(frame);
+  const frames = await Promise.all([...textWatch.frames].map((owner) => mailOf(owner, known)));
+  // A page that does not fit a phone's width is shown smaller.
+  const width = visualViewport && visualViewport.scale !== 1 ? visualViewport.width : innerWidth;
+  const mail = {
+    token,
+    now: Date.now(),
+    url: location.href,
+    title: tidy(document.title),
+    isErrorPage: /^(about:(net|cert)error|chrome-error:)/.test(document.documentURI),
+    isParsed: document.readyState !== "loading",
+    isLoaded: document.readyState === "complete",
+    width,
+    reports: kept,
+    hasOverflowed,
+    frames,
+  };
+  [kept, hasOverflowed, wasCollected] = [[], false, true];
+  return mail;
+}
+
+Object.defineProperty(globalThis, "__afterimageSend", {
+  /** @param {string} json */
+  value: (json) => void (kept.length < MOST_KEPT ? kept.push(json) : (hasOverflowed = true)),
+});
+watchTrouble();
+watchRequests();

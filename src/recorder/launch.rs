@@ -1,0 +1,202 @@
+//! `launch` for a target that does not run it itself: a dev server, a browser to attach to, an emulator.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::Plan;
+use crate::adapter::Sink;
+use crate::model::text::{clean, quote_block};
+use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, without_password};
+use crate::process::{self, Launched};
+
+const MOST_ADDRESSES: usize = 5;
+const LAST_LINES: usize = 15;
+
+/// A command that we started. Its whole tree ends with the last buffer that holds it.
+pub struct Service {
+    process: Launched,
+    /// The command, and its folder.
+    key: (String, std::path::PathBuf),
+    /// The origin of the page, or the target, that it was started for.
+    place: String,
+    output: Arc<Mutex<Output>>,
+}
+
+#[derive(Default)]
+struct Output {
+    /// Those of the buffers that hold the service.
+    sinks: Vec<Sink>,
+    /// The URLs that it has printed.
+    addresses: Vec<String>,
+    /// An error's message often follows on the line after the word.
+    is_message_due: bool,
+}
+
+#[derive(Default)]
+pub struct Services(Mutex<Vec<Weak<Service>>>);
+
+fn place_of(target: &Target) -> String {
+    match target.url() {
+        Some(url) if crate::adapter::is_local(&url) => {
+            format!("port {}", url.port_or_known_default().unwrap_or_default())
+        }
+        Some(url) => url.origin().ascii_serialization(),
+        None => target.to_string(),
+    }
+}
+
+fn tells_of_error(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let words: Vec<&str> =
+        line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).collect();
+    let is_bad = |word: &str| {
+        // A path such as /errors/list is no complaint, but TypeError is.
+        let is_name = word.chars().all(char::is_alphanumeric);
+        is_name && (word.ends_with("error") || word.ends_with("exception"))
+            || matches!(word, "errors" | "failed" | "fatal" | "panicked" | "traceback" | "err")
+    };
+    (0..words.len()).any(|index| {
+        is_bad(words[index])
+            && !matches!(index.checked_sub(1).map(|before| words[before]), Some("0" | "no" | "without"))
+    })
+}
+
+impl Output {
+    fn take(&mut self, line: &str) {
+        let line = clean(line);
+        let addresses = line
+            .split(' ')
+            .filter_map(|word| word.find("http").map(|at| word[at..].trim_end_matches([',', '.', ')', '"', '\''])));
+        for address in
+            addresses.filter(|word| url::Url::parse(word).is_ok_and(|url| url.port().is_some())).map(without_password)
+        {
+            if self.addresses.len() < MOST_ADDRESSES && !self.addresses.contains(&address) {
+                self.addresses.push(address);
+            }
+        }
+        let is_error = tells_of_error(&line);
+        if !line.is_empty() && (self.is_message_due || is_error) {
+            self.is_message_due = is_error && line.ends_with(':');
+            self.sinks.iter().for_each(|sink| sink.event(Event::now(EventKind::LaunchError, &line)));
+        }
+    }
+}
+
+impl Services {
+    /// The one that the plan needs and has, or gets now. A buffer on a server of ours keeps it alive, `launch` or not.
+    pub async fn provide(&self, Plan { adapter, target, start }: &Plan) -> Result<Option<Arc<Service>>> {
+        let (options, place) = (&start.options, place_of(target));
+        let key = options.launch.clone().map(|command| (command, options.cwd.clone()));
+        let is_up = adapter.launches() || key.is_none() || adapter.is_up(target, options).await;
+        let mut all = self.0.lock();
+        all.retain(|service| service.strong_count() > 0);
+        let serves = |service: &Arc<Service>| {
+            is_up && service.place == place
+                || Some(&service.key) == key.as_ref() && (is_up || service.process.status().is_none())
+        };
+        let known = all.iter().filter_map(Weak::upgrade).find(serves);
+        let Some(key) = key.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
+        let (mut command, output) = (process::shell(&key.0), Arc::new(Mutex::new(Output::default())));
+        // Many a dev server would open the user's own browser.
+        command.current_dir(&key.1).env("BROWSER", "none").envs(options.env.iter().cloned());
+        let listener = output.clone();
+        let process = Launched::serving(command, move |line| listener.lock().take(line))
+            .map_err(|error| Error::new(format!("`launch` could not be run: {error}.")).next("Check it, and `cwd`."))?;
+        let service = Arc::new(Service { process, key, place, output });
+        all.push(Arc::downgrade(&service));
+        tokio::spawn(tell_failure(Arc::downgrade(&service)));
+        Ok(Some(service))
+    }
+}
+
+async fn tell_failure(service: Weak<Service>) {
+    loop {
+        tokio::time::sleep(ms(250)).await;
+        let Some(service) = service.upgrade() else { return };
+        if let Some(status) = service.process.status() {
+            let event = (!status.success()).then(|| Event::now(EventKind::LaunchError, format!("it ended ({status})")));
+            return event
+                .iter()
+                .for_each(|event| service.output.lock().sinks.iter().for_each(|sink| sink.event(event.clone())));
+        }
+    }
+}
+
+impl Service {
+    /// Exit 0 is no failure: `docker compose up -d` leaves the work to others.
+    pub async fn await_target(&self, Plan { adapter, target, start }: &Plan, limit: Duration) -> Result<()> {
+        let deadline = Moment::now() + limit;
+        while !adapter.is_up(target, &start.options).await {
+            let failure = self.process.status().filter(|status| !status.success());
+            let (problem, next) = match failure {
+                Some(status) => {
+                    let words = self.process.last_words().await.to_lowercase();
+                    let is_taken =
+                        ["eaddrinuse", "already in use", "only one usage"].iter().any(|sign| words.contains(sign));
+                    let next = if is_taken {
+                        "Its port is in use. End what holds it, or use another."
+                    } else {
+                        "Mend the command, `cwd` or `env`."
+                    };
+                    (format!("`launch` ended ({status}) before {target} was up."), next)
+                }
+                None if Moment::now() >= deadline => (
+                    format!("{target} was not up within {} ms, so `launch` was ended.", limit.as_millis()),
+                    "If it serves another address, pass that as `target`. If it is slow, pass a larger `timeout_ms`.",
+                ),
+                None => {
+                    tokio::time::sleep(ms(100)).await;
+                    continue;
+                }
+            };
+            return Err(Error::new(problem).with_detail(&self.news()).next(next));
+        }
+        Ok(())
+    }
+
+    /// What it has printed, for an agent that waits for it in vain.
+    pub fn news(&self) -> String {
+        let words = self.process.words_so_far();
+        let lines: Vec<&str> = words.lines().filter(|line| !line.trim().is_empty()).collect();
+        if lines.is_empty() {
+            return "It has printed nothing.".into();
+        }
+        let is_other = |address: &&String| place_of(&Target::Page(address.to_string())) != self.place;
+        let others: Vec<String> = self.output.lock().addresses.iter().filter(is_other).cloned().collect();
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!("\nIt printed these other addresses: {}", others.join(" "))
+        };
+        format!(
+            "The end of its output:\n{}{others}",
+            quote_block(&lines[lines.len().saturating_sub(LAST_LINES)..].join("\n"))
+        )
+    }
+
+    /// Its errors go on this timeline from now on.
+    pub fn report_to(&self, sink: Sink) {
+        self.output.lock().sinks.push(sink);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn complaints_are_told_from_chatter() {
+        let complaints = [
+            "[vite] Internal server error: x",
+            "TypeError: a is not b",
+            "Traceback (most recent call last):",
+            "npm ERR! code 1",
+            "Found 2 errors.",
+        ];
+        let chatter =
+            ["Found 0 errors. Watching.", "GET /api/error 200", "compiled without errors", "hmr update /src/error.ts"];
+        assert!(complaints.into_iter().all(tells_of_error) && !chatter.into_iter().any(tells_of_error));
+    }
+}

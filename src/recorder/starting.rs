@@ -1,0 +1,163 @@
+//! Starts that outlast their call. They go on by themselves, and the next call learns how they stand.
+
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::launch::Service;
+use super::{BufferInfo, Live, Plan, Recorder, Started};
+use crate::model::{Error, Moment, Result, Source, Target, ms};
+
+/// What a call waits: for a launched command, after which its output is worth seeing, and for anything else.
+const FOR_LAUNCH: Duration = ms(12_000);
+const FOR_OTHERS: Duration = ms(40_000);
+
+pub enum Opening {
+    Started(Box<Started>),
+    /// With how long it has taken, and what its `launch` has printed.
+    Starting(Box<BufferInfo>, Duration, Option<String>),
+}
+
+/// The command that a start is waiting for, once it runs.
+pub type Awaited = OnceLock<Weak<Service>>;
+
+/// Dropping it ends the start.
+struct Attempt {
+    info: BufferInfo,
+    target: Target,
+    began: Moment,
+    awaited: Arc<Awaited>,
+    outcome: watch::Receiver<Option<Result<Weak<Live>>>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+#[derive(Default)]
+pub struct Attempts(Mutex<Vec<Arc<Attempt>>>);
+
+fn bug() -> Error {
+    Error::new("The start hit a bug in Afterimage or an adapter; stderr has the details.").next("Try again.")
+}
+
+impl Attempt {
+    /// `None` while it goes on.
+    fn outcome(&self) -> Option<Result<Weak<Live>>> {
+        let has_ended = self.outcome.has_changed().is_err();
+        self.outcome.borrow().clone().or_else(|| has_ended.then(|| Err(bug())))
+    }
+
+    fn news(&self) -> Option<String> {
+        Some(self.awaited.get()?.upgrade()?.news())
+    }
+}
+
+impl Attempts {
+    pub fn under_way(&self) -> Vec<BufferInfo> {
+        self.0.lock().iter().filter(|attempt| attempt.outcome().is_none()).map(|attempt| attempt.info.clone()).collect()
+    }
+
+    pub fn forget(&self, name: &str) {
+        self.0.lock().retain(|attempt| attempt.info.name != name);
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
+    /// The one of that name; without a name, the newest.
+    fn meant(&self, name: Option<&str>) -> Option<Arc<Attempt>> {
+        let all = self.0.lock();
+        all.iter()
+            .rfind(|attempt| {
+                name.is_none_or(|name| name == attempt.info.name) && !matches!(attempt.outcome(), Some(Ok(_)))
+            })
+            .cloned()
+    }
+
+    /// Why a buffer that a call names is not running, if its start is the reason. A failure is told once.
+    pub fn excuse(&self, name: Option<&str>) -> Option<Error> {
+        let attempt = self.meant(name)?;
+        let Some(Err(error)) = attempt.outcome() else {
+            return Some(
+                Error::new(format!("{} is still starting.", attempt.info.name))
+                    .next("Call start_buffer again with the same `target` to wait for it, or stop_buffer to give up."),
+            );
+        };
+        self.forget(&attempt.info.name);
+        Some(error.within(&format!("{} did not start", attempt.info.name)))
+    }
+
+    pub fn give_up(&self, name: Option<&str>) -> Option<BufferInfo> {
+        let attempt = self.meant(name)?;
+        self.forget(&attempt.info.name);
+        Some(BufferInfo { source: Source::Lost("the buffer was stopped".into()), ..attempt.info.clone() })
+    }
+}
+
+impl Recorder {
+    /// Starts a buffer, or waits on for one that is starting on the same target. `then` gets it once it runs.
+    pub async fn start_patiently(
+        self: &Arc<Self>,
+        plan: Plan,
+        then: impl FnOnce(&Arc<Live>) + Send + 'static,
+    ) -> Result<Opening> {
+        let patience =
+            if plan.start.options.launch.is_some() && !plan.adapter.launches() { FOR_LAUNCH } else { FOR_OTHERS };
+        let is_same = |attempt: &&Arc<Attempt>| {
+            attempt.target == plan.target
+                && plan.start.name.as_ref().is_none_or(|name| name.trim() == attempt.info.name)
+        };
+        let earlier = self.attempts.0.lock().iter().find(is_same).cloned();
+        let (attempt, patience) = match earlier {
+            Some(attempt) => (attempt, FOR_OTHERS),
+            None => (self.attempt(plan, then)?, patience),
+        };
+        let _ = tokio::time::timeout(patience, attempt.outcome.clone().wait_for(Option::is_some)).await;
+        self.attempts.forget(&attempt.info.name);
+        match attempt.outcome() {
+            Some(live) => {
+                let live = live?
+                    .upgrade()
+                    .ok_or_else(|| Error::new("The buffer was stopped meanwhile.").next("Start it again."))?;
+                Ok(Opening::Started(Box::new(self.introduce(&live).await?)))
+            }
+            None => {
+                self.attempts.0.lock().push(attempt.clone());
+                Ok(Opening::Starting(Box::new(attempt.info.clone()), Moment::now() - attempt.began, attempt.news()))
+            }
+        }
+    }
+
+    fn attempt(self: &Arc<Self>, plan: Plan, then: impl FnOnce(&Arc<Live>) + Send + 'static) -> Result<Arc<Attempt>> {
+        let (reservation, target) = (self.reserve(plan.start.name.as_deref())?, plan.target.clone());
+        let info = BufferInfo {
+            name: reservation.name.clone(),
+            adapter: plan.adapter.name(),
+            target: target.to_string(),
+            view: None,
+            windows: Vec::new(),
+            source: Source::Starting,
+            dialog: None,
+        };
+        let ((done, outcome), awaited) = (watch::channel(None), Arc::new(Awaited::new()));
+        let (recorder, own) = (self.clone(), awaited.clone());
+        let task = tokio::spawn(async move {
+            let opened = recorder.open(plan, &reservation, &own).await.inspect(|live| {
+                recorder.buffers.lock().push(live.clone());
+                then(live);
+            });
+            drop(reservation);
+            done.send_replace(Some(opened.map(|live| Arc::downgrade(&live))));
+        });
+        Ok(Arc::new(Attempt {
+            info,
+            target,
+            began: Moment::now(),
+            awaited,
+            outcome,
+            _task: AbortOnDropHandle::new(task),
+        }))
+    }
+}
