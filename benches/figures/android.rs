@@ -10,6 +10,7 @@ use crate::harness::{Client, GREEN, Reply, share_of};
 use crate::meter::{load, peak_memory, row, time};
 
 const TRIES: u32 = 100;
+const POLLED_TRIES: u32 = 30;
 /// Between an agent's action and its next call.
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -37,15 +38,20 @@ fn rates(encoder: &str, toast_ms: u64, tries: u32) -> (u32, u32) {
     (caught, in_screenshot)
 }
 
+/// Most of a try is waiting, so the streams run side by side. Polling keeps the phone busy, and gets fewer tries.
 pub fn catch() {
+    const LENGTHS: [u64; 3] = [2000, 500, 200];
     std::thread::scope(|scope| {
-        for toast_ms in [2000, 500, 200] {
-            let polling = scope.spawn(move || rates("none", toast_ms, TRIES).0);
-            let (streamed, in_screenshot) = rates("good", toast_ms, TRIES);
+        let streams = LENGTHS.map(|toast_ms| scope.spawn(move || rates("good", toast_ms, TRIES)));
+        let polled = LENGTHS.map(|toast_ms| rates("none", toast_ms, POLLED_TRIES).0);
+        for ((toast_ms, stream), polled) in LENGTHS.into_iter().zip(streams).zip(polled) {
+            let (streamed, in_screenshot) = stream.join().unwrap();
             row(
                 &format!("simulated device: toast of {toast_ms} ms caught from the stream"),
                 format!("{streamed} of {TRIES}"),
-                format!("{} by polling, {in_screenshot} by one screenshot a second later", polling.join().unwrap()),
+                format!(
+                    "{polled} of {POLLED_TRIES} by polling; {in_screenshot} of {TRIES} by one screenshot a second later"
+                ),
             );
         }
     });
@@ -58,8 +64,8 @@ fn frame(client: &mut Client) -> f64 {
 pub fn load_and_memory() {
     let cases: [(&str, Value, u64); 3] = [
         ("a still screen", json!({}), 20),
-        ("full-screen motion, Baseline", json!({ "motion": 60 }), 60),
-        ("full-screen motion, High", json!({ "motion": 60, "profile": "high" }), 60),
+        ("full-screen motion, Baseline", json!({ "motion": 60 }), 40),
+        ("full-screen motion, High", json!({ "motion": 60, "profile": "high" }), 40),
     ];
     for (name, mut settings, seconds) in cases {
         settings["scale"] = json!(2);

@@ -1,6 +1,8 @@
 //! The command line: a file for each subcommand.
 
 mod add;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod capture;
 mod demo;
 mod output;
@@ -62,6 +64,8 @@ enum Command {
 impl Cli {
     /// Runs the command, and prints its error, if any, to stderr.
     pub fn run(self) -> ExitCode {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        allocator::tune();
         // Two workers are plenty: decoding and analysis have threads of their own.
         let runtime = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
             Ok(runtime) => runtime,

@@ -1,12 +1,13 @@
 //! `launch` for a target that does not run it itself: a dev server, a browser to attach to, an emulator.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::Plan;
-use crate::adapter::Sink;
+use crate::adapter::{Options, Sink};
 use crate::model::text::{clean, quote_block};
 use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, without_password};
 use crate::process::{self, Launched};
@@ -17,11 +18,23 @@ const LAST_LINES: usize = 15;
 /// A command that we started. Its whole tree ends with the last buffer that holds it.
 pub struct Service {
     process: Launched,
-    /// The command, and its folder.
-    key: (String, std::path::PathBuf),
+    recipe: Recipe,
     /// The origin of the page, or the target, that it was started for.
     place: String,
     output: Arc<Mutex<Output>>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Recipe {
+    command: String,
+    cwd: PathBuf,
+    env: Vec<(String, String)>,
+}
+
+impl Recipe {
+    pub fn of(options: &Options) -> Option<Self> {
+        Some(Self { command: options.launch.clone()?, cwd: options.cwd.clone(), env: options.env.clone() })
+    }
 }
 
 #[derive(Default)]
@@ -87,24 +100,26 @@ impl Output {
 impl Services {
     /// The one that the plan needs and has, or gets now. A buffer on a server of ours keeps it alive, `launch` or not.
     pub async fn provide(&self, Plan { adapter, target, start }: &Plan) -> Result<Option<Arc<Service>>> {
-        let (options, place) = (&start.options, place_of(target));
-        let key = options.launch.clone().map(|command| (command, options.cwd.clone()));
-        let is_up = adapter.launches() || key.is_none() || adapter.is_up(target, options).await;
+        let (options, place, recipe) = (&start.options, place_of(target), Recipe::of(&start.options));
+        let is_up = adapter.launches() || recipe.is_none() || adapter.is_up(target, options).await;
         let mut all = self.0.lock();
         all.retain(|service| service.strong_count() > 0);
         let serves = |service: &Arc<Service>| {
-            is_up && service.place == place
-                || Some(&service.key) == key.as_ref() && (is_up || service.process.status().is_none())
+            let is_same = Some(&service.recipe) == recipe.as_ref();
+            match service.process.status() {
+                None => is_same || is_up && service.place == place,
+                Some(status) => status.success() && is_up && service.place == place,
+            }
         };
         let known = all.iter().filter_map(Weak::upgrade).find(serves);
-        let Some(key) = key.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
-        let (mut command, output) = (process::shell(&key.0), Arc::new(Mutex::new(Output::default())));
+        let Some(recipe) = recipe.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
+        let (mut command, output) = (process::shell(&recipe.command), Arc::new(Mutex::new(Output::default())));
         // Many a dev server would open the user's own browser.
-        command.current_dir(&key.1).env("BROWSER", "none").envs(options.env.iter().cloned());
+        command.current_dir(&recipe.cwd).env("BROWSER", "none").envs(options.env.iter().cloned());
         let listener = output.clone();
         let process = Launched::serving(command, move |line| listener.lock().take(line))
             .map_err(|error| Error::new(format!("`launch` could not be run: {error}.")).next("Check it, and `cwd`."))?;
-        let service = Arc::new(Service { process, key, place, output });
+        let service = Arc::new(Service { process, recipe, place, output });
         all.push(Arc::downgrade(&service));
         tokio::spawn(tell_failure(Arc::downgrade(&service)));
         Ok(Some(service))

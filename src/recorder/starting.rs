@@ -7,9 +7,10 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::launch::Service;
+use super::launch::{Recipe, Service};
 use super::{BufferInfo, Live, Plan, Recorder, Started};
-use crate::model::{Error, Moment, Result, Source, Target, ms};
+use crate::adapter::Setup;
+use crate::model::{Error, Moment, Result, Size, Source, Target, ms};
 
 /// What a call waits: for a launched command, after which its output is worth seeing, and for anything else.
 const FOR_LAUNCH: Duration = ms(12_000);
@@ -24,28 +25,41 @@ pub enum Opening {
 /// The command that a start is waiting for, once it runs.
 pub type Awaited = OnceLock<Weak<Service>>;
 
+/// What else makes two starts on one target differ.
+#[derive(Default, PartialEq, Eq)]
+struct Manner(Option<Recipe>, Setup, Option<Size>, Option<String>);
+
+impl Manner {
+    fn of(Plan { start, .. }: &Plan) -> Self {
+        Self(
+            Recipe::of(&start.options),
+            start.options.web.clone(),
+            start.options.viewport,
+            start.options.window.clone(),
+        )
+    }
+}
+
 /// Dropping it ends the start.
 struct Attempt {
     info: BufferInfo,
     target: Target,
+    manner: Manner,
     began: Moment,
     awaited: Arc<Awaited>,
     outcome: watch::Receiver<Option<Result<Weak<Live>>>>,
-    _task: AbortOnDropHandle<()>,
+    task: AbortOnDropHandle<()>,
 }
 
 #[derive(Default)]
 pub struct Attempts(Mutex<Vec<Arc<Attempt>>>);
 
-fn bug() -> Error {
-    Error::new("The start hit a bug in Afterimage or an adapter; stderr has the details.").next("Try again.")
-}
-
 impl Attempt {
     /// `None` while it goes on.
     fn outcome(&self) -> Option<Result<Weak<Live>>> {
         let has_ended = self.outcome.has_changed().is_err();
-        self.outcome.borrow().clone().or_else(|| has_ended.then(|| Err(bug())))
+        let cut_off = || Error::new("The start was stopped, or hit a bug that stderr tells of.").next("Try again.");
+        self.outcome.borrow().clone().or_else(|| has_ended.then(|| Err(cut_off())))
     }
 
     fn news(&self) -> Option<String> {
@@ -63,7 +77,7 @@ impl Attempts {
     }
 
     pub fn clear(&self) {
-        self.0.lock().clear();
+        self.0.lock().drain(..).for_each(|attempt| attempt.task.abort());
     }
 
     /// The one of that name; without a name, the newest.
@@ -82,7 +96,7 @@ impl Attempts {
         let Some(Err(error)) = attempt.outcome() else {
             return Some(
                 Error::new(format!("{} is still starting.", attempt.info.name))
-                    .next("Call start_buffer again with the same `target` to wait for it, or stop_buffer to give up."),
+                    .next("Call start_buffer again with the same arguments to wait for it, or stop_buffer to give up."),
             );
         };
         self.forget(&attempt.info.name);
@@ -91,6 +105,8 @@ impl Attempts {
 
     pub fn give_up(&self, name: Option<&str>) -> Option<BufferInfo> {
         let attempt = self.meant(name)?;
+        // A call may be waiting for it.
+        attempt.task.abort();
         self.forget(&attempt.info.name);
         Some(BufferInfo { source: Source::Lost("the buffer was stopped".into()), ..attempt.info.clone() })
     }
@@ -110,21 +126,30 @@ impl Recorder {
                 && plan.start.name.as_ref().is_none_or(|name| name.trim() == attempt.info.name)
         };
         let earlier = self.attempts.0.lock().iter().find(is_same).cloned();
-        let (attempt, patience) = match earlier {
-            Some(attempt) => (attempt, FOR_OTHERS),
-            None => (self.attempt(plan, then)?, patience),
+        let manner = Manner::of(&plan);
+        let (attempt, is_known) = match earlier {
+            Some(attempt) if manner == attempt.manner || manner == Manner::default() => (attempt, true),
+            Some(attempt) if attempt.outcome().is_none() => {
+                return Err(Error::new(format!(
+                    "{} is still starting on that target, with other arguments.",
+                    attempt.info.name
+                ))
+                .next("Pass the same ones to wait for it, another `name` for a second buffer, or call stop_buffer."));
+            }
+            _ => (self.attempt(plan, then)?, false),
         };
+        let patience = if is_known { FOR_OTHERS } else { patience };
         let _ = tokio::time::timeout(patience, attempt.outcome.clone().wait_for(Option::is_some)).await;
-        self.attempts.forget(&attempt.info.name);
         match attempt.outcome() {
             Some(live) => {
+                self.attempts.forget(&attempt.info.name);
                 let live = live?
                     .upgrade()
                     .ok_or_else(|| Error::new("The buffer was stopped meanwhile.").next("Start it again."))?;
                 Ok(Opening::Started(Box::new(self.introduce(&live).await?)))
             }
             None => {
-                self.attempts.0.lock().push(attempt.clone());
+                self.attempts.0.lock().extend((!is_known).then(|| attempt.clone()));
                 Ok(Opening::Starting(Box::new(attempt.info.clone()), Moment::now() - attempt.began, attempt.news()))
             }
         }
@@ -132,6 +157,7 @@ impl Recorder {
 
     fn attempt(self: &Arc<Self>, plan: Plan, then: impl FnOnce(&Arc<Live>) + Send + 'static) -> Result<Arc<Attempt>> {
         let (reservation, target) = (self.reserve(plan.start.name.as_deref())?, plan.target.clone());
+        let manner = Manner::of(&plan);
         let info = BufferInfo {
             name: reservation.name.clone(),
             adapter: plan.adapter.name(),
@@ -154,10 +180,11 @@ impl Recorder {
         Ok(Arc::new(Attempt {
             info,
             target,
+            manner,
             began: Moment::now(),
             awaited,
             outcome,
-            _task: AbortOnDropHandle::new(task),
+            task: AbortOnDropHandle::new(task),
         }))
     }
 }

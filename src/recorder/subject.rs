@@ -183,6 +183,7 @@ impl Subject {
         let (last_unseen, edits): (_, Vec<Moment>) = (unseen.max(), edits.collect());
         let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
         let (is_blocked, window) = (tape.dialog.is_some() || is_exited, tape.recorded_window.clone());
+        let is_text_whole = tape.texts.as_ref().is_some_and(|texts| texts.is_complete_since(mark));
         let is_evicted = tape.frames.horizon() > Some(mark);
         let lost_after = tape.sampled_at.filter(|_| matches!(tape.source, Source::Lost(_)));
         let may_show_toast = tape.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
@@ -211,7 +212,10 @@ impl Subject {
                     && responded.is_none_or(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
         });
 
-        let was_painted = |span: &TextSpan| !is_exact || is_evicted || study.was_painted(span);
+        // Where frames may have missed a line's coming, it is believed, unless it is just as it was at the mark.
+        let was_there = |span: &TextSpan| in_span.iter().any(|old| old.shown <= mark && old.line == span.line);
+        let was_painted =
+            |span: &TextSpan| study.was_painted(span) || (!is_exact || is_evicted) && !(is_sampled && was_there(span));
         let lost = || "The source was lost.".to_owned();
         let text = ask.wait_text.as_ref().map(|wanted| match &lines {
             Some(lines) => {
@@ -230,7 +234,12 @@ impl Subject {
             answer => answer,
         });
         let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &lines {
-            Some(lines) => text_wait::answer_gone(lines, wanted, mark),
+            Some(lines) => match text_wait::answer_gone(lines, wanted, mark) {
+                GoneAnswer::NeverThere if is_sampled && is_blocked && !is_text_whole => {
+                    GoneAnswer::Unavailable("Not all of the text in the span was recorded.".into())
+                }
+                answer => answer,
+            },
             None => polled.answer_gone(wanted, mark, &toasts, polled.has_unread || may_show_toast),
         });
         // A crash takes all text with it, but no frame shows that.

@@ -11,7 +11,8 @@ use crate::analysis::{History, Signature};
 use crate::buffer::{Frames, Limits, Log, Requests, Secrets, Texts};
 use crate::model::text::shorten;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Moment, Picture, Pixels, Rect, Sampling, Source, TextLine, ms,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Moment, Picture, Pixels, Rect, Sampling, Size, Source, TextLine,
+    ms,
 };
 use crate::render::View;
 
@@ -146,12 +147,14 @@ impl Tape {
         let id = FrameId(LAST_FRAME.fetch_add(1, Ordering::Relaxed) + 1);
         self.frames.push(Frame { id, at, size, picture }, fingerprint);
         self.pixels = pixels;
-        self.evict(at);
+        self.evict(at, size);
     }
 
     /// Works in batches, so that most frames cost nothing here.
-    fn evict(&mut self, now: Moment) {
+    fn evict(&mut self, now: Moment, size: Size) {
         let Limits { retention, memory } = self.limits;
+        // The few decoded frames that a verify works on count too.
+        let memory = memory - (size.area() as usize * 3 * 4).min(memory / 4);
         if self.frames.leaves_by(now - retention - (retention / 10).min(ms(1000))) {
             self.forget_before(now - retention);
         }

@@ -46,7 +46,7 @@ pub fn started(started: &Started, captured: &[String]) -> String {
 pub fn starting(buffer: &BufferInfo, waited: std::time::Duration, news: Option<String>) -> String {
     let news = news.map(|news| format!("\n{news}")).unwrap_or_default();
     format!(
-        "{} is still starting after {}, and nothing is recorded yet.{news}\nCall start_buffer again with the same `target` to wait on, or stop_buffer to give up.",
+        "{} is still starting after {}, and nothing is recorded yet.{news}\nCall start_buffer again with the same arguments to wait on, or stop_buffer to give up.",
         describe(buffer),
         seconds(waited)
     )

@@ -20,14 +20,15 @@ fn act(client: &mut Client, action: &str, element: Option<&str>, text: &str, res
 /// All that the page script does for Chromium.
 fn works_alike(mut arguments: Value) {
     let (mut client, site) = (Client::start(), Site::start());
-    let inner = Site::elsewhere(&site.page(
+    // The browser's clock is an hour ahead, as a remote machine's may be, and the page has stopped its own.
+    let clock = "<script>Object.defineProperty(performance, 'timeOrigin', { value: performance.timeOrigin + 3600000 }); Date.now = () => 1</script>";
+    let page = |body: &str| site.page(&format!("{clock}{body}"));
+    let inner = Site::elsewhere(&page(
         "<button onclick='say(`Inside`)'>Framed</button><input placeholder=Card oninput='say(`card ${value}`)'>",
     ));
-    let popup = site.page("<button onclick='window.close()'>Close</button>");
-    // The page's clock is an hour ahead, as a remote machine's may be.
-    arguments["target"] = json!(site.page(&format!(
-        "<script>const now = Date.now; Date.now = () => now() + 3600000</script>
-        <label>Name <input onfocus='onblur = window.onblur = () => say(`Blurred`)' oninput='out.textContent = `is ${{value}}.`'></label> <input type=password placeholder=Password>
+    let popup = page("<button onclick='window.close()'>Close</button>");
+    arguments["target"] = json!(page(&format!(
+        "<label>Name <input onfocus='onblur = window.onblur = () => say(`Blurred`)' oninput='out.textContent = `is ${{value}}.`'></label> <input type=password placeholder=Password>
         <select aria-label=Size onchange='say(value)'><option>S<option>Large</select>
         <label>Photo<input type=file hidden onchange='files[0].text().then((text) => say(`${{files[0].name}} ${{files[0].type}} ${{text}}`))'></label>
         <button onclick='toast(`Blink`, 50)'>Flash</button> <button onclick='say(`Said ${{prompt(`Who?`)}}`)'>Ask</button>
@@ -74,7 +75,7 @@ fn works_alike(mut arguments: Value) {
     let events = ["custom:new Promise((done) => setTimeout(done, 200))", "custom:document.querySelectorAll('iframe')"];
     assert_eq!(client.call("capture_on_event", json!({ "events": events })).captures("dom_path").len(), 2);
     client.refused("capture_on_event", json!({ "events": ["custom:a b"] })).says("not valid JavaScript");
-    act(&mut client, "open", None, &site.page("Elsewhere"), "Elsewhere");
+    act(&mut client, "open", None, &page("Elsewhere"), "Elsewhere");
     act(&mut client, "back", None, "", "Flash");
     client
         .call("act", json!({ "action": "resize", "text": "700x500", "max_images": 1 }))
@@ -99,11 +100,11 @@ fn a_remote_driver_works_like_chromium_behind_a_login() {
     let port = gate(driver.port, "Basic bWU6cEBzcy93b3Jk");
     works_alike(json!({ "webdriver_url": format!("http://me:p%40ss%2Fword@127.0.0.1:{port}") }));
     assert!(driver.ask("GET /sessions").contains("\"value\":[]"), "the session was left open");
-    let wrong =
-        json!({ "target": "about:blank", "webdriver_url": format!("http://me:other-secret@127.0.0.1:{port}/wd/hub") });
+    let wrong = json!({ "target": "about:blank", "webdriver_url": format!("http://me:other-secret@127.0.0.1:{port}/key-in-the-path/wd/hub?token=key-in-the-query") });
     Client::start()
         .refused("start_buffer", wrong)
-        .says("/wd/hub/session")
+        .says("/wd/hub/session?•••")
+        .omits("key-in")
         .says("credentials")
         .omits("other-secret")
         .omits("bWU6b3Ro");

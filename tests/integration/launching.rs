@@ -90,6 +90,7 @@ fn a_slow_one_is_starting_and_is_waited_for_after_exit_0() {
     client.call("start_buffer", slow.clone()).has("source", "starting").says("| compiling");
     client.refused("view_frame", json!({})).says("b1 is still starting");
     client.call("list_targets", json!({})).says("starting");
+    client.refused("start_buffer", json!({ "target": slow["target"], "mobile": true })).says("with other arguments");
     client.put("go", "");
     client.call("start_buffer", slow).has("buffer", "b1").has("source", "live");
     assert_eq!(std::fs::read_to_string(client.path("runs")).unwrap(), "\n");

@@ -1,24 +1,28 @@
 //! Choosing states in a real browser, judged by the pixels that come back. The text history is off unless a test
 //! says otherwise, so that the tiles alone must find each state.
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
 
 use crate::harness::{BLUE, Client, GREEN, RED, Reply, Site, share_of};
 
-fn open(site: &Site, scene: &str, text_history: bool) -> Client {
-    let mut client = Client::start();
+/// A browser that is short of processor time drops the very frames that are looked for.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+fn open(site: &Site, scene: &str, text_history: bool) -> (MutexGuard<'static, ()>, Client) {
+    let (turn, mut client) = (ONE_AT_A_TIME.lock(), Client::start());
     client.call(
         "start_buffer",
         json!({ "target": site.url(&format!("scenes.html?scene={scene}")), "text_history": text_history }),
     );
     client.await_title("Ready");
-    client
+    (turn, client)
 }
 
 /// Clicks, lets the scene run to its end, and only then looks.
 fn play_with(scene: &str, text_history: bool) -> Reply {
     let site = Site::start();
-    let mut client = open(&site, scene, text_history);
+    let (_turn, mut client) = open(&site, scene, text_history);
     client.click("Save");
     client.await_title("Played 1");
     client.verify(json!({}))
@@ -142,7 +146,7 @@ fn scrolling_is_no_state() {
 fn a_flash_on_both_sides_of_a_cross_origin_navigation() {
     let site = Site::start();
     let next = Site::elsewhere(&site.url("scenes.html?onload"));
-    let mut client = open(&site, &format!("navigate&to={next}"), true);
+    let (_turn, mut client) = open(&site, &format!("navigate&to={next}"), true);
     let reply =
         client.call("native_click", json!({ "element": "Save", "wait_text": "Welcome", "wait_text_gone": "Welcome" }));
     let messages: Vec<_> = reply.says("navigated to").messages().into_iter().flatten().collect();

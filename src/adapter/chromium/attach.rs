@@ -126,9 +126,13 @@ impl Browser {
             }
             branches.extend(branch["childFrames"].as_array().into_iter().flatten());
         }
-        let asked = Moment::now();
-        let answer = self.connection.call(session, "Runtime.evaluate", json!({ "expression": "Date.now()" })).await;
-        if let Some(theirs) = answer.ok().and_then(|answer| answer["result"]["value"].as_f64()) {
+        // The page may have faked its `Date`. Once our script runs, that is asked instead.
+        let (asked, is_first) = (Moment::now(), self.tabs.borrow().worlds_made == 0);
+        let answer = self
+            .connection
+            .call(session, "Runtime.evaluate", json!({ "expression": "new File([], '').lastModified" }))
+            .await;
+        if let Some(theirs) = answer.ok().and_then(|answer| answer["result"]["value"].as_f64()).filter(|_| is_first) {
             self.clock.compare(asked, theirs, Moment::now());
         }
     }

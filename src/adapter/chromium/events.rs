@@ -230,6 +230,12 @@ fn on_page(browser: &Browser, session: &str, name: &str, params: &Value) {
             // Tabs can share a process, so a dialog in another one may block the recorded one too.
             if browser.recorded() == session { browser.announce() } else { browser.switch_to(session) }
         }
+        "screencastVisibilityChanged" if browser.manner.is_none() => {
+            update(browser, session, |tab| match params["visible"] == true {
+                true => tab.hidden.take().into_iter().for_each(|since| browser.sink.gap(since, "the tab was hidden")),
+                false => tab.hidden = tab.hidden.or(Some(Moment::now())),
+            })
+        }
         "javascriptDialogClosed" => {
             update(browser, session, |tab| tab.dialog = None);
             browser.announce();

@@ -145,7 +145,13 @@ impl Session for Running {
     }
 
     async fn catch_up(&self) -> Result<()> {
-        self.browser.synchronize("catchUp").await
+        self.browser.synchronize("catchUp").await?;
+        let is_hidden = self.browser.tabs.borrow().current().is_some_and(|tab| tab.hidden.is_some());
+        if is_hidden {
+            Err(Error::new("The tab is hidden, so it is not painted; act `focus` brings it to the front."))
+        } else {
+            Ok(())
+        }
     }
 
     async fn finish_drawing(&self) -> Result<()> {

@@ -41,6 +41,8 @@ pub struct Tab {
     /// The open dialog, in words.
     pub dialog: Option<String>,
     pub crashed: bool,
+    /// Since when its user has had it out of sight, where it is not painted.
+    pub hidden: Option<Moment>,
     /// It has its viewport and is running.
     pub is_ready: bool,
 }

@@ -2,7 +2,7 @@
 //! X11 and Windows, points on macOS.
 
 use super::bitmap::Bitmap;
-use crate::model::{Button, Chord, Point, Rect, Result, Size};
+use crate::model::{Button, Chord, Error, Point, Rect, Result, Size};
 
 pub type WindowId = u64;
 
@@ -178,4 +178,12 @@ pub trait Hands {
     fn foresee(&mut self, _strokes: &[Stroke]) {}
 
     fn send(&mut self, stroke: Stroke) -> Result<()>;
+}
+
+pub fn app_hangs() -> Error {
+    Error::new("The app does not answer: it is busy or it hangs.").next("Try again.")
+}
+
+pub fn takes_no_focus() -> Error {
+    Error::new("That element takes no focus.").next("Click it instead.")
 }

@@ -3,6 +3,10 @@
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 /** @typedef {[number, number, number, number]} Area */
 
+/** Ends all our listeners, in a page that stays when we leave. */
+const retirement = new AbortController();
+const LISTENING = { capture: true, passive: true, signal: retirement.signal };
+
 /** Below this opacity nobody can read a text. */
 const LEGIBLE = 0.1;
 

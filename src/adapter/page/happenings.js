@@ -29,8 +29,8 @@ function watchGestures() {
     const element = closest(target, (outer) => controlRole(glance, outer) !== null) ?? target;
     send({ at, interaction: { gesture, id: idOf(element), name: (namesOf(glance, element)[0] ?? "").slice(0, 60) } });
   };
-  addEventListener("pointerdown", () => (pressed = Date.now()), { capture: true, passive: true });
-  addEventListener("keydown", () => (keyed = Date.now()), { capture: true, passive: true });
+  addEventListener("pointerdown", () => (pressed = Date.now()), LISTENING);
+  addEventListener("keydown", () => (keyed = Date.now()), LISTENING);
   /** A password is told once its typing pauses, and before it can be sent anywhere. @type {{value: string} | null} */
   let untold = null;
   let telling = 0;
@@ -38,8 +38,8 @@ function watchGestures() {
     if (untold) send({ at: Date.now(), secret: untold.value.replace(/\p{Surrogate}/gu, "\ufffd") });
     untold = null;
   };
-  for (const type of ["change", "submit", "click", "focusout", "beforeunload"]) addEventListener(type, tellSecret, true);
-  addEventListener("keydown", (event) => void (event.key === "Enter" && tellSecret()), true);
+  for (const type of ["change", "submit", "click", "focusout", "beforeunload"]) addEventListener(type, tellSecret, LISTENING);
+  addEventListener("keydown", (event) => void (event.key === "Enter" && tellSecret()), LISTENING);
   /** @param {MouseEvent} event @returns {void} */
   const onClick = (event) => {
     const [[target], now] = [event.composedPath(), Date.now()];
@@ -62,6 +62,6 @@ function watchGestures() {
     const isToggle = target instanceof HTMLInputElement && /^(checkbox|radio)$/.test(target.type);
     report("input", target, isToggle && now - clicked.at < 100 ? clicked.began : now - keyed < 50 ? keyed : now);
   };
-  addEventListener("click", onClick, true);
-  addEventListener("input", onInput, true);
+  addEventListener("click", onClick, LISTENING);
+  addEventListener("input", onInput, LISTENING);
 }

@@ -27,7 +27,7 @@ function complain(kind, words) {
 
 /** @param {Sent} sent @returns {(failure: string | null) => void} to be called when it is answered or has failed */
 function beginRequest({ method, url }) {
-  const address = new URL(url, document.baseURI);
+  const address = Object.assign(document.createElement("a"), { href: url });
   [address.username, address.password] = ["", ""];
   const [id, name] = [`${token}.${++lastRequest}`, tidy(`${method.toUpperCase()} ${address.href.slice(0, 300)}`)];
   send({ at: Date.now(), request: [id, name] });
@@ -61,7 +61,6 @@ function watchRequests() {
   window.fetch = (input, init) => {
     const isRequest = input instanceof Request;
     const url = isRequest ? input.url : String(input);
-    if (!URL.canParse(url, document.baseURI)) return fetch.call(window, input, init);
     const end = beginRequest({ method: init?.method ?? (isRequest ? input.method : "GET"), url });
     // The page gets a promise of its own, so that a failure which it does not handle is still unhandled.
     return fetch.call(window, input, init).then(
@@ -97,7 +96,7 @@ function watchRequests() {
 async function collect(known) {
   // Text is read only after a paint, and a line that was told of later would pass for a new one.
   if (!textWatch.isPainting) await nextPaint();
-  if (wasCollected && !known.includes(token)) {
+  if (hasOverflowed || (wasCollected && !known.includes(token))) {
     kept = [];
     textWatch.resend();
   }

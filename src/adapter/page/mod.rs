@@ -42,8 +42,13 @@ macro_rules! script {
 /// Defines `globalThis.__afterimage`, whose methods are listed in `api.js`.
 pub const SCRIPT: &str = script!("",);
 
-/// The same among the page's own scripts, with `mailbox.js`. Firefox gives a driver's script a global of its own.
-pub const SCRIPT_WITH_MAILBOX: &str = script!("const globalThis = window;", "mailbox.js", "relay.js");
+/// The same among the page's own scripts, with `mailbox.js`. Firefox gives a driver's script a global of its own, and
+/// many a page under test has stopped its `Date`.
+pub const SCRIPT_WITH_MAILBOX: &str = script!(
+    "const globalThis = window, Date = { now: () => performance.timeOrigin + performance.now() };",
+    "mailbox.js",
+    "relay.js"
+);
 
 /// Called on the object that a user's script gave. A function is called, since it would be true as it stands. A promise
 /// counts once it resolves to nothing or to something true. An empty list is false. The result is a text if the function threw.

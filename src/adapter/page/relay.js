@@ -3,12 +3,12 @@
 
 /**
  * @typedef {{path: number[], token: string | null, method: string, values: unknown[]}} Question
- * @typedef {{port: MessagePort, waiting: Map<number, (answer: unknown) => void>, mail?: Promise<unknown>, asked: number}} Link
+ * @typedef {{port: MessagePort, waiting: Map<number, (answer: unknown) => void>, mail?: Promise<unknown>}} Link
  */
 
 /** A poll waits this long for an iframe. */
 const MAIL_MS = 250;
-/** One that is silent for longer has gone without a word. */
+/** A question waits this long. */
 const SILENT_MS = 4000;
 /** By the iframe's window. @type {WeakMap<object, Link>} */
 const links = new WeakMap();
@@ -36,8 +36,8 @@ function inTime(answer, ms) {
 /** @param {Element} owner @param {string[]} known @returns {Promise<object>} without `mail` if it lacks the script */
 async function mailOf(owner, known) {
   const [link, child] = [linkTo(owner), { owner: idOf(owner), measured: measureFrame(owner, null) }];
-  if (!link || !child.measured.visible || (link.mail && performance.now() - link.asked > SILENT_MS)) return child;
-  if (!link.mail) [link.mail, link.asked] = [askThrough(link, { path: [], token: null, method: "collect", values: [known] }), performance.now()];
+  if (!link || !child.measured.visible) return child;
+  link.mail ??= askThrough(link, { path: [], token: null, method: "collect", values: [known] });
   // An answer that is late is the next poll's.
   const mail = await inTime(link.mail, MAIL_MS);
   if (mail === undefined) return { ...child, isLate: true };
@@ -78,7 +78,7 @@ function onAnnouncement(event) {
   if (data !== "afterimage" || !source || !ports[0]) return;
   event.stopImmediatePropagation();
   /** @type {Link} */
-  const link = { port: ports[0], waiting: new Map(), asked: 0 };
+  const link = { port: ports[0], waiting: new Map() };
   link.port.onmessage = ({ data: [number, value] }) => {
     if (number === 0 && links.get(source) === link) links.delete(source);
     for (const [own, resolve] of link.waiting) {

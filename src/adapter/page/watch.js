@@ -35,7 +35,6 @@ class TextWatch {
   known = new Map();
   lastId = 0;
   isPainting = false;
-  isRetired = false;
   heartbeat = 0;
   isDirty = true;
   isScheduled = false;
@@ -65,7 +64,7 @@ class TextWatch {
     this.watchRoot(document);
     if (document.documentElement) this.added.add(document.documentElement);
     for (const type of ["pointerover", "pointerdown", "keydown", "focusin", "resize", "pageshow"]) {
-      addEventListener(type, () => this.wake(true), { capture: true, passive: true });
+      addEventListener(type, () => this.wake(true), LISTENING);
     }
     this.heartbeat = setInterval(() => {
       if (performance.now() - this.lastScan > Math.max(HEARTBEAT_MS / 2, this.scanCost * 40)) this.scan(Date.now());
@@ -78,12 +77,12 @@ class TextWatch {
     if (this.roots.has(root)) return;
     this.roots.add(root);
     this.mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
-    for (const type of MOTION_EVENTS) root.addEventListener(type, () => this.wake(true), true);
+    for (const type of MOTION_EVENTS) root.addEventListener(type, () => this.wake(true), LISTENING);
     const onScroll = () => {
       this.lastScroll = performance.now();
       this.wake(false);
     };
-    root.addEventListener("scroll", onScroll, { capture: true, passive: true });
+    root.addEventListener("scroll", onScroll, LISTENING);
   }
 
   /** @param {MutationRecord[]} records @returns {void} */
@@ -116,7 +115,7 @@ class TextWatch {
 
   // Looking right after a frame is painted sees what was really drawn, and forces no layout on the page.
   schedule() {
-    if (this.isScheduled || this.isRetired) return;
+    if (this.isScheduled || retirement.signal.aborted) return;
     this.isScheduled = true;
     requestAnimationFrame(() => {
       this.frameTime = Date.now();
@@ -251,7 +250,7 @@ class TextWatch {
 
   /** Stops looking, for good. */
   retire() {
-    this.isRetired = true;
+    retirement.abort();
     clearInterval(this.heartbeat);
     this.mutations.disconnect();
     this.viewport.disconnect();
@@ -260,6 +259,8 @@ class TextWatch {
   /** Reports all lines as new, for a listener that has not heard of them. */
   resend() {
     this.known.clear();
+    // After WebKit's page cache, what is in view has to be found anew.
+    if (document.documentElement) this.added.add(document.documentElement);
     this.playing = "";
     this.scan(Date.now());
   }
@@ -308,7 +309,7 @@ function watchControls() {
     [place, hovered] = [here, target];
   };
   for (const type of /** @type {const} */ (["pointermove", "pointerdown", "pointerup"])) {
-    addEventListener(type, onPointer, { capture: true, passive: true });
+    addEventListener(type, onPointer, LISTENING);
   }
-  addEventListener("input", (event) => reportControls("changed", [event.composedPath()[0]]), true);
+  addEventListener("input", (event) => reportControls("changed", [event.composedPath()[0]]), LISTENING);
 }

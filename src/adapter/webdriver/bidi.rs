@@ -14,8 +14,9 @@ impl Bidi {
     /// `None` where the session has none, or it cannot be reached, as behind some grids.
     pub async fn connect(driver: &Driver) -> Option<Self> {
         let mut socket = Endpoint::parse(driver.capabilities["webSocketUrl"].as_str()?, &["ws", "wss"])?;
-        // A remote browser's "localhost" is not ours, and a login goes to no other host.
-        if socket.url.host() != driver.endpoint.url.host() {
+        // A remote browser's "localhost" is not ours, and a login goes to no other host, nor in clear text.
+        let is_downgrade = driver.endpoint.url.scheme() == "https" && socket.url.scheme() != "wss";
+        if socket.url.host() != driver.endpoint.url.host() || is_downgrade {
             return None;
         }
         socket.authorization.clone_from(&driver.endpoint.authorization);

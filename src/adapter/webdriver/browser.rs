@@ -130,14 +130,10 @@ impl Browser {
         self.follow_tabs(turn).await?;
         let at = Some(Moment::now());
         let shot = self.screenshot(turn).await;
-        let outcome = match &shot {
-            Ok(_) => self.survey(turn).await.map(drop),
-            Err(_) => Ok(()),
-        };
-        self.announce();
-        if matches!(outcome, Err(Failure::Script(_) | Failure::Refused(_))) {
+        if shot.is_err() || self.survey(turn).await.is_err() {
             self.sink.send(Signal::TextMissed(Moment::now()));
         }
+        self.announce();
         let picture = match shot {
             Err(Failure::Dialog(dialog)) => {
                 self.last.lock().clone().map(|(picture, _)| picture).ok_or(Failure::Dialog(dialog))?
@@ -217,6 +213,8 @@ impl Browser {
         let dialog = self.driver.dialog.lock().clone();
         if std::mem::replace(&mut *self.told_dialog.lock(), dialog.clone()) != dialog {
             dialog.iter().for_each(|dialog| self.sink.event(Event::now(EventKind::Dialog, dialog)));
+            // What the page drew just before it cannot be asked for.
+            self.sink.send(Signal::TextMissed(Moment::now()));
             self.sink.send(Signal::Dialog(dialog));
         }
         let tabs = self.tabs.lock();

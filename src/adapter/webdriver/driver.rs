@@ -73,7 +73,7 @@ impl Driver {
     pub async fn connect(mut endpoint: Endpoint, capabilities: Map<String, Value>) -> Result<Self> {
         // Without the slash, /wd/hub would lose its last part.
         endpoint.url.set_path(&format!("{}/", endpoint.url.path().trim_end_matches('/')));
-        let (address, login, mut plain) = (endpoint.url.as_str(), endpoint.authorization.clone(), HttpConnector::new());
+        let (address, login, mut plain) = (endpoint.url.as_str(), endpoint.clone(), HttpConnector::new());
         plain.set_nodelay(true);
         let client = if endpoint.url.scheme() == "https" {
             let secure =

@@ -1,5 +1,5 @@
-//! Puts a login into each request of a connection. fantoccini would take one from the URL, but sends it with its
-//! percent signs, and repeats the password in the body of a request that grids write to their logs.
+//! Puts a login into each request of a connection. fantoccini would take one from the URL, but drops a query,
+//! keeps a password's percent signs, and repeats it in the body of a request that grids write to their logs.
 
 use std::io;
 use std::pin::Pin;
@@ -11,13 +11,16 @@ use hyper::rt::{Read, ReadBufCursor, Write};
 use hyper_util::client::legacy::connect::{Connected, Connection};
 use tower_service::Service;
 
-/// A connector, and the value of the Authorization header.
+use crate::adapter::wire::Endpoint;
+
+const VERSION: &[u8] = b" HTTP/1.1\r\n";
+
 #[derive(Clone)]
-pub struct Login<C>(pub C, pub Option<String>);
+pub struct Login<C>(pub C, pub Endpoint);
 
 pub struct Stream<S> {
     inner: S,
-    authorization: Option<String>,
+    endpoint: Endpoint,
     /// Each write is taken whole, so that a request's first line is always at the start of one.
     unsent: Vec<u8>,
 }
@@ -32,8 +35,8 @@ impl<C: Service<Uri, Future: Send + 'static>> Service<Uri> for Login<C> {
     }
 
     fn call(&mut self, address: Uri) -> Self::Future {
-        let authorization = self.1.clone();
-        self.0.call(address).map_ok(|inner| Stream { inner, authorization, unsent: Vec::new() }).boxed()
+        let endpoint = self.1.clone();
+        self.0.call(address).map_ok(|inner| Stream { inner, endpoint, unsent: Vec::new() }).boxed()
     }
 }
 
@@ -56,10 +59,21 @@ impl<S: Read + Unpin> Read for Stream<S> {
 impl<S: Write + Unpin> Write for Stream<S> {
     fn poll_write(mut self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
         let is_request = ["GET /", "POST /", "DELETE /"].iter().any(|start| bytes.starts_with(start.as_bytes()));
-        let header =
-            self.authorization.as_ref().filter(|_| is_request).map(|value| format!("authorization: {value}\r\n"));
-        let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes).map_or(0, |end| end + 1));
-        self.unsent.extend([line, header.unwrap_or_default().as_bytes(), rest].concat());
+        let Self { endpoint, unsent, .. } = &mut *self;
+        match memchr::memmem::find(bytes, VERSION).filter(|_| is_request) {
+            Some(at) => {
+                let query = endpoint.url.query().map(|query| format!("?{query}")).unwrap_or_default();
+                let header = endpoint
+                    .authorization
+                    .as_ref()
+                    .map(|value| format!("authorization: {value}\r\n"))
+                    .unwrap_or_default();
+                unsent.extend(
+                    [&bytes[..at], query.as_bytes(), VERSION, header.as_bytes(), &bytes[at + VERSION.len()..]].concat(),
+                );
+            }
+            None => unsent.extend(bytes),
+        }
         Poll::Ready(Ok(bytes.len()))
     }
 

@@ -64,6 +64,8 @@ pub struct Known {
 pub struct Documents {
     pub list: Vec<Known>,
     made: Serial,
+    /// Mail was asked for and has not been read. If its call was given up, its reports are lost.
+    is_mail_out: bool,
     /// How often each iframe that lacks the script has been given it.
     tries: HashMap<Vec<u32>, u8>,
     /// The main document's width, in its own pixels.
@@ -71,6 +73,14 @@ pub struct Documents {
 }
 
 impl Documents {
+    /// Those of the documents whose ledgers are right. The others send all their lines again.
+    fn tokens(&mut self) -> Vec<String> {
+        if std::mem::replace(&mut self.is_mail_out, true) {
+            self.list.iter_mut().for_each(|known| known.token.clear());
+        }
+        self.list.iter().map(|known| known.token.clone()).collect()
+    }
+
     fn worth_a_try(&mut self, mut bare: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
         self.tries.retain(|path, _| bare.contains(path));
         bare.retain(|path| self.tries.get(path).is_none_or(|&tries| tries < MOST_TRIES));
@@ -118,9 +128,11 @@ impl Browser {
 
     /// Also returns the paths of the iframes that lack the script.
     async fn collect(&self, turn: &mut Turn<'_>) -> Result<(Option<Mail>, Vec<Vec<u32>>), Failure> {
-        let tokens: Vec<String> = self.documents.lock().list.iter().map(|known| known.token.clone()).collect();
-        let asked = Moment::now();
-        let main = turn.ask(&[], None, "collect", json!([tokens])).await?;
+        let (tokens, asked) = (self.documents.lock().tokens(), Moment::now());
+        let main = turn.ask(&[], None, "collect", json!([tokens])).await;
+        // A dialog keeps the script from running at all.
+        self.documents.lock().is_mail_out = !matches!(main, Ok(_) | Err(Failure::Dialog(_)));
+        let main = main?;
         let main: Option<Mail> = serde_json::from_value(main).map_err(|error| Failure::Script(error.to_string()))?;
         let Some(mut main) = main else { return Ok((None, Vec::new())) };
         let (mut seen, mut silent, mut bare) = (vec![main.token.clone()], Vec::new(), Vec::new());
@@ -150,15 +162,14 @@ impl Browser {
     }
 
     fn take(&self, mail: &mut Mail, route: Route, asked: Moment) {
-        let is_new = self.documents.lock().list.iter().all(|known| known.token != mail.token);
-        // A page that fakes its time has a clock of its own.
-        self.clock.compare(asked, mail.now, Moment::now());
+        let is_new = mail.has_overflowed || self.documents.lock().list.iter().all(|known| known.token != mail.token);
         if route.owners.is_empty() {
+            self.clock.compare(asked, mail.now, Moment::now());
             self.documents.lock().width = Some(mail.width);
             self.note_address(mail, is_new);
         }
         // The last words of the document before it went unheard, and maybe its own first.
-        if is_new || mail.has_overflowed {
+        if is_new {
             self.sink.send(Signal::TextMissed(Moment::now()));
         }
         let place = FramePlace::of(self.lens(), self.size(), &route.steps);
@@ -167,7 +178,7 @@ impl Browser {
             documents.made += 1;
             let serial = documents.made;
             // Its forerunner's lines go before its own come.
-            let is_replaced = |known: &mut Known| known.route.owners.starts_with(&route.owners);
+            let is_replaced = |known: &mut Known| known.route.owners == route.owners;
             let first = mail.reports.first().and_then(|report| serde_json::from_str::<Report>(report).ok());
             let at = first.map_or_else(Moment::now, |report| self.clock.moment(report.at));
             documents.list.extract_if(.., is_replaced).for_each(|gone| gone.ledger.close(&self.sink, at));

@@ -37,8 +37,8 @@ impl Clock {
 
     /// A time that the browser gives, in milliseconds since 1970. The result is never in the future.
     pub fn moment(&self, theirs: f64) -> Moment {
-        // A clock that may be our own is taken for it, which is exact.
-        let ahead = self.0.lock().filter(|known| known.ahead.abs() > known.doubt).map_or(0.0, |known| known.ahead);
+        // Rather late than early. What came before a mark has arrived by then, but a result must not fall before it.
+        let ahead = self.0.lock().map_or(0.0, |known| known.ahead - known.doubt);
         let since = Duration::try_from_secs_f64((theirs - ahead) / 1000.0).ok();
         since.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since)).map_or_else(Moment::now, Moment::from_wall)
     }

@@ -44,7 +44,9 @@ impl Endpoint {
         // A user's name alone is a token. Short values of a query are settings, such as `true`.
         let login = if password.is_empty() { user } else { password };
         let tokens = url.query_pairs().map(|(_, value)| value.into_owned()).filter(|value| value.len() >= 8);
-        let secrets = tokens.chain([login]).chain(basic.clone()).filter(|secret| !secret.is_empty()).collect();
+        let segments = url.path().split('/').filter(|segment| segment.len() >= 12).map(str::to_owned);
+        let secrets =
+            tokens.chain(segments).chain([login]).chain(basic.clone()).filter(|secret| !secret.is_empty()).collect();
         url.set_username("").and(url.set_password(None)).ok()?;
         Some(Self { url, authorization: basic.map(|basic| format!("Basic {basic}")), secrets })
     }

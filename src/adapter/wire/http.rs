@@ -23,7 +23,8 @@ pub fn client(url: &Url) -> Result<reqwest::Client> {
         reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).connect_timeout(ms(10_000));
     if is_local(url) {
         let both = [SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), SocketAddr::from((Ipv6Addr::LOCALHOST, 0))];
-        builder = builder.no_proxy().tls_danger_accept_invalid_certs(true);
+        // Windows takes 2 s to refuse a closed port, which must not pass for a slow server.
+        builder = builder.connect_timeout(ms(1000)).no_proxy().tls_danger_accept_invalid_certs(true);
         builder = url.domain().into_iter().fold(builder, |builder, name| builder.resolve_to_addrs(name, &both));
     }
     // Without this, a machine that has no certificates could not even speak plain HTTP.

@@ -8,7 +8,7 @@ use objc2_core_foundation::{
 };
 
 use super::super::elements::no_tree;
-use super::super::platform::{Kind, Node, Role, Window};
+use super::super::platform::{Kind, Node, Role, Window, app_hangs, takes_no_focus};
 use crate::model::{Error, Moment, Point, Rect, Result, Size, ms};
 
 const MOST_NODES: usize = 4000;
@@ -208,7 +208,7 @@ fn elements(windows: &[Window]) -> Result<Vec<(Node, Element)>> {
         let kind = element.text("AXRole").unwrap_or_default();
         // A call that has timed out looks like an element without children, and a part of the tree is of no use.
         if Moment::now() - std::mem::replace(&mut last, Moment::now()) >= ms(950) {
-            return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
+            return Err(app_hangs());
         }
         // Sheets and menus are in their owner's tree, but are windows of their own.
         if matches!(kind.as_str(), "AXSheet" | "AXMenu" | "AXPopover") {
@@ -242,5 +242,5 @@ pub fn focus(windows: &[Window], handle: &str) -> Result<()> {
     let is_done = elements(windows)?
         .iter()
         .any(|(node, element)| node.handle == handle && element.set("AXFocused", CFBoolean::new(true)));
-    is_done.then_some(()).ok_or_else(|| Error::new("That element takes no focus.").next("Click it instead."))
+    is_done.then_some(()).ok_or_else(takes_no_focus)
 }

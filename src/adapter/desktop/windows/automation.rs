@@ -7,8 +7,8 @@ use windows::Win32::UI::Accessibility as uia;
 use windows::core::BSTR;
 
 use super::super::elements::no_tree;
-use super::super::platform::{Node, Role, Window};
-use crate::model::{Error, Point, Rect, Result};
+use super::super::platform::{Node, Role, Window, takes_no_focus};
+use crate::model::{Point, Rect, Result};
 
 const PROPERTIES: [uia::UIA_PROPERTY_ID; 15] = [
     uia::UIA_BoundingRectanglePropertyId,
@@ -167,5 +167,5 @@ pub fn focus(windows: &[Window], handle: &str) -> Result<()> {
     let element = elements(windows).into_iter().flatten().find(|(node, _)| node.handle == handle);
     // SAFETY: it is a COM call on a live object.
     let done = element.and_then(|(_, element)| unsafe { element.SetFocus() }.ok());
-    done.ok_or_else(|| Error::new("That element takes no focus.").next("Click it instead."))
+    done.ok_or_else(takes_no_focus)
 }

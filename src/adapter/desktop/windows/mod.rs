@@ -20,7 +20,7 @@ use windows::Win32::UI::WindowsAndMessaging as user;
 use windows::core::{BOOL, Owned, PWSTR};
 
 use super::bitmap::Bitmap;
-use super::platform::{Desktop, Hands, Kind, Node, Window, WindowId};
+use super::platform::{Desktop, Hands, Kind, Node, Window, WindowId, app_hangs};
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 
@@ -180,7 +180,7 @@ impl Desktop for Win32 {
     fn ping(&self, window: &Window) -> Result<()> {
         // SAFETY: it takes no pointer.
         match unsafe { user::IsHungAppWindow(handle(window)) }.as_bool() {
-            true => Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again.")),
+            true => Err(app_hangs()),
             false => Ok(()),
         }
     }

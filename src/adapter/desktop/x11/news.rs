@@ -9,9 +9,9 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask};
 use x11rb::protocol::{Event, composite, damage};
 
-use super::super::platform::{Change, Window};
+use super::super::platform::{Change, Window, app_hangs};
 use super::{Asked, Display, Failure};
-use crate::model::{Error, Point, Rect, Result, ms};
+use crate::model::{Point, Rect, Result, ms};
 
 /// An app draws one frame in several requests.
 const DRAWING: Duration = ms(2);
@@ -137,7 +137,7 @@ impl News {
             let is_silent = self.arrivals.wait_while_for(&mut state, is_due, PING_LIMIT).timed_out();
             drop(state);
             if is_silent && display.place(window).is_ok() {
-                return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
+                return Err(app_hangs());
             }
         }
         Ok(())

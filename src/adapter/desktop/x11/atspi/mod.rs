@@ -17,7 +17,7 @@ use self::object::{ACCESSIBLE, COMPONENT, Object};
 use self::shown::Shown;
 use self::walk::{Calibration, Walk};
 use super::super::elements::no_tree;
-use super::super::platform::{Node, Window, WindowId};
+use super::super::platform::{Node, Window, WindowId, app_hangs, takes_no_focus};
 use crate::model::{Error, Point, Rect, Result, ms};
 
 /// For the whole tree.
@@ -99,7 +99,7 @@ impl Bus {
             let apps = apps.iter().zip(pids).filter(|(_, own)| !is_known || *own == pid);
             let tops = join_all(apps.map(|(app, _)| tokio::time::timeout(APP_LIMIT, tops_of(app)))).await;
             if is_known && tops.iter().all(Result::is_err) {
-                return Err(Error::new("The app does not answer: it is busy or it hangs.").next("Try again."));
+                return Err(app_hangs());
             }
             let mut tops: Vec<Top> = tops.into_iter().flatten().flatten().collect();
             if windows.iter().skip(1).any(|window| tops.iter().all(|top| top.misfit(window, is_known).is_none())) {
@@ -157,7 +157,7 @@ impl Bus {
         self.run(async {
             let bus = self.connection(announced).await?;
             let done = Object::of_handle(&bus, handle).call::<bool>(COMPONENT, "GrabFocus", &()).await == Some(true);
-            done.then_some(()).ok_or_else(|| Error::new("That element takes no focus.").next("Click it instead."))
+            done.then_some(()).ok_or_else(takes_no_focus)
         })
     }
 }
