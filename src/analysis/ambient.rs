@@ -69,6 +69,23 @@ fn on_beat(gap: Duration, beat: Duration) -> bool {
     gap.abs_diff(beat) <= beat / 10 + ms(50)
 }
 
+/// Whether the tile has changed only in the same way after marks, however long each answer took. A clock was there
+/// before the first mark, or falls between marks unevenly.
+fn answers_each_mark(mut before: &[Moment], since_mark: usize, earlier: &[Moment], mark: Moment) -> bool {
+    const COMES_AND_GOES: usize = 2;
+    let mut answers = Vec::new();
+    for &then in earlier.iter().take_while(|&&then| mark - then <= LOOKBACK) {
+        let (older, answer) = before.split_at(before.partition_point(|&start| start <= then));
+        answers.push(answer.len());
+        before = older;
+    }
+    let usual = answers.iter().copied().max().unwrap_or(0);
+    let owed_to_older_mark = if earlier.len() > answers.len() { usual } else { 0 };
+    // Actions of another kind, such as typing before each click, may lie between those that bring a toast.
+    let is_alike = |&answer: &usize| answer == usual || (answer == 0 && usual == COMES_AND_GOES);
+    (since_mark..=COMES_AND_GOES).contains(&usual) && before.len() <= owed_to_older_mark && answers.iter().all(is_alike)
+}
+
 /// Marks the bursts after the mark that keep a rhythm which the tile had before it, and still has.
 fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Question) {
     if bursts.of(tile).len() < 4 {
@@ -93,7 +110,8 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Questi
     let has_stopped = span.end - starts[starts.len() - 1] > longest * 5 / 2;
     let is_prompted =
         |&start: &Moment| earlier.iter().any(|&mark| Interval::new(mark - ms(200), mark + ms(300)).contains(start));
-    if has_stopped || previous.is_some_and(echoes) || before.iter().rev().take(3).all(is_prompted) {
+    let is_answer = previous.is_some_and(echoes) || answers_each_mark(before, after.len(), earlier, span.start);
+    if has_stopped || is_answer || before.iter().rev().take(3).all(is_prompted) {
         return;
     }
     let beats: &[Duration] = match gaps.as_slice() {

@@ -101,7 +101,7 @@ impl Recorder {
     }
 
     pub(super) async fn view_span(&self, live: &Arc<Live>, mark: Mark, ask: Ask) -> Result<Viewing> {
-        let earlier = self.marks.lock().newest_first().filter(|other| other.at < mark.at).take(8).cloned().collect();
+        let earlier = self.marks.lock().newest_first().filter(|other| other.at < mark.at).take(32).cloned().collect();
         let view = live.recording.tape().view().ok_or_else(no_frame)?;
         let region = ask.region.map(|region| source_region(view, region)).transpose()?;
         let subject = Arc::new(Subject { live: live.clone(), ask, mark, earlier, region });

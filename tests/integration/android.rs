@@ -307,6 +307,8 @@ fn the_server_is_started_and_each_state_of_a_device_has_its_remedy() {
     client.refused("start_buffer", target("android:R58")).says("No device has the serial").says(&first.serial);
     client.refused("start_buffer", target(&format!("android:{}", second.serial))).says("accept its prompt");
     client.call("start_buffer", json!({ "target": "android", "env": [format!("ANDROID_SERIAL={}", first.serial)] }));
+    let farm = json!({ "target": format!("android:{}", first.serial), "env": [format!("ADB_SERVER_SOCKET=tcp:127.0.0.1:{}", adb.port)] });
+    Client::start().call("start_buffer", farm).has("source", "live");
     first.set(json!({ "plugged": false }));
     await_source(&mut client, "lost");
     client.refused("start_buffer", target(&format!("android:{}", first.serial))).says("offline").says("adb reconnect");

@@ -4,7 +4,7 @@ mod actions;
 mod batches;
 mod docs;
 mod elements;
-#[cfg_attr(windows, allow(dead_code, reason = "the rest serves the tests that need a POSIX shell"))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the rest serves the tests that run only on Linux"))]
 mod harness;
 mod intake;
 mod library;

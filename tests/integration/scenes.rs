@@ -157,7 +157,7 @@ fn a_flash_on_both_sides_of_a_cross_origin_navigation() {
 fn a_late_toast_is_waited_for() {
     let site = Site::start();
     let reply =
-        open(&site, "late&ms=100", false).call("native_click", json!({ "element": "Save", "timeout_ms": 20_000 }));
+        open(&site, "late&ms=100", false).1.call("native_click", json!({ "element": "Save", "timeout_ms": 20_000 }));
     reply.shows(&[Some(GREEN), None]).has("timed_out", false);
 }
 

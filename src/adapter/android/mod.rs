@@ -64,7 +64,7 @@ impl Adapter for Android {
 
     async fn is_up(&self, target: &Target, options: &Options) -> bool {
         let Ok(server) = Server::configured(options).await else { return true };
-        if server.devices().await.is_ok_and(|devices| devices.is_none()) && server.start(options).await.is_err() {
+        if server.devices().await.is_ok_and(|devices| devices.is_none()) && server.start().await.is_err() {
             // Nothing that is launched would help, and the start says why.
             return true;
         }
@@ -82,7 +82,7 @@ impl Adapter for Android {
         match devices().await? {
             Some(devices) if devices.len() > 1 => Ok(count(devices.len(), "device")),
             Some(devices) => server::choose(&devices, None).map(|_| "1 device".into()),
-            None => server::program(&Options::default()).map(|_| "start_buffer starts the adb server".into()),
+            None => server::program().map(|_| "start_buffer starts the adb server".into()),
         }
     }
 
@@ -95,7 +95,7 @@ impl Adapter for Android {
         let wanted = serial_of(target, options);
         let mut due = Moment::now();
         if server.devices().await?.is_none() {
-            server.start(options).await?;
+            server.start().await?;
             // A new server takes a moment to find its devices.
             due = Moment::now() + options.timeout.min(ms(3000));
         }

@@ -87,10 +87,10 @@ impl Server {
             .next("Check that address. A remote server runs as `adb -a nodaemon server`; `adb kill-server` resets a local one."))
     }
 
-    /// It is left running, as by every other tool that shares it.
-    pub async fn start(self, options: &Options) -> Result<()> {
-        let mut command = Command::new(program(options)?);
-        command.args(["-L", &format!("tcp:{}", self.0.port()), "start-server"]).envs(options.env.iter().cloned());
+    /// It is left running, as by every other tool that shares it. A call's `env` has no say, or it could name a program.
+    pub async fn start(self) -> Result<()> {
+        let mut command = Command::new(program()?);
+        command.args(["-L", &format!("tcp:{}", self.0.port()), "start-server"]);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let mut command = tokio::process::Command::from(command);
         match timeout(ms(15_000), command.kill_on_drop(true).status()).await {
@@ -101,8 +101,8 @@ impl Server {
 }
 
 /// Hosts with a window of their own pass no PATH of the user's, so the SDK's usual places are tried too.
-pub fn program(options: &Options) -> Result<PathBuf> {
-    let named = ["ANDROID_HOME", "ANDROID_SDK_ROOT"].into_iter().filter_map(|name| options.variable(name));
+pub fn program() -> Result<PathBuf> {
+    let named = ["ANDROID_HOME", "ANDROID_SDK_ROOT"].into_iter().filter_map(crate::config::variable);
     let usual = ["Library/Android/sdk", "Android/Sdk", "AppData/Local/Android/Sdk"];
     let sdks = named.map(PathBuf::from).chain(usual.iter().filter_map(|sdk| Some(dirs::home_dir()?.join(sdk))));
     let mut paths = std::iter::once("adb".into()).chain(sdks.map(|sdk| sdk.join("platform-tools/adb")));

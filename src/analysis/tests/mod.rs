@@ -300,11 +300,26 @@ fn the_same_action_repeated_is_not_taken_for_a_blinking_light() {
     check(scene, &["+20 for 300 at 400,20 200x56"]);
 }
 
+/// A toast on a steady beat, after marks that lie these many ms before the last.
+fn steady_toasts(earlier_marks: &[u64]) -> Scene {
+    let mut scene = (-3..1).fold(Scene::new(600), |scene, round| scene.toast(round * 600 + 200..round * 600 + 500));
+    scene.question.earlier_marks = earlier_marks.iter().map(|before| at(MARK - before)).collect();
+    scene
+}
+
 #[test]
-fn nor_does_one_that_another_tool_does_at_some_time_after_each_mark() {
-    let mut scene = (-2..1).fold(Scene::new(1200), |scene, round| scene.toast(round * 1200 + 400..round * 1200 + 700));
-    (scene.question.earlier_marks, scene.question.is_mark_loose) = (vec![at(MARK - 1400), at(MARK - 2400)], true);
-    check(scene, &["+400 for 300 at 400,20 200x56"]);
+fn nor_is_one_whose_answer_takes_a_varying_time() {
+    check(steady_toasts(&[450, 1050, 1800]), &["+200 for 300 at 400,20 200x56"]);
+    check(steady_toasts(&[450, 650, 1050, 1800]), &["+200 for 300 at 400,20 200x56"]);
+    // This one was blinking before any action.
+    check_unchanged(steady_toasts(&[450]));
+}
+
+#[test]
+fn nor_is_one_that_another_tool_does_at_some_time_after_a_mark() {
+    let mut scene = steady_toasts(&[450]);
+    scene.question.is_mark_loose = true;
+    check(scene, &["+200 for 300 at 400,20 200x56"]);
 }
 
 #[test]

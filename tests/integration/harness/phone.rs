@@ -67,7 +67,7 @@ impl Drop for Phone {
 }
 
 pub struct Adb {
-    port: u16,
+    pub port: u16,
     home: TempDir,
 }
 
