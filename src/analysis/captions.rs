@@ -95,7 +95,8 @@ fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
             other.rect.overlaps(line.rect) && other.during.shared(line.during).is_zero() && fit(other) > fit(line)
         };
         let is_brief = time.length() < era.pace.fleeting * 2 && line.during.length() < era.pace.fleeting * 3;
-        if (is_brief || line.during.contains(at)) && !present.iter().any(|&other| is_rival(&lines[other])) {
+        let is_in_frame = is_brief || line.during.contains(at) || lingers(era, line, at);
+        if is_in_frame && !present.iter().any(|&other| is_rival(&lines[other])) {
             shown[index] = true;
             // A line that is still on screen is not what passed.
             if line.is_gone {
@@ -112,6 +113,12 @@ fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
         state.began_earlier = false;
     }
     state.text.dedup();
+}
+
+/// Whether a line that has gone is still in the picture `at`: a page that is being left is painted no more.
+fn lingers(era: &Era, line: &Line, at: Moment) -> bool {
+    let is_untouched = |tile| !era.tracks.changes_in(tile, Interval::new(line.during.middle(), at));
+    line.during.end <= at && is_drawn(era, line) && era.tracks.grid.under(line.rect).all(is_untouched)
 }
 
 /// Whether a frame can show the line: its place changed when it came, and not by something ambient alone.

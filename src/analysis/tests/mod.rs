@@ -4,7 +4,7 @@ mod scene;
 
 use self::scene::*;
 use super::*;
-use crate::model::{Pixels, Rect, Sampling, Size, ms};
+use crate::model::{Pixels, Rect, Sampling, Size, TextLine, TextSpan, ms};
 
 fn describe(state: &State) -> String {
     let notes = [
@@ -320,6 +320,14 @@ fn nor_is_one_that_another_tool_does_at_some_time_after_a_mark() {
     let mut scene = steady_toasts(&[450]);
     scene.question.is_mark_loose = true;
     check(scene, &["+200 for 300 at 400,20 200x56"]);
+}
+
+#[test]
+fn a_toast_whose_pixels_outlast_its_text_is_one_state() {
+    let scene = Scene::new(1000).toast(40..400);
+    let line = TextLine::new("Leaving", Some(TOAST));
+    let states = scene.study().states(&scene, &[TextSpan { line, shown: at(MARK + 30), gone: Some(at(MARK + 180)) }]);
+    assert_eq!(states.iter().map(|state| state.text.concat()).collect::<Vec<_>>(), ["Leaving"]);
 }
 
 #[test]
