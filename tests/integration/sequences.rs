@@ -63,7 +63,8 @@ fn a_password_is_in_no_reply_and_no_file() {
     let (mut client, site) = on_page(FORM);
     let reply = stopped(&mut client, &["input:Password=a&b\"secret", "input:Missing=other-secret"]);
     assert_eq!(reply.omits("secret").captures("event"), ["input:Password=•••"]);
-    run(&mut client, &["input:Password=zq"]).omits("zq");
+    // A short one, of characters that no random name of a folder has.
+    run(&mut client, &["input:Password=z§"]).omits("z§");
     let form = "<form><input type=password name=pw></form><script>onkeydown = () => { const f = document.forms[0]; \
         f.pw.value = 'their-secret'; f.pw.dispatchEvent(new Event('input')); f.requestSubmit() }</script>";
     run(&mut client, &[&format!("navigate:{}", site.page(form)), "press:F2", "navigate"])
