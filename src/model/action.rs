@@ -50,6 +50,14 @@ pub enum Orientation {
     Landscape,
 }
 
+impl Orientation {
+    /// `size`, turned if it is not this way up.
+    pub(crate) fn of(self, size: Size) -> Size {
+        let is_right = (size.width > size.height) == (self == Self::Landscape);
+        if is_right { size } else { Size::new(size.height, size.width) }
+    }
+}
+
 /// One thing to do, with its elements already found and its points already mapped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -182,3 +182,13 @@ fn a_new_tab_is_followed_and_its_opener_returned_to() {
         .has("text_status", "appeared")
         .says("tab 2 closed; tab 1 is recorded");
 }
+
+#[test]
+fn the_last_of_two_addresses_in_a_row_is_the_one_that_opens() {
+    let (mut client, site) = on_page("<h1>First</h1>");
+    for round in 0..3 {
+        let (last, name) = (site.page(&format!("<h1>Round {round}</h1>")), format!("Round {round}"));
+        client.call("act", json!({ "action": "open", "text": "about:blank" }));
+        client.call("act", json!({ "action": "open", "text": last, "wait_text": name })).has("text_status", "appeared");
+    }
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::browser::Browser;
+use super::tabs::{Loading, Tabs};
 use crate::adapter::page::{self, Host};
 use crate::adapter::wire::{Failure, ROOT};
 use crate::model::{Action, Button, Error, Point, Result, Size, ms};
@@ -41,7 +42,7 @@ impl Browser {
             Action::Resize(size) => self.resize(size).await,
             Action::Rotate(orientation) => {
                 let size = self.tabs.borrow().viewport;
-                self.resize(page::turned(size, orientation)).await
+                self.resize(orientation.of(size)).await
             }
             Action::FocusWindow(_) | Action::AcceptDialog(_) | Action::DismissDialog => Ok(()),
             Action::PressButton(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
@@ -93,6 +94,13 @@ impl Browser {
 
     async fn open(&self, address: &str) -> Result<()> {
         let url = page::destination(self.tabs.borrow().current().map_or("", |tab| &tab.url), address)?;
+        let has_arrived = |tabs: &Tabs| tabs.current().is_none_or(|tab| tab.loading != Loading::Navigating);
+        // The browser loses a navigation that comes just as the one before it arrives. A slow one is only replaced.
+        let _ = tokio::time::timeout(ms(1000), async {
+            self.await_notices().await;
+            self.wait_until(has_arrived).await;
+        })
+        .await;
         // A slow server is no error: the request stays pending, and the next check says so.
         self.unless_blocked(self.navigate(url.as_str())).await.ok().flatten().unwrap_or(Ok(()))
     }

@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::adapter::{Options, wire};
 use crate::model::text::quote;
-use crate::model::{Error, Orientation, Result, Size, Target};
+use crate::model::{Error, Result, Size, Target};
 
 pub const PHONE_AGENT: &str =
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
@@ -64,11 +64,6 @@ pub fn checked_viewport(size: Size) -> Result<Size> {
     }
     Err(Error::new(format!("A page cannot be {size}."))
         .next("Use sides of 100 to 7680 pixels, and no more pixels than 5120x2880."))
-}
-
-pub fn turned(size: Size, orientation: Orientation) -> Size {
-    let is_right = (size.width > size.height) == (orientation == Orientation::Landscape);
-    if is_right { size } else { Size::new(size.height, size.width) }
 }
 
 /// Where `open` goes from the page at `current`.

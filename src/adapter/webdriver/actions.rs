@@ -57,7 +57,7 @@ impl Browser {
             }
             Action::Back => self.back().await,
             Action::Resize(size) => self.resize(page::checked_viewport(size)?).await,
-            Action::Rotate(orientation) => self.resize(page::turned(self.inner_size().await?, orientation)).await,
+            Action::Rotate(orientation) => self.resize(orientation.of(self.inner_size().await?)).await,
             Action::FocusWindow(name) => self.turn_to(&name).await,
             Action::AcceptDialog(answer) => self.answer_dialog("alert/accept", answer).await,
             Action::DismissDialog => self.answer_dialog("alert/dismiss", None).await,
