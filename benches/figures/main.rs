@@ -11,6 +11,7 @@ mod evidence;
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
 mod meter;
+mod runner;
 mod terminal;
 mod web;
 
@@ -35,6 +36,7 @@ fn main() {
         ("android catch", android::catch),
         #[cfg(target_os = "linux")]
         ("android load", android::load_and_memory),
+        ("runner", runner::overhead),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),
     ];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output::{FAILED, Output};
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::report::{self, Extent, data};
 use crate::review::{Review, Taken};
 
@@ -21,11 +21,7 @@ pub struct Args {
 }
 
 pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
-    // A shell's paths start at its working directory, wherever the project is.
-    let absolute = |path: &PathBuf| {
-        std::path::absolute(path).map_err(|error| Error::new(format!("The path is unusable: {error}.")))
-    };
-    let paths = args.paths.iter().map(|path| review.locate(absolute(path)?)).collect::<Result<Vec<_>>>()?;
+    let paths = args.paths.iter().map(|path| review.locate(super::absolute(path)?)).collect::<Result<Vec<_>>>()?;
     let mut all = Taken::default();
     for path in paths {
         let progress = |done: usize, total: usize| args.output.progress(&format!("Adding {} of {total}", done + 1));

@@ -1,13 +1,12 @@
 //! `afterimage capture`.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use super::output::{FAILED, Output};
-use crate::adapter::{BrowserKind, Options, Registry, Setup};
-use crate::config::{self, Config};
+use crate::adapter::{BrowserKind, Options, Setup};
+use crate::config::Config;
 use crate::model::{Error, Result};
-use crate::recorder::{Recorder, Start};
+use crate::recorder::Start;
 use crate::report::{self, Extent, data};
 use crate::runner::{self, Progress, Sequence, Subject};
 
@@ -54,7 +53,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
     let (viewport, web) =
         (args.viewport.map(|size| size.parse()).transpose()?, Setup { browser: args.browser, ..Setup::default() });
     let options = Options { viewport, launch: args.launch, web, ..Options::default() };
-    let recorder = Arc::new(Recorder::new(config, Registry::new(config::may_run_commands())));
+    let recorder = super::recorder(config);
     let headless = args.headed.then_some(false);
     let start =
         Start { target: args.target, is_users_own: true, adapter: args.adapter, headless, options, ..Start::default() };

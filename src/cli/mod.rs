@@ -5,27 +5,34 @@ mod add;
 mod allocator;
 mod capture;
 mod demo;
+mod doctor;
 mod output;
 mod report;
+mod run;
 mod serve;
+mod setup;
+mod signals;
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::Output;
-use crate::config::Config;
+use crate::adapter::Registry;
+use crate::config::{self, Config};
 use crate::evidence::Store;
 use crate::model::{Error, Result};
+use crate::recorder::Recorder;
 use crate::review::Review;
 
 /// Records a UI all the time, so that a coding agent can see what a screenshot misses.
 ///
-/// Without a command it is an MCP server on stdin and stdout, to be started by a host. For Claude Code, run
-/// `claude mcp add afterimage -- afterimage`.
+/// Without a command it is an MCP server on stdin and stdout, to be started by a host. To register it with one, run
+/// `afterimage setup --host claude-code`.
 #[derive(Parser)]
 #[command(version)]
 pub struct Cli {
@@ -43,6 +50,19 @@ enum Command {
     Serve,
     /// Show what a screenshot misses and Afterimage catches, in a terminal program and on a page
     Demo,
+    /// Write the project's settings, and register the server with a host
+    ///
+    /// It keeps all else in the files that it changes, and a second run changes nothing.
+    Setup(setup::Args),
+    /// Check each adapter, permission and setting, and say what mends it
+    ///
+    /// Exits with 0 if all that the project needs works, and else with 1.
+    Doctor(Output),
+    /// Run YAML tests, with no model
+    ///
+    /// Exits with 0 if all passed, 1 if one failed, 2 on a mistake in a file or an argument, and 3 if a screen awaits
+    /// a model's verdict.
+    Run(run::Args),
     /// Run events on a target, and store a capture after each
     ///
     /// Exits with 0 if all events ran, 1 if one failed, and 2 if none was run.
@@ -56,6 +76,8 @@ enum Command {
     /// Exits with 0 if all has passed, 1 if something failed or is unsure, 2 on an error, and 3 if something is not
     /// judged or cannot be read, or the store is empty.
     Report(report::Args),
+    /// Print a shell's completions, such as for `source <(afterimage completions bash)`
+    Completions { shell: clap_complete::Shell },
     /// The program that the demo records
     #[command(hide = true)]
     DemoApp,
@@ -94,9 +116,12 @@ impl Command {
     fn output(&self) -> Output {
         match self {
             Self::Capture(args) => args.output,
+            Self::Run(args) => args.output,
             Self::Add(args) => args.output,
             Self::Report(args) => args.output,
-            Self::Serve | Self::Demo | Self::DemoApp => Output { json: false },
+            Self::Setup(args) => args.output,
+            Self::Doctor(output) => *output,
+            Self::Serve | Self::Demo | Self::Completions { .. } | Self::DemoApp => Output { json: false },
         }
     }
 
@@ -107,14 +132,32 @@ impl Command {
             Self::Serve => serve::run(project).await,
             Self::Demo => demo::run(project).await,
             Self::Capture(args) => capture::run(Config::new(project)?, args).await,
+            Self::Run(args) => run::run(Config::new(project)?, args).await,
             Self::Add(args) => add::run(&*review(project)?, &args),
             Self::Report(args) => report::run(&*review(project)?, &args),
+            Self::Setup(args) => setup::run(Config::new(project)?, &args),
+            Self::Doctor(output) => doctor::run(Config::new(project)?, output).await,
+            Self::Completions { shell } => {
+                // Written at once, since the generator panics on a reader that has gone.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "afterimage", &mut script);
+                Ok(std::io::stdout().write_all(&script).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+            }
             Self::DemoApp => Ok(demo::app::run().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)),
         }
     }
 }
 
+fn recorder(config: Config) -> Arc<Recorder> {
+    Arc::new(Recorder::new(config, Registry::new(config::may_run_commands())))
+}
+
 fn duration(flag: &str, text: &str) -> Result<Duration> {
     crate::model::parse_duration(text)
         .ok_or_else(|| Error::new(format!("{flag} is not a duration.")).next("Write it like 500ms, 30s, 10m or 2h."))
+}
+
+/// A shell's paths start at its working directory, wherever the project is.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path).map_err(|error| Error::new(format!("The path is unusable: {error}.")))
 }

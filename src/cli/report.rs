@@ -31,18 +31,11 @@ pub struct Args {
 pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     let age = args.since.as_deref().map(|text| super::duration("--since", text)).transpose()?;
     let since = age.map(|age| SystemTime::now().checked_sub(age).unwrap_or(SystemTime::UNIX_EPOCH).into());
-    let out = args.out.as_ref().map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+    let out = args.out.as_ref().map(|path| super::absolute(path)).transpose()?;
     if out.as_ref().is_some_and(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html"))) {
         return Err(Error::new("--out is not the name of a page.").next("End it with .html."));
     }
-    let beside = out.as_ref().map(|page| page.with_extension("xml"));
-    let is_foreign = |xml: &PathBuf| {
-        std::fs::read_to_string(xml).is_ok_and(|text| !text.contains("<testsuites name=\"afterimage\""))
-    };
-    if let Some(xml) = beside.filter(is_foreign) {
-        return Err(Error::new(format!("{} is no report of ours, and would be overwritten.", xml.display()))
-            .next("Pass another name."));
-    }
+    out.iter().try_for_each(|page| report::check_replaceable(&page.with_extension("xml")))?;
     let detailed = args.detailed || review.config.settings().is_detailed()?;
     args.output.progress("Writing the report");
     let (findings, files) = report::write(review, out.as_deref(), since, None);

@@ -4,12 +4,17 @@ mod lines;
 mod markdown;
 mod settings;
 mod task;
+mod text_file;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use self::settings::Setting;
+pub use self::settings::{Setting, Settings, unknown_variables, value_in};
+pub use self::text_file::read_text;
 use crate::model::{Error, Result};
+
+/// For lists in Markdown and YAML.
+pub const MOST_NESTING: usize = 32;
 
 pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
 pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";

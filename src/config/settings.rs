@@ -3,22 +3,29 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Config, lines, markdown, variable};
+use super::{BROWSER, BROWSER_ARGS, Config, NO_EXEC, STORE_MB, lines, read_text, variable};
 use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result, Size};
 
 /// The last one wins.
 const FILES: [&str; 4] = ["AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md"];
-const KEYS: [&str; 7] = ["target", "adapter", "capture-dir", "capture-on", "headless", "viewport", "batch-default"];
+const KEYS: [&str; 8] =
+    ["target", "launch", "adapter", "capture-dir", "capture-on", "headless", "viewport", "batch-default"];
 
 /// A value, and where it was written.
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub value: String,
     origin: String,
+    /// Its file and line, unless it is from the environment.
+    pub place: Option<(&'static str, usize)>,
 }
 
 impl Setting {
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+
     /// Says where the value at fault stands.
     pub fn blame(&self, error: Error) -> Error {
         error.within(&self.origin)
@@ -44,14 +51,31 @@ pub struct Settings {
     values: HashMap<String, Setting>,
     /// Lines and files that were passed over, a sentence each.
     pub ignored: Vec<String>,
+    /// A line has turned all those in files off.
+    pub is_disabled: bool,
 }
 
 impl Config {
     /// Read anew each time, so that an edit needs no restart.
     pub fn settings(&self) -> Settings {
+        let mut settings = self.settings_in_files();
+        settings.values.retain(|_, _| !settings.is_disabled);
+        for key in KEYS {
+            let origin = variable_for(key);
+            if let Some(value) = variable(&origin) {
+                settings
+                    .values
+                    .insert(key.into(), Setting { value: value.to_string_lossy().trim().into(), origin, place: None });
+            }
+        }
+        settings
+    }
+
+    /// Also those that are turned off.
+    pub fn settings_in_files(&self) -> Settings {
         let (mut settings, mut found) = (Settings::default(), Vec::new());
         for name in FILES.into_iter().filter(|name| self.project.join(name).exists()) {
-            match markdown::read(&self.project.join(name)) {
+            match read_text(&self.project.join(name)) {
                 Ok(text) => found.extend(lines::entries(&text).into_iter().map(|entry| (name, entry))),
                 Err(error) => settings.ignored.push(error.cause().to_owned()),
             }
@@ -59,7 +83,7 @@ impl Config {
         found.sort_by_key(|(_, entry)| entry.rank);
         let mut is_enabled = true;
         for (name, lines::Entry { line, key, value, .. }) in found {
-            let setting = Setting { value, origin: format!("{name}, line {line}") };
+            let setting = Setting { value, origin: format!("{name}, line {line}"), place: Some((name, line)) };
             match key.strip_prefix("playwright-").unwrap_or(&key) {
                 // "Afterimage: records the UI" is prose.
                 "" => is_enabled = setting.switch().unwrap_or(is_enabled),
@@ -71,14 +95,8 @@ impl Config {
                 }
             }
         }
-        settings.values.retain(|_, setting| is_enabled && !setting.value.is_empty());
-        for key in KEYS {
-            let origin = format!("AFTERIMAGE_{}", key.to_uppercase().replace('-', "_"));
-            if let Some(value) = variable(&origin) {
-                settings.values.insert(key.into(), Setting { value: value.to_string_lossy().trim().into(), origin });
-            }
-        }
-        settings
+        settings.values.retain(|_, setting| !setting.value.is_empty());
+        Settings { is_disabled: !is_enabled, ..settings }
     }
 
     /// The folder whose images become captures, if one is set.
@@ -87,9 +105,43 @@ impl Config {
     }
 }
 
+fn variable_for(key: &str) -> String {
+    format!("AFTERIMAGE_{}", key.to_uppercase().replace('-', "_"))
+}
+
+/// A sentence for each variable that has our prefix and no meaning.
+pub fn unknown_variables() -> Vec<String> {
+    let others = [BROWSER, BROWSER_ARGS, STORE_MB, NO_EXEC].map(str::to_owned);
+    let known: Vec<String> = KEYS.map(variable_for).into_iter().chain(others).collect();
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let sentence = |name: String| {
+        let guess = nearest(&name, known.iter().map(String::as_str)).map(|known| format!(" Did you mean {known}?"));
+        format!("The variable {name} means nothing.{}", guess.unwrap_or_default())
+    };
+    names.filter(|name| name.starts_with("AFTERIMAGE_") && !known.contains(name)).map(sentence).collect()
+}
+
+/// The value that a line would set.
+pub fn value_in(line: &str) -> Option<String> {
+    lines::entries(line).pop().map(|entry| entry.value)
+}
+
 impl Settings {
+    pub fn get(&self, key: &str) -> Option<&Setting> {
+        self.values.get(key)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&'static str, &Setting)> {
+        KEYS.into_iter().filter_map(|key| Some((key, self.get(key)?)))
+    }
+
     pub fn target(&self) -> Option<&Setting> {
         self.values.get("target")
+    }
+
+    /// The command that starts the configured target.
+    pub fn launch(&self) -> Option<&Setting> {
+        self.values.get("launch")
     }
 
     pub fn adapter(&self) -> Option<&Setting> {

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Config, markdown};
+use super::{Config, MOST_NESTING, markdown, read_text};
 use crate::model::text::{clean, nearest, quote};
 use crate::model::{Error, Result};
-
-const MOST_NESTING: usize = 32;
 
 pub struct Task {
     /// Its path, from the project's folder if it lies there.
@@ -18,7 +16,7 @@ impl Config {
     /// `name` is that of a file in `.claude/`, with or without `.md`, or a path.
     pub fn task(&self, name: &str) -> Result<Task> {
         let path = self.find_task(name.trim())?;
-        let text = markdown::read(&path)?;
+        let text = read_text(&path)?;
         let criteria = checklist(&text).map_err(|line| {
             Error::new(format!("{}, line {line}: the list is nested over {MOST_NESTING} deep.", path.display()))
                 .next("Flatten it.")

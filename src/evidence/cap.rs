@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::{self, DRAFT, Timestamp};
 use super::ids::{Id, Shelf};
+use super::records::{SHOWN, SUPERSEDED};
 use super::{Status, Store};
 use crate::config::STORE_MB;
 use crate::model::Error;
@@ -125,8 +126,10 @@ impl Store {
         if !fs::symlink_metadata(&path).is_ok_and(|folder| folder.is_dir()) {
             return (0, None);
         }
-        let is_record =
-            |name: &str| name.ends_with(".json") && (name == last || name.starts_with("verdict-")) || name == "shown";
+        let is_record = |name: &str| {
+            name.ends_with(".json") && (name == last || name.starts_with("verdict-"))
+                || [SHOWN, SUPERSEDED].contains(&name)
+        };
         let mut content = files_in(&path, |name| is_content(name) || name.starts_with(DRAFT));
         let mut records = files_in(&path, is_record);
         let Some(written) = age(&path.join(last)) else {
@@ -138,7 +141,7 @@ impl Store {
         };
         let bytes = content.bytes() + records.bytes() + BLOCK;
         let judged = |id: Id| match self.load(id).ok().filter(|stored| stored.judgement.problem.is_none())? {
-            stored if stored.status() == Status::Pass => Some(Worth::Passed),
+            stored if stored.is_closed() => Some(Worth::Passed),
             stored => Some(if stored.record.source.is_some() { Worth::Copy } else { Worth::Other }),
         };
         let worth = match shelf {

@@ -12,6 +12,9 @@ use crate::model::{Error, EventKind, Rect, Result, check_length};
 
 pub const DOM_FILE: &str = "page.html";
 pub const TEXT_FILE: &str = "screen.txt";
+/// Empty files that say something of a record, which itself is never rewritten.
+pub(super) const SHOWN: &str = "shown";
+pub(super) const SUPERSEDED: &str = "superseded";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -24,6 +27,12 @@ pub struct Record {
     pub expected: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub event: Option<String>,
+    /// The file and name of the YAML test whose step it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub test: Option<String>,
+    /// A check that was saved for a batch, instead of being sent to a model as it was made.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deferred: bool,
     pub timestamp: Timestamp,
     /// When an outside file was taken in. Its `timestamp` is the file's own.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -171,13 +180,23 @@ impl Stored {
         fs::read(&path).map_err(|error| Error::new(format!("{} cannot be read: {error}.", path.display())))
     }
 
-    /// Whether a batch or `view_frame` has sent it to a model. A check is sent as it is made.
+    /// Whether it has been sent to a model: as it was made, or by a batch or `view_frame`.
     pub fn was_shown(&self) -> bool {
-        matches!(self.id, Id::Check(_)) || self.folder.join("shown").exists()
+        matches!(self.id, Id::Check(_)) && !self.record.deferred || self.folder.join(SHOWN).exists()
     }
 
     pub fn note_shown(&self) {
-        let _ = fs::File::create_new(self.folder.join("shown"));
+        let _ = fs::File::create_new(self.folder.join(SHOWN));
+    }
+
+    /// It is of a test's step whose failure was handled, or that has been run again since. No tally counts it.
+    pub fn is_superseded(&self) -> bool {
+        self.record.test.is_some() && self.folder.join(SUPERSEDED).exists()
+    }
+
+    /// Nobody needs to look at it again.
+    pub fn is_closed(&self) -> bool {
+        self.status() == Status::Pass || self.is_superseded()
     }
 }
 
@@ -242,7 +261,14 @@ impl Store {
         self.numbers(Shelf::Captures).into_iter().filter_map(|n| self.find(Id::Capture(n)).transpose()).collect()
     }
 
+    /// Those that count.
     pub fn checks(&self) -> Inventory<Stored> {
-        self.numbers(Shelf::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose()).collect()
+        let all = self.numbers(Shelf::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose());
+        all.filter(|check| !check.as_ref().is_ok_and(Stored::is_superseded)).collect()
+    }
+
+    /// If that cannot be written, the check goes on counting, which is the safe side.
+    pub fn supersede(&self, id: Id) {
+        let _ = fs::File::create_new(self.folder_of(id).join(SUPERSEDED));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::text::{clean, quote_up_to};
+use super::text::{clean, fold, quote_up_to};
 use super::{Point, Rect};
 
 /// An adapter's own name for an element. It stays the same for as long as the element exists.
@@ -21,6 +21,8 @@ pub struct Element {
     pub text: String,
     /// Other names that it answers to: an accessible label, a placeholder, a tooltip.
     pub aliases: Vec<String>,
+    /// The developer's name for it, which no user sees.
+    pub(crate) code_name: Option<String>,
     /// What a field holds. Never set for a password field.
     pub value: Option<String>,
     /// Such as `disabled`, `checked` or `focused`.
@@ -46,6 +48,7 @@ impl Element {
             role: role.into(),
             text: text.into(),
             aliases: Vec::new(),
+            code_name: None,
             value: None,
             states: Vec::new(),
             rect,
@@ -55,8 +58,25 @@ impl Element {
         }
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+    /// Those of its names that are meant for people.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.text).chain(&self.aliases).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.labels().chain(self.code_name.as_deref())
+    }
+
+    pub(crate) fn is_field(&self) -> bool {
+        matches!(
+            self.role.as_str(),
+            "textbox" | "searchbox" | "password" | "combobox" | "select" | "spinbutton" | "slider"
+        )
+    }
+
+    /// Whether one of its names is `folded`, but for a label's colon or star.
+    pub(crate) fn is_named(&self, folded: &str) -> bool {
+        self.names().map(fold).any(|name| name == folded || name.trim_end_matches([':', '*', ' ']) == folded)
     }
 }
 
@@ -65,7 +85,8 @@ impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", clean(&self.role), quote_up_to(&self.text, 120))?;
         // An icon's own text, such as "×", says little.
-        if let Some(alias) = self.aliases.first().filter(|_| self.text.chars().count() < 3) {
+        if let Some(alias) = self.aliases.first().or(self.code_name.as_ref()).filter(|_| self.text.chars().count() < 3)
+        {
             write!(f, " ({})", quote_up_to(alias, 60))?;
         }
         if let Some(value) = &self.value {
@@ -76,6 +97,13 @@ impl fmt::Display for Element {
             self.states.iter().map(String::as_str).chain(place.iter().filter(|state| state.0).map(|state| state.1));
         states.into_iter().try_for_each(|state| write!(f, " [{}]", clean(state)))?;
         write!(f, " at {}", self.rect)
+    }
+}
+
+/// Narrows `elements` to those that pass `test`, unless none does.
+pub(crate) fn prefer(elements: &mut Vec<Element>, test: impl Fn(&Element) -> bool) {
+    if elements.iter().any(&test) {
+        elements.retain(test);
     }
 }
 

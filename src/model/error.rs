@@ -63,6 +63,11 @@ impl Error {
         Self { next: self.next.or_else(|| Some(step.into())), ..self }
     }
 
+    /// Its cause and its next step on one line.
+    pub(crate) fn in_a_line(&self) -> String {
+        self.next.iter().fold(self.cause.clone(), |cause, step| format!("{cause} {step}"))
+    }
+
     pub(crate) fn is_after_input(&self) -> bool {
         self.after_input
     }

@@ -15,7 +15,7 @@ pub enum Token {
 }
 
 /// The extension is left out, so that "home.png" comes before "home 2.png".
-pub fn key(path: &Path) -> Vec<Token> {
+pub fn natural_order(path: &Path) -> Vec<Token> {
     let mut tokens = Vec::new();
     for name in &path.with_extension("") {
         let name = name.to_string_lossy().to_lowercase();
@@ -59,7 +59,7 @@ mod tests {
         ];
         let mut names = sorted;
         names.reverse();
-        names.sort_by_key(|name| key(Path::new(name)));
+        names.sort_by_key(|name| natural_order(Path::new(name)));
         assert_eq!(names, sorted);
     }
 }

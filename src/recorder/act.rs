@@ -7,9 +7,7 @@ use super::{Acted, Ask, Live, Recorder};
 use crate::adapter::{Ability, Signal};
 use crate::buffer::Origin;
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Interaction, Moment, Result, ms};
-
-const PATIENCE: Duration = ms(3000);
+use crate::model::{Action, Interaction, Moment, Result};
 
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
@@ -17,11 +15,13 @@ pub struct Manner {
     pub patience: Option<Duration>,
     /// A text will be waited for, so what is on screen before is worth reading even where that is slow.
     pub awaits_text: bool,
+    /// Of several elements that match equally, the first is meant. An agent is asked instead.
+    pub takes_first: bool,
 }
 
 impl Manner {
     pub fn before(ask: &Ask) -> Self {
-        Self { patience: ask.timeout, awaits_text: ask.wants_text() }
+        Self { patience: ask.timeout, awaits_text: ask.wants_text(), takes_first: false }
     }
 }
 
@@ -37,7 +37,7 @@ impl Recorder {
     async fn carry_out(&self, live: &Live, intent: Intent, manner: Manner) -> Result<Acted> {
         let _turn = live.turn.lock().await;
         let is_hover = matches!(intent, Intent::Hover(_));
-        let mut planner = Planner::new(live, manner.patience.unwrap_or(PATIENCE));
+        let mut planner = Planner::new(live, manner);
         let plan = planner.plan(intent, &self.config.project).await?;
         if let Some(first) = plan.actions.first() {
             live.session.prepare(first).await?;
@@ -83,6 +83,6 @@ impl Recorder {
             live.recording.sink().send(Signal::Interaction(interaction));
         }
         let mark = self.marks.lock().finish(mark.id, label, Moment::now()).unwrap_or(mark);
-        Ok(Acted { buffer: live.info(), mark, events, is_secret })
+        Ok(Acted { buffer: live.info(), mark, events, is_secret, rivals: planner.rivals })
     }
 }

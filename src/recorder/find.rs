@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::{Listing, Live, Recorder};
+use super::{Listing, Live, Manner, Recorder};
 use crate::model::text::{clean, fold, likeness, quote, quote_up_to};
-use crate::model::{Element, Error, Handle, Moment, Placement, Point, Result, Search, ms};
+use crate::model::{Element, Error, Handle, Moment, Placement, Point, Result, Search, ms, prefer};
 
 const MOST_REFS: usize = 20_000;
 const MOST_LISTED: usize = 300;
 const CANDIDATES: usize = 5;
+const PATIENCE: Duration = ms(3000);
 const RETRY: Duration = ms(80);
 
 /// The short names that agents know elements by. One is never given to a second element.
@@ -53,6 +54,8 @@ pub enum Purpose {
 pub struct Found {
     pub element: Element,
     pub point: Point,
+    /// How many others matched as well.
+    pub rivals: usize,
 }
 
 /// An `element` argument, with its `text=` or `css=` taken off.
@@ -82,25 +85,11 @@ impl<'a> Query<'a> {
     }
 }
 
-/// Narrows `elements` to those that pass `test`, unless none does.
-fn prefer(elements: &mut Vec<Element>, test: impl Fn(&Element) -> bool) {
-    if elements.iter().any(&test) {
-        elements.retain(test);
-    }
-}
-
-fn is_field(element: &Element) -> bool {
-    matches!(
-        element.role.as_str(),
-        "textbox" | "searchbox" | "password" | "combobox" | "select" | "spinbutton" | "slider"
-    )
-}
-
 /// Of the elements that match `text`, those that are most likely meant.
 fn likeliest(mut elements: Vec<Element>, text: &str, purpose: Purpose) -> Vec<Element> {
     let wanted = fold(text);
     if purpose == Purpose::Edit {
-        prefer(&mut elements, is_field);
+        prefer(&mut elements, Element::is_field);
     }
     // Under a modal dialog, what is out of view is out of reach too.
     if elements.iter().any(|element| element.covered)
@@ -108,8 +97,7 @@ fn likeliest(mut elements: Vec<Element>, text: &str, purpose: Purpose) -> Vec<El
     {
         elements.retain(|element| element.on_screen && !element.covered);
     }
-    let is_exact = |name: String| name == wanted || name.trim_end_matches([':', '*', ' ']) == wanted;
-    prefer(&mut elements, |element| element.names().map(fold).any(is_exact));
+    prefer(&mut elements, |element| element.is_named(&wanted));
     prefer(&mut elements, |element| element.interactive);
     prefer(&mut elements, |element| !element.covered);
     prefer(&mut elements, |element| fold(&element.text) == wanted);
@@ -130,6 +118,11 @@ impl Live {
             *text = tape.secrets.mask(std::mem::take(text));
         }
         element
+    }
+
+    /// As the adapter lists them: in the source's pixels, and with passwords unmasked.
+    pub async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
+        self.session.elements(search).await
     }
 
     /// Those with the text in a name, or else those that the selector finds.
@@ -192,7 +185,8 @@ impl Live {
     }
 
     /// Waits for the element, brings it into view, and returns once two looks in a row find it in the same place.
-    pub(super) async fn find(&self, argument: &str, purpose: Purpose, patience: Duration) -> Result<Found> {
+    pub(super) async fn find(&self, argument: &str, purpose: Purpose, manner: Manner) -> Result<Found> {
+        let patience = manner.patience.unwrap_or(PATIENCE);
         let (query, deadline) = (Query::parse(argument)?, Moment::now() + patience);
         let known = self.refs.lock().get(argument.trim());
         loop {
@@ -201,7 +195,11 @@ impl Live {
                 Some(element) => vec![element.clone()],
                 None => likeliest(self.matching(&query).await?, query.text, purpose),
             };
-            if candidates.len() > 1 {
+            let rivals = candidates.len().saturating_sub(1);
+            if manner.takes_first {
+                prefer(&mut candidates, |element| element.on_screen);
+                candidates.truncate(1);
+            } else if rivals > 0 {
                 let problem = format!("{} elements match {}. Nothing was done.", candidates.len(), quote(argument));
                 return Err(
                     Error::new(problem + &self.lines(candidates)).next("Pass the ref of the one that you mean.")
@@ -212,7 +210,7 @@ impl Live {
                 None => Placement::Gone,
             };
             match (placement, candidates.pop().map(|element| self.masked(element))) {
-                (Placement::Ready(point), Some(element)) => return Ok(Found { element, point }),
+                (Placement::Ready(point), Some(element)) => return Ok(Found { element, point, rivals }),
                 (Placement::Gone, Some(element)) if known.is_some() => {
                     let problem =
                         format!("{argument} ({} {}) is no longer there.", element.role, quote_up_to(&element.text, 60));

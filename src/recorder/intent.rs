@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::find::{Found, Purpose};
 use super::looking::no_frame;
-use super::{Geometry, Live};
+use super::{Geometry, Live, Manner};
 use crate::model::text::quote_up_to;
 use crate::model::{
     Action, Button, Direction, Error, Gesture, Handle, Moment, Point, Result, Target, resolve, without_password,
@@ -112,14 +112,15 @@ struct Place {
 
 pub struct Planner<'a> {
     live: &'a Live,
-    patience: Duration,
+    manner: Manner,
+    pub rivals: usize,
     /// Finding an element has already waited for the target to finish drawing.
     pub is_drawn: bool,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(live: &'a Live, patience: Duration) -> Self {
-        Self { live, patience, is_drawn: false }
+    pub fn new(live: &'a Live, manner: Manner) -> Self {
+        Self { live, manner, rivals: 0, is_drawn: false }
     }
 
     pub async fn plan(&mut self, intent: Intent, project: &std::path::Path) -> Result<Plan> {
@@ -264,7 +265,7 @@ impl<'a> Planner<'a> {
 
     async fn element(&mut self, argument: &str, purpose: Purpose) -> Result<Found> {
         self.is_drawn = true;
-        self.live.find(argument, purpose, self.patience).await
+        self.live.find(argument, purpose, self.manner).await.inspect(|found| self.rivals = found.rivals)
     }
 
     async fn place_or_middle(&mut self, spot: Option<&Spot>) -> Result<Place> {

@@ -140,6 +140,11 @@ async fn tell_failure(service: Weak<Service>) {
 }
 
 impl Service {
+    /// Whether it is what the plan would launch.
+    pub fn is_of(&self, plan: &Plan) -> bool {
+        Recipe::of(&plan.start.options).as_ref() == Some(&self.recipe)
+    }
+
     /// Exit 0 is no failure: `docker compose up -d` leaves the work to others.
     pub async fn await_target(&self, Plan { adapter, target, start }: &Plan, limit: Duration) -> Result<()> {
         let deadline = Moment::now() + limit;

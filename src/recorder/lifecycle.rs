@@ -39,10 +39,15 @@ impl Drop for Reservation {
 
 impl Recorder {
     pub async fn start(&self, plan: Plan) -> Result<Started> {
+        self.introduce(&self.record(plan).await?).await
+    }
+
+    /// Starts a buffer, and makes no image of it.
+    pub async fn record(&self, plan: Plan) -> Result<Arc<Live>> {
         let reservation = self.reserve(plan.start.name.as_deref())?;
         let live = self.open(plan, &reservation, &Awaited::new()).await?;
         self.buffers.lock().push(live.clone());
-        self.introduce(&live).await
+        Ok(live)
     }
 
     pub(super) async fn introduce(&self, live: &Arc<Live>) -> Result<Started> {

@@ -6,7 +6,7 @@ use super::{Caveat, Geometry, Live, Picture, Recorder, Viewed, compute};
 use crate::evidence;
 use crate::model::text::quote;
 use crate::model::{Error, Frame, FrameId, Moment, Rect, Result};
-use crate::render::{self, Image, Shot, View};
+use crate::render::{self, Encoded, Image, Shot, View};
 
 pub(super) const NO_PICTURE: &str = "The source has given no picture since this call began.";
 
@@ -50,6 +50,14 @@ impl Recorder {
 }
 
 impl Live {
+    /// The screen as it is now, as a PNG or JPEG file at the source's resolution.
+    pub async fn screenshot(&self, as_jpeg: bool) -> Result<Encoded> {
+        self.session.finish_drawing().await?;
+        self.recording.refresh().await;
+        let frame = self.recording.tape().frames.current().ok_or_else(no_frame)?;
+        compute(move || file_of_part(&frame, frame.size.bounds(), as_jpeg)).await
+    }
+
     pub(super) fn text_of(&self, frame: &Frame) -> Option<String> {
         frame.picture.text().map(|text| self.recording.tape().secrets.mask(text))
     }
@@ -114,21 +122,27 @@ pub fn source_region(view: View, region: Rect) -> Result<Rect> {
         })
 }
 
+/// Whether a file of that name is to be a JPEG. The only other format is PNG.
+pub fn is_jpeg_name(path: &Path) -> Result<bool> {
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "png" => Ok(false),
+        "jpg" | "jpeg" => Ok(true),
+        _ => Err(Error::new(format!("{} is not the name of an image file.", quote(&path.to_string_lossy())))
+            .next("End it with .png or .jpg.")),
+    }
+}
+
+fn file_of_part(frame: &Frame, area: Rect, as_jpeg: bool) -> Result<Encoded> {
+    let file = render::file_of(&frame.picture)?;
+    if file.is_jpeg == as_jpeg && area == frame.size.bounds() {
+        return Ok(file);
+    }
+    let part = render::cut(&*render::decode(&frame.picture)?, area, area.size())?;
+    if as_jpeg { render::jpeg(&part, 92) } else { render::png(&part) }
+}
+
 /// Saves a part of a frame at the source's full resolution, in the format that the name says.
 pub fn cut_out(frame: &Frame, area: Rect, path: PathBuf) -> Result<PathBuf> {
-    let extension = Path::extension(&path).unwrap_or_default().to_string_lossy().to_lowercase();
-    let as_jpeg = match extension.as_str() {
-        "png" => false,
-        "jpg" | "jpeg" => true,
-        _ => {
-            return Err(Error::new(format!("{} is not the name of an image file.", quote(&path.to_string_lossy())))
-                .next("End `save_to` with .png or .jpg."));
-        }
-    };
-    let mut file = render::file_of(&frame.picture)?;
-    if file.is_jpeg != as_jpeg || area != frame.size.bounds() {
-        let part = render::cut(&*render::decode(&frame.picture)?, area, area.size())?;
-        file = if as_jpeg { render::jpeg(&part, 92)? } else { render::png(&part)? };
-    }
+    let file = file_of_part(frame, area, is_jpeg_name(&path)?)?;
     evidence::write_new(&path, &file.bytes).map(|()| path)
 }

@@ -31,23 +31,25 @@ use tokio_util::task::TaskTracker;
 pub use act::Manner;
 pub use find::Purpose;
 pub use intent::{Intent, Spot, Travel};
-pub use looking::{cut_out, source_region};
+pub use launch::Service;
+pub use looking::{cut_out, is_jpeg_name, source_region};
 pub use outcome::*;
 pub use plan::{Plan, Start};
+pub use saving::Filing;
 pub use starting::Opening;
 pub use verify::{Ask, Until, Viewing};
 
 use self::capturing::Turns;
 use self::find::Refs;
 use self::ingest::Recording;
-use self::launch::{Service, Services};
+use self::launch::Services;
 use self::starting::Attempts;
 use crate::adapter::{Ability, Registry, Session};
 use crate::buffer::{Mark, MarkId, Marks, Origin, Secrets};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, shorten};
-use crate::model::{Element, Error, Interval, Moment, Rect, Result, Size, Target};
+use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target};
 
 pub struct Recorder {
     pub config: Config,
@@ -112,7 +114,7 @@ struct Answered {
 }
 
 impl Live {
-    fn info(&self) -> BufferInfo {
+    pub fn info(&self) -> BufferInfo {
         let tape = self.recording.tape();
         BufferInfo {
             name: self.name.clone(),
@@ -131,11 +133,33 @@ impl Live {
         error.reworded(|text| tape.secrets.mask(text))
     }
 
-    fn is_terminal(&self) -> bool {
+    pub fn is_terminal(&self) -> bool {
         matches!(self.adapter, "cli" | "tui")
     }
 
-    fn start_mark(&self) -> Mark {
+    pub fn has_text_history(&self) -> bool {
+        self.recording.tape().texts.is_some()
+    }
+
+    pub fn output(&self) -> Option<Output> {
+        self.session.output()
+    }
+
+    pub fn events_since(&self, from: Moment) -> Vec<Event> {
+        self.recording.tape().events_since(from)
+    }
+
+    /// The address that a page shows now.
+    pub fn address(&self) -> Option<String> {
+        self.recording.tape().pages.since(Moment::default()).next_back().map(|page| page.url.clone())
+    }
+
+    /// What `launch` started for it goes on running for as long as this is held.
+    pub fn service(&self) -> Option<Arc<Service>> {
+        self.service.lock().clone()
+    }
+
+    pub fn start_mark(&self) -> Mark {
         let origin = Origin::Ours { buffer: self.name.clone(), is_hover: false, echoed: String::new() };
         Mark { id: MarkId::Start, label: String::new(), at: self.started, done: self.ready, origin }
     }
@@ -188,6 +212,14 @@ impl Recorder {
             (Some(name), all) => all.iter().find(|live| live.name == name).cloned().ok_or_else(|| {
                 Error::new(format!("There is no buffer {}.", quote(name))).next(format!("Pass one of: {}.", names()))
             }),
+        }
+    }
+
+    /// The lines with which that adapter lists what there is to record.
+    pub async fn targets_of(&self, adapter: &str) -> Vec<String> {
+        match self.registry.named(adapter) {
+            Ok(Some(adapter)) => adapter.targets().await,
+            _ => Vec::new(),
         }
     }
 

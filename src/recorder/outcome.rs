@@ -76,6 +76,8 @@ pub struct Acted {
     pub events: Vec<Event>,
     /// What it typed went into a password field.
     pub is_secret: bool,
+    /// How many other elements matched as well.
+    pub rivals: usize,
 }
 
 pub struct Listing {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Recorder;
 use crate::adapter::{Ability, Adapter, Extra, Options, Setup, Wanted};
+use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Size, Target, resolve};
 
@@ -23,6 +24,7 @@ pub struct Start {
 }
 
 /// A start that has been checked.
+#[derive(Clone)]
 pub struct Plan {
     pub(super) adapter: Arc<dyn Adapter>,
     pub(super) target: Target,
@@ -30,6 +32,14 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.start.options
+    }
+
     /// The adapter's name, and what it cannot do.
     pub fn limits(&self) -> (&'static str, &'static [Ability]) {
         (self.adapter.name(), self.adapter.lacks())
@@ -37,11 +47,15 @@ impl Plan {
 }
 
 impl Recorder {
+    pub fn check_adapter(&self, name: &Setting) -> Result<()> {
+        self.registry.named(&name.value).map(drop).map_err(|error| name.blame(error))
+    }
+
     pub fn plan(&self, mut start: Start) -> Result<Plan> {
         let settings = self.config.settings();
         let (configured, base) = (settings.adapter(), &self.config.project);
         let preferred = configured.filter(|_| start.adapter.is_none());
-        preferred.map(|name| self.registry.named(&name.value).map_err(|error| name.blame(error))).transpose()?;
+        preferred.into_iter().try_for_each(|name| self.check_adapter(name))?;
         let (named, preferred) = (start.adapter.as_deref(), preferred.map(|name| name.value.as_str()));
         let (adapter, target) = match (&start.target, settings.target()) {
             (Some(target), _) => self.registry.resolve(
@@ -56,7 +70,9 @@ impl Recorder {
                     may_be_bare: true,
                     options: &start.options,
                 };
-                self.registry.resolve(&wanted, base).map_err(|error| target.blame(error))?
+                let found = self.registry.resolve(&wanted, base).map_err(|error| target.blame(error))?;
+                start.options.launch = start.options.launch.or(settings.launch().map(|launch| launch.value.clone()));
+                found
             }
             (None, None) => {
                 return Err(Error::new("No target was given, and the project names none.").next(

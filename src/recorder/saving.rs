@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use super::verify::Viewing;
 use super::{Entry, GoneAnswer, Live, Role, Seen, TextAnswer, Verification};
 use crate::buffer::Mark;
-use crate::evidence::{
-    self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, RecordState, Status, Store, Stored, TextWait,
-};
+use crate::evidence::{self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, RecordState, Store, Stored, TextWait};
 use crate::model::text::shorten;
 use crate::model::{EventKind, Frame, FrameId, Interval, Moment, Result, Sampling, Source, without_password};
 use crate::render::{self, Encoded, View};
@@ -16,8 +14,17 @@ use crate::render::{self, Encoded, View};
 const MOST_EVENTS: usize = 100;
 const MOST_LINES: usize = 20;
 
+/// What the check of a step in a test is stored with.
+pub struct Filing {
+    /// The file and the test's name.
+    pub test: String,
+    /// No model has seen it, and `batch_verify` is to show it.
+    pub is_deferred: bool,
+}
+
 pub enum Kind {
     Check,
+    Step(Filing),
     /// A check of where a sequence stopped, with why it did.
     Stop(String),
     /// With `cut`, the next event came at that time, and what followed is no part of this one.
@@ -32,8 +39,12 @@ pub enum Kind {
 pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     let Viewing { answer, reel, .. } = viewing;
     let stop = if let Kind::Stop(why) = &kind { Some(live.masked_text(why.clone())) } else { None };
+    let (test, deferred) = match &kind {
+        Kind::Step(filing) => (Some(filing.test.clone()), filing.is_deferred),
+        _ => (None, false),
+    };
     let (event, html, cut) = match kind {
-        Kind::Check | Kind::Stop(_) => (None, None, None),
+        Kind::Check | Kind::Step(_) | Kind::Stop(_) => (None, None, None),
         Kind::Capture { event, html, cut } => {
             (Some(event), html, cut.filter(|&at| at < answer.now && reel.at(at).is_some()))
         }
@@ -80,6 +91,8 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
         expected: answer.expected.clone().filter(|_| event.is_none()),
         event: event.map(|event| live.masked_text(event)),
         timestamp: end.to_wall().into(),
+        test,
+        deferred,
         added: None,
         source: None,
         buffer: answer.buffer.name.clone(),
@@ -149,9 +162,9 @@ fn waits(answer: &Verification) -> Vec<TextWait> {
 
 /// Saves all of a buffer's frames, or else those of its checks that have not passed. `None` if there are none.
 pub fn keep(store: &Store, live: &Live, marks: &[Mark], all: bool) -> Option<Result<(PathBuf, usize)>> {
-    let has_passed = |id: Id| store.load(id).is_ok_and(|check| check.status() == Status::Pass);
+    let is_closed = |id: Id| store.load(id).is_ok_and(|check| check.is_closed());
     let answered = live.answered.lock().clone();
-    let open = answered.iter().filter(|answered| answered.check.is_some_and(|id| !has_passed(id)));
+    let open = answered.iter().filter(|answered| answered.check.is_some_and(|id| !is_closed(id)));
     let spans: Vec<Interval> = if all {
         vec![Interval::new(live.started, Moment::now())]
     } else {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::looking::{no_frame, source_region};
 use super::subject::Subject;
-use super::{Answered, Geometry, Live, Recorder, Verification, answer, compute, saving};
+use super::{Answered, Caveat, Filing, Geometry, Live, Recorder, Verification, answer, compute, saving};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::quote;
 use crate::model::{Error, Interval, Moment, Rect, Result, ms};
@@ -81,11 +81,30 @@ impl Recorder {
             );
         }
         let (mark, recency) = (self.mark_of(&live, ask.since.as_deref())?, ask.recency);
-        let mut viewing = self.view_span(&live, mark, ask).await?;
+        let viewing = self.view_span(&live, mark, ask).await?;
+        Ok(self.conclude(&live, viewing, recency, saving::Kind::Check).await)
+    }
+
+    /// The check of a step in a test. All the steps since an action judge its whole span, and none judges an earlier one.
+    pub async fn verify_step(&self, live: &Arc<Live>, mark: Mark, ask: Ask, filing: Filing) -> Result<Verification> {
+        let mut viewing = self.view_span(live, mark, ask).await?;
+        viewing.answer.entries.iter_mut().for_each(|entry| entry.seen = None);
+        viewing.answer.caveats.retain(|caveat| !matches!(caveat, Caveat::LateMark(_)));
+        Ok(self.conclude(live, viewing, None, saving::Kind::Step(filing)).await)
+    }
+
+    /// Saves a check, and remembers what was shown.
+    async fn conclude(
+        &self,
+        live: &Arc<Live>,
+        mut viewing: Viewing,
+        recency: Option<Duration>,
+        kind: saving::Kind,
+    ) -> Verification {
         if viewing.answer.expected.is_some() {
             let (store, live) = (self.store.clone(), live.clone());
             viewing = compute(move || {
-                let saved = saving::record(&store, &live, &viewing, saving::Kind::Check);
+                let saved = saving::record(&store, &live, &viewing, kind);
                 viewing.answer.check = Some(saved.map(|check| (check.id, check.folder)));
                 viewing
             })
@@ -97,7 +116,7 @@ impl Recorder {
         }
         let from = recency.map_or(answer.mark.at, |recency| answer.mark.at.max(answer.now - recency));
         live.answered.lock().push(Answered { span: Interval::new(from, answer.now), region, check: answer.check_id() });
-        Ok(answer)
+        answer
     }
 
     pub(super) async fn view_span(&self, live: &Arc<Live>, mark: Mark, ask: Ask) -> Result<Viewing> {

@@ -18,7 +18,7 @@ pub fn survey(survey: &Survey) -> String {
             adapter.forms,
             adapter.targets.iter().map(|line| format!("\n  {line}")).collect::<String>()
         ),
-        Err(error) => format!("{}: not ready. {}", adapter.name, error.to_string().replace('\n', " ")),
+        Err(error) => format!("{}: not ready. {}", adapter.name, error.in_a_line()),
     });
     let buffers = survey.buffers.iter().flat_map(|buffer| {
         std::iter::once(format!("Buffer {}, {}.", describe(buffer), buffer.source.name()))

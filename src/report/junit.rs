@@ -1,12 +1,15 @@
 //! The findings as JUnit XML. What nobody judged is skipped, never passed.
 
+use std::path::PathBuf;
+
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::records;
-use crate::evidence::{Id, Judgement, Status, Stored};
+use super::{records, trial};
+use crate::evidence::{Id, Judgement, Status, Store, Stored};
 use crate::model::text::{clean, clean_block, shorten};
 use crate::model::{Error, Result};
 use crate::review::Findings;
+use crate::runner::trial::{Fate, Outcome, Standing};
 
 fn case(suite: &str, id: Id, subject: &str, judgement: &Judgement) -> TestCase {
     let evidence = judgement.verdict().map(|verdict| verdict.evidence.as_str()).filter(|text| !text.is_empty());
@@ -30,13 +33,9 @@ fn record_case(suite: &str, stored: &Stored) -> TestCase {
     let evidence =
         stored.judgement.verdict().filter(|verdict| verdict.status == Status::Pass).map(|one| one.evidence.clone());
     let place = record.url.iter().chain(&record.title).chain(&record.source).cloned();
-    // Jenkins and GitLab show the file of such a line.
-    let image = stored.path().map(|path| format!("[[ATTACHMENT|{}]]", path.display()));
     let lines =
         evidence.into_iter().chain(place).chain(records::notes(record)).chain(record.events.iter().map(records::event));
-    // Text from the target must not be able to attach a file.
-    let lines = lines.map(|line| line.replace("[[ATTACHMENT", "[ [ATTACHMENT")).chain(image);
-    case.set_system_out(clean_block(&lines.collect::<Vec<_>>().join("\n")));
+    case.set_system_out(output(lines, stored.path()));
     if let Some(date) = records::date(record.timestamp) {
         case.set_timestamp(date);
     }
@@ -68,5 +67,46 @@ pub fn render(findings: &Findings) -> Result<String> {
         suite.add_test_cases(cases);
         report.add_test_suite(suite);
     }
+    finish(&report)
+}
+
+/// One file's tests. Its setup and teardown are cases only if they did not pass.
+pub fn render_trial(outcome: &Outcome, store: &Store) -> Result<String> {
+    let mut suite = TestSuite::new(clean(&outcome.name));
+    for section in outcome.sections.iter().filter(|section| trial::is_news(section)) {
+        let failure = section.with_fate(Fate::Failed).next();
+        let (mut status, message) = match (failure, section.standing()) {
+            (Some(entry), _) => {
+                (TestCaseStatus::non_success(NonSuccessKind::Failure), format!("{}: {}", entry.label, entry.note))
+            }
+            (None, Standing::Passed) => (TestCaseStatus::success(), String::new()),
+            (None, Standing::Unjudged) => {
+                (TestCaseStatus::skipped(), "Unjudged: a model has yet to judge a screen.".into())
+            }
+            (None, _) => (TestCaseStatus::skipped(), "It did not run to its end.".into()),
+        };
+        let failures = section.with_fate(Fate::Failed).flat_map(|entry| trial::failure(outcome, entry, store));
+        status.set_type(section.standing().name()).set_message(shorten(&clean(&message), 300));
+        status.set_description(clean_block(&failures.collect::<Vec<_>>().join("\n")));
+        let steps =
+            section.entries.iter().map(|entry| format!("{}{} {}", "  ".repeat(entry.depth), entry.label, entry.note));
+        let scene = failure.and_then(|entry| store.load(entry.check?).ok()?.path());
+        let mut case = TestCase::new(clean(&section.name), status);
+        case.set_classname(clean(&outcome.name)).set_time(section.duration).set_system_out(output(steps, scene));
+        suite.add_test_case(case);
+    }
+    suite.set_time(outcome.sections.iter().map(|section| section.duration).sum());
+    let mut report = Report::new("afterimage");
+    report.add_test_suite(suite);
+    finish(&report)
+}
+
+/// Jenkins and GitLab show the file of an attachment's line. Text from the target must not be able to write one.
+fn output(lines: impl Iterator<Item = String>, image: Option<PathBuf>) -> String {
+    let lines = lines.map(|line| clean_block(&line).replace("[[ATTACHMENT", "[ [ATTACHMENT"));
+    lines.chain(image.map(|path| format!("[[ATTACHMENT|{}]]", path.display()))).collect::<Vec<_>>().join("\n")
+}
+
+fn finish(report: &Report) -> Result<String> {
     report.to_string().map_err(|error| Error::new(format!("The JUnit file could not be made: {error}.")))
 }

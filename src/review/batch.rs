@@ -39,7 +39,17 @@ impl Review {
         let criteria = checked(task.iter().flat_map(|task| &task.criteria), &request.criteria)?;
         let (mut members, problems, open_checks) = if request.captures.is_empty() {
             let all = self.captures(Some(deadline));
-            (pending(&all.items), all.problems, self.open_checks())
+            let (deferred, others): (Vec<_>, _) =
+                self.store.checks().items.into_iter().partition(|check| check.record.deferred);
+            // A test's run takes no pass for what was never shown.
+            let is_due = |check: &&Stored| {
+                check.status() == Status::Pending || check.judgement.verdict().is_some_and(|one| one.unseen)
+            };
+            (
+                deferred.iter().filter(is_due).map(|check| check.id).chain(pending(&all.items)).collect(),
+                all.problems,
+                pending(&others),
+            )
         } else {
             self.named(&request.captures, deadline).map(|(members, problems)| (members, problems, Vec::new()))?
         };

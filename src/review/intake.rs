@@ -5,10 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Review, order};
+use super::Review;
 use crate::evidence::{self, Record, RecordState, Stamp, Stored};
 use crate::model::text::{clean, nearest, quote, shorten};
-use crate::model::{Error, MOST_IMAGE_BYTES, Moment, Pixels, Result, check_length, may_be_unfinished, ms};
+use crate::model::{
+    Error, MOST_IMAGE_BYTES, Moment, Pixels, Result, check_length, may_be_unfinished, ms, natural_order,
+};
 
 const READ: [&str; 6] = ["png", "jpg", "jpeg", "jpe", "jfif", "webp"];
 /// These are tried too, so that a screenshot of another type is named and not passed over.
@@ -138,7 +140,9 @@ impl Review {
                 Err(error) => listing.problems.push(Error::new(format!("{}.", clean(&error.to_string())))),
             }
         }
-        listing.files.sort_by_cached_key(|file| (order::key(file.strip_prefix(folder).unwrap_or(file)), file.clone()));
+        listing
+            .files
+            .sort_by_cached_key(|file| (natural_order(file.strip_prefix(folder).unwrap_or(file)), file.clone()));
         listing
     }
 

@@ -5,7 +5,6 @@ mod batch;
 mod findings;
 mod intake;
 mod judging;
-mod order;
 mod paging;
 mod viewing;
 mod watch;

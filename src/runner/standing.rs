@@ -13,13 +13,16 @@ use crate::recorder::{Live, Opening, Recorder, Start};
 /// Starts a buffer. Also returns the events that it captures on.
 pub async fn start(recorder: &Arc<Recorder>, start: Start) -> Result<(Opening, Vec<String>)> {
     let settings = recorder.config.settings();
-    let steps = settings.capture_on().map(|setting| steps_of(setting).map_err(|error| setting.blame(error)));
-    let steps = steps.transpose()?.unwrap_or_default();
+    let steps = settings.capture_on().map(standing_steps).transpose()?.unwrap_or_default();
     let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), recorder.clone());
     let follow_all = move |live: &Arc<Live>| {
         steps.into_iter().for_each(|step| drop(live.followers.spawn(follow(own.clone(), live.clone(), step))))
     };
     Ok((recorder.start_patiently(recorder.plan(start)?, follow_all).await?, names))
+}
+
+pub fn standing_steps(setting: &Setting) -> Result<Vec<Step>> {
+    steps_of(setting).map_err(|error| setting.blame(error))
 }
 
 fn steps_of(setting: &Setting) -> Result<Vec<Step>> {

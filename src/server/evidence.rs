@@ -148,10 +148,20 @@ async fn batch_verify(Services { review, .. }: Services, args: BatchArgs) -> Res
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Finding {
+pub enum Finding {
     Pass,
     Fail,
     Unsure,
+}
+
+impl From<Finding> for Status {
+    fn from(finding: Finding) -> Self {
+        match finding {
+            Finding::Pass => Self::Pass,
+            Finding::Fail => Self::Fail,
+            Finding::Unsure => Self::Unsure,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -178,11 +188,7 @@ struct VerdictsArgs {
 async fn record_verdicts(Services { recorder, review, .. }: Services, args: VerdictsArgs) -> Result<Reply> {
     let ruling = |verdict: VerdictArg| Ruling {
         id: verdict.id,
-        status: match verdict.status {
-            Finding::Pass => Status::Pass,
-            Finding::Fail => Status::Fail,
-            Finding::Unsure => Status::Unsure,
-        },
+        status: verdict.status.into(),
         evidence: verdict.evidence.unwrap_or_default(),
         criteria: verdict.criteria.unwrap_or_default(),
     };

@@ -18,7 +18,7 @@ fn brief(text: &str) -> String {
 pub fn buffer(buffer: &BufferInfo, more: Value) -> Value {
     let pair = |size: Size| [size.width, size.height];
     let exit = if let Source::Exited(exit) = &buffer.source { Some(exit) } else { None };
-    let mut data = json!({
+    let data = json!({
         "buffer": buffer.name,
         "adapter": buffer.adapter,
         "size": buffer.view.map(|view| pair(view.size)),
@@ -26,9 +26,13 @@ pub fn buffer(buffer: &BufferInfo, more: Value) -> Value {
         "windows": buffer.windows.iter().take(MOST_WINDOWS).map(|title| brief(title)).collect::<Vec<_>>(),
         "source": buffer.source.name(),
         "exit_code": exit.and_then(|exit| exit.code),
-    "signal": exit.and_then(|exit| exit.signal.as_ref()),
-    "run_ms": exit.map(|exit| exit.duration.as_millis() as u64),
+        "signal": exit.and_then(|exit| exit.signal.as_ref()),
+        "run_ms": exit.map(|exit| exit.duration.as_millis() as u64),
     });
+    joined(data, more)
+}
+
+pub fn joined(mut data: Value, more: Value) -> Value {
     if let (Value::Object(data), Value::Object(more)) = (&mut data, more) {
         data.extend(more);
     }

@@ -6,8 +6,10 @@ mod buffers;
 mod evidence;
 mod looking;
 mod meta;
+mod prompts;
 mod reply;
 mod schema;
+mod testing;
 mod tool;
 
 use std::panic::AssertUnwindSafe;
@@ -17,8 +19,9 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation,
+    ListPromptsResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -32,9 +35,13 @@ use crate::model::{Error, Result, ms};
 use crate::recorder::Recorder;
 use crate::review::Review;
 use crate::runner::Sequences;
+use crate::runner::trial::Trials;
 
 /// Hosts give up on a call after a minute.
 const CALL_LIMIT: Duration = ms(49_500);
+
+/// For the tests that are running when the server is asked to end.
+const TEARDOWN_LIMIT: Duration = ms(3000);
 
 const INSTRUCTIONS: &str = "\
 Afterimage records a UI all the time, so you can see the toast, spinner or error that is gone before a screenshot.
@@ -77,10 +84,18 @@ impl Server {
     ) -> Result<()> {
         let recorder = Arc::new(Recorder::new(self.config, self.registry));
         let review = Review::new(recorder.config.clone(), recorder.store.clone());
-        let services = Services { recorder: recorder.clone(), review: review.clone(), sequences: Arc::default() };
+        let trials = Arc::new(Trials::default());
+        let services = Services {
+            recorder: recorder.clone(),
+            review: review.clone(),
+            sequences: Arc::default(),
+            trials: trials.clone(),
+        };
         tokio::task::spawn_blocking(move || review.watch_capture_folder());
-        let tools =
-            [buffers::tools(), acting::tools(), looking::tools(), evidence::tools()].into_iter().flatten().collect();
+        let tools = [buffers::tools(), acting::tools(), looking::tools(), evidence::tools(), testing::tools()]
+            .into_iter()
+            .flatten()
+            .collect();
         let session = async {
             match (Handler { services, tools }).serve((input, output)).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
@@ -92,6 +107,7 @@ impl Server {
             ended = session => ended,
             () = shutdown => Ok(()),
         };
+        trials.cancel_all(TEARDOWN_LIMIT).await;
         recorder.stop_all().await;
         ended.map_err(|why| {
             Error::new(format!("The MCP session failed: {why}.")).next("Start this program from an MCP host.")
@@ -105,6 +121,7 @@ struct Services {
     recorder: Arc<Recorder>,
     review: Arc<Review>,
     sequences: Arc<Sequences>,
+    trials: Arc<Trials>,
 }
 
 struct Handler {
@@ -114,7 +131,7 @@ struct Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("afterimage", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -126,6 +143,23 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = ListToolsResult::with_all_items(self.tools.iter().map(Tool::listing).collect());
         Ok(tools.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()).with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = prompts::get(&request.name, &request.arguments.unwrap_or_default());
+        prompt.map(Into::into).map_err(|error| ErrorData::invalid_params(error.in_a_line(), None))
     }
 
     async fn call_tool(

@@ -38,6 +38,13 @@ impl Reply {
         Self { is_error: true, ..self }
     }
 
+    pub fn with_images_of(self, answer: &Verification) -> Self {
+        report::image_labels(answer).into_iter().zip(&answer.pictures).fold(self, |mut reply, (label, picture)| {
+            reply.blocks.push(ContentBlock::text(label));
+            reply.with_image(picture)
+        })
+    }
+
     /// The text before it must end with its label.
     pub fn with_image(mut self, picture: &Picture) -> Self {
         let file = &picture.image.file;
@@ -48,11 +55,7 @@ impl Reply {
 
 impl From<Verification> for Reply {
     fn from(answer: Verification) -> Self {
-        let reply = Self::new(report::verification(&answer), meta::verification(&answer));
-        report::image_labels(&answer).into_iter().zip(&answer.pictures).fold(reply, |mut reply, (label, picture)| {
-            reply.blocks.push(ContentBlock::text(label));
-            reply.with_image(picture)
-        })
+        Self::new(report::verification(&answer), meta::verification(&answer)).with_images_of(&answer)
     }
 }
 

@@ -1,12 +1,12 @@
 //! `cdp:`, on a browser that a person or a Playwright script runs.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
 use crate::harness::others::{Listener, chromium, gate};
-use crate::harness::{Client, GREEN, Site, fixture, free_port, tool, wait_until};
+use crate::harness::{Client, GREEN, Site, free_port, node, wait_until};
 
 const PAGE: &str =
     "<title>Orders</title><button onclick='toast()'>Save</button> <button onclick='say(confirm())'>Delete</button>";
@@ -14,10 +14,8 @@ const PAGE: &str =
 #[test]
 fn a_playwright_script_is_recorded_and_not_disturbed() {
     let (mut client, site, port) = (Client::start(), Site::start(), free_port());
-    let mut script = Command::new("node");
-    script
-        .args([fixture("node/drive.cjs"), chromium(), port.to_string(), site.page(PAGE)])
-        .env("NODE_PATH", tool("node/node_modules"));
+    let mut script = node("drive.cjs");
+    script.args([chromium(), port.to_string(), site.page(PAGE)]);
     let mut script = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, mut output) = (script.stdin.take().unwrap(), BufReader::new(script.stdout.take().unwrap()).lines());
     let mut step = move |name: &str| {

@@ -8,6 +8,7 @@ mod elements;
 mod harness;
 mod intake;
 mod library;
+mod prompts;
 mod protocol;
 mod report;
 mod scenes;
@@ -30,9 +31,15 @@ mod durability;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
+mod running;
+#[cfg(unix)]
 mod sequences;
 #[cfg(unix)]
+mod setup;
+#[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod trials;
 
 #[cfg(target_os = "linux")]
 mod android;
@@ -43,8 +50,12 @@ mod browsers;
 #[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
+mod every_step;
+#[cfg(target_os = "linux")]
 mod ios;
 #[cfg(target_os = "linux")]
 mod launching;
 #[cfg(any(windows, target_os = "macos"))]
 mod native;
+#[cfg(target_os = "linux")]
+mod packaging;

@@ -89,7 +89,8 @@ pub fn items(mut nodes: Vec<Node>, screen: Size) -> Vec<Item> {
         let free = free_point(node, &nodes[index + 1..], end_of(&nodes, index) - index - 1);
         let short_id = node.id.rsplit('/').next().unwrap_or_default();
         let element = Element {
-            aliases: [&node.label, short_id].into_iter().map(clean).filter(|alias| !alias.is_empty()).collect(),
+            aliases: Some(clean(&node.label)).into_iter().filter(|label| !label.is_empty()).collect(),
+            code_name: Some(clean(short_id)).filter(|id| !id.is_empty()),
             value: node.value.clone().filter(|_| node.role != "password"),
             states: node.states.iter().map(|&state| state.to_owned()).collect(),
             interactive: node.is_interactive,

@@ -71,8 +71,9 @@ pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
         }
         Action::Scroll { at, by } => scroll(*at, *by, mode)?,
         _ => {
-            return Err(Error::new(format!("A terminal cannot {}. Nothing was sent.", action.name()))
-                .next("It takes type, fill (a paste), press, scroll, hover, drag, resize and clicks."));
+            let what = if let Action::Open(_) = action { "open an address" } else { action.name() };
+            return Err(Error::new(format!("A terminal cannot {what}. Nothing was sent."))
+                .next("It takes type, fill (a paste), press, scroll, hover, drag, resize, rotate and clicks."));
         }
     })
 }

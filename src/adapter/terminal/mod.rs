@@ -123,7 +123,15 @@ impl Session for Running {
             return Err(Error::new(format!("The program has ended, with {exit}."))
                 .next("verify_from_buffer still shows what it did. Call start_buffer to run it again."));
         }
-        if let Action::Resize(size) = action {
+        let resized = match action {
+            Action::Resize(size) => Some(size),
+            Action::Rotate(orientation) => {
+                let turned = orientation.of(self.emulator.lock().screen().size());
+                Some(Size::new(turned.width / screen::CELL.width, turned.height / screen::CELL.height))
+            }
+            _ => None,
+        };
+        if let Some(size) = resized {
             self.emulator.lock().resize(checked_viewport(size)?);
             return self.pty.resize(size);
         }

@@ -30,12 +30,18 @@ impl Album {
     }
 
     pub fn embed(&mut self, stored: &Stored, state: &RecordState) -> Result<Embedded> {
-        let full =
-            || Error::new(format!("The image is left out to keep this file small. The store has it in {}.", stored.id));
+        let place = format!("The store has it in {}.", stored.id);
+        self.embed_file(|| stored.image(state))
+            .map_err(|error| if self.room == 0 { error.with_detail(&place) } else { error })
+    }
+
+    /// The file is not read once there is no room.
+    pub fn embed_file(&mut self, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<Embedded> {
+        let full = || Error::new("The image is left out to keep this file small.");
         if self.room == 0 {
             return Err(full());
         }
-        let (mut bytes, damaged) = (stored.image(state)?, |_| Error::new("The image is damaged."));
+        let (mut bytes, damaged) = (read()?, |_| Error::new("The image is damaged."));
         let header =
             image::ImageReader::new(std::io::Cursor::new(&bytes)).with_guessed_format().map_err(|_| damaged(()))?;
         let mut mime = header.format().ok_or_else(|| damaged(()))?.to_mime_type();

@@ -1,6 +1,7 @@
 //! The findings as one HTML file. It has no script and loads nothing, and the template escapes all that it is given.
 
 mod images;
+pub mod trial;
 
 use std::cmp::Reverse;
 
@@ -57,13 +58,17 @@ pub fn render(findings: &Findings, project: &str) -> Result<String> {
         "cards": cards.into_iter().map(|(_, card)| card).collect::<Value>(),
         "tasks": batches.into_iter().map(task).collect::<Value>(),
         "problems": findings.problems.iter().take(100).map(|problem| clean(problem.cause())).collect::<Value>(),
-        "style": include_str!("report.css"),
-        "version": env!("CARGO_PKG_VERSION"),
     });
-    let mut engine = Environment::new();
+    fill(include_str!("report.html"), context)
+}
+
+/// Renders a page, which may use the macros of parts.html.
+fn fill(template: &str, mut context: Value) -> Result<String> {
+    (context["style"], context["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
+    let (mut engine, source) = (Environment::new(), [include_str!("parts.html"), template].concat());
     engine.set_undefined_behavior(UndefinedBehavior::Strict);
     // The name's ending is what turns escaping on.
-    let page = engine.render_named_str("report.html", include_str!("report.html"), Serde(context));
+    let page = engine.render_named_str("report.html", &source, Serde(context));
     page.map_err(|error| Error::new(format!("The report could not be made: {error}.")))
 }
 

@@ -177,7 +177,11 @@ impl<'a> Stage<'a> {
     async fn act(&mut self, intent: Intent) -> Result<(Viewing, bool)> {
         let acted = self
             .recorder
-            .act_on(self.live, intent, Manner { patience: self.timeout, awaits_text: self.is_text_next })
+            .act_on(
+                self.live,
+                intent,
+                Manner { patience: self.timeout, awaits_text: self.is_text_next, takes_first: false },
+            )
             .await?;
         self.begin(acted.mark.clone());
         Ok((self.result_of(acted.mark).await?, acted.is_secret))

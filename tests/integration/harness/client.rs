@@ -163,8 +163,12 @@ impl Client {
     /// Runs the command line in the project, and returns its exit code, stdout and stderr.
     pub fn run(&self, arguments: &[&str]) -> (i32, String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_afterimage"));
-        let output =
-            command.args(arguments).env_remove("CLAUDE_PROJECT_DIR").current_dir(self.project.path()).output().unwrap();
+        // Neither the hosts' files of whoever runs the tests are in reach, nor their desktop or devices.
+        for name in ["CLAUDE_PROJECT_DIR", "XDG_CONFIG_HOME", "CODEX_HOME", "DISPLAY", "WAYLAND_DISPLAY"] {
+            command.env_remove(name);
+        }
+        command.env("HOME", self.path("home")).env("ADB_SERVER_SOCKET", "none");
+        let output = command.args(arguments).current_dir(self.project.path()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
@@ -172,6 +176,23 @@ impl Client {
     #[track_caller]
     pub fn judge(&mut self, id: &str, status: &str) -> Reply {
         self.call("record_verdicts", json!({ "verdicts": [{ "id": id, "status": status }] }))
+    }
+
+    /// Polls until the run has paused or ended.
+    #[track_caller]
+    pub fn run_test(&mut self, arguments: Value) -> Reply {
+        let mut reply = self.call("run_test", arguments);
+        while reply.data["state"] == "running" {
+            reply = self.call("run_test", json!({ "run": reply.data["run"] }));
+        }
+        reply
+    }
+
+    /// Answers a run's pause.
+    #[track_caller]
+    pub fn rule(&mut self, paused: &Reply, status: &str) -> Reply {
+        let data = &paused.has("state", "paused").data;
+        self.run_test(json!({ "run": data["run"], "check": data["check"], "status": status }))
     }
 
     #[track_caller]

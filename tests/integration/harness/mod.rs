@@ -45,6 +45,13 @@ pub fn tool(name: &str) -> String {
     format!("{}/target/tools/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// A script of tests/fixtures/node.
+pub fn node(script: &str) -> std::process::Command {
+    let mut command = std::process::Command::new("node");
+    command.arg(fixture(&format!("node/{script}"))).env("NODE_PATH", tool("node/node_modules"));
+    command
+}
+
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }

@@ -119,8 +119,12 @@ impl Hand {
             Action::FocusElement(field) => self.focus(field),
             Action::FocusWindow(name) => self.turn_to(name),
             &Action::Resize(size) => self.resize(size),
+            &Action::Rotate(orientation) => {
+                let scene = self.survey()?.0;
+                self.resize(orientation.of(scene.window().map_or(scene.rect, |window| window.rect).size()))
+            }
             _ => Err(Error::new(format!("A desktop window cannot {}. Nothing was done.", action.name()))
-                .next("It takes clicks, type, fill, press, select, hover, scroll, drag, focus and resize. Click a dialog's button.")),
+                .next("It takes clicks, type, fill, press, select, hover, scroll, drag, focus, resize and rotate. Click a dialog's button.")),
         }
     }
 

@@ -1,0 +1,66 @@
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  install:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - run: tools/try-install
+
+  build:
+    strategy:
+      matrix:
+        include:
+          # The oldest runner, so that the program needs no new glibc.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, platform: linux }
+          - { os: macos-latest, target: aarch64-apple-darwin, platform: darwin }
+          - { os: macos-latest, target: x86_64-apple-darwin, platform: darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, platform: win32, ending: .exe }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    env:
+      TARGET: ${{ matrix.target }}
+      PLATFORM: ${{ matrix.platform }}
+      PROGRAM: afterimage${{ matrix.ending }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup target add "$TARGET"
+      - run: cargo build --locked --release --target "$TARGET"
+      - run: |
+          mkdir dist
+          cp "target/$TARGET/release/$PROGRAM" .
+          tar -czf "dist/afterimage-$TARGET.tar.gz" "$PROGRAM" LICENSE NOTICE
+          tools/bundle "$PROGRAM" "$PLATFORM" "dist/afterimage-$TARGET.mcpb"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+
+  publish:
+    needs: [install, build]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum afterimage-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes afterimage-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,183 @@
+//! Where each MCP host keeps its servers, and the entry that it needs for this one.
+
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use toml_edit::{Array, DocumentMut, Item, Table};
+
+use super::edit::Edit;
+use crate::config::variable;
+use crate::model::{Error, Result};
+
+const NAME: &str = "afterimage";
+/// Codex passes a server only the variables that are listed.
+const VARIABLES: [&str; 8] = [
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_RUNTIME_DIR",
+    "ANDROID_HOME",
+    "ANDROID_SERIAL",
+    "AFTERIMAGE_NO_EXEC",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Host {
+    #[value(alias = "claude")]
+    ClaudeCode,
+    ClaudeDesktop,
+    Cursor,
+    #[value(alias = "vs-code")]
+    Vscode,
+    Codex,
+    #[value(alias = "gemini-cli")]
+    Gemini,
+}
+
+impl Host {
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    fn file(self, project: &Path) -> Result<PathBuf> {
+        let path = match self {
+            Self::ClaudeCode => Some(project.join(".mcp.json")),
+            Self::Cursor => Some(project.join(".cursor/mcp.json")),
+            Self::Vscode => Some(project.join(".vscode/mcp.json")),
+            Self::Gemini => Some(project.join(".gemini/settings.json")),
+            Self::ClaudeDesktop => dirs::config_dir().map(|folder| folder.join("Claude/claude_desktop_config.json")),
+            Self::Codex => variable("CODEX_HOME")
+                .map(PathBuf::from)
+                .or_else(|| Some(dirs::home_dir()?.join(".codex")))
+                .map(|home| home.join("config.toml")),
+        };
+        path.ok_or_else(|| Error::new("The home folder is not known.").next("Set HOME."))
+    }
+
+    fn list(self) -> &'static str {
+        match self {
+            Self::Vscode => "servers",
+            Self::Codex => "mcp_servers",
+            _ => "mcpServers",
+        }
+    }
+
+    /// A file that the team shares names no path if it need not. A host with a window has a thin PATH.
+    fn command(self) -> Result<String> {
+        let own = std::env::current_exe()
+            .map_err(|error| Error::new(format!("This program's path is not known: {error}.")))?;
+        let is_on_path = which::which(NAME).is_ok_and(|found| found.canonicalize().ok() == own.canonicalize().ok());
+        Ok(if is_on_path && matches!(self, Self::ClaudeCode | Self::Gemini) {
+            NAME.into()
+        } else {
+            own.to_string_lossy().into()
+        })
+    }
+
+    fn arguments(self, project: &Path) -> Vec<String> {
+        let folder = match self {
+            Self::Cursor | Self::Vscode => Some("${workspaceFolder}".into()),
+            Self::ClaudeDesktop => Some(project.to_string_lossy().into_owned()),
+            Self::ClaudeCode | Self::Codex | Self::Gemini => None,
+        };
+        std::iter::once("serve".into())
+            .chain(folder.into_iter().flat_map(|folder| ["--project".into(), folder]))
+            .collect()
+    }
+
+    /// The command of its entry, if it has one.
+    pub fn registered(self, project: &Path) -> Result<Option<String>> {
+        let edit = Edit::open(&self.file(project)?)?;
+        let command = if self == Self::Codex {
+            toml(&edit)?.get(self.list()).and_then(|all| Some(all.get(NAME)?.get("command")?.as_str()?.to_owned()))
+        } else {
+            json(&edit)?.to_serde_value().and_then(|all| Some(all[self.list()][NAME]["command"].as_str()?.to_owned()))
+        };
+        Ok(command)
+    }
+
+    /// An entry that works is the user's own, and stays as it is.
+    pub fn register(self, project: &Path) -> Result<Edit> {
+        let works = self.registered(project)?.is_some_and(|command| can_run(&command));
+        let (mut edit, command) = (Edit::open(&self.file(project)?)?, (!works).then(|| self.command()).transpose()?);
+        let misshapen = || damaged(&edit, &format!("`{}` is not a table of servers", self.list()));
+        let text = match self {
+            Self::Codex => self.in_toml(&edit, command, project)?,
+            _ => self.in_json(&edit, command, project)?,
+        };
+        let text = text.ok_or_else(misshapen)?;
+        if text != edit.text {
+            edit.text = text;
+            edit.changes.push(format!("the server {NAME}, for {}", self.name()));
+        }
+        Ok(edit)
+    }
+
+    /// `None` if the file has another shape.
+    fn in_json(self, edit: &Edit, command: Option<String>, project: &Path) -> Result<Option<String>> {
+        let root = json(edit)?;
+        let entry = root
+            .object_value_or_create()
+            .and_then(|all| all.object_value_or_create(self.list())?.object_value_or_create(NAME));
+        let Some(entry) = entry else { return Ok(None) };
+        let set = |key: &str, value: CstInputValue| match entry.get(key) {
+            Some(old) => old.set_value(value),
+            None => drop(entry.append(key, value)),
+        };
+        let is_new = entry.properties().is_empty();
+        if is_new && self == Self::Vscode {
+            set("type", "stdio".into());
+        }
+        command.into_iter().for_each(|command| set("command", command.into()));
+        let old: Vec<String> = entry
+            .to_serde_value()
+            .and_then(|entry| serde_json::from_value(entry.get("args")?.clone()).ok())
+            .unwrap_or_default();
+        // Claude Desktop has one list for all projects, so its entry follows the one that was set up last.
+        let mut arguments = if is_new { self.arguments(project) } else { old.clone() };
+        if self == Self::ClaudeDesktop {
+            let at = arguments.iter().position(|word| word == "--project").unwrap_or(arguments.len());
+            arguments.splice(at..arguments.len().min(at + 2), ["--project".into(), project.to_string_lossy().into()]);
+        }
+        if arguments != old {
+            set("args", arguments.into());
+        }
+        Ok(Some(root.to_string()))
+    }
+
+    fn in_toml(self, edit: &Edit, command: Option<String>, project: &Path) -> Result<Option<String>> {
+        let (mut document, Some(command)) = (toml(edit)?, command) else { return Ok(Some(edit.text.clone())) };
+        let mut implicit = Table::new();
+        implicit.set_implicit(true);
+        let all = document.entry(self.list()).or_insert(Item::Table(implicit)).as_table_like_mut();
+        let Some(entry) = all.and_then(|all| all.entry(NAME).or_insert(toml_edit::table()).as_table_like_mut()) else {
+            return Ok(None);
+        };
+        entry.insert("command", toml_edit::value(command));
+        entry.entry("args").or_insert(toml_edit::value(Array::from_iter(self.arguments(project))));
+        entry.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(VARIABLES)));
+        Ok(Some(document.to_string().replace("\r\n", "\n").replace('\n', edit.line_end())))
+    }
+}
+
+/// One with a variable in it is for its host to work out.
+pub fn can_run(command: &str) -> bool {
+    command.contains("${") || which::which(command).is_ok()
+}
+
+fn damaged(edit: &Edit, why: &str) -> Error {
+    Error::new(format!("{} cannot be read: {}.", edit.path.display(), why.trim_end_matches('.')))
+        .next("Mend it, and run this again.")
+}
+
+fn json(edit: &Edit) -> Result<CstRootNode> {
+    CstRootNode::parse(&edit.text, &Default::default()).map_err(|error| damaged(edit, &error.to_string()))
+}
+
+fn toml(edit: &Edit) -> Result<DocumentMut> {
+    // The full error quotes the line, which may hold a key.
+    edit.text
+        .parse()
+        .map_err(|error: toml_edit::TomlError| damaged(edit, error.to_string().lines().next().unwrap_or_default()))
+}

@@ -1,0 +1,171 @@
+//! YAML test files. Each is checked whole as it is read. docs/tests.md has the format.
+
+mod files;
+mod leaves;
+pub mod step;
+mod steps;
+#[cfg(test)]
+mod tests;
+mod values;
+mod yaml;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+pub use self::files::{Shard, load};
+use self::step::Step;
+use self::steps::Reader;
+use self::values::{Fields, Read, advice};
+use self::yaml::{Mistake, Pair, Value};
+use crate::adapter::{BrowserKind, Options};
+use crate::model::text::{clean, shorten};
+use crate::model::{Error, Result, ms};
+
+const TEST_LIMIT: Duration = ms(60_000);
+const TOP_KEYS: [&str; 6] = ["config", "setup", "teardown", "tests", "name", "description"];
+
+pub struct Suite {
+    pub path: PathBuf,
+    /// Its path as it is shown: from the project's folder, if it lies there.
+    pub name: String,
+    pub subject: Subject,
+    pub setup: Vec<Step>,
+    pub teardown: Vec<Step>,
+    pub tests: Vec<Test>,
+}
+
+/// What a file's `config` says is tested.
+#[derive(Default)]
+pub struct Subject {
+    pub app: Option<String>,
+    pub device: Option<String>,
+    pub target: Option<String>,
+    pub options: Options,
+}
+
+#[derive(Debug)]
+pub struct Test {
+    pub name: String,
+    pub description: String,
+    pub timeout: Duration,
+    pub tags: Vec<String>,
+    pub steps: Vec<Step>,
+}
+
+impl Suite {
+    /// The errors are all of its mistakes, in the order of their lines.
+    fn parse(path: &Path, name: &str, text: &str) -> Result<Self, Vec<Error>> {
+        let mut reader = Reader::default();
+        let suite = top_level(text).map(|fields| Self {
+            path: path.to_owned(),
+            name: name.to_owned(),
+            subject: reader.keep(subject(fields.get("config"))).unwrap_or_default(),
+            setup: reader.any_steps(fields.get("setup")),
+            teardown: reader.any_steps(fields.get("teardown")),
+            tests: reader.keep(fields.need("tests")).map(|list| tests(&mut reader, list)).unwrap_or_default(),
+        });
+        let suite = reader.keep(suite).filter(|_| reader.mistakes.is_empty());
+        // What an alias repeats is wrong only once.
+        reader.mistakes.sort_by_key(|mistake| mistake.line);
+        reader.mistakes.dedup_by(|a, b| (a.line, &a.error) == (b.line, &b.error));
+        let placed = |Mistake { line, error }: Mistake| {
+            let odd =
+                text.lines().zip(1..).skip(line.saturating_sub(1)).take(2).find(|(text, _)| text.contains('\u{a0}'));
+            let odd = odd.map(|(_, line)| format!(" Line {line} has a no-break space, which YAML takes for a letter."));
+            Error::new(error.in_a_line() + &odd.unwrap_or_default()).within(&format!("{name}:{line}"))
+        };
+        suite.ok_or_else(|| reader.mistakes.into_iter().map(placed).collect())
+    }
+}
+
+fn top_level(text: &str) -> Read<Fields> {
+    let root = yaml::parse(text)?;
+    let Value::Map(pairs) = &root.value else {
+        return Err(Mistake::new(
+            root.line,
+            "The file has no tests.",
+            "Write `tests:`, and below it each with `name` and `steps`.",
+        ));
+    };
+    // Any key may hold anchors for later use.
+    let holds_anchors = |pair: &Pair| match &pair.node.value {
+        Value::Map(inner) if inner.iter().all(|pair| pair.node.has_anchor) => true,
+        Value::List(inner) if inner.iter().all(|node| node.has_anchor) => true,
+        _ => pair.node.has_anchor || pair.key.starts_with("x-") || pair.key.starts_with(['.', '$']),
+    };
+    let meant = pairs.iter().filter(|pair| TOP_KEYS.contains(&pair.key.as_str()) || !holds_anchors(pair));
+    Fields::new("A test file", root.line, meant.cloned().collect(), &TOP_KEYS)
+}
+
+fn subject(config: Option<&Pair>) -> Read<Subject> {
+    let Some(config) = config.filter(|config| !config.node.is_nothing()) else { return Ok(Subject::default()) };
+    let fields = config.map(&[
+        "app",
+        "device",
+        "target",
+        "launch",
+        "viewport",
+        "cwd",
+        "window",
+        "browser",
+        "mobile",
+        "text_history",
+    ])?;
+    let text = |key: &str| fields.get(key).filter(|pair| !pair.node.is_nothing()).map(Pair::text).transpose();
+    let browser = |pair: &Pair| {
+        let name = pair.text()?;
+        let valid = ["chromium", "firefox", "webkit", "safari"];
+        BrowserKind::from_str(&name, true).map_err(|_| pair.blame(pair.takes("").error.next(advice(&name, &valid))))
+    };
+    let mut options = Options {
+        launch: text("launch")?,
+        window: text("window")?,
+        cwd: text("cwd")?.unwrap_or_default().into(),
+        viewport: fields.optional("viewport", |pair| pair.text()?.parse().map_err(|error| pair.blame(error)))?,
+        text_history: fields.optional("text_history", Pair::switch)?,
+        ..Options::default()
+    };
+    options.web.browser = fields.optional("browser", browser)?;
+    options.web.is_mobile = fields.optional("mobile", Pair::switch)?.unwrap_or(false);
+    Ok(Subject { app: text("app")?, device: text("device")?, target: text("target")?, options })
+}
+
+fn tests(reader: &mut Reader, list: &Pair) -> Vec<Test> {
+    if !matches!(&list.node.value, Value::List(items) if !items.is_empty()) {
+        reader.mistakes.push(list.takes("one or more tests, each beginning with `- name:`"));
+        return Vec::new();
+    }
+    let (mut tests, mut uses) = (Vec::new(), HashMap::<String, usize>::new());
+    for item in list.each() {
+        let read = test(reader, &Pair { key: "test".into(), ..item });
+        let Some(mut test) = reader.keep(read) else { continue };
+        // Reports and later runs know a test by its name.
+        if let number @ 2.. = *uses.entry(test.name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            test.name += &format!(" ({number})");
+        }
+        tests.push(test);
+    }
+    tests
+}
+
+fn test(reader: &mut Reader, item: &Pair) -> Read<Test> {
+    let fields = item.map(&["name", "steps", "description", "timeout", "tags"])?;
+    let given = |key: &str| fields.get(key).filter(|pair| !pair.node.is_nothing());
+    let tags = given("tags").iter().flat_map(|tags| tags.each()).map(|tag| tag.text()).collect::<Read<Vec<_>>>()?;
+    Ok(Test {
+        steps: reader.steps(fields.need("steps")?),
+        name: shorten(&clean(&fields.need("name")?.text()?), 200),
+        description: given("description").and_then(|pair| pair.text().ok()).unwrap_or_default(),
+        timeout: given("timeout").map(Pair::duration).transpose()?.unwrap_or(TEST_LIMIT),
+        tags: split_tags(&tags),
+    })
+}
+
+/// Tags may also be written between commas, in any letter case.
+fn split_tags(tags: &[String]) -> Vec<String> {
+    let each = tags.iter().flat_map(|tags| tags.split(',')).map(|tag| clean(tag).to_lowercase());
+    each.filter(|tag| !tag.is_empty()).collect()
+}

@@ -1,0 +1,102 @@
+//! The steps of a YAML test.
+
+use std::time::Duration;
+
+use regex::Regex;
+
+use crate::model::{Direction, Orientation, Point};
+
+#[derive(Debug)]
+pub struct Step {
+    pub line: usize,
+    /// As it was written, but without what it types.
+    pub label: String,
+    pub kind: Kind,
+    pub timeout: Option<Duration>,
+    pub continues_on_failure: bool,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Deed(Deed),
+    Check(Check),
+    Flow(Flow),
+    Wait(Duration),
+    WaitFor { element: String, is_wanted: bool, poll: Option<Duration> },
+    Screenshot(String),
+    SaveScreenshot(String),
+}
+
+/// Something that is done to the target. The span of the checks after it begins here.
+#[derive(Debug)]
+pub enum Deed {
+    Tap {
+        spot: Spot,
+        count: u8,
+        hold: Duration,
+    },
+    Type(String),
+    Swipe(Direction, Option<u32>),
+    Press(String),
+    /// Without an id, the app under test.
+    Launch(Option<String>),
+    Terminate(Option<String>),
+    Turn(Orientation),
+    Open(String),
+}
+
+#[derive(Debug)]
+pub enum Spot {
+    Element(String),
+    /// In the source's own pixels.
+    Point(Point),
+}
+
+#[derive(Debug)]
+pub enum Check {
+    /// What a model is to judge.
+    Screen(String),
+    Contains(Vec<String>),
+    Lacks(Vec<String>),
+    Element {
+        element: String,
+        enabled: Option<bool>,
+        selected: Option<bool>,
+    },
+    Text {
+        element: String,
+        contains: Option<String>,
+        equals: Option<String>,
+        matches: Option<Regex>,
+    },
+    Count {
+        element: String,
+        least: u32,
+        most: u32,
+    },
+    Value {
+        element: String,
+        above: Option<f64>,
+        below: Option<f64>,
+        equals: Option<f64>,
+    },
+}
+
+#[derive(Debug)]
+pub enum Flow {
+    If { element: String, present: Vec<Step>, absent: Vec<Step> },
+    Retry { attempts: u32, delay: Duration, until: Option<String>, steps: Vec<Step> },
+    Repeat(Loop),
+    Group(Vec<Step>),
+    Try { steps: Vec<Step>, catch: Vec<Step> },
+    Break,
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub times: Option<u32>,
+    /// Each is an element, and whether the loop goes on while it is present, or else while it is absent.
+    pub conditions: Vec<(String, bool)>,
+    pub max_iterations: Option<u32>,
+    pub steps: Vec<Step>,
+}

@@ -1,0 +1,226 @@
+//! From a list in a test file to its steps. Reading goes on after a mistake, so that one pass names them all.
+
+use std::time::Duration;
+
+use super::leaves;
+use super::step::{Flow, Kind, Loop, Step};
+use super::values::{Fields, Read, advice, brief};
+use super::yaml::{Mistake, Node, Pair, Value};
+use crate::model::text::quote_up_to;
+use crate::model::without_password;
+
+#[rustfmt::skip]
+pub const NAMES: [&str; 30] = [
+    "tap",
+    "double_tap",
+    "long_press",
+    "type",
+    "swipe",
+    "press",
+    "wait",
+    "launch_app",
+    "terminate_app",
+    "set_orientation",
+    "open_url",
+    "screenshot",
+    "save_screenshot",
+    "verify_screen",
+    "verify_contains",
+    "verify_no_element",
+    "verify_element",
+    "verify_text",
+    "verify_count",
+    "verify_value",
+    "wait_for",
+    "wait_for_gone",
+    "if_present",
+    "if_not_present",
+    "skip_if_present",
+    "retry",
+    "repeat",
+    "break",
+    "group",
+    "try",
+];
+const OF_ANY_STEP: [&str; 2] = ["timeout", "continue_on_failure"];
+const OF_SOME: [&str; 4] = ["then", "else", "steps", "catch"];
+
+#[derive(Default)]
+pub struct Reader {
+    pub mistakes: Vec<Mistake>,
+    /// How many `repeat`s are around the step that is being read.
+    loops: usize,
+}
+
+impl Reader {
+    pub fn keep<T>(&mut self, read: Read<T>) -> Option<T> {
+        read.map_err(|mistake| self.mistakes.push(mistake)).ok()
+    }
+
+    /// There may be none.
+    pub fn any_steps(&mut self, list: Option<&Pair>) -> Vec<Step> {
+        let is_empty = |list: &&Pair| list.node.is_nothing() || list.each().is_empty();
+        list.filter(|list| !is_empty(list)).map(|list| self.steps(list)).unwrap_or_default()
+    }
+
+    pub fn steps(&mut self, list: &Pair) -> Vec<Step> {
+        if !matches!(&list.node.value, Value::List(items) if !items.is_empty()) {
+            self.mistakes.push(list.takes("one or more steps, each beginning with a dash"));
+            return Vec::new();
+        }
+        let mut steps = Vec::new();
+        for item in list.each() {
+            // An alias of a list stands for its steps.
+            if matches!(item.node.value, Value::List(_)) {
+                steps.extend(self.steps(&item));
+            } else {
+                let step = self.step(&item.node);
+                steps.extend(self.keep(step));
+            }
+        }
+        steps
+    }
+
+    fn step(&mut self, node: &Node) -> Read<Step> {
+        let (main, siblings) = split(node)?;
+        let own: &[&str] = match main.key.as_str() {
+            "if_present" | "if_not_present" => &["then", "else"],
+            "skip_if_present" => &["steps"],
+            "try" => &["catch"],
+            _ => &[],
+        };
+        let siblings =
+            Fields::new(&format!("The step `{}`", main.key), main.line, siblings, &[own, &OF_ANY_STEP].concat())?;
+        let (kind, timeout) = match self.flow(&main, &siblings)? {
+            Some((flow, timeout)) => (Kind::Flow(flow), timeout),
+            None => leaves::read(&main)?,
+        };
+        let value = match main.key.as_str() {
+            // It may be a password, which only the field that gets it can tell.
+            "type" | "press" => String::new(),
+            "open_url" => quote_up_to(&without_password(&main.text()?), 300),
+            "group" | "try" => String::new(),
+            _ => brief(&main.node),
+        };
+        Ok(Step {
+            line: main.line,
+            label: format!("{} {value}", main.key).trim_end().to_owned(),
+            kind,
+            timeout: siblings.optional("timeout", Pair::duration)?.or(timeout),
+            continues_on_failure: siblings.optional("continue_on_failure", Pair::switch)?.unwrap_or(false),
+        })
+    }
+
+    /// `None` for a step that holds no others. Also returns the timeout that it has within.
+    fn flow(&mut self, main: &Pair, siblings: &Fields) -> Read<Option<(Flow, Option<Duration>)>> {
+        let flow = match main.key.as_str() {
+            "if_present" | "if_not_present" => {
+                if siblings.get("then").or(siblings.get("else")).is_none() {
+                    return Err(siblings.lacks("`then` below it"));
+                }
+                let (then, otherwise) = (self.any_steps(siblings.get("then")), self.any_steps(siblings.get("else")));
+                let (present, absent) = if main.key == "if_present" { (then, otherwise) } else { (otherwise, then) };
+                Flow::If { element: main.text()?, present, absent }
+            }
+            "skip_if_present" => {
+                Flow::If { absent: self.steps(siblings.need("steps")?), present: Vec::new(), element: main.text()? }
+            }
+            "retry" => {
+                let fields = main.map(&["attempts", "steps", "delay", "until"])?;
+                Flow::Retry {
+                    steps: self.steps(fields.need("steps")?),
+                    attempts: fields.need("attempts")?.positive()?,
+                    delay: fields.optional("delay", Pair::duration)?.unwrap_or_default(),
+                    until: fields.optional("until", Pair::text)?,
+                }
+            }
+            "repeat" => Flow::Repeat(self.repeat(main)?),
+            "break" if self.loops == 0 => {
+                return Err(Mistake::new(main.line, "`break` is in no `repeat`.", "Move it into one, or remove it."));
+            }
+            "break" if main.node.is_nothing() => Flow::Break,
+            "break" => return Err(main.takes("no value")),
+            "group" => {
+                let fields = main.fields(&["steps", "timeout", "name"])?;
+                let steps = self.steps(fields.need("steps")?);
+                return Ok(Some((Flow::Group(steps), fields.optional("timeout", Pair::duration)?)));
+            }
+            "try" => {
+                let steps = self.steps(main.fields(&["steps"])?.need("steps")?);
+                let catch = siblings.optional("catch", |catch| catch.fields(&["steps"]))?;
+                Flow::Try { steps, catch: self.any_steps(catch.as_ref().and_then(|catch| catch.get("steps"))) }
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some((flow, None)))
+    }
+
+    fn repeat(&mut self, main: &Pair) -> Read<Loop> {
+        let fields = main.map(&["steps", "times", "while_present", "until_present", "max_iterations"])?;
+        let list = fields.need("steps")?;
+        self.loops += 1;
+        let steps = self.steps(list);
+        self.loops -= 1;
+        let mut conditions = Vec::new();
+        for (key, is_present) in [("while_present", true), ("until_present", false)] {
+            conditions.extend(fields.optional(key, Pair::text)?.map(|element| (element, is_present)));
+        }
+        let (times, max_iterations) =
+            (fields.optional("times", Pair::count)?, fields.optional("max_iterations", Pair::positive)?);
+        Ok(Loop { times, conditions, max_iterations, steps })
+    }
+}
+
+/// The key that names the step, and the keys beside it.
+fn split(node: &Node) -> Read<(Pair, Vec<Pair>)> {
+    let mut pairs = match &node.value {
+        Value::Map(pairs) => pairs.clone(),
+        Value::Text { text, .. } if !text.is_empty() => {
+            vec![Pair { key: text.clone(), line: node.line, node: Node::empty(node.line) }]
+        }
+        _ => Vec::new(),
+    };
+    let is_step = |pair: &Pair| NAMES.contains(&pair.key.as_str());
+    let Some(index) = pairs.iter().position(is_step) else { return Err(unknown(node.line, &pairs)) };
+    let main = pairs.remove(index);
+    match pairs.iter().find(|pair| is_step(pair)) {
+        Some(second) => Err(Mistake::new(
+            second.line,
+            format!("`{}` is in the same step as `{}`.", second.key, main.key),
+            "Begin it with a dash.",
+        )),
+        None => Ok((main, pairs)),
+    }
+}
+
+fn unknown(line: usize, pairs: &[Pair]) -> Mistake {
+    let is_sibling = |pair: &&Pair| OF_ANY_STEP.iter().chain(&OF_SOME).any(|key| *key == pair.key);
+    match (pairs.iter().find(|pair| !is_sibling(pair)), pairs.first()) {
+        (Some(pair), _) => {
+            // What follows the name may be a password.
+            let name = pair.key.split([':', '"', '\'']).next().unwrap_or_default().trim();
+            match name
+                .split(' ')
+                .next()
+                .filter(|word| NAMES.contains(word) && !NAMES.contains(&&*name.replace(' ', "_")))
+            {
+                Some(word) => Mistake::new(
+                    pair.line,
+                    format!("`{word}` is not followed by a colon and a space."),
+                    format!("Write `{word}: …`."),
+                ),
+                None => Mistake::new(
+                    pair.line,
+                    format!("There is no step {}.", quote_up_to(name, 40)),
+                    advice(name, &NAMES),
+                ),
+            }
+        }
+        (None, Some(pair)) => Mistake::new(
+            pair.line,
+            format!("`{}` is no step of its own.", pair.key),
+            "Take its dash away, so that it belongs to the step above.",
+        ),
+        (None, None) => Mistake::new(line, "This step is empty.", "Remove its dash."),
+    }
+}

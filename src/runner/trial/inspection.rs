@@ -1,0 +1,147 @@
+//! Holds one reading of the screen against a check. Each returns what it found, or an error that says what it did.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::screen::Screen;
+use crate::model::text::{clean, count, fold, quote};
+use crate::model::{Element, Error, Result, prefer};
+
+/// What an element says: a field's value, or else its text.
+fn content(element: &Element) -> Result<String> {
+    match element.role.as_str() {
+        "password" => Err(Error::new("What a password field holds is not read.")),
+        _ if element.is_field() => Ok(element.value.clone().unwrap_or_default()),
+        _ => Ok(element.value.as_deref().or(element.labels().next()).unwrap_or_default().to_owned()),
+    }
+}
+
+impl Screen {
+    /// Those that are most likely meant. It is not known which, so a check must hold for them all.
+    fn subjects(&self, is_likelier: impl Fn(&Element) -> bool) -> Result<Vec<Element>> {
+        let (mut found, wanted) = (self.identified(), fold(&self.wanted));
+        prefer(&mut found, |element| element.labels().any(|label| fold(label).starts_with(&wanted)));
+        prefer(&mut found, is_likelier);
+        if found.is_empty() { Err(self.missing()) } else { Ok(found) }
+    }
+
+    fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String>) -> Result<String> {
+        let several = format!("{} elements match {}, and each must pass", subjects.len(), quote(&self.wanted));
+        let found = subjects.iter().map(inspect).collect::<Result<Vec<_>>>();
+        found
+            .map(|mut all| all.swap_remove(0))
+            .map_err(|error| if subjects.len() > 1 { error.within(&several) } else { error })
+    }
+
+    pub fn has_states(&self, enabled: Option<bool>, selected: Option<bool>) -> Result<String> {
+        if self.is_terminal && selected.is_some() {
+            return Err(Error::new("A terminal does not tell what is selected. Use verify_screen."));
+        }
+        self.each(&self.subjects(|element| element.interactive)?, |element| {
+            let is = |states: &[&str]| element.states.iter().any(|state| states.contains(&state.as_str()));
+            let problem = match (enabled, selected) {
+                (Some(wanted), _) if wanted == is(&["disabled"]) => ["enabled", "disabled"][usize::from(wanted)],
+                (_, Some(wanted)) if wanted != is(&["selected", "checked", "pressed"]) => {
+                    ["selected", "not selected"][usize::from(wanted)]
+                }
+                _ => return Ok(format!("Found {element}.")),
+            };
+            Err(Error::new(format!("It is {problem}: {element}.")))
+        })
+    }
+
+    pub fn has_text(&self, contains: Option<&str>, equals: Option<&str>, matches: Option<&Regex>) -> Result<String> {
+        self.each(&self.subjects(Element::is_field)?, |element| {
+            let text = clean(&content(element)?);
+            let unmet = [
+                contains
+                    .filter(|part| !fold(&text).contains(&fold(part)))
+                    .map(|part| format!("does not contain {}", quote(part))),
+                equals.filter(|whole| clean(whole) != text).map(|whole| format!("is not {}", quote(whole))),
+                matches
+                    .filter(|pattern| !pattern.is_match(&text))
+                    .map(|pattern| format!("does not match {}", quote(pattern.as_str()))),
+            ];
+            match unmet.into_iter().flatten().next() {
+                Some(unmet) => Err(Error::new(format!("It reads {}, which {unmet}.", quote(&text)))),
+                None => Ok(format!("It reads {}.", quote(&text))),
+            }
+        })
+    }
+
+    pub fn has_count(&self, least: u32, most: u32) -> Result<String> {
+        let found = self.identified();
+        let texts: Vec<String> =
+            found.iter().take(10).map(|one| quote(one.names().next().unwrap_or_default())).collect();
+        let seen = format!("Counted {} for {}", count(found.len(), "element"), quote(&self.wanted));
+        match found.len() as u32 {
+            0 if least > 0 => Err(self.missing()),
+            number if !(least..=most).contains(&number) => Err(Error::new(format!("{seen}: {}.", texts.join(" ")))),
+            _ if most < u32::MAX => self.check_whole().map(|()| format!("{seen}.")),
+            _ => Ok(format!("{seen}.")),
+        }
+    }
+
+    pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String> {
+        let has_number =
+            |element: &Element| content(element).is_ok_and(|text| number_in(&text, &self.wanted).is_some());
+        self.each(&self.subjects(has_number)?, |element| {
+            let text = content(element)?;
+            let value = number_in(&text, &self.wanted)
+                .ok_or_else(|| Error::new(format!("It reads {}, which has no number.", quote(&text))))?;
+            let unmet = [
+                above.filter(|&limit| value <= limit).map(|limit| format!("greater than {limit}")),
+                below.filter(|&limit| value >= limit).map(|limit| format!("less than {limit}")),
+                equals.filter(|&wanted| value != wanted).map(|wanted| wanted.to_string()),
+            ];
+            match unmet.into_iter().flatten().next() {
+                Some(unmet) => Err(Error::new(format!("It reads {}, and {value} is not {unmet}.", quote(&text)))),
+                None => Ok(format!("It reads {}, taken as {value}.", quote(&text))),
+            }
+        })
+    }
+}
+
+/// The first number after `label`, or else the last before it. Either of `.` and `,` may be its decimal sign.
+fn number_in(text: &str, label: &str) -> Option<f64> {
+    static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?:\B[-−]\p{Sc}?)?(?:[0-9]{1,3}(?:[ '][0-9]{3})+\b|[0-9]+|\B\.[0-9]+)(?:[.,][0-9]+)*").ok()
+    });
+    let (text, pattern) = (fold(text), NUMBER.as_ref()?);
+    let (before, after) = text.split_once(&fold(label)).unwrap_or(("", &text));
+    let found = pattern.find(after).or_else(|| pattern.find_iter(before).last())?.as_str();
+    let digits: String = found.chars().filter(|c| c.is_ascii_digit() || matches!(c, '.' | ',')).collect();
+    let groups: Vec<&str> = digits.split(['.', ',']).collect();
+    let is_decimal = match (digits.matches('.').count(), digits.matches(',').count()) {
+        (0, 1) => groups[1].len() != 3 || groups[0] == "0",
+        (1, 0) | (1.., 1..) => true,
+        _ => false,
+    };
+    let (whole, fraction) = groups.split_at(groups.len() - usize::from(is_decimal));
+    let value: f64 = format!("0{}.{}0", whole.concat(), fraction.concat()).parse().ok()?;
+    Some(if found.starts_with(['-', '−']) { -value } else { value })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_screens_show_them() {
+        for (text, label, value) in [
+            ("Total: $1,234.50", "total", Some(1234.5)),
+            ("Summe 1.234,5 €", "Summe", Some(1234.5)),
+            ("Solde 12\u{202f}345,67", "Solde", Some(12345.67)),
+            ("Balance: -$5", "Balance", Some(-5.0)),
+            ("Player 2: −0,125", "Player 2", Some(-0.125)),
+            ("Page 2, 1,000 items", "items", Some(1000.0)),
+            ("Order A-17", "Order", Some(17.0)),
+            ("Ratio .5", "Ratio", Some(0.5)),
+            ("3 of 10", "Page", Some(3.0)),
+            ("Player 2", "Player 2", None),
+        ] {
+            assert_eq!(number_in(text, label), value, "{text}");
+        }
+    }
+}

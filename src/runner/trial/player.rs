@@ -1,0 +1,323 @@
+//! Runs one file: start, setup, tests, teardown, stop. It keeps the log of each step.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::app::App;
+use super::limits::{Limits, Problem, Stop};
+use super::run::Shared;
+use super::{Entry, Fate, Outcome, Part, Section, Standing, checks};
+use crate::evidence::{Id, Status, Stored};
+use crate::model::{Error, Moment, Result, ms};
+use crate::recorder::{Ask, Filing, Plan, compute};
+use crate::runner::suite::Suite;
+use crate::runner::suite::step::{Deed, Kind, Step};
+
+/// For the setup and the teardown, which may build an app.
+const LONG_LIMIT: Duration = ms(600_000);
+const MOST_ENTRIES: usize = 1000;
+const MOST_ERRORS: usize = 20;
+
+pub struct Player<'a> {
+    pub trial: &'a Shared,
+    suite: &'a Suite,
+    /// The file's place in the run.
+    index: usize,
+    pub app: App,
+    pub outcome: Outcome,
+    /// The one that is running.
+    pub section: Section,
+    pub limits: Limits,
+    depth: usize,
+    /// How many retries, loops and tries are around the step.
+    pub steering: usize,
+    pub screenshots: usize,
+}
+
+pub async fn sleep(length: Duration) -> Result<()> {
+    if length.is_zero() {
+        tokio::task::yield_now().await
+    } else {
+        tokio::time::sleep(length).await
+    }
+    Ok(())
+}
+
+impl<'a> Player<'a> {
+    pub fn new(trial: &'a Shared, index: usize, suite: &'a Suite, plan: Plan, outcome: Outcome) -> Self {
+        Self {
+            trial,
+            suite,
+            index,
+            app: App::new(trial.recorder.clone(), plan, suite.subject.app.clone()),
+            outcome,
+            section: Section::new(Part::Setup, "setup", ""),
+            limits: Limits::default(),
+            depth: 0,
+            steering: 0,
+            screenshots: 0,
+        }
+    }
+
+    pub async fn play(mut self) -> Outcome {
+        let suite = self.suite;
+        self.limits.cancel = self.trial.cancel.clone();
+        let has_started = self.start().await;
+        let setup = if has_started { suite.setup.as_slice() } else { &[] };
+        let is_set_up = self.run_section(setup, LONG_LIMIT).await && has_started;
+        for test in &suite.tests {
+            self.section = Section::new(Part::Test, &test.name, &test.description);
+            if is_set_up && !self.trial.cancel.is_cancelled() {
+                self.run_section(&test.steps, test.timeout).await;
+            } else {
+                self.section.cut_off = Some(Standing::Skipped);
+                self.end_section();
+            }
+        }
+        if has_started {
+            (self.section, self.limits) = (Section::new(Part::Teardown, "teardown", ""), Limits::default());
+            self.run_section(&suite.teardown, LONG_LIMIT).await;
+        }
+        self.app.stop().await;
+        self.supersede_earlier_runs().await;
+        Outcome { kept: self.app.kept, ..self.outcome }
+    }
+
+    /// A failure is logged as the setup's.
+    async fn start(&mut self) -> bool {
+        let first = self.suite.setup.iter().chain(self.suite.tests.iter().flat_map(|test| &test.steps)).next();
+        if self.app.is_program()
+            && first.is_some_and(|step| matches!(step.kind, Kind::Deed(Deed::Launch(_) | Deed::Terminate(_))))
+        {
+            return !self.trial.cancel.is_cancelled();
+        }
+        self.trial.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
+        let Err(problem) = self.limits.guard(self.app.start()).await else {
+            self.trial.hold_service(self.app.span().ok().and_then(|span| span.live.service()));
+            return true;
+        };
+        let entry = self.entry(1, format!("start {}", self.outcome.target));
+        self.fail(entry, Problem { error: Error::new(problem.error.to_string()), ..problem }).await;
+        false
+    }
+
+    /// Returns whether no step ended it.
+    async fn run_section(&mut self, steps: &[Step], limit: Duration) -> bool {
+        let (began, part) = (Moment::now(), self.section.part);
+        let depth = self.limits.enter(["setup", "test", "teardown"][part as usize], limit);
+        let mut is_whole = true;
+        // One step of the teardown is no reason to leave the next one's mess.
+        for steps in steps.chunks(if part == Part::Teardown { 1 } else { usize::MAX }) {
+            let ran = AssertUnwindSafe(self.steps(steps)).catch_unwind().await;
+            if ran.is_err() {
+                (self.depth, self.steering) = (0, 0);
+                let note = "It hit a bug in Afterimage; stderr has the details.".into();
+                self.log(Entry { fate: Fate::Failed, note, ..self.entry(steps[0].line, self.section.name.clone()) });
+            }
+            is_whole &= matches!(ran, Ok(Ok(())));
+        }
+        self.limits.leave(depth);
+        let events = self.app.span().map(|span| span.live.events_since(began)).unwrap_or_default();
+        self.section.errors = events.into_iter().filter(|event| event.kind.is_error()).take(MOST_ERRORS).collect();
+        self.section.duration = Moment::now() - began;
+        self.end_section();
+        is_whole
+    }
+
+    fn end_section(&mut self) {
+        let mut section = self.section.clone();
+        // A password is known only once it has been typed, and an earlier step may have named it.
+        for text in section.entries.iter_mut().flat_map(|entry| [&mut entry.label, &mut entry.note]) {
+            *text = self.trial.recorder.without_secrets(std::mem::take(text));
+        }
+        if section.part == Part::Test || !section.entries.is_empty() {
+            self.outcome.sections.push(Arc::new(section));
+            self.trial.tell_outcome(self.index, self.outcome.clone());
+        }
+    }
+
+    /// The store's tally is of each test's last whole run.
+    async fn supersede_earlier_runs(&self) {
+        let whole = self.outcome.sections.iter().filter(|section| section.cut_off.is_none());
+        let keys: Vec<String> = whole.map(|section| key(self.suite, section)).collect();
+        let (store, target, began) =
+            (self.trial.recorder.store.clone(), self.outcome.target.clone(), self.outcome.began);
+        let is_earlier = move |Stored { record, .. }: &&Stored| {
+            record.timestamp < began
+                && record.target == target
+                && record.test.as_ref().is_some_and(|test| keys.contains(test))
+        };
+        compute(move || store.checks().items.iter().filter(is_earlier).for_each(|check| store.supersede(check.id)))
+            .await;
+    }
+
+    pub(super) fn key(&self) -> String {
+        key(self.suite, &self.section)
+    }
+
+    pub(super) fn place(&self, entry: &Entry) -> String {
+        format!("{}:{}, in {}", self.suite.name, entry.line, crate::model::text::quote(&self.section.name))
+    }
+
+    fn steps<'b>(&'b mut self, steps: &'b [Step]) -> BoxFuture<'b, Result<(), Stop>> {
+        Box::pin(async move {
+            for step in steps {
+                self.step(step).await?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) async fn nested(&mut self, steps: &[Step]) -> Result<(), Stop> {
+        self.depth += 1;
+        let outcome = self.steps(steps).await;
+        self.depth -= 1;
+        outcome
+    }
+
+    async fn step(&mut self, step: &Step) -> Result<(), Stop> {
+        let first = self.section.entries.len();
+        // The others wait for something, and take the timeout as how long.
+        let is_limited = !matches!(step.kind, Kind::Check(_) | Kind::WaitFor { .. } | Kind::Deed(Deed::Tap { .. }));
+        let own = step.timeout.filter(|_| is_limited).map(|length| self.limits.enter("step", length));
+        let outcome = match &step.kind {
+            Kind::Flow(flow) => self.flow(step, flow).await,
+            _ => self.leaf(step).await,
+        };
+        own.into_iter().for_each(|depth| self.limits.leave(depth));
+        match outcome.map_err(|stop| if own.map(Stop::Expired) == Some(stop) { Stop::Failed } else { stop }) {
+            Err(Stop::Failed) if step.continues_on_failure => {
+                // A button may be optional. A check that is wrong stays so, and only lets the test go on.
+                let last = self.section.entries.len().saturating_sub(1).max(first);
+                if !self.section.entries[last..].iter().any(|entry| entry.is_check) {
+                    self.handle(last, &[Fate::Failed]);
+                }
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn leaf(&mut self, step: &Step) -> Result<(), Stop> {
+        let (began, mut entry) = (Moment::now(), self.entry(step.line, step.label.clone()));
+        self.trial.tell_place(format!(
+            "{}: {}",
+            self.place(&entry),
+            self.trial.recorder.without_secrets(step.label.clone())
+        ));
+        let outcome = self.carry_out(step, &mut entry).await;
+        entry.duration = Moment::now() - began;
+        match outcome {
+            Ok(()) => {
+                self.log(entry);
+                Ok(())
+            }
+            Err(problem) => Err(self.fail(entry, problem).await),
+        }
+    }
+
+    async fn carry_out(&mut self, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
+        match &step.kind {
+            Kind::Deed(deed) => {
+                let done = self.limits.guard(self.app.perform(deed, step.timeout)).await?;
+                entry.label.extend(done.typed.map(|typed| format!(" {typed}")));
+                (entry.is_doubtful, entry.note) = (done.doubt.is_some(), done.doubt.unwrap_or_default());
+                Ok(())
+            }
+            Kind::Check(check) => {
+                entry.is_check = true;
+                self.check(check, step.timeout, entry).await
+            }
+            Kind::Wait(length) => self.limits.guard(sleep(*length)).await,
+            Kind::WaitFor { element, is_wanted, poll } => {
+                self.limits.guard(checks::wait_for(self.app.span()?, element, *is_wanted, *poll, step.timeout)).await
+            }
+            Kind::Screenshot(name) => {
+                let path = self.screenshot_path(name);
+                self.limits.guard(self.screenshot(path, entry)).await
+            }
+            Kind::SaveScreenshot(path) => {
+                self.limits.guard(self.screenshot(self.trial.recorder.config.path(path), entry)).await
+            }
+            Kind::Flow(_) => Ok(()),
+        }
+    }
+
+    fn entry(&self, line: usize, label: String) -> Entry {
+        Entry {
+            line,
+            depth: self.depth,
+            label,
+            fate: Fate::Passed,
+            note: String::new(),
+            is_doubtful: false,
+            is_check: false,
+            duration: Duration::ZERO,
+            check: None,
+            screenshot: None,
+        }
+    }
+
+    fn log(&mut self, entry: Entry) {
+        if self.section.entries.len() >= MOST_ENTRIES && entry.fate == Fate::Passed && entry.check.is_none() {
+            self.section.left_out += 1;
+        } else {
+            self.section.entries.push(entry);
+        }
+    }
+
+    pub(super) fn heading(&mut self, step: &Step, note: &str) {
+        self.log(Entry { note: note.to_owned(), ..self.entry(step.line, step.label.clone()) });
+    }
+
+    pub(super) async fn fail_block(&mut self, step: &Step, problem: Problem) -> Stop {
+        self.fail(self.entry(step.line, step.label.clone()), problem).await
+    }
+
+    /// Logs the step, with what was on screen since the last deed.
+    async fn fail(&mut self, mut entry: Entry, Problem { stop, error }: Problem) -> Stop {
+        if stop == Stop::Cancelled {
+            self.section.cut_off = Some(Standing::Cancelled);
+            self.log(Entry { fate: Fate::Pending, note: error.cause().to_owned(), ..entry });
+            return stop;
+        }
+        // An error's next step is one for an agent with tools, not for a file.
+        (entry.fate, entry.is_doubtful, entry.note) =
+            (Fate::Failed, false, error.cause().replace(" Nothing was done.", "").replace(" Nothing was sent.", ""));
+        if entry.check.is_none() {
+            entry.check = self.keep_scene(&entry).await;
+        }
+        self.log(entry);
+        stop
+    }
+
+    async fn keep_scene(&self, entry: &Entry) -> Option<Id> {
+        let (span, at_once) = (self.app.span().ok()?, Some(Duration::ZERO));
+        let ask = Ask { expected: Some(entry.label.clone()), timeout: at_once, max_images: 0, ..span.ask() };
+        let filing = Filing { test: self.key(), is_deferred: false };
+        let id = self.trial.recorder.verify_step(&span.live, span.mark.clone(), ask, filing).await.ok()?.check_id()?;
+        // Without its verdict it is pending, which is no pass either.
+        let _ = self.trial.store_verdict(id, Status::Fail, &entry.note);
+        Some(id)
+    }
+
+    /// The file has said how to go on from the entries with these fates, so they no longer count.
+    pub(super) fn handle(&mut self, first: usize, fates: &[Fate]) {
+        for entry in self.section.entries[first..].iter_mut() {
+            // An attempt that is repeated takes its passed checks with it.
+            let is_void = fates.contains(&entry.fate) || fates.contains(&Fate::Pending);
+            entry.check.into_iter().filter(|_| is_void).for_each(|id| self.trial.recorder.store.supersede(id));
+            if fates.contains(&entry.fate) {
+                entry.fate = Fate::Handled;
+            }
+        }
+    }
+}
+
+fn key(suite: &Suite, section: &Section) -> String {
+    format!("{} › {}", suite.name, section.name)
+}
