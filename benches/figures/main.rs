@@ -11,16 +11,21 @@ mod evidence;
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
 mod meter;
+#[cfg(target_os = "linux")]
+mod peers;
 mod runner;
+#[cfg(target_os = "linux")]
+mod soak;
 mod terminal;
 mod web;
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let parts: &[(&str, fn())] = &[
-        ("start", web::start),
         ("web verify", web::verify),
         ("web catch", web::catch),
+        ("web quiet", web::quiet),
+        ("web scale", web::scale),
         ("web still", web::still),
         ("web motion", web::motion),
         #[cfg(target_os = "linux")]
@@ -39,6 +44,12 @@ fn main() {
         ("runner", runner::overhead),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),
+        #[cfg(target_os = "linux")]
+        ("soak", soak::run),
+        #[cfg(target_os = "linux")]
+        ("peers cost", peers::cost),
+        #[cfg(target_os = "linux")]
+        ("peers catch", peers::catch),
     ];
     println!("| figure | measured | beside |\n|---|---|---|");
     parts.iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, measure)| measure());

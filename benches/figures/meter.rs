@@ -38,3 +38,7 @@ pub fn load<const N: usize>(groups: [&[u32]; N], length: Duration) -> [f64; N] {
 pub fn peak_memory(pid: u32) -> f64 {
     crate::harness::processes::peak_memory(pid).expect("this needs Linux's /proc")
 }
+
+pub fn image_tokens((width, height): (u32, u32)) -> f64 {
+    f64::from(width.div_ceil(28) * height.div_ceil(28))
+}

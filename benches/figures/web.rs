@@ -1,6 +1,5 @@
-//! The server's start, and pages in Chromium at 1280x720.
+//! Pages in Chromium at 1280x720.
 
-use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::processes::descendants;
 use crate::harness::{Client, GREEN, Reply, Site};
-use crate::meter::{load, median, peak_memory, row, time};
+use crate::meter::{image_tokens, load, median, peak_memory, row, time};
 
 fn open(scene: &str) -> (Client, Site) {
     let (mut client, site) = (Client::start(), Site::start());
@@ -24,27 +23,9 @@ fn play(client: &mut Client, round: u32) {
     sleep(Duration::from_millis(500));
 }
 
-fn image_tokens((width, height): (u32, u32)) -> f64 {
-    f64::from(width.div_ceil(28) * height.div_ceil(28))
-}
-
 /// Timelines are dense with numbers, so text is counted at three characters a token.
 fn tokens(reply: &Reply) -> f64 {
     reply.sizes().into_iter().map(image_tokens).sum::<f64>() + reply.text.chars().count() as f64 / 3.0
-}
-
-pub fn start() {
-    let mut bytes = 0;
-    let listed = median((0..21).map(|_| {
-        let mut client = None;
-        time(|| bytes = client.insert(Client::start()).request("tools/list", json!({})).to_string().len())
-    }));
-    let bare = median((0..21).map(|_| time(|| drop(Command::new("true").status()))));
-    row(
-        "start to the answer to tools/list",
-        format!("{listed:.1} ms, {bytes} bytes"),
-        format!("{:.1} times starting `true`", listed / bare),
-    );
 }
 
 pub fn verify() {
@@ -77,10 +58,17 @@ pub fn verify() {
 }
 
 pub fn catch() {
-    for (name, length) in [("100 ms", "ms=100"), ("three frames", "frames=3"), ("one frame", "frames=1")] {
-        let (mut client, _site) = open(&format!("toast&{length}"));
+    let beside = |ambient: &str| format!("ms=100&ambient={ambient}");
+    let cases = [
+        ("100 ms", "ms=100".into(), 100),
+        ("100 ms beside a video", beside("video"), 100),
+        ("500 ms", "ms=500".into(), 100),
+        ("one frame", "frames=1".into(), 20),
+    ];
+    for (name, scene, rounds) in cases {
+        let (mut client, _site) = open(&format!("toast&{scene}"));
         let (mut caught, mut on_screen) = (0, 0);
-        for round in 1..=20 {
+        for round in 1..=rounds {
             play(&mut client, round);
             let messages = client.verify(json!({})).messages();
             caught += u32::from(messages.contains(&Some(GREEN)));
@@ -88,10 +76,79 @@ pub fn catch() {
         }
         row(
             &format!("toast of {name} caught"),
-            format!("{caught} of 20"),
-            format!("{on_screen} of 20 on the screen at that time"),
+            format!("{caught} of {rounds}"),
+            format!("{on_screen} on the screen at that time"),
         );
     }
+}
+
+pub fn quiet() {
+    for (name, ambient) in
+        [("on a still page", ""), ("beside a spinner", "&ambient=spinner"), ("beside a video", "&ambient=video")]
+    {
+        let (mut client, _site) = open(&format!("nothing{ambient}"));
+        let (mut passing, mut changed) = (0, 0);
+        for round in 0..100 {
+            // From one button to the other, so that the hover and the focus move.
+            let reply =
+                client.call("native_click", json!({ "element": (["Save", "Nothing"][round % 2]), "timeout_ms": 600 }));
+            passing += u32::from(!reply.passing().is_empty());
+            changed += u32::from(reply.data["changed"] == true);
+        }
+        row(
+            &format!("clicks that do nothing, {name}"),
+            format!("{passing} of 100 report a passing state"),
+            format!("{changed} a change"),
+        );
+    }
+}
+
+/// The time of one verify, in milliseconds, of a span that has the toast.
+fn timed_verify(client: &mut Client, buffer: &str) -> f64 {
+    let mut result = None;
+    let took = time(|| {
+        result = Some(
+            client.request("tools/call", json!({ "name": "verify_from_buffer", "arguments": { "buffer": buffer } })),
+        )
+    });
+    assert!(Reply::new(result.unwrap()).messages().contains(&Some(GREEN)));
+    took
+}
+
+pub fn scale() {
+    for (name, ambient) in [("a still page", ""), ("a page with a spinner", "&ambient=spinner")] {
+        let (mut client, _site) = open(&format!("toast{ambient}"));
+        let mut turn = |_| {
+            client.click("Save");
+            [2, 18].map(|seconds| {
+                sleep(Duration::from_secs(seconds));
+                median((0..7).map(|_| timed_verify(&mut client, "b1")))
+            })
+        };
+        let turns: Vec<[f64; 2]> = (0..3).map(&mut turn).collect();
+        let [short, long] = [0, 1].map(|side| median(turns.iter().map(|turn| turn[side])));
+        row(
+            &format!("verify over 20 s of {name}"),
+            format!("{long:.1} ms"),
+            format!("{:.2} times as long as over 2 s", long / short),
+        );
+    }
+    let ((mut alone, site), mut crowded) = (open("toast"), Client::start());
+    (0..8).for_each(|_| drop(crowded.call("start_buffer", json!({ "target": site.url("scenes.html?scene=toast") }))));
+    let mut turn = |_| {
+        [&mut alone, &mut crowded].map(|client| {
+            client.call("native_click", json!({ "element": "Save", "buffer": "b1" }));
+            sleep(Duration::from_secs(1));
+            timed_verify(client, "b1")
+        })
+    };
+    let turns: Vec<[f64; 2]> = (0..11).map(&mut turn).collect();
+    let [one, eight] = [0, 1].map(|side| median(turns.iter().map(|turn| turn[side])));
+    row(
+        "verify with eight pages recorded",
+        format!("{eight:.1} ms"),
+        format!("{:.2} times as long as with one", eight / one),
+    );
 }
 
 fn cost(name: &str, scene: &str, length: Duration) {

@@ -45,7 +45,12 @@ pub fn browser_of(server: u32) -> Process {
 
 /// The most memory that the process has had resident, in MiB. Only Linux tells.
 pub fn peak_memory(pid: u32) -> Option<f64> {
+    memory(pid, "VmHWM")
+}
+
+/// That field of its status, in MiB.
+pub fn memory(pid: u32, field: &str) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
     Some(line.trim().trim_end_matches(" kB").parse::<f64>().ok()? / 1024.0)
 }
