@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use crate::model::Moment;
-use crate::model::text::fold;
 
 const MOST: usize = 1000;
 
@@ -51,11 +50,6 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// Whether the action typed a whole line with this text into a terminal.
-    pub fn has_submitted(&self, text: &str) -> bool {
-        matches!(&self.origin, Origin::Ours { echoed, .. } if echoed.ends_with('\n') && fold(echoed).contains(&fold(text)))
-    }
-
     pub fn concerns(&self, name: &str) -> bool {
         match &self.origin {
             Origin::Ours { buffer, .. } => buffer == name,

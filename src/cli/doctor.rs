@@ -126,9 +126,11 @@ fn examine(recorder: &Recorder, settings: &Settings, key: &str, setting: &Settin
 fn host_findings(config: &Config) -> Vec<Finding> {
     let finding = |host: &Host| {
         let mend = format!("Run `afterimage setup --host {}`.", host.name());
-        let found = host.registered(&config.project).transpose()?.and_then(|command| match hosts::can_run(&command) {
-            true => Ok(command),
-            false => Err(Error::new(format!("Its command, {command}, is not found.")).next(mend)),
+        let found = host.registered(&config.project).transpose()?.and_then(|command| {
+            match hosts::is_stale(&command, &config.project) {
+                false => Ok(without_password(&command)),
+                true => Err(Error::new(format!("Its command, {command}, is not found.")).next(mend)),
+            }
         });
         Some(Finding::new("Hosts", &host.name(), found, true))
     };

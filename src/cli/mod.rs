@@ -26,6 +26,7 @@ use crate::adapter::Registry;
 use crate::config::{self, Config};
 use crate::evidence::Store;
 use crate::model::{Error, Result};
+use crate::process::log;
 use crate::recorder::Recorder;
 use crate::review::Review;
 
@@ -92,7 +93,7 @@ impl Cli {
         let runtime = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
             Ok(runtime) => runtime,
             Err(error) => {
-                eprintln!("afterimage: cannot start its threads: {error}");
+                log(&format!("cannot start its threads: {error}"));
                 return ExitCode::FAILURE;
             }
         };
@@ -103,7 +104,7 @@ impl Cli {
         runtime.shutdown_background();
         outcome.unwrap_or_else(|error| {
             output.progress("");
-            eprintln!("afterimage: {error}");
+            log(&format!("{error}"));
             if output.json {
                 output.finish("", &serde_json::json!({ "error": error.to_string() }), output::ERROR);
             }

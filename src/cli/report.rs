@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use super::output::{FAILED, Output, UNJUDGED};
 use crate::evidence::Status;
 use crate::model::{Error, Result};
+use crate::process::log;
 use crate::report::{self, Extent, data};
 use crate::review::Review;
 
@@ -41,7 +42,7 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     let (findings, files) = report::write(review, out.as_deref(), since, None);
     let files = files?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
-        eprintln!("afterimage: no browser could be opened ({error}). Open the file yourself.");
+        log(&format!("no browser could be opened ({error}). Open the file yourself."));
     }
     let data = data::findings(&findings, Some(&files), detailed, Extent::Whole);
     let text = format!("{}\n{}", report::findings(&findings, detailed, |_| false), report::written(&Ok(files)));

@@ -99,11 +99,9 @@ mod tests {
 
     #[test]
     fn no_text_makes_it_panic() {
-        let mut random = fastrand::Rng::with_seed(4);
         let parts =
             ["afterimage", "-", "*", "`", "_", ":", " ", "é", "[", "](", ")", "\"", "<!--", "-->", "\n", "#", "1."];
-        for _ in 0..20_000 {
-            let text: String = (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect();
+        for text in crate::model::text::jumbles(&parts).take(20_000) {
             assert!(entries(&text).iter().all(|entry| text.contains("afterimage") && !entry.value.contains('\n')));
         }
     }

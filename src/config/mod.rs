@@ -9,7 +9,7 @@ mod text_file;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use self::settings::{Setting, Settings, unknown_variables, value_in};
+pub use self::settings::{Setting, Settings, unknown_variables, values_in};
 pub use self::text_file::read_text;
 use crate::model::{Error, Result};
 

@@ -121,9 +121,9 @@ pub fn unknown_variables() -> Vec<String> {
     names.filter(|name| name.starts_with("AFTERIMAGE_") && !known.contains(name)).map(sentence).collect()
 }
 
-/// The value that a line would set.
-pub fn value_in(line: &str) -> Option<String> {
-    lines::entries(line).pop().map(|entry| entry.value)
+/// The values that some Markdown would set.
+pub fn values_in(text: &str) -> Vec<String> {
+    lines::entries(&text.replace('\r', "\n")).into_iter().map(|entry| entry.value).collect()
 }
 
 impl Settings {

@@ -222,6 +222,33 @@ mod tests {
     }
 
     #[test]
+    fn any_chord_is_read_back_and_any_text_is_read_or_refused() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..3000 {
+            let (held, (name, key)) = ([(); 4].map(|()| random.bool()), NAMES[random.usize(..NAMES.len())]);
+            let mut words: Vec<&str> = ["Ctrl", "ALT", "shift", "Cmd"]
+                .into_iter()
+                .zip(held)
+                .filter(|pair| pair.1)
+                .map(|pair| pair.0)
+                .collect();
+            random.shuffle(&mut words);
+            let text = [&words[..], &[name]].concat().join(["+", "-", " + "][random.usize(..3)]);
+            let modifiers = Modifiers { ctrl: held[0], alt: held[1], shift: held[2], meta: held[3] };
+            assert_eq!(Chord::parse_all(&text), Ok(vec![Chord { modifiers, key }]), "{text}");
+        }
+        for text in
+            crate::model::text::jumbles(&["Ctrl", "+", "-", " ", "é", "F", "1", "İ", "Arrow", "back", "\n"]).take(3000)
+        {
+            assert!(
+                Action::pressing(&text, None)
+                    .map_or_else(|error| error.to_string().contains("Next: "), |all| !all.is_empty()),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
     fn a_misspelt_key_gets_a_suggestion() {
         assert!(Chord::parse_all("Tab Entre").unwrap_err().to_string().contains("Did you mean Enter?"));
         assert!(Chord::parse_all("Ctrl+").is_err());

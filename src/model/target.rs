@@ -164,6 +164,24 @@ mod tests {
     }
 
     #[test]
+    fn any_target_is_shown_without_its_password_and_a_page_is_read_back() {
+        let parts =
+            ["http://", "cdp:", "ws://", "localhost", ":", "80", "/", "?", "#", "é", "[::1]", ".html", "İ", " ", "a.b"];
+        for text in crate::model::text::jumbles(&parts).take(10_000) {
+            let shown = |text: &str| match Target::parse(text, Path::new("/nowhere")) {
+                Ok(target) => target.map(|target| target.to_string()).unwrap_or_default(),
+                Err(error) => error.to_string(),
+            };
+            for lead in ["http://me:secret@", "cdp:wss://me:secret@"] {
+                assert!(!shown(&format!("{lead}{text}")).contains("secret"), "{text}");
+            }
+            if let Ok(Some(Target::Page(url))) = Target::parse(&text, Path::new("/nowhere")) {
+                assert_eq!(parse(&url), Some(Target::Page(url)), "{text}");
+            }
+        }
+    }
+
+    #[test]
     fn credentials_are_not_shown() {
         assert_eq!(parse("http://me:secret@localhost/a@b").unwrap().to_string(), "http://localhost/a@b");
         assert_eq!(

@@ -71,6 +71,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Endless texts made of `parts`, the same each time, for property tests.
+#[cfg(test)]
+pub fn jumbles(parts: &[&str]) -> impl Iterator<Item = String> {
+    let mut random = fastrand::Rng::with_seed(4);
+    std::iter::repeat_with(move || (0..random.usize(..12)).map(|_| parts[random.usize(..parts.len())]).collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

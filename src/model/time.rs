@@ -124,3 +124,31 @@ impl Interval {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_duration_is_read_back_and_no_text_overflows_the_clock() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for millis in std::iter::repeat_with(|| random.u64(..10_000_000)).take(3000) {
+            for text in [
+                format!("{millis}"),
+                format!(" {millis} MS"),
+                format!("{}s", millis as f64 / 1e3),
+                format!("{}m", millis as f64 / 6e4),
+            ] {
+                assert_eq!(parse_duration(&text), Some(ms(millis)), "{text}");
+            }
+        }
+        for text in
+            crate::model::text::jumbles(&["9", "e", ".", "-", "s", "m", "d", "é", "İ", " ", "inf", "nan"]).take(20_000)
+        {
+            assert!(
+                parse_duration(&text).is_none_or(|length| Moment::default() + length - Moment::default() == length),
+                "{text}"
+            );
+        }
+    }
+}

@@ -174,3 +174,9 @@ impl LastWords {
 fn plain(output: &[u8]) -> String {
     String::from_utf8_lossy(&strip_ansi_escapes::strip(output)).trim().to_owned()
 }
+
+/// A line on our own stderr. `eprintln` would panic where that is a file on a full disk, or a closed pipe.
+pub fn log(text: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "afterimage: {text}");
+}

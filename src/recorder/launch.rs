@@ -50,7 +50,7 @@ struct Output {
 #[derive(Default)]
 pub struct Services(Mutex<Vec<Weak<Service>>>);
 
-fn place_of(target: &Target) -> String {
+pub fn place_of(target: &Target) -> String {
     match target.url() {
         Some(url) if crate::adapter::is_local(&url) => {
             format!("port {}", url.port_or_known_default().unwrap_or_default())

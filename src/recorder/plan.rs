@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Recorder;
+use super::launch::place_of;
 use crate::adapter::{Ability, Adapter, Extra, Options, Setup, Wanted};
 use crate::config::Setting;
 use crate::model::text::quote;
@@ -70,9 +71,7 @@ impl Recorder {
                     may_be_bare: true,
                     options: &start.options,
                 };
-                let found = self.registry.resolve(&wanted, base).map_err(|error| target.blame(error))?;
-                start.options.launch = start.options.launch.or(settings.launch().map(|launch| launch.value.clone()));
-                found
+                self.registry.resolve(&wanted, base).map_err(|error| target.blame(error))?
             }
             (None, None) => {
                 return Err(Error::new("No target was given, and the project names none.").next(
@@ -81,6 +80,10 @@ impl Recorder {
             }
         };
         let options = &mut start.options;
+        let own = settings.target().and_then(|own| Target::parse(&own.value, base).ok()?);
+        if own.is_some_and(|own| place_of(&own) == place_of(&target)) && self.registry.check_command(true).is_ok() {
+            options.launch = options.launch.take().or(settings.launch().map(|launch| launch.value.clone()));
+        }
         let extras = [
             (Extra::Launch, options.launch.is_some(), "`launch`", "Put the command in `target`."),
             (Extra::Window, options.window.is_some(), "`window`", "It is for window: and cdp: targets."),

@@ -56,7 +56,7 @@ pub fn section(file: &Outcome, section: &Section, store: &Store) -> String {
     let mut below: Vec<String> =
         section.with_fate(Fate::Failed).take(5).flat_map(|entry| failure(file, entry, store)).collect();
     let doubts = section.entries.iter().filter(|entry| entry.is_doubtful).take(MOST_DOUBTS);
-    below.extend(doubts.map(|entry| format!("Line {} passed so: {}", entry.line, shorten(&entry.note, 300))));
+    below.extend(doubts.map(|entry| format!("Note on line {}: {}", entry.line, shorten(&entry.note, 300))));
     if let Some(first) = section.errors.first() {
         let more =
             section.errors.get(1..).filter(|rest| !rest.is_empty()).map(|rest| format!(", and {} more", rest.len()));

@@ -215,11 +215,9 @@ mod tests {
 
     #[test]
     fn no_text_makes_it_panic() {
-        let mut random = fastrand::Rng::with_seed(5);
         let parts =
             ["input:", "interval:", "press:", "css", "=", "'", "\"", "[", ")", "é", "×", "1", "s", ",", "\\", " "];
-        for _ in 0..20_000 {
-            let text: String = (0..random.usize(..9)).map(|_| parts[random.usize(..parts.len())]).collect();
+        for text in crate::model::text::jumbles(&parts).take(20_000) {
             let events = split::events_in(&text);
             assert!(events.iter().all(|event| text.contains(event)));
             assert!(

@@ -8,6 +8,7 @@ use super::{parse_all, split};
 use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
+use crate::process::log;
 use crate::recorder::{Live, Opening, Recorder, Start};
 
 /// Starts a buffer. Also returns the events that it captures on.
@@ -52,7 +53,7 @@ async fn follow(recorder: Arc<Recorder>, live: Arc<Live>, step: Step) {
         }
         // A lost source may come back, and a full disk be cleared.
         if live.check_running().is_ok() {
-            eprintln!("afterimage: no capture on {}: {}", step.masked(), live.without_secrets(error).cause());
+            log(&format!("no capture on {}: {}", step.masked(), live.without_secrets(error).cause()));
         }
         live.closing.run_until_cancelled(tokio::time::sleep(ms(1000))).await;
     }

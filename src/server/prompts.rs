@@ -95,8 +95,8 @@ fn command_line(slots: &[Slot], arguments: &JsonObject) -> Result<String> {
     }
     let word = |(slot, value): &(&Slot, String)| match (slot.is_flag, slot.hint.contains(' ')) {
         (false, _) => Some(value.clone()),
-        (true, true) => Some(format!("--{} {}", slot.name, Value::from(value.as_str()))),
-        (true, false) => (!["false", "no", "0"].contains(&&*value.to_lowercase())).then(|| format!("--{}", slot.name)),
+        (true, true) if value != "true" => Some(format!("--{} {}", slot.name, Value::from(value.as_str()))),
+        (true, _) => (!["false", "no", "0"].contains(&&*value.to_lowercase())).then(|| format!("--{}", slot.name)),
     };
     let words: Vec<String> = given.iter().filter_map(word).collect();
     Ok(if words.is_empty() { "(nothing more)".into() } else { words.join(" ") })

@@ -192,3 +192,13 @@ fn the_last_of_two_addresses_in_a_row_is_the_one_that_opens() {
         client.call("act", json!({ "action": "open", "text": last, "wait_text": name })).has("text_status", "appeared");
     }
 }
+
+#[test]
+fn opening_the_same_address_loads_the_code_anew() {
+    let (mut client, site) = (crate::harness::Client::start(), crate::harness::Site::start());
+    let target = site.page("<script src=/cached.js></script>") + "#/route";
+    client.call("start_buffer", json!({ "target": target }));
+    let first = client.call("list_elements", json!({})).says("Version").text.split('"').nth(1).unwrap().to_owned();
+    client.call("act", json!({ "action": "open", "text": target, "wait_text_gone": first })).has("text_gone", true);
+    client.call("list_elements", json!({})).says("Version").omits(&first);
+}

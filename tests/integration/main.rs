@@ -13,6 +13,7 @@ mod protocol;
 mod report;
 mod scenes;
 mod store;
+mod structure;
 mod trust;
 
 // These need a POSIX shell and its signals.

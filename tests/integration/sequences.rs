@@ -113,7 +113,7 @@ fn what_was_there_before_satisfies_no_wait() {
     stopped(&mut client, &["hover:Help", "text:Calm"]).says("already there");
     stopped(&mut client, &["click:Next", "navigate", "navigate"]).says("Event 3").says("did not change");
     stopped(&mut client, &["click:Next", "mutation:#calm"]).says("Event 2").says("Nothing changed");
-    stopped(&mut client, &["click:Next", "click"]).says("Nobody clicked");
+    stopped(&mut client, &["click:Next", "click"]).says("Nobody else clicked");
     stopped(&mut client, &["mutation"]).says("Nothing changed");
     stopped(&mut client, &["custom:() => false"]).says("did not become true");
     stopped(&mut client, &["custom:Promise.resolve(false)"]).says("did not become true");

@@ -34,6 +34,10 @@ fn a_project_is_detected_once_and_can_then_be_recorded() {
     assert_eq!(read(&client, "CLAUDE.md"), written);
     client.call("start_buffer", json!({}));
     client.call("list_elements", json!({})).says("Served");
+    client.call("stop_buffer", json!({}));
+    client.call("start_buffer", json!({ "target": format!("localhost:{port}/index.html") }));
+    assert!(setup(&client, &["--tui", "cat"]).contains("unset"));
+    client.call("start_buffer", json!({})).has("adapter", "tui");
 }
 
 #[test]
@@ -113,6 +117,10 @@ fn each_host_gets_an_entry_that_serves_and_keeps_its_others() {
         assert_eq!(host.greeting["serverInfo"]["name"], "afterimage", "{file}");
     }
     assert_eq!(client.run(&["doctor"]).1.matches(PROGRAM).count(), 6);
+    for entry in [json!({ "command": "wsl.exe", "args": ["afterimage"] }), json!({ "url": "http://localhost/mcp" })] {
+        client.put(".mcp.json", json!({ "mcpServers": { "afterimage": entry } }).to_string());
+        assert!(setup(&client, &hosts).contains("Nothing was changed"), "{entry}");
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn no_check_passes_on_the_screen_from_before_or_on_an_old_toast() {
 
 #[test]
 fn checks_read_the_present_screen() {
-    let body = "<p>Total: $1,204.50<p>Item 1<p>Item 2<p hidden>Item 3</p><button disabled>Pay</button>\
+    let body = "<p>Total: $1,204.50<p>Sum: NaN<p>Sum of all: 3<p>Item 1<p>Item 2<p hidden>Item 3</p><button disabled>Pay</button>\
         <label><input type=checkbox checked>Agree</label><label>City <input value=Oslo></label><button aria-label=Close>×</button>\
         <button onclick=\"say(confirm('Sure?') ? 'Yes' : 'No')\">Ask</button><p style='position: absolute; top: 2000px'>Footer";
     check(
@@ -109,6 +109,9 @@ fn checks_read_the_present_screen() {
             ("verify_contains: {element: Footer, timeout: 300ms}", "[out of view]"),
             ("tap: Ask, verify_contains: Sure, tap: OK, verify_contains: Yes", ""),
             ("tap: [5000, 1]", "outside the screen"),
+            ("verify_value: {element: Sum, greater_than: 0, timeout: 0}", "has no number"),
+            ("{verify_contains: '[disabled]', timeout: 0}", "did not appear"),
+            ("terminate_app, {wait_for_gone: Pay, timeout: 1s}", "no text that can be read"),
         ],
     );
 }
@@ -126,6 +129,7 @@ fn loops_and_timeouts_end_as_the_file_says() {
             ("repeat: {times: 2, while_present: Add, steps: [tap: Add]}, verify_count: {element: Row, equals: 7}", ""),
             ("retry: {attempts: 2, until: Never, steps: [wait: 1]}", "had not come after 2 attempts"),
             ("group: {timeout: 200ms, steps: [try: {steps: [wait: 1m]}]}", "timeout of 200 ms ran out"),
+            ("tap: Idle, {if_present: Never, timeout: 200ms, then: [tap: Add]}", ""),
             ("try: [group: {timeout: 100ms, steps: [wait: 1m]}]", ""),
             ("{repeat: {times: 4000000000, steps: [wait: 0]}, timeout: 200ms}", "timeout of 200 ms"),
             ("{tap: Optional, timeout: 0, continue_on_failure: true}", ""),
@@ -202,6 +206,11 @@ fn the_teardown_runs_after_a_cancel_and_after_a_failed_setup() {
     begin(&mut client).has("state", "paused");
     client.close_input();
     wait_until("the server has run the teardown", || client.path("end.png").exists());
+    let (mut client, _site) =
+        with_test(APP, &(tests(&["wait: 1"]) + "teardown: [verify_screen: Tidy, save_screenshot: end.png]"));
+    begin(&mut client).has("state", "paused");
+    client.call("run_test", json!({ "run": "r1", "cancel": true })).has("state", "cancelled");
+    assert!(client.path("end.png").exists());
 }
 
 #[test]
@@ -228,6 +237,17 @@ fn a_terminal_passes_neither_on_its_echo_nor_by_crashing() {
         "type: {text: say done, submit: true}, {verify_contains: done, timeout: 300ms}",
     )
     .says("only in the echo");
+    run(
+        &mut client,
+        "tui:echo Ready; cat >/dev/null",
+        "type: say done, press: enter, {verify_contains: done, timeout: 300ms}",
+    )
+    .says("only in the echo");
+    run(&mut client, "cli:read line", "{verify_no_element: Error, timeout: 100ms}").says("has not ended");
+    run(&mut client, "cli:no-such-program", "verify_no_element: Error").says("exit code 127");
+    run(&mut client, "cli:echo Bad; seq 100; echo Bad", "{verify_count: {element: Bad, max: 1}}").says("Counted 2");
+    run(&mut client, "tui:printf '%95s fatal error' x; cat", "{verify_no_element: fatal error, timeout: 100ms}")
+        .says("is on screen");
     run(&mut client, "tui:read line; exit 3", "press: enter, verify_no_element: Error").says("exit code 3");
     run(&mut client, "cli:sleep 2; echo Error; seq 100", "verify_no_element: Error").says("is on screen");
     run(

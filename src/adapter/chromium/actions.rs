@@ -101,6 +101,12 @@ impl Browser {
             self.wait_until(has_arrived).await;
         })
         .await;
+        if url.fragment().is_some()
+            && self.tabs.borrow().current().is_some_and(|tab| tab.url == url.as_str() && !tab.crashed)
+        {
+            // Going to the same fragment would load nothing.
+            return self.input(&self.recorded(), "Page.reload", json!({})).await.map(drop);
+        }
         // A slow server is no error: the request stays pending, and the next check says so.
         self.unless_blocked(self.navigate(url.as_str())).await.ok().flatten().unwrap_or(Ok(()))
     }

@@ -132,6 +132,10 @@ fn set_up(browser: &Browser, session: &str, is_worker: bool) {
     send("Runtime.enable", json!({}));
     // Bodies are never read, so the browser need not keep them.
     send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+    if browser.manner.is_some() {
+        // A plain file server lets a browser keep scripts for days, and a check would then judge the old code.
+        send("Network.setCacheDisabled", json!({ "cacheDisabled": true }));
+    }
     send("Target.setAutoAttach", auto_attach(browser));
     if browser.tabs.borrow().is_offline {
         send("Network.emulateNetworkConditions", network::conditions(true));

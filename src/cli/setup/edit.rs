@@ -1,5 +1,6 @@
 //! A user's file that is being changed. It is written back in its own encoding, with its own line ends.
 
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -85,9 +86,16 @@ impl Edit {
                 self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 return std::fs::write(&self.path, self.bytes());
             };
-            let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+            // This also refuses a file that is read-only.
+            let (file, mut draft) = (
+                File::options().write(true).open(&real)?.metadata()?,
+                tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?,
+            );
             draft.write_all(&self.bytes())?;
-            draft.as_file().set_permissions(real.metadata()?.permissions())?;
+            if !can_replace(&file, &draft.as_file().metadata()?) {
+                return std::fs::write(real, self.bytes());
+            }
+            draft.as_file().set_permissions(file.permissions())?;
             draft.persist(real).map(drop).map_err(io::Error::from)
         };
         write().map_err(|error| {
@@ -95,4 +103,16 @@ impl Edit {
                 .next("Mend that, and run this again.")
         })
     }
+}
+
+/// A new file in its place would cut its hard links, and have another owner.
+#[cfg(unix)]
+fn can_replace(old: &Metadata, new: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    old.nlink() == 1 && (old.uid(), old.gid()) == (new.uid(), new.gid())
+}
+
+#[cfg(not(unix))]
+fn can_replace(_: &Metadata, _: &Metadata) -> bool {
+    true
 }

@@ -89,18 +89,22 @@ impl Host {
     /// The command of its entry, if it has one.
     pub fn registered(self, project: &Path) -> Result<Option<String>> {
         let edit = Edit::open(&self.file(project)?)?;
+        // An entry for a remote server has an address instead.
+        let keys = ["command", "url"];
         let command = if self == Self::Codex {
-            toml(&edit)?.get(self.list()).and_then(|all| Some(all.get(NAME)?.get("command")?.as_str()?.to_owned()))
+            let document = toml(&edit)?;
+            keys.iter().find_map(|key| Some(document.get(self.list())?.get(NAME)?.get(key)?.as_str()?.to_owned()))
         } else {
-            json(&edit)?.to_serde_value().and_then(|all| Some(all[self.list()][NAME]["command"].as_str()?.to_owned()))
+            let all = json(&edit)?.to_serde_value().unwrap_or_default();
+            keys.iter().find_map(|key| Some(all[self.list()][NAME][key].as_str()?.to_owned()))
         };
         Ok(command)
     }
 
-    /// An entry that works is the user's own, and stays as it is.
+    /// An entry that there is stays as it is, unless its program has gone.
     pub fn register(self, project: &Path) -> Result<Edit> {
-        let works = self.registered(project)?.is_some_and(|command| can_run(&command));
-        let (mut edit, command) = (Edit::open(&self.file(project)?)?, (!works).then(|| self.command()).transpose()?);
+        let is_wanted = self.registered(project)?.is_none_or(|command| is_stale(&command, project));
+        let (mut edit, command) = (Edit::open(&self.file(project)?)?, is_wanted.then(|| self.command()).transpose()?);
         let misshapen = || damaged(&edit, &format!("`{}` is not a table of servers", self.list()));
         let text = match self {
             Self::Codex => self.in_toml(&edit, command, project)?,
@@ -125,7 +129,7 @@ impl Host {
             Some(old) => old.set_value(value),
             None => drop(entry.append(key, value)),
         };
-        let is_new = entry.properties().is_empty();
+        let is_new = entry.get("command").or(entry.get("url")).is_none();
         if is_new && self == Self::Vscode {
             set("type", "stdio".into());
         }
@@ -136,7 +140,8 @@ impl Host {
             .unwrap_or_default();
         // Claude Desktop has one list for all projects, so its entry follows the one that was set up last.
         let mut arguments = if is_new { self.arguments(project) } else { old.clone() };
-        if self == Self::ClaudeDesktop {
+        if self == Self::ClaudeDesktop && entry.get("command").is_some() {
+            arguments.retain(|word| !word.starts_with("--project="));
             let at = arguments.iter().position(|word| word == "--project").unwrap_or(arguments.len());
             arguments.splice(at..arguments.len().min(at + 2), ["--project".into(), project.to_string_lossy().into()]);
         }
@@ -161,9 +166,12 @@ impl Host {
     }
 }
 
-/// One with a variable in it is for its host to work out.
-pub fn can_run(command: &str) -> bool {
-    command.contains("${") || which::which(command).is_ok()
+/// Whether it names this program where it is not. A wrapper, or a path with a variable, is for its host to work out.
+pub fn is_stale(command: &str, project: &Path) -> bool {
+    let is_ours = Path::new(command).file_stem().is_some_and(|stem| stem == NAME)
+        && !command.contains("${")
+        && !command.contains("://");
+    is_ours && which::which_in(command, std::env::var_os("PATH"), project).is_err()
 }
 
 fn damaged(edit: &Edit, why: &str) -> Error {

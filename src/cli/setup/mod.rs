@@ -90,11 +90,17 @@ impl Args {
 
     /// The settings to write. A guess never replaces what the user has set.
     fn values(&self, guess: Option<&Guess>, current: &Settings) -> Vec<(&'static str, String)> {
-        let launch = guess.and_then(|guess| guess.launch.clone()).filter(|_| current.launch().is_none());
+        // What started or drove the old target is of no use for one of another kind.
+        let kind = |target: &str| {
+            if target.contains("://") || target.starts_with("localhost") { "page".into() } else { target.to_owned() }
+        };
+        let is_another = guess.zip(current.target()).is_some_and(|(new, old)| kind(&new.target) != kind(&old.value));
+        let unset = is_another.then(String::new);
+        let launch = guess.and_then(|guess| guess.launch.clone()).filter(|_| is_another || current.launch().is_none());
         let values = [
             ("target", guess.map(|guess| guess.target.clone())),
-            ("launch", self.launch.clone().or(launch)),
-            ("adapter", self.adapter.clone().or(self.playwright.then(|| "chromium".into()))),
+            ("launch", self.launch.clone().or(launch).or(unset.clone())),
+            ("adapter", self.adapter.clone().or(self.playwright.then(|| "chromium".into())).or(unset)),
             ("headless", self.headless.map(|is_headless| is_headless.to_string())),
             ("viewport", self.viewport.map(|size| size.to_string())),
             ("capture-dir", self.capture_dir.clone()),
@@ -117,6 +123,7 @@ pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
             .find(|(own, _)| *own == key)
             .map(|(_, value)| value)
             .or(current.get(key).map(|setting| &setting.value))
+            .filter(|value| !value.is_empty())
             .cloned()
     };
     check(&config, value("target"), value("adapter"), value("launch"))

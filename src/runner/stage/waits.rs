@@ -42,7 +42,7 @@ impl Stage<'_> {
             }
             wait.check(self.live, || match (gesture, element) {
                 (Gesture::Navigate, _) => "The address did not change".into(),
-                (Gesture::Click, _) => "Nobody clicked".into(),
+                (Gesture::Click, _) => "Nobody else clicked (click:<element> does it itself)".into(),
                 (_, Some(element)) if known.is_empty() => format!("No field matched {}", quote(element)),
                 (Gesture::Input, _) => "Nobody typed there".into(),
             })?;

@@ -87,9 +87,16 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
             || !(name.starts_with('.') || name == "node_modules" || entry.path().join("CACHEDIR.TAG").exists())
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(path).into_iter().filter_entry(is_searched) {
-        let entry = entry
-            .map_err(|error| Error::new(format!("A folder cannot be read: {error}.")).next("Mend its permissions."))?;
+    for entry in WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(|link| !link.exists()) => {
+                continue;
+            }
+            Err(error) => {
+                return Err(Error::new(format!("A folder cannot be read: {error}.")).next("Mend its permissions."));
+            }
+        };
         files.extend(Some(entry.into_path()).filter(|path| is_test(path)));
     }
     files.sort_by_cached_key(|file| (natural_order(file), file.clone()));

@@ -44,7 +44,15 @@ pub fn read(main: &Pair) -> Read<(Kind, Option<Duration>)> {
             Kind::Deed(Deed::Tap { spot: spot(fields.need("element")?)?, count: 1, hold })
         }
         "type" => {
-            let fields = fields(&["text", "submit"], true)?;
+            // A stray key may be the rest of a password that has a comma.
+            let stray = |Mistake { line, .. }| {
+                Mistake::new(
+                    line,
+                    "`type` takes only `text`, `submit` and `timeout`.",
+                    "Put a text with a comma in quotes.",
+                )
+            };
+            let fields = fields(&["text", "submit"], true).map_err(stray)?;
             let enter = if fields.optional("submit", Pair::switch)? == Some(true) { "\n" } else { "" };
             Kind::Deed(Deed::Type(fields.need("text")?.verbatim()? + enter))
         }

@@ -19,7 +19,7 @@ pub use self::files::{Shard, load};
 use self::step::Step;
 use self::steps::Reader;
 use self::values::{Fields, Read, advice};
-use self::yaml::{Mistake, Pair, Value};
+use self::yaml::{Mistake, Node, Pair, Value};
 use crate::adapter::{BrowserKind, Options};
 use crate::model::text::{clean, shorten};
 use crate::model::{Error, Result, ms};
@@ -90,11 +90,14 @@ fn top_level(text: &str) -> Read<Fields> {
             "Write `tests:`, and below it each with `name` and `steps`.",
         ));
     };
-    // Any key may hold anchors for later use.
-    let holds_anchors = |pair: &Pair| match &pair.node.value {
-        Value::Map(inner) if inner.iter().all(|pair| pair.node.has_anchor) => true,
-        Value::List(inner) if inner.iter().all(|node| node.has_anchor) => true,
-        _ => pair.node.has_anchor || pair.key.starts_with("x-") || pair.key.starts_with(['.', '$']),
+    // Any key may hold anchors for later use. An alias has the line of its anchor, which came earlier.
+    let holds_anchors = |pair: &Pair| {
+        let is_anchor = |node: &Node| node.has_anchor && node.line >= pair.line;
+        match &pair.node.value {
+            Value::Map(inner) if inner.iter().all(|pair| is_anchor(&pair.node)) => true,
+            Value::List(inner) if inner.iter().all(|node| is_anchor(node)) => true,
+            _ => is_anchor(&pair.node) || pair.key.starts_with("x-") || pair.key.starts_with(['.', '$']),
+        }
     };
     let meant = pairs.iter().filter(|pair| TOP_KEYS.contains(&pair.key.as_str()) || !holds_anchors(pair));
     Fields::new("A test file", root.line, meant.cloned().collect(), &TOP_KEYS)

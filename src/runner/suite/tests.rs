@@ -95,7 +95,14 @@ fn a_check_that_cannot_fail_is_a_mistake() {
 
 #[test]
 fn no_mistake_repeats_what_would_be_typed() {
-    for steps in ["- type:secret", "- type secret", "- type: [secret]", "- typo: secret", "- type: {txt: secret}"] {
+    for steps in [
+        "- type:secret",
+        "- type secret",
+        "- type: [secret]",
+        "- typo: secret",
+        "- type: {text: my,secret}",
+        "- type: !secret a",
+    ] {
         assert!(parse(&with_steps(steps)).is_err_and(|mistakes| !mistakes.contains("secret")), "{steps}");
     }
 }
@@ -108,6 +115,9 @@ fn anchors_stand_for_steps_lists_and_keys() {
     let found: Vec<_> =
         tests.iter().map(|test| (&*test.name, test.steps.len(), test.timeout.as_secs(), test.tags.join("+"))).collect();
     assert_eq!(found, [("A", 4, 9, "x+y".into()), ("A (2)", 2, 1, "x+y".into())]);
+    for slip in ["teardwon: *in", "Setup: [*in]"] {
+        assert!(parse(&text.replace("---", slip)).is_err_and(|mistakes| mistakes.contains("Did you mean")), "{slip}");
+    }
 }
 
 #[test]

@@ -78,6 +78,13 @@ pub fn parse(text: &str) -> Result<Rc<Node>, Mistake> {
                 check_limits(line, weight, open.len())?;
                 continue;
             }
+            Event::Scalar { tag: Some(tag), .. } if !tag.is_yaml_core_schema() => {
+                return Err(Mistake::new(
+                    line,
+                    "YAML takes a word that begins with ! for a tag.",
+                    "Put the text in quotes.",
+                ));
+            }
             Event::Scalar { value, style, anchor_id, .. } => {
                 // The parser spells a missing value "~".
                 let text = if span.is_empty() { String::new() } else { value.into_owned() };

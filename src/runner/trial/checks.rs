@@ -66,9 +66,10 @@ impl Player<'_> {
             return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
         }
         let asked = Moment::now();
-        let ruling = self.limits.cancel.run_until_cancelled(self.trial.ask(self.place(entry), answer)).await.flatten();
+        let ruling = self.trial.cancel.run_until_cancelled(self.trial.ask(self.place(entry), answer)).await.flatten();
         self.limits.postpone(Moment::now() - asked);
-        let Some((status, evidence)) = ruling else { return self.limits.guard(std::future::pending()).await };
+        // A cancel ends the test. A teardown goes on, with this check left pending.
+        let Some((status, evidence)) = ruling else { return self.limits.guard(async { Ok(()) }).await };
         entry.take(status, &evidence);
         if entry.fate == Fate::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
     }
@@ -103,12 +104,12 @@ pub async fn wait_for(
     let deadline = Moment::now() + limit;
     if !is_wanted {
         // What has not come yet has not gone.
-        span.rest(limit.min(PATIENCE)).await?;
+        span.rest(limit).await?;
     }
     let inspect = |screen: &Screen| match is_wanted {
         true if screen.visible().is_empty() => Err(screen.missing()),
         true => Ok(()),
-        false => screen.check_gone(),
+        false => screen.check_gone().and_then(|()| screen.check_readable()),
     };
     span.poll(element, deadline, every, inspect).await
 }
@@ -116,7 +117,7 @@ pub async fn wait_for(
 /// The checks of the present screen.
 async fn inspect(span: &Span, check: &Check, limit: Duration, entry: &mut Entry) -> Result<()> {
     let deadline = Moment::now() + limit;
-    span.rest(limit.min(PATIENCE)).await?;
+    span.rest(limit).await?;
     entry.note = match check {
         Check::Element { element, enabled, selected } => {
             span.poll(element, deadline, POLL, |screen| screen.has_states(*enabled, *selected)).await?

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::Fate;
 use super::limits::{Problem, Stop};
-use super::player::Player;
+use super::player::{Player, sleep};
+use super::screen::Screen;
+use super::span::PATIENCE;
 use crate::model::Error;
 use crate::model::text::{count, quote};
-use crate::runner::suite::step::{Flow, Loop, Step};
+use crate::runner::suite::step::{Flow, Kind, Loop, Step};
 
 /// For a loop that names no limit of its own.
 const MOST_ROUNDS: u32 = 100;
@@ -55,7 +57,8 @@ impl Player<'_> {
     }
 
     async fn shows(&mut self, step: &Step, element: &str) -> Result<bool, Stop> {
-        match self.limits.guard(async { self.app.span()?.shows(element).await }).await {
+        let limit = step.timeout.filter(|_| matches!(step.kind, Kind::Flow(Flow::If { .. }))).unwrap_or(PATIENCE);
+        match self.limits.guard(async { self.app.span()?.shows(element, limit).await }).await {
             Ok(is_present) => Ok(is_present),
             Err(problem) => Err(self.fail_block(step, problem).await),
         }
@@ -63,7 +66,7 @@ impl Player<'_> {
 
     /// Also where a loop notices that its time is up.
     async fn pause(&mut self, step: &Step, length: Duration) -> Result<(), Stop> {
-        match self.limits.guard(super::player::sleep(length)).await {
+        match self.limits.guard(sleep(length)).await {
             Ok(()) => Ok(()),
             Err(problem) => Err(self.fail_block(step, problem).await),
         }
@@ -152,8 +155,7 @@ impl Player<'_> {
     }
 
     async fn give_up(&mut self, step: &Step, cause: String, element: &str) -> Stop {
-        let screen =
-            self.limits.guard(async { super::screen::Screen::read(&self.app.span()?.live, element).await }).await;
+        let screen = self.limits.guard(async { Screen::read(&self.app.span()?.live, element).await }).await;
         let instead = screen.ok().filter(|_| !element.is_empty()).map(|screen| screen.instead(&[])).unwrap_or_default();
         self.fail_block(step, Problem::from(Error::new(format!("{cause} {instead}").trim_end()))).await
     }

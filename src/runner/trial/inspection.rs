@@ -26,6 +26,11 @@ impl Screen {
         if found.is_empty() { Err(self.missing()) } else { Ok(found) }
     }
 
+    /// It only names what is meant, as the label beside a field does.
+    fn is_caption(&self, element: &Element) -> bool {
+        !element.is_field() && fold(&element.text).trim_end_matches([':', '*', ' ']) == fold(&self.wanted)
+    }
+
     fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String>) -> Result<String> {
         let several = format!("{} elements match {}, and each must pass", subjects.len(), quote(&self.wanted));
         let found = subjects.iter().map(inspect).collect::<Result<Vec<_>>>();
@@ -52,7 +57,7 @@ impl Screen {
     }
 
     pub fn has_text(&self, contains: Option<&str>, equals: Option<&str>, matches: Option<&Regex>) -> Result<String> {
-        self.each(&self.subjects(Element::is_field)?, |element| {
+        self.each(&self.subjects(|element| !self.is_caption(element))?, |element| {
             let text = clean(&content(element)?);
             let unmet = [
                 contains
@@ -78,15 +83,16 @@ impl Screen {
         match found.len() as u32 {
             0 if least > 0 => Err(self.missing()),
             number if !(least..=most).contains(&number) => Err(Error::new(format!("{seen}: {}.", texts.join(" ")))),
+            number if (number + self.covered() as u32) > most => {
+                Err(Error::new(format!("{seen}, and {} more behind something.", self.covered())))
+            }
             _ if most < u32::MAX => self.check_whole().map(|()| format!("{seen}.")),
             _ => Ok(format!("{seen}.")),
         }
     }
 
     pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String> {
-        let has_number =
-            |element: &Element| content(element).is_ok_and(|text| number_in(&text, &self.wanted).is_some());
-        self.each(&self.subjects(has_number)?, |element| {
+        self.each(&self.subjects(|element| !self.is_caption(element))?, |element| {
             let text = content(element)?;
             let value = number_in(&text, &self.wanted)
                 .ok_or_else(|| Error::new(format!("It reads {}, which has no number.", quote(&text))))?;
@@ -106,7 +112,7 @@ impl Screen {
 /// The first number after `label`, or else the last before it. Either of `.` and `,` may be its decimal sign.
 fn number_in(text: &str, label: &str) -> Option<f64> {
     static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?:\B[-−]\p{Sc}?)?(?:[0-9]{1,3}(?:[ '][0-9]{3})+\b|[0-9]+|\B\.[0-9]+)(?:[.,][0-9]+)*").ok()
+        Regex::new(r"(?:\B[-−–](?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?)?(?:[0-9]{1,3}(?:[ '][0-9]{3})+\b|[0-9]+|\B\.[0-9]+)(?:[.,][0-9]+)*").ok()
     });
     let (text, pattern) = (fold(text), NUMBER.as_ref()?);
     let (before, after) = text.split_once(&fold(label)).unwrap_or(("", &text));
@@ -120,7 +126,7 @@ fn number_in(text: &str, label: &str) -> Option<f64> {
     };
     let (whole, fraction) = groups.split_at(groups.len() - usize::from(is_decimal));
     let value: f64 = format!("0{}.{}0", whole.concat(), fraction.concat()).parse().ok()?;
-    Some(if found.starts_with(['-', '−']) { -value } else { value })
+    Some(if found.starts_with(['-', '−', '–']) { -value } else { value })
 }
 
 #[cfg(test)]
@@ -137,6 +143,9 @@ mod tests {
             ("Player 2: −0,125", "Player 2", Some(-0.125)),
             ("Page 2, 1,000 items", "items", Some(1000.0)),
             ("Order A-17", "Order", Some(17.0)),
+            ("Balance: -€ 5,00", "Balance", Some(-5.0)),
+            ("Owed: –US$9", "Owed", Some(-9.0)),
+            ("Score - 7", "Score", Some(7.0)),
             ("Ratio .5", "Ratio", Some(0.5)),
             ("3 of 10", "Page", Some(3.0)),
             ("Player 2", "Player 2", None),

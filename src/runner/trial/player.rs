@@ -12,10 +12,10 @@ use super::limits::{Limits, Problem, Stop};
 use super::run::Shared;
 use super::{Entry, Fate, Outcome, Part, Section, Standing, checks};
 use crate::evidence::{Id, Status, Stored};
-use crate::model::{Error, Moment, Result, ms};
-use crate::recorder::{Ask, Filing, Plan, compute};
+use crate::model::{Error, Event, EventKind, Moment, Result, Source, ms};
+use crate::recorder::{Ask, Filing, Live, Plan, compute};
 use crate::runner::suite::Suite;
-use crate::runner::suite::step::{Deed, Kind, Step};
+use crate::runner::suite::step::{Deed, Flow, Kind, Step};
 
 /// For the setup and the teardown, which may build an app.
 const LONG_LIMIT: Duration = ms(600_000);
@@ -121,8 +121,7 @@ impl<'a> Player<'a> {
             is_whole &= matches!(ran, Ok(Ok(())));
         }
         self.limits.leave(depth);
-        let events = self.app.span().map(|span| span.live.events_since(began)).unwrap_or_default();
-        self.section.errors = events.into_iter().filter(|event| event.kind.is_error()).take(MOST_ERRORS).collect();
+        self.section.errors = self.app.span().map(|span| errors(&span.live, began)).unwrap_or_default();
         self.section.duration = Moment::now() - began;
         self.end_section();
         is_whole
@@ -182,7 +181,10 @@ impl<'a> Player<'a> {
     async fn step(&mut self, step: &Step) -> Result<(), Stop> {
         let first = self.section.entries.len();
         // The others wait for something, and take the timeout as how long.
-        let is_limited = !matches!(step.kind, Kind::Check(_) | Kind::WaitFor { .. } | Kind::Deed(Deed::Tap { .. }));
+        let is_limited = !matches!(
+            step.kind,
+            Kind::Check(_) | Kind::WaitFor { .. } | Kind::Deed(Deed::Tap { .. }) | Kind::Flow(Flow::If { .. })
+        );
         let own = step.timeout.filter(|_| is_limited).map(|length| self.limits.enter("step", length));
         let outcome = match &step.kind {
             Kind::Flow(flow) => self.flow(step, flow).await,
@@ -195,6 +197,10 @@ impl<'a> Player<'a> {
                 let last = self.section.entries.len().saturating_sub(1).max(first);
                 if !self.section.entries[last..].iter().any(|entry| entry.is_check) {
                     self.handle(last, &[Fate::Failed]);
+                    if matches!(step.kind, Kind::Flow(_)) {
+                        let note = "A step within it failed, so the rest of it was not run.".into();
+                        self.log(Entry { note, is_doubtful: true, ..self.entry(step.line, step.label.clone()) });
+                    }
                 }
                 Ok(())
             }
@@ -320,4 +326,15 @@ impl<'a> Player<'a> {
 
 fn key(suite: &Suite, section: &Section) -> String {
     format!("{} › {}", suite.name, section.name)
+}
+
+fn errors(live: &Live, since: Moment) -> Vec<Event> {
+    let exit = match live.info().source {
+        Source::Exited(exit) if exit.code != Some(0) => Some(Event::now(EventKind::Exit, exit.to_string())),
+        _ => None,
+    };
+    exit.into_iter()
+        .chain(live.events_since(since).into_iter().filter(|event| event.kind.is_error()))
+        .take(MOST_ERRORS)
+        .collect()
 }

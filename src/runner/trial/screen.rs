@@ -8,27 +8,12 @@ use crate::runner::suite::step::{Deed, Spot};
 const MOST_QUOTED: usize = 12;
 const DIALOG_BUTTONS: [&str; 2] = ["OK", "Cancel"];
 
-/// An element as a test names it. A plain word is never a selector: "Details" and "Menu" are also HTML tags.
-pub struct Locator<'a> {
-    text: Option<&'a str>,
-    css: Option<&'a str>,
-}
-
-impl<'a> Locator<'a> {
-    pub fn new(given: &'a str) -> Self {
-        match given.strip_prefix("css=") {
-            Some(css) => Self { text: None, css: Some(css) },
-            None => Self { text: Some(given), css: Some(given).filter(|given| given.starts_with(['#', '.', '['])) },
-        }
-    }
-
-    /// As the `element` of an action.
-    pub fn argument(&self) -> String {
-        match (self.text, self.css) {
-            (Some(text), None) => format!("text=\"{text}\""),
-            (Some(either), Some(_)) => either.to_owned(),
-            (None, css) => format!("css={}", css.unwrap_or_default()),
-        }
+/// An element of a test as the `element` of an action. A plain word is no selector: "Details" and "Menu" are HTML tags.
+pub fn argument(given: &str) -> String {
+    if given.starts_with("css=") || given.starts_with(['#', '.', '[']) {
+        given.to_owned()
+    } else {
+        format!("text=\"{given}\"")
     }
 }
 
@@ -49,22 +34,33 @@ pub struct Screen {
     /// Those that have it in a text, a description or a field, in view or not.
     matches: Vec<Element>,
     pub is_terminal: bool,
+    /// It is a command that may yet print anything.
+    is_unfinished: bool,
 }
 
 fn plain(text: &str, row: usize) -> Element {
     Element::new(Handle(format!("line {row}")), "text", text, Rect::new(0, row as i32, 1, 1))
 }
 
+/// A terminal's rows that reach its edge, each joined to the next. A space at the break is not seen.
+fn wrapped(rows: &[Element], width: u32) -> impl Iterator<Item = Element> {
+    let full = rows.windows(2).filter(move |pair| pair[0].rect.x + pair[0].rect.width + 8 >= width as i32);
+    full.flat_map(|pair| {
+        ["", " "].map(|gap| Element { text: format!("{}{gap}{}", pair[0].text, pair[1].text), ..pair[0].clone() })
+    })
+}
+
 impl Screen {
     pub async fn read(live: &Live, wanted: &str) -> Result<Self> {
         let buffer = live.info();
         // A program that has crashed shows no error, and no text of any other kind.
-        if !matches!(&buffer.source, Source::Exited(exit) if buffer.adapter == "cli" || exit.code == Some(0)) {
+        let highest_sound_code = if buffer.adapter == "cli" { 125 } else { 0 };
+        if !matches!(&buffer.source, Source::Exited(exit) if exit.code.is_some_and(|code| code <= highest_sound_code)) {
             live.check_running()?;
         }
         live.catch_up().await;
-        let (locator, folded) = (Locator::new(wanted), fold(wanted));
-        let is_in = |text: &str| locator.text.is_some() && fold(text).contains(&folded);
+        let folded = fold(wanted);
+        let is_in = |text: &str| fold(text).contains(&folded);
         let is_named = |element: &Element| element.labels().any(is_in);
         let all = match &buffer.dialog {
             Some(text) => {
@@ -77,20 +73,26 @@ impl Screen {
         let mut matches = if can_search { live.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
         matches.retain(is_named);
         matches.extend(all.iter().filter(|one| !is_named(one) && one.value.as_deref().is_some_and(is_in)).cloned());
-        if let Some(css) = locator.css.filter(|_| matches.is_empty() && can_search) {
+        if let Some(css) = wanted.strip_prefix("css=").filter(|_| can_search) {
             matches = live.elements(&Search::Css(css.to_owned())).await?;
         }
         // A command's screen is all that it has printed.
-        if let Some(output) = matches.is_empty().then(|| live.output()).flatten() {
-            matches = output
-                .text
-                .lines()
-                .zip(0..)
-                .filter(|(line, _)| is_in(line))
-                .map(|(line, row)| plain(line, row))
-                .collect();
+        let output = live.output().map(|output| output.text).unwrap_or_default();
+        let printed: Vec<Element> =
+            output.lines().zip(0..).filter(|(line, _)| is_in(line)).map(|(line, row)| plain(line, row)).collect();
+        if printed.len() > matches.len() {
+            matches = printed;
         }
-        Ok(Self { wanted: wanted.to_owned(), all, matches, is_terminal: live.is_terminal() })
+        if let Some(view) = buffer.view.filter(|_| live.is_terminal() && matches.is_empty()) {
+            matches.extend(wrapped(&all, view.source.width).find(|line| is_in(&line.text)));
+        }
+        let is_unfinished = buffer.adapter == "cli" && !buffer.source.has_ended();
+        Ok(Self { wanted: wanted.to_owned(), all, matches, is_terminal: live.is_terminal(), is_unfinished })
+    }
+
+    /// How many matches are in view, but under something else.
+    pub fn covered(&self) -> usize {
+        self.matches.iter().filter(|element| element.on_screen && element.covered).count()
     }
 
     /// The matches that a person can see: the exact ones if there are any, and each once.
@@ -122,14 +124,26 @@ impl Screen {
         }
     }
 
-    /// An error if there may be text that this reading lacks.
+    /// An error if not finding it says nothing.
+    pub fn check_readable(&self) -> Result<()> {
+        let wanted = quote(&self.wanted);
+        if self.is_unfinished {
+            let advice = "Give the step a longer `timeout`, or run a program that waits for input as tui:";
+            return Err(Error::new(format!("The command has not ended, so {wanted} may yet come. {advice}.")));
+        }
+        if self.all.is_empty() && !self.is_terminal {
+            return Err(Error::new(format!("The screen has no text that can be read, so {wanted} may be there.")));
+        }
+        Ok(())
+    }
+
+    /// The same for a check, which does not take what is behind a dialog for gone.
     pub fn check_whole(&self) -> Result<()> {
-        let why = match self.all.iter().any(|element| element.role == Element::UNREADABLE) {
-            true => "A dialog or pop-up is open, and not all the text on screen can be read",
-            false if self.all.is_empty() && !self.is_terminal => "The screen has no text that can be read",
-            false => return Ok(()),
-        };
-        Err(Error::new(format!("{why}, so {} may be there.", quote(&self.wanted))))
+        if self.all.iter().any(|element| element.role == Element::UNREADABLE) {
+            let why = "A dialog or pop-up is open, and not all the text on screen can be read";
+            return Err(Error::new(format!("{why}, so {} may be there.", quote(&self.wanted))));
+        }
+        self.check_readable()
     }
 
     /// What there is instead. `passed` is text that came and went.

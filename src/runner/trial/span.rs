@@ -22,6 +22,8 @@ pub struct Span {
     recorder: Arc<Recorder>,
     pub live: Arc<Live>,
     pub mark: Mark,
+    /// The line that the deed sent off in a terminal, folded. Its echo is no result.
+    pub submitted: String,
     has_rested: AtomicBool,
 }
 
@@ -34,7 +36,7 @@ pub enum Sighting {
 
 impl Span {
     pub fn new(recorder: Arc<Recorder>, live: Arc<Live>, mark: Mark) -> Self {
-        Self { recorder, live, mark, has_rested: AtomicBool::new(false) }
+        Self { recorder, live, mark, submitted: String::new(), has_rested: AtomicBool::new(false) }
     }
 
     /// No change is due at a buffer's start.
@@ -48,7 +50,8 @@ impl Span {
 
     /// Waits for the deed's result. Without this, a check would pass on the screen from before it.
     pub async fn rest(&self, limit: Duration) -> Result<()> {
-        let (deadline, is_command) = (Moment::now() + limit, self.live.info().adapter == "cli");
+        let is_command = self.live.info().adapter == "cli";
+        let deadline = Moment::now() + if is_command { limit } else { limit.min(PATIENCE) };
         while !self.has_rested.load(Ordering::Relaxed) {
             let (left, ask) = (deadline - Moment::now(), self.ask());
             let timeout = Some(if is_command { left } else { left.min(REACTION) });
@@ -85,9 +88,13 @@ impl Span {
     }
 
     /// For a condition. A screen that cannot be read is an error, and no "no".
-    pub async fn shows(&self, element: &str) -> Result<bool> {
-        self.rest(PATIENCE).await?;
-        self.poll(element, Moment::now() + ms(1000), POLL, |screen| Ok(!screen.visible().is_empty())).await
+    pub async fn shows(&self, element: &str, limit: Duration) -> Result<bool> {
+        let deadline = Moment::now() + limit;
+        self.rest(limit).await?;
+        let inspect = |screen: &Screen| {
+            if screen.visible().is_empty() { screen.check_readable().map(|()| false) } else { Ok(true) }
+        };
+        self.poll(element, deadline, POLL, inspect).await
     }
 
     /// Whether `text` has come at any time since the deed, or is on screen now.
@@ -129,17 +136,19 @@ impl Span {
     async fn present(&self, text: &str, answer: &Verification) -> Result<Sighting> {
         let found = answer.text.as_ref().map(|(_, found)| found);
         let screen = Screen::read(&self.live, text).await;
-        let is_echo = matches!(found, Some(TextAnswer::Absent(Some(Hint::Echo(_))))) && self.mark.has_submitted(text);
+        let is_echo = self.submitted.contains(&fold(text)) && self.submitted != fold(text);
         if let Some(element) = screen.iter().filter(|_| !is_echo).flat_map(Screen::visible).next() {
             let is_doubtful = element.labels().chain(element.value.as_deref()).all(|line| !stands_alone(text, line));
             return Ok(Sighting::Seen(format!("{} is on screen: {element}.", quote(text)), is_doubtful));
         }
         let problem = match found {
             Some(TextAnswer::Unavailable(_)) if self.live.check_running().is_ok() => return Ok(Sighting::Unreadable),
+            _ if is_echo && screen.as_ref().is_ok_and(|screen| !screen.visible().is_empty()) => {
+                "stands only in the echo of what was typed"
+            }
             Some(TextAnswer::AlreadyPresent(_) | TextAnswer::Absent(Some(Hint::Earlier(..)))) => {
                 "came before the last action, and is not to be seen now"
             }
-            _ if is_echo => "stands only in the echo of what was typed",
             _ => "did not appear",
         };
         let passed: Vec<String> =

@@ -63,6 +63,10 @@ fn serve(mut stream: TcpStream, pages: &Pages) -> std::io::Result<()> {
             (200, String::new())
         }
         "broken" => (500, "no".into()),
+        "cached.js" => {
+            let head = "HTTP/1.1 200 OK\r\nCache-Control: max-age=9999\r\nConnection: close";
+            return write!(stream, "{head}\r\n\r\nsay('Version {}.')", fastrand::u32(..));
+        }
         "stream" => {
             stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")?;
             for _ in 0..600 {
