@@ -30,8 +30,7 @@ pub use async_trait::async_trait;
 #[doc(hidden)]
 pub use cli::Cli;
 pub use model::{
-    Action, Button, Chord, DeviceButton, Drawing, Element, Error, Event, EventKind, Exit, Handle, Key, Modifiers,
-    Moment, Orientation, Output, Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source,
-    Target, TextLine,
+    Action, Button, Chord, DeviceButton, Element, Error, Event, EventKind, Handle, Key, Modifiers, Moment, Orientation,
+    Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TextLine,
 };
 pub use server::Server;

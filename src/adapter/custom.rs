@@ -131,7 +131,7 @@ impl Script {
     }
 
     fn spawn(&self) -> io::Result<(Process, Results)> {
-        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+        let scratch = crate::process::scratch()?;
         // Tools choose the format by the name.
         let results = Results { image: scratch.path().join("frame.png"), errors: scratch.path().join("stderr") };
         let mut command = process::shell(&self.command.replace("{out}", &process::shell_word(&results.image)));
@@ -167,13 +167,12 @@ fn tail_of(path: &Path) -> io::Result<String> {
 async fn await_exit(process: &mut Process, results: &Results) -> io::Result<ExitStatus> {
     let is_huge = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > MOST_IMAGE_BYTES as u64);
     loop {
-        let status = process.try_wait()?;
+        let status = tokio::time::timeout(ms(4), process.exit()).await;
         if is_huge(&results.image) || is_huge(&results.errors) {
             return Err(io::Error::other("gave more than 64 MiB"));
         }
-        match status {
-            Some(status) => return Ok(status),
-            None => tokio::time::sleep(ms(4)).await,
+        if let Ok(status) = status {
+            return Ok(status);
         }
     }
 }

@@ -53,7 +53,8 @@ pub trait Adapter: Send + Sync {
         &[Ability::SeeingOthers, Ability::Scripts]
     }
 
-    /// Whether it runs [`Options::launch`] and takes [`Options::window`]. If not, a call that gives them is refused.
+    /// Whether it runs `launch` and takes `window`. If not, a call that gives them is refused.
+    #[doc(hidden)]
     fn launches(&self) -> bool {
         false
     }
@@ -69,7 +70,7 @@ pub trait Adapter: Send + Sync {
         if self.launches() { &[Extra::Launch, Extra::Window] } else { &[] }
     }
 
-    /// Whether there is no need to run [`Options::launch`], or to wait for it any longer. It is asked of an adapter that
+    /// Whether there is no need to run `launch`, or to wait for it any longer. It is asked of an adapter that
     /// takes that and does not run it itself.
     #[doc(hidden)]
     async fn is_up(&self, _target: &Target, _options: &Options) -> bool {
@@ -148,6 +149,7 @@ pub trait Session: Send + Sync {
     }
 
     /// All that the target has printed, if it is a command that prints and ends.
+    #[doc(hidden)]
     fn output(&self) -> Option<Output> {
         None
     }
@@ -178,15 +180,15 @@ pub struct Options {
     /// The size asked for.
     pub viewport: Option<Size>,
     /// Whether a browser runs without a window.
-    pub headless: bool,
+    pub(crate) headless: bool,
     /// How often to look at a source that can only be polled.
     pub interval: Duration,
     /// Whether to keep a history of text. `None` leaves it to the adapter.
     pub text_history: Option<bool>,
     /// The command that starts the target, unless that is up already.
-    pub launch: Option<String>,
+    pub(crate) launch: Option<String>,
     /// Which of the target's windows to record.
-    pub window: Option<String>,
+    pub(crate) window: Option<String>,
     /// The folder that commands run in.
     pub cwd: PathBuf,
     /// Variables that commands get beside the server's own.

@@ -73,6 +73,13 @@ impl Sink {
         (self.0)(signal);
     }
 
+    /// A tab or a line break can move the focus, from a name to its password. This is for a target that has such a field,
+    /// and cannot be asked between two keys where the focus is.
+    pub(crate) fn conceal_later_fields(&self, text: &str) {
+        let later = text.split(['\t', '\n', '\r']).skip(1).filter(|part| !part.is_empty());
+        later.for_each(|part| self.send(Signal::Secret(part.to_owned())));
+    }
+
     /// `at` is the time of capture, so that a late frame cannot pass for the result of a newer action.
     pub fn frame(&self, at: Moment, picture: Picture) {
         self.send(Signal::Frame(at, picture));

@@ -10,3 +10,13 @@ pub fn tune() {
         unsafe { libc::mallopt(name, value) };
     }
 }
+
+/// The room of the frames that a verify decoded is otherwise kept for the next one, which may be minutes away.
+#[expect(unsafe_code, reason = "the C library has no other way to be told")]
+pub async fn keep_trimming() {
+    loop {
+        tokio::time::sleep(std::time::Duration::from_secs(5)).await;
+        // SAFETY: it takes an integer, and may be called from any thread.
+        unsafe { libc::malloc_trim(0) };
+    }
+}

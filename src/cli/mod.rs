@@ -97,6 +97,8 @@ impl Cli {
                 return ExitCode::FAILURE;
             }
         };
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        runtime.spawn(allocator::keep_trimming());
         let command = self.command.unwrap_or(Command::Serve);
         let output = command.output();
         let outcome = runtime.block_on(command.run(self.project));

@@ -46,6 +46,12 @@ pub(crate) fn check_length(bytes: u64) -> Result<()> {
     }
 }
 
+/// As its header says.
+pub(crate) fn size_in(bytes: &[u8]) -> Option<Size> {
+    let (width, height) = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_dimensions().ok()?;
+    Some(Size::new(width, height))
+}
+
 /// Whether a viewer that ignores EXIF data shows the file the right way up.
 pub(crate) fn is_upright(bytes: &[u8]) -> bool {
     let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok().map(ImageReader::into_decoder);

@@ -69,6 +69,7 @@ pub enum Source {
     /// The stream is broken for the reason given, and screenshots stand in for it.
     Fallback(String),
     /// The program in a terminal has ended.
+    #[doc(hidden)]
     Exited(Exit),
     /// The source is gone, for the reason given.
     Lost(String),
@@ -142,9 +143,9 @@ pub struct TextLine {
     /// Where it is, in the source's pixels.
     pub rect: Option<Rect>,
     /// The box that it is drawn on, such as a toast's, measured from the top left of `rect`.
-    pub backing: Option<Rect>,
+    pub(crate) backing: Option<Rect>,
     /// It came into view by scrolling, so it is movement and not a state.
-    pub scrolled_in: bool,
+    pub(crate) scrolled_in: bool,
 }
 
 impl TextLine {

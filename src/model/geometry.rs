@@ -168,3 +168,12 @@ impl FromStr for Size {
             })
     }
 }
+
+impl Point {
+    /// The points after this one on a pointer's way. Toolkits ignore a drag that arrives in one jump.
+    pub(crate) fn way_to(self, to: Self) -> impl Iterator<Item = Self> {
+        const STEPS: i32 = 12;
+        let between = |from: i32, to: i32, step: i32| from + (to - from) * step / STEPS;
+        (1..=STEPS).map(move |step| Self { x: between(self.x, to.x, step), y: between(self.y, to.y, step) })
+    }
+}

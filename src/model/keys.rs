@@ -150,6 +150,13 @@ impl Chord {
         Self { modifiers: Modifiers::default(), key }
     }
 
+    /// The characters that they write.
+    pub(crate) fn typed(chords: &[Self]) -> String {
+        let plain =
+            chords.iter().filter(|chord| !(chord.modifiers.ctrl || chord.modifiers.alt || chord.modifiers.meta));
+        plain.filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect()
+    }
+
     /// The chord that types `c`.
     pub(crate) fn typing(c: char) -> Self {
         Self::plain(match c {

@@ -41,7 +41,7 @@ impl Pixels {
 }
 
 /// A screen that is cheaper to keep as a description, such as a terminal's grid, than as pixels.
-pub trait Drawing: Send + Sync {
+pub(crate) trait Drawing: Send + Sync {
     /// The size of what `draw` returns.
     fn size(&self) -> Size;
 
@@ -86,7 +86,7 @@ impl Picture {
     }
 
     /// A description that is drawn when an image is wanted.
-    pub fn drawn(drawing: Arc<dyn Drawing>) -> Self {
+    pub(crate) fn drawn(drawing: Arc<dyn Drawing>) -> Self {
         Self(Content::Drawn(drawing))
     }
 

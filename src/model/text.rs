@@ -66,6 +66,23 @@ pub fn nearest<'a>(wanted: &str, options: impl IntoIterator<Item = &'a str>) -> 
     scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, option)| option)
 }
 
+/// The option that is named `wanted`, or else the only one with that in its name.
+pub fn pick<'a, T>(options: &'a [T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<&'a T> {
+    let wanted = fold(wanted);
+    let partly: Vec<&T> = options.iter().filter(|option| fold(name(option)).contains(&wanted)).collect();
+    partly.iter().copied().find(|option| partly.len() == 1 || fold(name(option)) == wanted)
+}
+
+/// Its last `most` bytes, or a few less.
+pub fn tail(text: &str, most: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
+}
+
+/// One word of a POSIX shell's command, whatever it holds.
+pub fn sh_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// "1 state", "2 states".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

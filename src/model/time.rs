@@ -39,7 +39,7 @@ impl Moment {
     }
 
     /// Maps a recent reading of this machine's wall clock. The result is never in the future.
-    pub fn from_wall(time: SystemTime) -> Self {
+    pub(crate) fn from_wall(time: SystemTime) -> Self {
         Self::now() - time.elapsed().unwrap_or_default()
     }
 

@@ -1,6 +1,7 @@
 //! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
 
 mod errand;
+mod last_words;
 mod launched;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -9,16 +10,14 @@ mod tree;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod xvfb;
 
-use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use errand::errand;
+pub use last_words::LastWords;
 pub use launched::Launched;
-use parking_lot::Mutex;
 pub use platform::{SHELL, shell};
 use tempfile::TempDir;
 pub use tree::Tree;
@@ -51,6 +50,14 @@ pub fn shell_word(path: &Path) -> String {
     if word.chars().all(is_plain) { word.into() } else { platform::quoted(&word) }
 }
 
+/// A temporary folder that no other user can read: it may hold a browser's logins, a typed password or a frame.
+pub fn scratch() -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("afterimage-").tempdir()
+}
+
 /// A running program. Dropping it ends the program's whole tree and removes its scratch folder.
 pub struct Process {
     child: Child,
@@ -72,8 +79,13 @@ impl Process {
         Ok(process)
     }
 
-    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.child.try_wait()
+    pub async fn exit(&mut self) -> ExitStatus {
+        loop {
+            match platform::status(&mut self.child) {
+                Some(status) => return status,
+                None => tokio::time::sleep(ms(4)).await,
+            }
+        }
     }
 
     /// Ends it without holding up the runtime.
@@ -116,67 +128,17 @@ impl Family {
     }
 }
 
-/// The end of what a program wrote, for the error message if it dies.
-#[derive(Clone, Default)]
-pub struct LastWords(Arc<Mutex<VecDeque<u8>>>);
-
-impl LastWords {
-    const BYTES: usize = 4096;
-
-    /// Reads `output` to its end on a thread of its own.
-    pub fn of(output: impl Read + Send + 'static) -> Self {
-        Self::tapped(output, |_| {})
-    }
-
-    /// The same, and `on_line` gets each line, without its colours.
-    fn tapped(mut output: impl Read + Send + 'static, mut on_line: impl FnMut(&str) + Send + 'static) -> Self {
-        let words = Self::default();
-        let tail = words.0.clone();
-        std::thread::spawn(move || {
-            let (mut chunk, mut line) = ([0; Self::BYTES], Vec::new());
-            while let Ok(length @ 1..) = output.read(&mut chunk) {
-                for part in chunk[..length].split_inclusive(|&byte| matches!(byte, b'\n' | b'\r')) {
-                    line.extend(&part[..part.len().min(Self::BYTES.saturating_sub(line.len()))]);
-                    if matches!(part.last(), Some(b'\n' | b'\r')) {
-                        on_line(&plain(&std::mem::take(&mut line)));
-                    }
-                }
-                let mut tail = tail.lock();
-                tail.extend(&chunk[..length]);
-                let excess = tail.len().saturating_sub(Self::BYTES);
-                tail.drain(..excess);
-            }
-        });
-        words
-    }
-
-    /// Waits a little for the last of it, since a child of the program may keep the pipe open.
-    pub async fn complete(&self) -> String {
-        for _ in 0..50 {
-            if self.has_ended() {
-                break;
-            }
-            tokio::time::sleep(ms(10)).await;
-        }
-        self.so_far()
-    }
-
-    /// All that had the output open have closed it.
-    fn has_ended(&self) -> bool {
-        Arc::strong_count(&self.0) == 1
-    }
-
-    fn so_far(&self) -> String {
-        plain(self.0.lock().make_contiguous())
-    }
-}
-
-fn plain(output: &[u8]) -> String {
-    String::from_utf8_lossy(&strip_ansi_escapes::strip(output)).trim().to_owned()
-}
-
 /// A line on our own stderr. `eprintln` would panic where that is a file on a full disk, or a closed pipe.
 pub fn log(text: &str) {
-    use std::io::Write;
     let _ = writeln!(std::io::stderr(), "afterimage: {text}");
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    #[test]
+    fn a_scratch_folder_is_private() {
+        assert_eq!(super::scratch().unwrap().path().metadata().unwrap().permissions().mode() & 0o77, 0);
+    }
 }

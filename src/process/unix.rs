@@ -24,14 +24,12 @@ pub fn isolate(command: &mut Command) {
     command.process_group(0);
 }
 
+pub use crate::model::text::sh_word as quoted;
+
 pub fn shell(command: &str) -> Command {
     let mut shell = Command::new(SHELL.0);
     shell.args([SHELL.1, command]);
     shell
-}
-
-pub fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// Returns whether there is a point in waiting for the group to end by itself.

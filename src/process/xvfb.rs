@@ -18,7 +18,7 @@ pub struct Xvfb {
 
 impl Xvfb {
     pub fn start() -> std::io::Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+        let scratch = super::scratch()?;
         let (authority, mut cookie) = (scratch.path().join("authority"), [0; 16]);
         std::fs::File::open("/dev/urandom")?.read_exact(&mut cookie)?;
         // Only those who can read this file may connect. Its entry is for any host and any display.

@@ -53,8 +53,11 @@ impl Recording {
         let shared = Arc::new(Shared { tape, queue: Mutex::default(), arrivals: Condvar::new(), changes });
         let own = shared.clone();
         std::thread::spawn(move || {
+            // Not the tape's, which moves frames of the same time apart.
+            let mut newest = None;
             while let Some(waiting) = own.next() {
-                own.store(waiting);
+                newest = newest.max(Some(waiting.at));
+                own.store(newest > Some(waiting.at), waiting);
                 own.queue.lock().in_hand = None;
                 own.changes.send_replace(());
             }
@@ -178,14 +181,11 @@ impl Shared {
         None
     }
 
-    fn store(&self, Waiting { at, picture, .. }: Waiting) {
-        let (newest, current) = {
-            let tape = self.tape.lock();
-            (tape.sampled_at, tape.frames.current())
-        };
+    fn store(&self, is_straggler: bool, Waiting { at, picture, .. }: Waiting) {
+        let current = self.tape.lock().frames.current();
         self.add(at, picture);
         // A straggler may be the only frame of a flash, so it is kept, but it must not stay as the current screen.
-        if let Some(current) = current.filter(|_| newest > Some(at)) {
+        if let Some(current) = current.filter(|_| is_straggler) {
             self.add(at, current.picture);
         }
     }

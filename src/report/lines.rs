@@ -163,7 +163,7 @@ pub fn picture(picture: &Picture) -> String {
 pub fn terminal(printed: Option<&Printed>, screen: Option<&String>) -> Option<String> {
     let Some(Printed { head, omission }) = printed else {
         return screen.map(|text| {
-            if text.is_empty() { "The screen has no text.".into() } else { format!("Screen:\n{}", quote_block(text)) }
+            if text.is_empty() { "The screen has no text.".into() } else { format!("Screen:\n{}", rows(text)) }
         });
     };
     let rest = omission.as_ref().map(|omission| {
@@ -181,4 +181,14 @@ pub fn terminal(printed: Option<&Printed>, screen: Option<&String>) -> Option<St
     } else {
         format!("Output:\n{}{}", quote_block(head), rest.unwrap_or_default())
     })
+}
+
+/// An editor's screen is mostly empty rows.
+fn rows(screen: &str) -> String {
+    let all: Vec<&str> = screen.lines().collect();
+    let run = |rows: &[&str]| match rows.len() {
+        4.. => format!("({} empty rows)", rows.len()),
+        _ => quote_block(&(rows.join("\n") + "\n")),
+    };
+    all.chunk_by(|a, b| a.is_empty() && b.is_empty()).map(run).collect::<Vec<_>>().join("\n")
 }

@@ -21,7 +21,13 @@ pub fn timeline(answer: &Verification) -> String {
     lines.push(summary(answer));
     lines.extend(answer.text.iter().map(|(wanted, found)| text(answer, wanted, found)));
     lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(wanted, found, mark)));
-    lines.extend(answer.entries.iter().map(|entry| lines::entry(entry, mark, answer.screen.is_none())));
+    let last = if matches!(answer.buffer.source, Source::Lost(_)) {
+        "until lost  last frame"
+    } else {
+        "until now  current screen"
+    };
+    let entries = answer.entries.iter().map(|entry| lines::entry(entry, mark, answer.screen.is_none()));
+    lines.extend(entries.map(|line| line.replacen("until now  current screen", last, 1)));
     if answer.entries_left_out > 0 {
         lines.push(format!(
             "{} left out; narrow the span with `since` or `region`.",

@@ -129,6 +129,7 @@ fn text_arrives_as_typed_or_not_at_all() {
     act(&mut client, "type", "more-secret").says("a password").omits("more-secret");
     assert_eq!(phone.get("password"), "hunter2more-secret");
     assert!(phone.log(&["key"]).contains(&"key enter".into()));
+    client.call("act", json!({ "action": "type", "element": "Name", "text": "me\tsesame" })).omits("sesame");
     assert_eq!(std::fs::read_dir(phone.folder.path().join("files")).unwrap().count(), 0, "a file was left");
 }
 

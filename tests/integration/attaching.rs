@@ -85,6 +85,28 @@ fn a_tab_is_chosen_and_left_as_it_was_on_a_dense_screen() {
 }
 
 #[test]
+fn a_frozen_tab_stalls_no_other_and_a_hidden_one_is_not_called_still() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let browser = Listener::chrome(&site.page(PAGE), &[]);
+    let frozen =
+        site.page("<title>Frozen</title><script>setTimeout(() => { for (;;) Atomics.pause?.() }, 300)</script>");
+    browser.ask(&format!("PUT /json/new?{}", Site::elsewhere(&frozen)));
+    wait_until("both tabs have loaded", || {
+        ["Frozen", "Orders"].iter().all(|title| browser.ask("GET /json").contains(title))
+    });
+    client.call("start_buffer", json!({ "target": format!("cdp:{}", browser.port), "window": "Orders" }));
+    client.call("act", json!({ "action": "focus", "text": "Orders" }));
+    client.call("native_click", json!({ "element": "Save", "wait_text": "Saved" })).has("text_status", "appeared");
+    let tabs: Value = serde_json::from_str(&browser.ask("GET /json")).unwrap();
+    let other = tabs.as_array().unwrap().iter().find(|tab| tab["title"] == "Frozen").unwrap();
+    browser.ask(&format!("GET /json/activate/{}", other["id"].as_str().unwrap()));
+    wait_until("the tab is said to be hidden", || {
+        client.verify(json!({ "timeout_ms": 0 })).text.contains("The tab is hidden")
+    });
+    client.refused("act", json!({ "action": "focus", "text": "Frozen" })).says("does not answer");
+}
+
+#[test]
 fn a_cloud_browsers_key_works_and_is_in_no_reply_and_no_file() {
     let (mut client, site) = (Client::start(), Site::start());
     let browser = Listener::chrome(&site.page(PAGE), &[]);

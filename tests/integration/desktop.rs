@@ -202,6 +202,19 @@ fn dialogs_are_in_the_picture_and_other_windows_are_events() {
 }
 
 #[test]
+fn a_dialogs_field_is_filled_a_new_title_is_a_change_and_its_owner_is_returned_to() {
+    let (mut client, _display) = gtk(false);
+    client.call("native_click", json!({ "element": "Find", "wait_text": "Done" }));
+    act(&mut client, "fill", json!({ "element": "Search for", "text": "milk" }));
+    act(&mut client, "press", json!({ "text": "Enter", "max_images": 0 })).says("Found milk").has("changed", true);
+    act(&mut client, "focus", json!({ "text": "Find" }));
+    client
+        .call("native_click", json!({ "element": "Done", "max_images": 1 }))
+        .has("source", "live")
+        .has("size", json!([640, 400]));
+}
+
+#[test]
 fn a_minimised_window_is_said_and_can_be_restored() {
     let (mut client, _display) = gtk(true);
     client.click("Minimise");
@@ -223,6 +236,7 @@ fn old_text_does_not_pass_a_password_is_not_echoed_and_a_hang_is_said() {
     client.refused("native_click", json!({ "element": "Locked", "timeout_ms": 100 })).says("disabled");
     act(&mut client, "type", json!({ "element": "Password", "text": "hunter2\n", "expected": "a" })).omits("hunter2");
     display.await_log("entered hunter2");
+    act(&mut client, "type", json!({ "element": "Name", "text": "me\tsesame" })).omits("sesame");
     let pid = descendants(client.pid()).iter().rfind(|process| process.command.contains("gtk_app.py")).unwrap().pid;
     signal(pid, "STOP");
     client.verify(json!({ "timeout_ms": 0 })).says("does not answer").has("settled", false);

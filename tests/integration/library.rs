@@ -142,6 +142,17 @@ fn frames_count_by_their_time_of_capture_not_of_arrival() {
 }
 
 #[test]
+fn a_flood_of_frames_is_thinned_said_and_ends_on_its_last() {
+    let (mut client, sink) = start(json!({}));
+    // A coarse clock gives them all one time.
+    let (frames, at) = ([screen(None), screen(Some(RED))], Moment::now());
+    (0..2000).for_each(|index| sink.frame(at, frames[index % 2].clone()));
+    sink.frame(at, screen(Some(GREEN)));
+    let reply = client.verify(json!({}));
+    assert_eq!(reply.says("faster than they could be decoded").messages().last(), Some(&Some(GREEN)));
+}
+
+#[test]
 fn a_broken_image_is_never_sent() {
     let (mut client, sink) = start(json!({}));
     for bytes in [&b""[..], b"<svg/>", b"\xff\xd8\xff\xe0 cut off"] {

@@ -10,7 +10,8 @@ fn imports_point_one_way_and_only_the_server_knows_mcp() {
     let page = std::fs::read_to_string(root.join("docs/architecture.md")).unwrap();
     let rule = page.lines().find(|line| line.starts_with("cli -> ")).unwrap();
     let layer = |module: &str| rule.split(" -> ").position(|layer| layer.split(", ").any(|own| own == module));
-    let (import, clock) = (Regex::new(r"\bcrate::(\w+|\{[^;]*)").unwrap(), Regex::new(r"::now\(|std::fs|tokio::").unwrap());
+    let (import, clock) =
+        (Regex::new(r"\bcrate::(\w+|\{[^;]*)").unwrap(), Regex::new(r"::now\(|std::fs|tokio::").unwrap());
     let mut imports = 0;
     for file in walkdir::WalkDir::new(root.join("src")).min_depth(2).into_iter().map(|entry| entry.unwrap().into_path())
     {

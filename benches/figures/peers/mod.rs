@@ -122,8 +122,11 @@ pub fn catch() {
 }
 
 pub fn cost() {
-    let resident = |one: &Contender| one.processes().into_iter().filter_map(|pid| memory(pid, "VmRSS")).sum::<f64>();
-    let mut starts: [Vec<[f64; 3]>; 4] = Default::default();
+    // All that is resident, and the part that is no page of a program's file, which all its copies share.
+    let resident = |one: &Contender| {
+        ["VmRSS", "RssAnon"].map(|field| one.processes().into_iter().filter_map(|pid| memory(pid, field)).sum::<f64>())
+    };
+    let mut starts: [Vec<[f64; 4]>; 4] = Default::default();
     for (name, home) in (0..11).flat_map(|_| ALL).map(|name| (name, home())) {
         let (mut one, mut bytes) = (None, 0);
         let took = time(|| {
@@ -135,7 +138,8 @@ pub fn cost() {
                 .len()
         });
         sleep(Duration::from_millis(300));
-        starts[name as usize].push([took, bytes as f64, resident(&one.unwrap())]);
+        let [all, own] = resident(&one.unwrap());
+        starts[name as usize].push([took, bytes as f64, all, own]);
     }
     let site = Site::start();
     // agent-browser has no tool for the viewport in its short list.
@@ -160,13 +164,11 @@ pub fn cost() {
         "\n| | start to tools/list | tool list | memory, idle | memory, on a still page | a look | its tokens |\n|---|---|---|---|---|---|---|"
     );
     for one in &all {
-        let [start, bytes, idle] =
-            [0, 1, 2].map(|part| median(starts[one.name as usize].iter().map(|sample| sample[part])));
+        let [start, bytes, idle, idle_own] =
+            [0, 1, 2, 3].map(|part| median(starts[one.name as usize].iter().map(|sample| sample[part])));
         let [look, tokens] = [0, 1].map(|part| median(looks[one.name as usize].iter().map(|sample| sample[part])));
-        println!(
-            "| {} | {start:.1} ms | {bytes} bytes | {idle:.1} MiB | {:.1} MiB | {look:.1} ms | {tokens:.0} |",
-            one.name.title(),
-            resident(one)
-        );
+        let [still, still_own] = resident(one);
+        let memory = format!("{idle:.1} ({idle_own:.1}) MiB | {still:.1} ({still_own:.1}) MiB");
+        println!("| {} | {start:.1} ms | {bytes} bytes | {memory} | {look:.1} ms | {tokens:.0} |", one.name.title());
     }
 }

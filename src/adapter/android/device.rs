@@ -11,11 +11,12 @@ use super::automation::Automation;
 use super::display::Display;
 use super::rotation::Rotation;
 use super::screen::{Feed, Screen};
-use super::shell::{QUICK, Shell, refusal, word};
+use super::shell::{QUICK, Shell, refusal};
 use super::{crashes, input, recording};
 use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
 use crate::adapter::{Options, Signal, Sink};
 use crate::model::text::quote;
+use crate::model::text::sh_word;
 use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Result, Size, ms};
 
 /// Input waits for the app to take it, and the longest press is 10 s.
@@ -76,7 +77,7 @@ impl Device {
 
     /// `am force-stop` says nothing of an app that does not exist.
     async fn installed(&self, app: &str) -> Result<String> {
-        let package = word(mobile::app_id(app)?.split('/').next().unwrap_or_default());
+        let package = sh_word(mobile::app_id(app)?.split('/').next().unwrap_or_default());
         match self.screen.shell.text(&format!("pm path {package}"), INPUT_LIMIT).await?.contains("package:") {
             true => Ok(package),
             false => Err(Error::new(format!("The app {} is not installed. Nothing was done.", quote(app)))
@@ -89,7 +90,7 @@ impl Device {
         const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
         let package = self.installed(app).await?;
         if app.contains('/') {
-            return self.start_activity(&format!("-n {}", word(app))).await;
+            return self.start_activity(&format!("-n {}", sh_word(app))).await;
         }
         let found = self
             .screen
@@ -101,7 +102,7 @@ impl Device {
                 Error::new(format!("The app {} has no one screen to start with.", quote(app)))
                     .next("Name the activity, as in com.example.app/.MainActivity.")
             })?;
-        self.start_activity(&format!("{LAUNCHER} -n {}", word(activity))).await
+        self.start_activity(&format!("{LAUNCHER} -n {}", sh_word(activity))).await
     }
 }
 
@@ -154,7 +155,7 @@ impl Phone for Device {
         let key = match action {
             Action::Open(address) => {
                 return self
-                    .start_activity(&format!("-a android.intent.action.VIEW -d {}", word(mobile::address(address)?)))
+                    .start_activity(&format!("-a android.intent.action.VIEW -d {}", sh_word(mobile::address(address)?)))
                     .await;
             }
             Action::LaunchApp(app) => return self.launch(app).await,

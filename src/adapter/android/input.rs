@@ -1,7 +1,7 @@
 //! Touches, text and keys as commands for `input`.
 
-use super::shell::word;
 use crate::adapter::mobile::Touch;
+use crate::model::text::sh_word;
 use crate::model::{Chord, Error, Key, Modifiers, Point, Result};
 
 /// Older devices take no command of over 4096 bytes.
@@ -25,7 +25,7 @@ pub fn touch(touch: Touch) -> String {
 pub fn text(text: &str) -> Vec<String> {
     let characters: Vec<char> = text.chars().collect();
     let parts = characters.chunk_by(|&a, &b| (a, b) != ('%', 's')).flat_map(|part| part.chunks(CHARACTERS_A_COMMAND));
-    parts.map(|part| format!("input text {}", word(&String::from_iter(part).replace(' ', "%s")))).collect()
+    parts.map(|part| format!("input text {}", sh_word(&String::from_iter(part).replace(' ', "%s")))).collect()
 }
 
 pub fn keys(chords: &[Chord]) -> Result<Vec<String>> {

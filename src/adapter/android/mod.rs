@@ -24,7 +24,7 @@ use self::device::Device;
 use self::server::{Listed, Server};
 use self::shell::Shell;
 use super::mobile::Mobile;
-use super::{Ability, Adapter, Extra, Options, Session, Sink};
+use super::{Adapter, Extra, Options, Session, Sink};
 use crate::model::text::count;
 use crate::model::{Moment, Result, Target, ms};
 
@@ -52,10 +52,6 @@ impl Adapter for Android {
 
     fn accepts(&self, target: &Target) -> bool {
         target.after(self.name()).is_some()
-    }
-
-    fn lacks(&self) -> &'static [Ability] {
-        &[Ability::SeeingOthers, Ability::Scripts]
     }
 
     fn takes(&self) -> &'static [Extra] {

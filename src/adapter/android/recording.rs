@@ -136,7 +136,7 @@ impl Recorder<'_> {
             _ => Moment::now(),
         };
         loop {
-            screen.sink.source(Source::Lost(error.to_string().replace("\nNext: ", " ").trim_end_matches('.').into()));
+            screen.sink.source(Source::Lost(error.in_a_line().trim_end_matches('.').into()));
             screen.feed.send_replace(Feed::Lost(since, error));
             sleep(ms(400)).await;
             match screen.check_display().await {

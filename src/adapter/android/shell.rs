@@ -29,11 +29,6 @@ pub struct Job {
     _line: mpsc::Sender<()>,
 }
 
-/// One word of a command, whatever it holds.
-pub fn word(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 pub fn silence() -> Error {
     Error::new("The device does not answer.").next("Check its cable or its network, or run `adb reconnect`.")
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::attach::silent_tab;
 use super::browser::Browser;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::page::{self, Host};
@@ -81,15 +82,13 @@ impl Browser {
             self.tabs.borrow().find(name).map(|tab| (tab.target.clone(), tab.session.clone(), tab.is_attached()))?;
         self.connection.call(ROOT, "Target.activateTarget", json!({ "targetId": target })).await?;
         let change = async {
-            match is_attached {
-                true => self.switch_to(&session),
-                false => drop(tokio::time::timeout(ms(5000), self.attach_to(&target)).await),
+            if is_attached {
+                self.switch_to(&session);
+                return Ok(());
             }
+            tokio::time::timeout(ms(5000), self.attach_to(&target)).await.unwrap_or_else(|_| Err(silent_tab()))
         };
-        if session != self.recorded() {
-            self.and_await_a_frame(change).await;
-        }
-        Ok(())
+        if session == self.recorded() { Ok(()) } else { self.and_await_a_frame(change).await }
     }
 
     async fn open(&self, address: &str) -> Result<()> {
@@ -134,16 +133,18 @@ impl Browser {
                 for session in &sessions {
                     self.fit(session).await;
                 }
+                Ok(())
             };
-            self.and_await_a_frame(fit_all).await;
+            self.and_await_a_frame(fit_all).await?;
         }
         Ok(())
     }
 
     /// After a change of geometry, nothing may be measured against the old frame.
-    async fn and_await_a_frame(&self, change: impl Future<Output = ()>) {
+    async fn and_await_a_frame(&self, change: impl Future<Output = Result<()>>) -> Result<()> {
         let mut frames = self.last_frame.subscribe();
-        change.await;
+        change.await?;
         let _ = tokio::time::timeout(ms(3000), frames.changed()).await;
+        Ok(())
     }
 }

@@ -61,6 +61,11 @@ fn choose<'a>(tabs: &'a Tabs, window: Option<&str>) -> Result<Option<&'a Tab>> {
     }
 }
 
+pub fn silent_tab() -> Error {
+    Error::new("The tab does not answer: it shows a dialog, or is frozen.")
+        .next("Bring it to the front, and try again.")
+}
+
 impl Browser {
     /// Waits for the tab, since a script may be about to open it.
     pub async fn join(&self, window: Option<&str>, limit: Duration) -> Result<()> {
@@ -74,8 +79,7 @@ impl Browser {
         tokio::time::timeout(limit, find).await.unwrap_or_else(|_| {
             let tabs = self.tabs.borrow();
             Err(match (tabs.current(), window) {
-                (Some(_), _) => Error::new("The tab does not answer: it shows a dialog, or is frozen.")
-                    .next("Bring it to the front, and try again."),
+                (Some(_), _) => silent_tab(),
                 (None, Some(window)) if !tabs.list.is_empty() => {
                     Error::new(format!("No tab matches {}. Open: {}.", quote(window), tabs.describe()))
                         .next("Pass one of them as `window`.")

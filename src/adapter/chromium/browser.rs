@@ -82,7 +82,7 @@ impl Browser {
                 json!({ "behavior": "deny", "eventsEnabled": true }),
             );
 
-            self.connection.call(ROOT, "Target.setAutoAttach", events::auto_attach(self)).await?;
+            self.connection.call(ROOT, "Target.setAutoAttach", super::targets::auto_attach(self)).await?;
             self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
             // Recording the empty tab first means that nothing of the page's load is missed.
             let _ = timeout(ms(1500), self.last_frame.subscribe().wait_for(Option::is_some)).await;

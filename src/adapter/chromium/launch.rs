@@ -124,7 +124,7 @@ pub fn own_flags(options: &Options) -> Vec<String> {
 }
 
 fn spawn(program: &Path, options: &Options, viewport: Size) -> io::Result<Launched> {
-    let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+    let scratch = crate::process::scratch()?;
     let mut command = Command::new(program);
     let mut profile = std::ffi::OsString::from("--user-data-dir=");
     profile.push(options.web.profile.clone().unwrap_or_else(|| scratch.path().join("profile")));

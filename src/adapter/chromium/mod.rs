@@ -12,8 +12,10 @@ mod manner;
 mod network;
 mod pointer;
 mod reports;
+mod runtime;
 mod screencast;
 mod tabs;
+mod targets;
 
 use std::sync::Arc;
 

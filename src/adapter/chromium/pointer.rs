@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::browser::Browser;
-use crate::adapter::page::path;
 use crate::model::{Button, Point, Result, ms};
 
 const MOUSE: &str = "Input.dispatchMouseEvent";
@@ -99,7 +98,8 @@ impl Browser {
     pub async fn swipe(&self, from: Point, to: Point) -> Result<()> {
         let session = self.recorded();
         let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
-        for event in std::iter::once(touch("touchStart", from)).chain(path(from, to).map(|at| touch("touchMove", at))) {
+        for event in std::iter::once(touch("touchStart", from)).chain(from.way_to(to).map(|at| touch("touchMove", at)))
+        {
             if !self.input(&session, TOUCH, event).await? {
                 return Ok(());
             }
@@ -115,7 +115,7 @@ impl Browser {
         self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": true }));
         self.hover(from).await?;
         let grip = self.grip(&session, MOUSE, mouse("mouseReleased", to, left, 1));
-        let moves = path(from, to).chain([to]).map(|at| mouse("mouseMoved", at, left, 0));
+        let moves = from.way_to(to).chain([to]).map(|at| mouse("mouseMoved", at, left, 0));
         for event in std::iter::once(mouse("mousePressed", from, left, 1)).chain(moves) {
             if !self.input(&session, MOUSE, event).await? {
                 return Ok(());

@@ -1,6 +1,5 @@
 //! Keeps frames coming from the recorded tab: by the screencast, or by screenshots while that is broken.
 
-use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use super::browser::Browser;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::poll;
 use crate::adapter::wire::text_of;
-use crate::model::{Error, Moment, Picture, Result, Sampling, Size, Source, ms};
+use crate::model::{Error, Moment, Picture, Result, Sampling, Size, Source, ms, size_in};
 
 /// JPEG keeps up with the display where PNG drops two frames of three.
 const QUALITY: u8 = 80;
@@ -26,8 +25,7 @@ const LONGEST_RETRY: Duration = ms(30_000);
 pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     browser.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
     let Ok(bytes) = BASE64_STANDARD.decode(text_of(&params["data"])) else { return };
-    let reader = image::ImageReader::with_format(Cursor::new(&bytes), image::ImageFormat::Jpeg);
-    let size = reader.into_dimensions().ok().map(|(width, height)| Size::new(width, height));
+    let size = size_in(&bytes);
     if let Some(size) = size.filter(|_| browser.manner.is_none() && browser.recorded() == session) {
         let density = params["metadata"]["deviceWidth"]
             .as_f64()

@@ -7,6 +7,7 @@ use super::platform::{Change, Desktop, Kind, Window};
 use super::scene::Scene;
 use crate::adapter::mosaic::Canvas;
 use crate::adapter::{Signal, Sink};
+use crate::model::text::without_digits;
 use crate::model::{Error, Event, EventKind, Moment, Picture, Rect, Result};
 
 /// Where the picture has grown around a pop-up, and no window of the app is.
@@ -110,6 +111,10 @@ impl Follower {
                 Some(now) if now.is_hidden != window.is_hidden => {
                     tell(now, if now.is_hidden { "was minimised or hidden" } else { "was restored" })
                 }
+                // No image has the title bar, and an editor tells only there that it has saved. A clock in it is no news.
+                Some(now) if without_digits(&now.title) != without_digits(&window.title) && self.subject.is_some() => {
+                    tell(now, "is its new title")
+                }
                 Some(_) => {}
             }
         }
@@ -130,7 +135,8 @@ impl Follower {
                 && (fit != Fit::Id || window.title == last.title)
         };
         let heir = || choice::choose(windows, self.name.as_deref()?, is_heir).ok()?;
-        let window = same.or_else(heir).cloned().ok_or_else(|| {
+        let is_behind = |window: &&Window| last.kind == Kind::Dialog && Some(window.id) == last.owner;
+        let window = same.or_else(heir).or_else(|| windows.iter().find(is_behind)).cloned().ok_or_else(|| {
             Error::new("The window was closed.")
                 .next("verify_from_buffer still shows what it did, and act `focus` turns to another.")
         })?;

@@ -15,6 +15,7 @@ use super::opening::{App, Opened};
 use super::platform::Desktop;
 use super::recording::Recording;
 use crate::adapter::{Options, Session, Sink};
+use crate::model::text::tail;
 use crate::model::{Action, Element, Event, EventKind, Handle, Moment, Placement, Result, Search, ms};
 
 const LIMIT: Duration = ms(8000);
@@ -93,7 +94,7 @@ async fn tell_failure(app: std::sync::Weak<App>, sink: Sink) {
     };
     if !status.success() {
         let words = app.process.last_words().await;
-        let end = &words[words.ceil_char_boundary(words.len().saturating_sub(250))..];
+        let end = tail(&words, 250);
         sink.event(Event::now(EventKind::ConsoleError, format!("the app ended ({status}). {end}")));
     }
 }

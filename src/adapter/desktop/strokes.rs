@@ -10,7 +10,6 @@ use crate::model::{Button, Chord, Error, Key, Moment, Point, Result, ms};
 
 /// Some toolkits drop a click that has no length, or whose pointer has only just arrived.
 const BEAT: Duration = ms(if cfg!(target_os = "macos") { 50 } else { 10 });
-const DRAG_STEPS: i32 = 12;
 const RAISE_LIMIT: Duration = ms(1500);
 
 /// Each stroke, with the pause after it.
@@ -29,15 +28,12 @@ pub fn click(at: Point, button: Button, count: u8, hold: Duration) -> Script {
 }
 
 pub fn drag(from: Point, to: Point) -> Script {
-    let between = |start: i32, end: i32, step: i32| start + (end - start) * step / DRAG_STEPS;
-    let step = |step| {
-        Stroke::Move(Point { x: between(from.x, to.x, step), y: between(from.y, to.y, step) }, Some(Button::Left))
-    };
     let button = |at, is_down| (Stroke::Button { at, button: Button::Left, is_down, click: 1 }, ms(50));
     // The last place is named twice, which gives the app time to accept a drop there.
-    let steps = (1..=DRAG_STEPS)
-        .chain([DRAG_STEPS])
-        .map(|number| (step(number), ms(if number < DRAG_STEPS { 16 } else { 50 })));
+    let steps = from
+        .way_to(to)
+        .chain([to])
+        .map(|at| (Stroke::Move(at, Some(Button::Left)), ms(if at == to { 50 } else { 16 })));
     hover(from).into_iter().chain([button(from, true)]).chain(steps).chain([button(to, false)]).collect()
 }
 

@@ -16,8 +16,8 @@ use async_trait::async_trait;
 use self::simctl::Simctl;
 use self::simulator::Simulator;
 use super::mobile::Mobile;
-use super::{Ability, Adapter, Extra, Options, Session, Sink};
-use crate::model::text::{count, quote_up_to};
+use super::{Adapter, Extra, Options, Session, Sink};
+use crate::model::text::{count, quote_up_to, tail};
 use crate::model::{Error, Result, Target};
 use crate::process::{errand, find_program};
 
@@ -35,10 +35,6 @@ impl Adapter for Ios {
 
     fn accepts(&self, target: &Target) -> bool {
         target.after(self.name()).is_some()
-    }
-
-    fn lacks(&self) -> &'static [Ability] {
-        &[Ability::SeeingOthers, Ability::Scripts]
     }
 
     fn takes(&self) -> &'static [Extra] {
@@ -99,7 +95,7 @@ async fn run(program: &Path, arguments: &[&str], input: &str, limit: Duration) -
         Ok(output) if output.status.success() => return Ok(output.stdout),
         Ok(output) => {
             let said = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-            quote_up_to(&said[said.ceil_char_boundary(said.len().saturating_sub(400))..], 400)
+            quote_up_to(tail(&said, 400), 400)
         }
         Err(error) => error.to_string(),
     };

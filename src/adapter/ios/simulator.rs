@@ -13,7 +13,9 @@ use super::simctl::Simctl;
 use super::tree;
 use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
 use crate::adapter::{Sink, poll};
-use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Picture, Pixels, Point, Rect, Result, Size, ms};
+use crate::model::{
+    Action, Chord, DeviceButton, Error, Key, Moment, Picture, Pixels, Point, Rect, Result, Size, ms, size_in,
+};
 
 /// How long after a reading a touch may rely on the axes that it found.
 const AXES_HOLD: Duration = ms(4000);
@@ -44,11 +46,9 @@ struct Axes {
 impl Camera {
     async fn shoot(&self) -> Result<Picture> {
         let file = self.activity.shoot(self.simctl.screenshot(&self.udid)).await?;
-        let reader = image::ImageReader::with_format(std::io::Cursor::new(&file), image::ImageFormat::Png);
-        let (width, height) = reader
-            .into_dimensions()
-            .map_err(|_| Error::new("simctl gave no picture.").next("Wait until the simulator has booted."))?;
-        *self.last.lock() = (file.clone(), Size::new(width, height));
+        let size = size_in(&file)
+            .ok_or_else(|| Error::new("simctl gave no picture.").next("Wait until the simulator has booted."))?;
+        *self.last.lock() = (file.clone(), size);
         Ok(Picture::encoded(file))
     }
 }

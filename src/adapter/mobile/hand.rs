@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::tree::Item;
 use super::{Mobile, Phone, Touch, cannot};
 use crate::adapter::Signal;
-use crate::model::text::{fold, quote};
+use crate::model::text::{pick, quote};
 use crate::model::{Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
 
 const SWIPE: Duration = ms(250);
@@ -46,7 +46,9 @@ impl<P: Phone> Mobile<P> {
             self.focus(field).await?;
         }
         // It is only to know a password field, so typing can go on without it.
-        if self.at_hand().is_none() && !matches!(action, Action::Press { chords, .. } if typed(chords).is_empty()) {
+        if self.at_hand().is_none()
+            && !matches!(action, Action::Press { chords, .. } if Chord::typed(chords).is_empty())
+        {
             let _ = self.read().await;
         }
         if field.is_some() { self.phone.finish_drawing().await } else { Ok(()) }
@@ -80,7 +82,7 @@ impl<P: Phone> Mobile<P> {
                 self.enter(&keys.concat(), &text).await
             }
             Action::Press { chords, field } => {
-                self.guard(&typed(&chords), field.as_ref()).await;
+                self.guard(&Chord::typed(&chords), field.as_ref()).await;
                 self.send(self.phone.press(&chords)).await
             }
             Action::Select { option, field } => self.select(&option, &field).await,
@@ -151,6 +153,9 @@ impl<P: Phone> Mobile<P> {
         {
             self.sink.send(Signal::Secret(text.to_owned()));
         }
+        if items.is_some_and(|items| items.iter().any(is_password)) {
+            self.sink.conceal_later_fields(text);
+        }
         item?.length
     }
 
@@ -182,9 +187,8 @@ impl<P: Phone> Mobile<P> {
         self.tap_and_rest(closed.item(field)).await?;
         let open = self.read().await.map_err(Error::after_input)?;
         let is_new = |item: &&Item| closed.item(&item.element.handle).is_none() && !item.element.text.is_empty();
-        let (options, wanted): (Vec<&Item>, _) = (open.items.iter().filter(is_new).collect(), fold(option));
-        let partly: Vec<&&Item> = options.iter().filter(|item| fold(&item.element.text).contains(&wanted)).collect();
-        if let Some(item) = partly.iter().find(|item| fold(&item.element.text) == wanted || partly.len() == 1) {
+        let options: Vec<&Item> = open.items.iter().filter(is_new).collect();
+        if let Some(item) = pick(&options, option, |item| &item.element.text) {
             return self.tap_and_rest(Some(item)).await.map_err(Error::after_input);
         }
         let names: Vec<String> = options.iter().take(20).map(|item| quote(&item.element.text)).collect();
@@ -193,11 +197,6 @@ impl<P: Phone> Mobile<P> {
             .next("Tap one of those, or scroll the list, which may still be open.")
             .after_input())
     }
-}
-
-fn typed(chords: &[Chord]) -> String {
-    let plain = chords.iter().filter(|chord| !(chord.modifiers.ctrl || chord.modifiers.alt || chord.modifiers.meta));
-    plain.filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect()
 }
 
 /// The finger's way for moving the view `by`. It keeps off the edges, where a swipe is the system's.

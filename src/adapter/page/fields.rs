@@ -48,8 +48,7 @@ impl dyn Host + '_ {
     pub async fn press(&self, chords: &[Chord], field: Option<&Handle>) -> Result<()> {
         self.focus(field, "keep").await?;
         for part in chords.split_inclusive(|chord| matches!(chord.key, Key::Tab | Key::Enter)) {
-            let typed: String =
-                part.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect();
+            let typed = Chord::typed(part);
             if !typed.is_empty() && self.focus(None, "keep").await?.is_some_and(|(_, field)| field.secret) {
                 self.sink().send(Signal::Secret(typed));
             }

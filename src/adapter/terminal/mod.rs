@@ -23,7 +23,7 @@ use self::emulator::Emulator;
 use self::pty::Pty;
 use super::{Ability, Adapter, Options, Session, Signal, Sink};
 use crate::model::{
-    Action, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size, Target,
+    Action, Chord, Drawing, Element, Error, Handle, Moment, Output, Pixels, Placement, Result, Search, Size, Target,
 };
 
 const DEFAULT_VIEWPORT: Size = Size::new(100, 30);
@@ -105,9 +105,7 @@ impl Running {
     fn note_secret(&self, action: &Action) {
         let typed = match action {
             Action::Type { text, .. } | Action::Fill { text, .. } => text.clone(),
-            Action::Press { chords, .. } => {
-                chords.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None }).collect()
-            }
+            Action::Press { chords, .. } => Chord::typed(chords),
             _ => return,
         };
         if !typed.is_empty() && (self.pty.hides_input() || self.emulator.lock().screen().asks_for_a_password()) {

@@ -41,7 +41,7 @@ impl Browser {
                 self.input(&frame, input::wheel(offset.invert(at), offset.undo(by))).await.map(drop)
             }
             Action::Swipe { from, to } | Action::Drag { from, to } => {
-                let way: Vec<Point> = page::path(from, to).collect();
+                let way: Vec<Point> = from.way_to(to).collect();
                 self.hold(matches!(action, Action::Swipe { .. }), Button::Left, from, Duration::ZERO, &way).await
             }
             Action::Type { text, field } => page.type_text(&text, field.as_ref()).await,

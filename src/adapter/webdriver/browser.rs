@@ -14,7 +14,7 @@ use crate::adapter::page::{self, Label};
 use crate::adapter::poll::Shot;
 use crate::adapter::wire::{Clock, text_of};
 use crate::adapter::{Options, Signal, Sink};
-use crate::model::{Error, Event, EventKind, Moment, Picture, Result, Size, ms, without_password};
+use crate::model::{Error, Event, EventKind, Moment, Picture, Result, Size, ms, size_in, without_password};
 
 /// A page that takes longer than this over a command is taken to hang.
 pub const PATIENCE: Duration = ms(8000);
@@ -146,10 +146,8 @@ impl Browser {
     pub async fn screenshot(&self, turn: &mut Turn<'_>) -> Result<Picture, Failure> {
         turn.enter(&[]).await?;
         let file = BASE64_STANDARD.decode(text_of(&turn.get("screenshot").await?)).unwrap_or_default();
-        let reader = image::ImageReader::new(std::io::Cursor::new(&file)).with_guessed_format();
-        let size = reader.ok().and_then(|reader| reader.into_dimensions().ok());
-        let (width, height) = size.ok_or_else(|| Failure::Refused("its screenshot is no image".into()))?;
-        Ok(self.last.lock().insert((Picture::encoded(file), Size::new(width, height))).0.clone())
+        let size = size_in(&file).ok_or_else(|| Failure::Refused("its screenshot is no image".into()))?;
+        Ok(self.last.lock().insert((Picture::encoded(file), size)).0.clone())
     }
 
     /// With `is_before_mark`, it waits for what the page is about to draw, and takes a frame of that.

@@ -107,7 +107,7 @@ impl Local {
 
 fn spawn(program: PathBuf, engine: &Engine, options: &Options) -> io::Result<(Local, u16)> {
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-    let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+    let scratch = crate::process::scratch()?;
     let (is_snap, mut command) = (program.starts_with("/snap"), Command::new(program));
     match engine {
         Engine::Browser(BrowserKind::Safari) => command.args(["--port", &port.to_string()]),

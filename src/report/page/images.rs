@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::evidence::{RecordState, Stored};
-use crate::model::{Error, Pixels, Result, Size, is_upright};
+use crate::model::{Error, Pixels, Result, Size, is_upright, size_in};
 use crate::render;
 
 /// With its text, the page then stays under the 25 MB that GitHub takes as an attachment.
@@ -41,12 +41,9 @@ impl Album {
         if self.room == 0 {
             return Err(full());
         }
-        let (mut bytes, damaged) = (read()?, |_| Error::new("The image is damaged."));
-        let header =
-            image::ImageReader::new(std::io::Cursor::new(&bytes)).with_guessed_format().map_err(|_| damaged(()))?;
-        let mut mime = header.format().ok_or_else(|| damaged(()))?.to_mime_type();
-        let mut size =
-            header.into_dimensions().map(|(width, height)| Size::new(width, height)).map_err(|_| damaged(()))?;
+        let mut bytes = read()?;
+        let header = image::guess_format(&bytes).ok().map(|format| format.to_mime_type()).zip(size_in(&bytes));
+        let (mut mime, mut size) = header.ok_or_else(|| Error::new("The image is damaged."))?;
         if bytes.len() > HEAVY || !is_upright(&bytes) {
             let pixels = Pixels::decode(&bytes)?;
             size = pixels.size();

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::super::platform::{Node, Role};
+use super::super::platform::{Kind, Node, Role};
 use super::super::strokes::{self, Script};
 use super::Hand;
 use crate::adapter::Signal;
-use crate::model::text::{fold, quote};
+use crate::model::text::{pick, quote};
 use crate::model::{Button, Chord, Error, Handle, Key, Moment, Point, Result, ms};
 
 impl Hand {
@@ -26,6 +26,9 @@ impl Hand {
         if node.is_some_and(|node| node.role == Role::Password) && !text.is_empty() {
             self.sink.send(Signal::Secret(text.to_owned()));
         }
+        if self.tree().is_ok_and(|(_, nodes)| nodes.iter().any(|node| node.role == Role::Password)) {
+            self.sink.conceal_later_fields(text);
+        }
         let Some((node, point)) = reached else { return Ok(false) };
         if !node.role.takes_text() {
             return Err(Error::new("That element takes no text. Nothing was typed.")
@@ -39,12 +42,16 @@ impl Hand {
         if has_focus() {
             return Ok(false);
         }
+        // With no window manager, a click gives a dialog no focus.
+        if let Some(dialog) = self.survey()?.0.layer_at(point).filter(|layer| layer.kind == Kind::Dialog) {
+            self.desktop.raise(dialog)?;
+        }
         send(strokes::click(point, Button::Left, 1, Duration::ZERO))?;
         let deadline = Moment::now() + ms(2000);
         while !has_focus() {
             if Moment::now() > deadline {
                 return Err(Error::new("A click on the field did not give it the focus, so nothing was typed.")
-                    .next("Call view_frame to see why. To type where the focus is, leave `element` out.")
+                    .next("Call view_frame to see why. If it is in another window, turn to that with act `focus`.")
                     .after_input());
             }
             std::thread::sleep(ms(15));
@@ -70,16 +77,14 @@ impl Hand {
         }
         // One that can be typed into opens only by its arrow.
         click(Point { x: point.x.max(list.rect.right() - list.rect.height / 3), ..point })?;
-        let (deadline, wanted) = (Moment::now() + ms(2000), fold(option));
+        let deadline = Moment::now() + ms(2000);
         loop {
             // A list takes a click that comes right after its opening for a part of that.
             std::thread::sleep(ms(500));
             let (open, nodes) = self.tree().map_err(Error::after_input)?;
-            let named = |node| Some((node, fold(Node::name(node)?)));
-            let options: Vec<(&Node, String)> =
-                nodes.iter().filter(|node| node.is_offered(&open, &scene)).filter_map(named).collect();
-            let partly: Vec<_> = options.iter().filter(|(_, name)| name.contains(&wanted)).collect();
-            if let Some((node, _)) = partly.iter().find(|(_, name)| *name == wanted || partly.len() == 1) {
+            let offered = nodes.iter().filter(|node| node.is_offered(&open, &scene));
+            let options: Vec<(&Node, &str)> = offered.filter_map(|node| Some((node, node.name()?))).collect();
+            if let Some((node, _)) = pick(&options, option, |(_, name)| name) {
                 return self
                     .reach(&Handle(node.handle.clone()))
                     .and_then(|(_, point)| click(point))
@@ -89,8 +94,7 @@ impl Hand {
                 if open.layers.len() > scene.layers.len() {
                     send(strokes::press(&[Chord::plain(Key::Escape)]))?;
                 }
-                let names: Vec<String> =
-                    options.iter().take(20).filter_map(|(node, _)| node.name().map(quote)).collect();
+                let names: Vec<String> = options.iter().take(20).map(|(_, name)| quote(name)).collect();
                 let problem = match names.is_empty() {
                     true => "The list did not open, or tells nothing of its options.".to_owned(),
                     false => format!("No one option in view matches {}. In view: {}.", quote(option), names.join(", ")),

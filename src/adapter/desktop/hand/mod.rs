@@ -111,8 +111,7 @@ impl Hand {
             }
             Action::Press { chords, field } => {
                 field.iter().try_for_each(|field| self.focus(field))?;
-                let typed = chords.iter().filter_map(|chord| if let Key::Char(c) = chord.key { Some(c) } else { None });
-                self.enter(None, &typed.collect::<String>(), send)?;
+                self.enter(None, &Chord::typed(chords), send)?;
                 send(strokes::press(chords))
             }
             Action::Select { option, field } => self.select(option, field, send),

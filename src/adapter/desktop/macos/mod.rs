@@ -127,8 +127,7 @@ impl Desktop for Quartz {
         let failed = |why: String| {
             Error::new(format!("screencapture gave no image, as on a locked screen: {why}.")).next("Unlock it.")
         };
-        let folder =
-            tempfile::Builder::new().prefix("afterimage-").tempdir().map_err(|error| failed(error.to_string()))?;
+        let folder = crate::process::scratch().map_err(|error| failed(error.to_string()))?;
         let (file, mut command) = (folder.path().join("frame.png"), Command::new("/usr/sbin/screencapture"));
         match window {
             // No sound, no shadow, and no attached windows, which are layers of their own.

@@ -131,7 +131,7 @@ fn connect_to(xvfb: &Xvfb) -> Result<RustConnection> {
 
 impl SessionBus {
     fn start(surroundings: &Surroundings) -> std::io::Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("afterimage-").tempdir()?;
+        let scratch = crate::process::scratch()?;
         let mut command = Command::new("dbus-daemon");
         command
             .args(["--session", "--nofork", "--print-address=1"])

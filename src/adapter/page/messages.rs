@@ -1,0 +1,118 @@
+//! The shapes of what the page script says.
+
+use serde::Deserialize;
+
+use super::{Area, FramePlace, Serial, handle};
+use crate::model::{Element, EventKind, Gesture};
+
+/// What changed in one frame of a page.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    /// Milliseconds since 1970.
+    pub at: f64,
+    /// The document's title, when it has changed.
+    pub title: Option<String>,
+    pub shown: Vec<Line>,
+    pub moved: Vec<(u32, Area)>,
+    pub gone: Vec<u32>,
+    /// Controls that the pointer entered, left, pressed or took the focus from.
+    pub touched: Vec<Area>,
+    /// Controls whose value or state changed.
+    pub changed: Vec<Area>,
+    /// Where videos are playing, when that has changed.
+    pub videos: Option<Vec<Area>>,
+    pub interaction: Option<Deed>,
+    /// What someone has typed into a password field.
+    pub secret: Option<String>,
+    /// Some text was not read: the page is too large for every frame, or a block too long.
+    pub lagging: bool,
+    /// These two come only from `mailbox.js`.
+    pub trouble: Option<Trouble>,
+    /// A request's id, with its name when it begins.
+    pub request: Option<(String, Option<String>)>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Trouble {
+    pub kind: EventKind,
+    pub words: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Deed {
+    pub gesture: Gesture,
+    pub id: u32,
+    pub name: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Line {
+    pub id: u32,
+    pub text: String,
+    pub area: Area,
+    /// Measured from the top left of `area`.
+    pub backing: Option<Area>,
+    pub scrolled: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    id: u32,
+    role: String,
+    text: String,
+    aliases: Vec<String>,
+    value: Option<String>,
+    states: Vec<String>,
+    area: Area,
+    interactive: bool,
+    on_screen: bool,
+    covered: bool,
+}
+
+impl Listed {
+    pub fn into_element(self, document: Serial, place: &FramePlace) -> Element {
+        let rect = place.offset.rect(self.area);
+        Element {
+            aliases: self.aliases,
+            value: self.value,
+            states: self.states,
+            interactive: self.interactive,
+            on_screen: self.on_screen && rect.overlaps(place.visible),
+            covered: self.covered,
+            ..Element::new(handle(document, self.id), self.role, self.text, rect)
+        }
+    }
+}
+
+/// The answer to `locate`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Located {
+    Ready([f64; 2]),
+    Disabled([f64; 2]),
+    Blocked(String),
+    Gone,
+}
+
+/// The answer to `focus`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub role: String,
+    pub kind: FieldKind,
+    pub secret: bool,
+    pub focused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FieldKind {
+    /// Edited by typing.
+    Text,
+    /// A date, colour or range, whose value can only be assigned.
+    Picker,
+    ReadOnly,
+    None,
+}
