@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::harness::{Client, fixture, wait_until};
+use crate::harness::{Client, wait_until};
 
 fn file(command: &str, tags: &str, steps: &str) -> String {
     format!(
@@ -157,7 +157,7 @@ fn the_schema_agrees_with_the_parser() {
     let texts = wrong
         .iter()
         .map(|steps| (file("x", "", steps), false))
-        .chain([(fs::read_to_string(fixture("orders/every-step.yaml")).unwrap(), true)]);
+        .chain([(fs::read_to_string(crate::harness::fixture("orders/every-step.yaml")).unwrap(), true)]);
     for (text, is_valid) in texts {
         let path = client.put("t.yaml", &text);
         let schema = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/test.schema.json");
