@@ -9,6 +9,7 @@ let kept = [];
 let hasOverflowed = false;
 let wasCollected = false;
 let lastRequest = 0;
+let lastCollection = 0;
 
 /** @param {unknown} value @returns {string} */
 function wordsOf(value) {
@@ -92,10 +93,13 @@ function watchRequests() {
   };
 }
 
-/** @param {string[]} known the tokens of the documents whose lines the server has @returns {Promise<object>} */
+/** @param {string[]} known the tokens of the documents whose lines the server has @returns {Promise<object | null>} */
 async function collect(known) {
+  // One that was under way when the page was left goes on when it comes back from the cache, and answers nobody.
+  const own = ++lastCollection;
   // Text is read only after a paint, and a line that was told of later would pass for a new one.
   if (!textWatch.isPainting) await nextPaint();
+  if (own !== lastCollection) return null;
   if (hasOverflowed || (wasCollected && !known.includes(token))) {
     kept = [];
     textWatch.resend();
@@ -103,6 +107,7 @@ async function collect(known) {
   if (textWatch.isDirty) textWatch.scan(Date.now());
   for (const frame of textWatch.frames) if (!frame.isConnected) textWatch.frames.delete(frame);
   const frames = await Promise.all([...textWatch.frames].map((owner) => mailOf(owner, known)));
+  if (own !== lastCollection) return null;
   // A page that does not fit a phone's width is shown smaller.
   const width = visualViewport && visualViewport.scale !== 1 ? visualViewport.width : innerWidth;
   const mail = {
