@@ -23,7 +23,7 @@ fn play(client: &mut Client, target: Value, link: &str) -> Reply {
         image::guess_format(&fs::read(client.path("shots/last.jpg")).unwrap()).unwrap(),
         image::ImageFormat::Jpeg
     );
-    let (width, height) = image::image_dimensions(client.path("orders/reports/test/2-turned.png")).unwrap();
+    let (width, height) = image::image_dimensions(client.path("orders/reports/test/3-turned.png")).unwrap();
     assert!(width > height);
     ended
 }
