@@ -27,15 +27,33 @@ impl fmt::Display for MarkId {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// We did, in the buffer of this name.
-    Ours {
-        buffer: String,
-        /// The action was a hover, so a control's hover look is its result.
-        is_hover: bool,
-        /// What was typed into a terminal, which echoes it. Never shown.
-        echoed: String,
-    },
+    Ours { buffer: String, input: Input },
     /// Something else did, or will.
     Outside,
+}
+
+/// What an action shows by itself, whatever the target makes of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A control's hover look is its result.
+    Hover,
+    /// Text grows in a field.
+    Typing,
+    /// A terminal repeats the text, which is never shown in a reply.
+    Echoed {
+        /// The beginning of the line, from the actions before.
+        earlier: String,
+        text: String,
+    },
+    Other,
+}
+
+impl Input {
+    /// The line in a terminal that is still to be sent off.
+    pub fn open_line(&self) -> String {
+        let Self::Echoed { earlier, text } = self else { return String::new() };
+        text.rsplit_once(['\n', '\r']).map_or_else(|| format!("{earlier}{text}"), |(_, rest)| rest.to_owned())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +68,13 @@ pub struct Mark {
 }
 
 impl Mark {
+    pub fn input(&self) -> &Input {
+        match &self.origin {
+            Origin::Ours { input, .. } => input,
+            Origin::Outside => &Input::Other,
+        }
+    }
+
     pub fn concerns(&self, name: &str) -> bool {
         match &self.origin {
             Origin::Ours { buffer, .. } => buffer == name,

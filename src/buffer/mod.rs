@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use frames::{Frames, Reel};
 pub use log::Log;
-pub use marks::{Mark, MarkId, Marks, Origin};
+pub use marks::{Input, Mark, MarkId, Marks, Origin};
 pub use requests::Requests;
 pub use secrets::Secrets;
 pub use texts::Texts;

@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::intent::{Intent, Planner};
 use super::{Acted, Ask, Live, Recorder};
 use crate::adapter::{Ability, Signal};
-use crate::buffer::Origin;
+use crate::buffer::{Input, Origin};
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Interaction, Moment, Result};
+use crate::model::{Action, Chord, Interaction, Key, Moment, Result};
 
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
@@ -53,10 +53,8 @@ impl Recorder {
         }
         let at = plan.began.unwrap_or_else(Moment::now);
         live.keep_text_at(at, text);
-        let is_text =
-            live.is_terminal() && matches!(plan.actions.last(), Some(Action::Type { .. } | Action::Fill { .. }));
-        let echoed = plan.typed.clone().filter(|_| is_text).unwrap_or_default();
-        let origin = Origin::Ours { buffer: live.name.clone(), is_hover, echoed };
+        let input = if is_hover { Input::Hover } else { self.input_of(live, plan.actions.last()) };
+        let origin = Origin::Ours { buffer: live.name.clone(), input };
         // What is typed joins the label only once it is known to be no password.
         let mark = self.marks.lock().add(plan.label(None), at, at, origin);
         let secrets_before = live.recording.tape().secrets_typed;
@@ -84,5 +82,22 @@ impl Recorder {
         }
         let mark = self.marks.lock().finish(mark.id, label, Moment::now()).unwrap_or(mark);
         Ok(Acted { buffer: live.info(), mark, events, is_secret, rivals: planner.rivals })
+    }
+
+    fn input_of(&self, live: &Live, action: Option<&Action>) -> Input {
+        // The echo of one action can come after the next has begun, and a shell may draw the line again at Enter.
+        let marks = self.marks.lock();
+        let last = marks.newest_first().find(|mark| mark.origin != Origin::Outside && mark.concerns(&live.name));
+        let earlier = last.map(|mark| mark.input().open_line()).unwrap_or_default();
+        match action {
+            Some(Action::Type { text, .. } | Action::Fill { text, .. }) => match live.is_terminal() {
+                true => Input::Echoed { earlier, text: text.clone() },
+                false => Input::Typing,
+            },
+            Some(Action::Press { chords, .. }) if !earlier.is_empty() && chords[..] == [Chord::plain(Key::Enter)] => {
+                Input::Echoed { earlier, text: "\n".into() }
+            }
+            _ => Input::Other,
+        }
     }
 }

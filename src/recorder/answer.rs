@@ -10,7 +10,7 @@ use super::looking::no_frame;
 use super::subject::{Reading, Subject};
 use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification};
 use crate::analysis::{self, Film, NoFilm, State};
-use crate::buffer::{MarkId, Origin, Reel};
+use crate::buffer::{Input, MarkId, Origin, Reel};
 use crate::evidence::Store;
 use crate::model::{Frame, FrameId, Gap, Interval, Moment, Pixels, Rect, Result, TextSpan, ms};
 use crate::render::{self, Shot, View};
@@ -18,6 +18,10 @@ use crate::render::{self, Shot, View};
 /// How far before the mark unseen states are looked for: an agent's pause between two calls.
 pub const SHORTLY: Duration = ms(10_000);
 const MOST_STATES: usize = 24;
+/// The last keystroke is on screen within this time.
+const TYPING_DRAWN: Duration = ms(150);
+/// A state's region can reach this far past what changed.
+const TILE: i32 = 16;
 
 /// The span's frames, with the last few kept decoded.
 struct Projector<'a> {
@@ -212,7 +216,7 @@ fn passing_states<'a>(
     };
     let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
     states.retain(|state| match state.text.is_empty() {
-        true => !scrolled(state),
+        true => !scrolled(state) && !subject.is_own_typing(state),
         false => !state.text.iter().all(|line| echo.is(line)),
     });
     states.sort_by_cached_key(|state| {
@@ -271,6 +275,19 @@ fn illustrate(drafts: Vec<Draft>, film: &Projector, most: usize) -> Result<(Vec<
 }
 
 impl Subject {
+    /// Whether a state without words is only our text, growing in its field. A flash of the field has its whole width.
+    fn is_own_typing(&self, state: &State) -> bool {
+        let typing = Interval::new(self.mark.at, self.mark.done + TYPING_DRAWN);
+        let tape = self.live.recording.tape();
+        let holds_it = |(at, field): &(Moment, Rect)| {
+            typing.contains(*at) && field.grown(TILE).encloses(state.region) && state.region.width < field.width
+        };
+        *self.mark.input() == Input::Typing
+            && typing.contains(state.during.end)
+            && tape.texts.is_some()
+            && tape.control_changes.since(self.mark.at).any(holds_it)
+    }
+
     /// Who has already shown what came at `at`. A plain verify matters only to a check, which it could mislead.
     fn seen(&self, at: Moment, place: Option<Rect>) -> Option<Seen> {
         let answered = self.live.answered.lock();

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use crate::buffer::{Input, Mark};
+use crate::model::TextSpan;
 use crate::model::text::fold;
-use crate::model::{Moment, TextSpan};
 
 /// All is folded.
+#[derive(Default)]
 pub struct Echo {
     typed: Vec<String>,
     /// The lines that were on screen when the typing began. One of them is the prompt.
@@ -13,12 +15,16 @@ pub struct Echo {
 }
 
 impl Echo {
-    pub fn new(typed: &str, lines: &[TextSpan], mark: Moment) -> Self {
-        let before = lines.iter().filter(|span| !typed.is_empty() && span.is_on_screen_at(mark));
-        Self {
-            typed: typed.lines().map(fold).collect(),
-            prompts: before.map(|span| fold(&span.line.text)).chain([String::new()]).collect(),
+    pub fn new(mark: &Mark, lines: &[TextSpan]) -> Self {
+        let Input::Echoed { earlier, text } = mark.input() else { return Self::default() };
+        let begun = fold(earlier);
+        let mut prompts = HashSet::from([String::new()]);
+        for line in lines.iter().filter(|span| span.is_on_screen_at(mark.at)).map(|span| fold(&span.line.text)) {
+            let echo_starts = line.char_indices().map(|(at, _)| at).find(|&at| begun.starts_with(&line[at..]));
+            prompts.extend(echo_starts.map(|at| line[..at].trim_end().to_owned()));
+            prompts.insert(line);
         }
+        Self { typed: format!("{earlier}{text}").lines().map(fold).collect(), prompts }
     }
 
     /// Whether the line is a prompt and then a typed line, or the beginning of one.

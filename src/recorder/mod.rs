@@ -45,7 +45,7 @@ use self::ingest::Recording;
 use self::launch::Services;
 use self::starting::Attempts;
 use crate::adapter::{Ability, Registry, Session};
-use crate::buffer::{Mark, MarkId, Marks, Origin, Secrets};
+use crate::buffer::{Input, Mark, MarkId, Marks, Origin, Secrets};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, shorten};
@@ -160,7 +160,7 @@ impl Live {
     }
 
     pub fn start_mark(&self) -> Mark {
-        let origin = Origin::Ours { buffer: self.name.clone(), is_hover: false, echoed: String::new() };
+        let origin = Origin::Ours { buffer: self.name.clone(), input: Input::Other };
         Mark { id: MarkId::Start, label: String::new(), at: self.started, done: self.ready, origin }
     }
 }

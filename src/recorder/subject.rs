@@ -8,7 +8,7 @@ use super::looking::{NO_PICTURE, no_frame};
 use super::polled::Polled;
 use super::{Ask, Caveat, GoneAnswer, Hint, Live, TextAnswer, Until, answer, compute, text_wait, toasts};
 use crate::analysis::{Control, Question, Study};
-use crate::buffer::{Mark, Origin, Reel};
+use crate::buffer::{Input, Mark, Origin, Reel};
 use crate::model::text::fold;
 use crate::model::{Error, EventKind, Moment, Pixels, Rect, Result, Sampling, Search, Size, Source, TextSpan, ms};
 
@@ -121,7 +121,7 @@ impl Subject {
     }
 
     pub fn echo(&self, lines: &[TextSpan]) -> Echo {
-        Echo::new(if let Origin::Ours { echoed, .. } = &self.mark.origin { echoed } else { "" }, lines, self.mark.at)
+        Echo::new(&self.mark, lines)
     }
 
     /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
@@ -133,7 +133,7 @@ impl Subject {
     /// The question about the span from `mark`.
     pub fn question(&self, mark: Moment, now: Moment) -> Question {
         let tape = self.live.recording.tape();
-        let is_hover = matches!(self.mark.origin, Origin::Ours { is_hover: true, .. });
+        let is_hover = *self.mark.input() == Input::Hover;
         let touched = tape.touched.since(mark - ms(2000)).filter(|(at, _)| !is_hover || *at < self.mark.at);
         Question {
             mark,

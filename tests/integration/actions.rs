@@ -202,3 +202,20 @@ fn opening_the_same_address_loads_the_code_anew() {
     client.call("act", json!({ "action": "open", "text": target, "wait_text_gone": first })).has("text_gone", true);
     client.call("list_elements", json!({})).says("Version").omits(&first);
 }
+
+#[test]
+fn typing_is_no_state_but_a_flash_of_its_field_is() {
+    let (mut client, _site) = on_page(
+        "<form onsubmit='event.preventDefault(); out.textContent = note.value; note.value = ``'>
+         <input id=note aria-label=Note style='width:900px;font-size:24px;outline:0;caret-color:transparent'
+           oninput='style.background = value.includes(`!`) ? `#d81b1b` : ``' onchange='style.background = ``'>
+         </form><p id=out style='margin-top:200px'></p>",
+    );
+    let mut send = |text: &str| {
+        client.call("act", json!({ "action": "type", "element": "Note", "text": text, "wait_text": "block" }))
+    };
+    let reply = send("Walk the dog around the block, and back\n");
+    assert!(reply.passing().is_empty(), "{}", reply.text);
+    let reply = send("Stop! Walk the dog around the block, and back\n");
+    assert!(reply.messages().contains(&Some(crate::harness::RED)), "{}", reply.text);
+}

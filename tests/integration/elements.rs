@@ -84,3 +84,13 @@ fn a_wrong_element_gets_the_reason_and_the_candidates() {
     client.click("e1");
     client.refused("native_click", json!({ "element": "e1" })).says("no longer there");
 }
+
+#[test]
+fn a_text_is_covered_only_by_what_is_drawn() {
+    let under = |text: &str, top: u32, paint: &str| {
+        let place = format!("position:fixed;margin:0;top:{top}px;left:0;width:300px;height:40px");
+        format!("<p style='{place}'>{text}</p><div style='{place};{paint}'></div>")
+    };
+    let (mut client, _site) = on_page(&(under("Plain", 0, "") + &under("Dimmed", 100, "background:#0008")));
+    client.call("list_elements", json!({})).says("\"Plain\" at").says("\"Dimmed\" [covered]");
+}

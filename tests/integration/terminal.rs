@@ -176,6 +176,15 @@ fn neither_an_echo_nor_an_old_status_passes_for_a_result() {
     typed.has("text_status", "absent").says("what you typed");
     act(&mut client, "type", "true && echo Saved\n", "Saved");
 
+    // As over a slow line, half of the echo comes only after Enter.
+    let mut client = showing("tui:stty -echo; printf '> echo S'; read a; printf 'aved\\n> '; cat", "> echo S");
+    client.call("act", json!({ "action": "type", "text": "echo " }));
+    client.call("act", json!({ "action": "type", "text": "Saved" }));
+    client
+        .call("act", json!({ "action": "press", "text": "Enter", "wait_text": "Saved", "timeout_ms": 800 }))
+        .has("text_status", "absent")
+        .says("what you typed");
+
     let mut client = showing(r"tui:stty -echo; printf 'INSERT   Saved'; read a; printf '\rNORMAL'; cat", "Saved");
     client
         .call("act", json!({ "action": "press", "text": "Enter", "wait_text": "Saved" }))

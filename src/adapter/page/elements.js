@@ -89,8 +89,26 @@ function describe(wide, view, element, role, line) {
     area: areaOf(box),
     interactive: role !== null,
     onScreen,
-    covered: onScreen && view.style(face).pointerEvents !== "none" && !aim(view, element).point,
+    covered: onScreen && view.style(face).pointerEvents !== "none" && !aim(view, element).point && (!!role || isVeiled(view, element, box)),
   };
+}
+
+/**
+ * Whether something that is drawn lies on a text. A clear box around its neighbours takes its input, but hides nothing.
+ * @param {Glance} glance @param {Element} element @param {Box} box @returns {boolean}
+ */
+function isVeiled(glance, element, box) {
+  const { left, top, right, bottom } = intersect(box, glance.outside(element));
+  const stack = document.elementsFromPoint((left + right) / 2, (top + bottom) / 2);
+  const depth = stack.findIndex((one) => holds(element, one));
+  const isClear = (/** @type {Element} */ one) => {
+    const { backgroundColor, backgroundImage, backdropFilter = "none" } = glance.style(one);
+    const isBare = ["::before", "::after"].every((part) => /^(none|normal)$/.test(getComputedStyle(one, part).content));
+    const hasOwnText = [...one.childNodes].some((node) => node instanceof Text && node.data.trim() !== "");
+    const isUnpainted = /^rgba\(.*, 0\)$/.test(backgroundColor) && backgroundImage === "none" && backdropFilter === "none";
+    return /^(div|ul|ol|li|nav|section|span|a|header|footer)$/.test(one.localName) && !one.shadowRoot && isUnpainted && isBare && !hasOwnText;
+  };
+  return depth < 0 || !stack.slice(0, depth).every(isClear);
 }
 
 /** @param {Glance} glance @param {Element} element @returns {boolean} */
