@@ -186,6 +186,7 @@ impl Contender {
     /// Clicks and looks in one call, between which no model can pause. `None` if it has no such call.
     pub fn click_and_look(&mut self) -> Option<Vec<RgbImage>> {
         let file = self.client.path("shot.jpg");
+        let _ = fs::remove_file(&file);
         match self.name {
             Name::Afterimage => {
                 return Some(images_in(&self.call("native_click", json!({ "element": "#go", "max_images": 4 }))));
@@ -200,7 +201,7 @@ impl Contender {
             Name::DevTools => return None,
             Name::AgentBrowser => self.call(
                 "agent_browser_batch",
-                json!({ "commands": [["click", "#go"], ["screenshot", file, "--screenshot-format", "jpeg"]] }),
+                json!({ "commands": [["click", "#go"], ["screenshot", file]], "extraArgs": ["--screenshot-format", "jpeg"] }),
             ),
         };
         Some(vec![image::load_from_memory(&fs::read(file).unwrap()).unwrap().into_rgb8()])
