@@ -11,7 +11,8 @@ const PANELS: [(&str, &[Means]); 2] = [
         &[Means::AtOnce, Means::TextWait, Means::AfterPause, Means::OneCall, Means::Sheet],
     ),
 ];
-const WIDTH: usize = 348;
+const WIDTH: usize = 357;
+const BAR: usize = 10;
 const TOP: f64 = 64.0;
 const HEIGHT: f64 = 170.0;
 
@@ -32,21 +33,22 @@ pub fn draw(catches: &Catches) -> String {
     for ((title, means), left) in PANELS.into_iter().zip([56, 484]) {
         parts.push(format!(r#"<text x="{left}" y="48" font-weight="600">{title}</text>"#));
         parts.extend(axes(left));
-        parts.extend(ALL.into_iter().rev().map(|name| line(catches, name, means, left)));
+        parts.extend(ALL.into_iter().map(|name| bars(catches, name, means, left)));
     }
     for (name, x) in ALL.into_iter().zip([170, 290, 440, 620]) {
         let color = COLORS[name as usize];
         parts.push(format!(
-            r#"<rect x="{x}" y="281" width="18" height="4" fill="{color}"/><text x="{}" y="287">{}</text>"#,
-            x + 24,
+            r#"<rect x="{x}" y="277" width="12" height="12" fill="{color}"/><text x="{}" y="287">{}</text>"#,
+            x + 18,
             name.title()
         ));
     }
     parts.join("\n") + "\n</svg>\n"
 }
 
+/// The middle of a length's bars.
 fn x(left: usize, index: usize) -> usize {
-    left + index * WIDTH / (LENGTHS.len() - 1)
+    left + (2 * index + 1) * WIDTH / (2 * LENGTHS.len())
 }
 
 fn axes(left: usize) -> impl Iterator<Item = String> {
@@ -59,30 +61,18 @@ fn axes(left: usize) -> impl Iterator<Item = String> {
         )
     });
     let tick = move |(index, millis)| {
-        format!(r#"<text x="{}" y="260" text-anchor="middle">{}</text>"#, x(left, index), length(millis))
+        format!(r#"<text x="{}" y="254" text-anchor="middle">{}</text>"#, x(left, index), length(millis))
     };
     levels.chain(LENGTHS.into_iter().enumerate().map(tick))
 }
 
-fn line(catches: &Catches, name: Name, means: &[Means], left: usize) -> String {
-    let point = |index: usize| {
-        let best = means
-            .iter()
-            .filter_map(|&means| catches.get(&(name, means)))
-            .map(|counts| counts[index])
-            .max()
-            .unwrap_or(0);
-        // Lines that coincide are drawn side by side.
-        format!(
-            "{},{}",
-            x(left, index),
-            TOP + HEIGHT * f64::from(ROUNDS - best) / f64::from(ROUNDS) + 3.0 * f64::from(name as u8)
-        )
+fn bars(catches: &Catches, name: Name, means: &[Means], left: usize) -> String {
+    let bar = |index: usize| {
+        let best = means.iter().filter_map(|&means| Some(catches.get(&(name, means))?[index])).max().unwrap_or(0);
+        // None is drawn as a stub, so that it is seen to have been measured.
+        let height = (HEIGHT * f64::from(best) / f64::from(ROUNDS)).max(1.0);
+        let x = x(left, index) - ALL.len() * BAR / 2 + name as usize * BAR;
+        format!("M{x} {}v-{height}h{}v{height}z", TOP + HEIGHT, BAR - 1)
     };
-    let points: Vec<String> = (0..LENGTHS.len()).map(point).collect();
-    format!(
-        r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="2.5" stroke-linejoin="round"/>"#,
-        points.join(" "),
-        COLORS[name as usize]
-    )
+    format!(r#"<path d="{}" fill="{}"/>"#, (0..LENGTHS.len()).map(bar).collect::<String>(), COLORS[name as usize])
 }
