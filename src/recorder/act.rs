@@ -88,14 +88,16 @@ impl Recorder {
         // The echo of one action can come after the next has begun, and a shell may draw the line again at Enter.
         let marks = self.marks.lock();
         let last = marks.newest_first().find(|mark| mark.origin != Origin::Outside && mark.concerns(&live.name));
-        let earlier = last.map(|mark| mark.input().open_line()).unwrap_or_default();
+        let beginnings = last.map(|mark| mark.input().open_lines()).unwrap_or_default();
         match action {
             Some(Action::Type { text, .. } | Action::Fill { text, .. }) => match live.is_terminal() {
-                true => Input::Echoed { earlier, text: text.clone() },
+                true => Input::Echoed { beginnings, text: text.clone() },
                 false => Input::Typing,
             },
-            Some(Action::Press { chords, .. }) if !earlier.is_empty() && chords[..] == [Chord::plain(Key::Enter)] => {
-                Input::Echoed { earlier, text: "\n".into() }
+            Some(Action::Press { chords, .. })
+                if !beginnings.is_empty() && chords[..] == [Chord::plain(Key::Enter)] =>
+            {
+                Input::Echoed { beginnings, text: "\n".into() }
             }
             _ => Input::Other,
         }

@@ -9,35 +9,50 @@ use crate::model::text::fold;
 /// All is folded.
 #[derive(Default)]
 pub struct Echo {
-    typed: Vec<String>,
+    /// The lines that the action itself typed.
+    own: Vec<String>,
+    /// The first of them, after each way in which earlier actions may have begun it.
+    continued: Vec<String>,
     /// The lines that were on screen when the typing began. One of them is the prompt.
     prompts: HashSet<String>,
 }
 
 impl Echo {
     pub fn new(mark: &Mark, lines: &[TextSpan]) -> Self {
-        let Input::Echoed { earlier, text } = mark.input() else { return Self::default() };
-        let begun = fold(earlier);
+        let Input::Echoed { beginnings, text } = mark.input() else { return Self::default() };
+        let begun: Vec<String> = beginnings.iter().map(|beginning| fold(beginning)).collect();
         let mut prompts = HashSet::from([String::new()]);
         for line in lines.iter().filter(|span| span.is_on_screen_at(mark.at)).map(|span| fold(&span.line.text)) {
-            let echo_starts = line.char_indices().map(|(at, _)| at).find(|&at| begun.starts_with(&line[at..]));
+            let places = line.char_indices().map(|(at, _)| at);
+            let echo_starts = places.filter(|&at| begun.iter().any(|begun| begun.starts_with(&line[at..])));
             prompts.extend(echo_starts.map(|at| line[..at].trim_end().to_owned()));
             prompts.insert(line);
         }
-        Self { typed: format!("{earlier}{text}").lines().map(fold).collect(), prompts }
+        let first = text.lines().next().unwrap_or_default();
+        let continued = beginnings.iter().map(|beginning| fold(&format!("{beginning}{first}"))).collect();
+        Self { own: text.lines().map(fold).collect(), continued, prompts }
     }
 
-    /// Whether the line is a prompt and then a typed line, or the beginning of one.
+    /// The typed lines of which `line` is the echo: a prompt, and then all of one or its beginning.
+    fn sources(&self, line: &str) -> impl Iterator<Item = &String> {
+        let line = fold(line);
+        self.own.iter().chain(&self.continued).filter(move |typed| {
+            let mut rests = self.prompts.iter().filter_map(|prompt| Some(line.strip_prefix(prompt)?.trim_start()));
+            rests.any(|rest| !rest.is_empty() && typed.starts_with(rest))
+        })
+    }
+
     pub fn is(&self, line: &str) -> bool {
-        !self.typed.is_empty() && {
-            let line = fold(line);
-            let rests = self.prompts.iter().filter_map(|prompt| Some(line.strip_prefix(prompt)?.trim_start()));
-            rests.filter(|rest| !rest.is_empty()).any(|rest| self.typed.iter().any(|typed| typed.starts_with(rest)))
-        }
+        !self.own.is_empty() && self.sources(line).next().is_some()
     }
 
     /// Whether the line has `wanted` only as a part of something longer that was typed: `echo Saved` has saved nothing.
     pub fn only_mentions(&self, line: &str, wanted: &str) -> bool {
-        self.is(line) && fold(line).contains(&fold(wanted)) && !self.typed.contains(&fold(wanted))
+        self.is(line) && {
+            let wanted = fold(wanted);
+            fold(line).contains(&wanted)
+                && !self.own.contains(&wanted)
+                && self.sources(line).any(|typed| *typed != wanted)
+        }
     }
 }

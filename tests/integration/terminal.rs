@@ -178,8 +178,10 @@ fn neither_an_echo_nor_an_old_status_passes_for_a_result() {
 
     // As over a slow line, half of the echo comes only after Enter.
     let mut client = showing("tui:stty -echo; printf '> echo S'; read a; printf 'aved\\n> '; cat", "> echo S");
-    client.call("act", json!({ "action": "type", "text": "echo " }));
-    client.call("act", json!({ "action": "type", "text": "Saved" }));
+    // The first key is a command to the program, and has no echo.
+    for text in ["i", "echo ", "Saved"] {
+        client.call("act", json!({ "action": "type", "text": text }));
+    }
     client
         .call("act", json!({ "action": "press", "text": "Enter", "wait_text": "Saved", "timeout_ms": 800 }))
         .has("text_status", "absent")
