@@ -6,12 +6,33 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Field, FieldKind, Host, Serial};
+use super::{Host, Serial};
 use crate::adapter::Signal;
 use crate::model::text::quote;
 use crate::model::{Chord, Error, Handle, Key, Result};
 
 const MOST_UPLOADED: u64 = 32 << 20;
+
+/// The answer to `focus`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Field {
+    role: String,
+    kind: FieldKind,
+    secret: bool,
+    focused: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum FieldKind {
+    /// Edited by typing.
+    Text,
+    /// A date, colour or range, whose value can only be assigned.
+    Picker,
+    ReadOnly,
+    None,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

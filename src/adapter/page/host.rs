@@ -6,10 +6,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Area, Listed, Located, Offset, point};
+use super::{Area, Listed, Offset};
 use crate::adapter::Sink;
 use crate::model::text::quote;
-use crate::model::{Chord, Element, Error, Handle, Placement, Point, Rect, Result, Search, Size, ms};
+use crate::model::{Chord, Element, Error, Handle, Rect, Result, Search, Size, ms};
 
 /// Names one document. It counts up, so that handles and text keys from a document that is gone match nothing.
 pub type Serial = u32;
@@ -123,26 +123,6 @@ impl dyn Host + '_ {
         let listed: Vec<Listed> = self.ask(document, method, json!([argument])).await?.unwrap_or_default();
         let elements = listed.into_iter().map(|listed| listed.into_element(document, &place));
         Ok(elements.filter(|element| element.on_screen || *search != Search::OnScreen).collect())
-    }
-
-    pub async fn locate(&self, handle: &Handle) -> Result<Placement> {
-        self.check_usable()?;
-        let Some((document, id)) = self.resolve(handle) else { return Ok(Placement::Gone) };
-        let (at, placed): (_, fn(Point) -> Placement) = match self.ask(document, "locate", json!([id])).await? {
-            Some(Located::Ready(at)) => (at, Placement::Ready),
-            Some(Located::Disabled(at)) => (at, Placement::Disabled),
-            Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
-            Some(Located::Gone) | None => return Ok(Placement::Gone),
-        };
-        Ok(match self.place(document, Some(at)).await? {
-            None => Placement::Blocked("is in a hidden frame".into()),
-            Some(FramePlace { blocked: None, offset, .. }) => placed(point(offset.apply(at))),
-            Some(FramePlace { blocked: Some(reason), .. }) => {
-                // The frame cannot know that it is itself out of view.
-                self.call(document, "reveal", json!([id])).await?;
-                Placement::Blocked(reason)
-            }
-        })
     }
 
     pub async fn html(&self) -> Result<Option<String>> {

@@ -85,34 +85,3 @@ impl Listed {
         }
     }
 }
-
-/// The answer to `locate`.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Located {
-    Ready([f64; 2]),
-    Disabled([f64; 2]),
-    Blocked(String),
-    Gone,
-}
-
-/// The answer to `focus`.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Field {
-    pub role: String,
-    pub kind: FieldKind,
-    pub secret: bool,
-    pub focused: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum FieldKind {
-    /// Edited by typing.
-    Text,
-    /// A date, colour or range, whose value can only be assigned.
-    Picker,
-    ReadOnly,
-    None,
-}

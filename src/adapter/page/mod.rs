@@ -4,6 +4,7 @@ mod fields;
 mod host;
 mod label;
 mod ledger;
+mod locate;
 mod messages;
 mod offset;
 mod setup;
