@@ -14,6 +14,7 @@ mod report;
 mod scenes;
 mod store;
 mod structure;
+mod tally;
 mod trust;
 
 // These need a POSIX shell and its signals.
@@ -32,7 +33,11 @@ mod durability;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
+mod health;
+#[cfg(unix)]
 mod running;
+#[cfg(unix)]
+mod secrets;
 #[cfg(unix)]
 mod sequences;
 #[cfg(unix)]
@@ -42,6 +47,8 @@ mod terminal;
 #[cfg(unix)]
 mod trials;
 
+#[cfg(target_os = "linux")]
+mod aiming;
 #[cfg(target_os = "linux")]
 mod android;
 #[cfg(target_os = "linux")]
@@ -60,3 +67,5 @@ mod launching;
 mod native;
 #[cfg(target_os = "linux")]
 mod packaging;
+#[cfg(target_os = "linux")]
+mod reading;

@@ -62,6 +62,11 @@ fn serve(mut stream: TcpStream, pages: &Pages) -> std::io::Result<()> {
             std::thread::sleep(Duration::from_millis(query.parse().unwrap()));
             (200, String::new())
         }
+        "api" => {
+            let number = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.parse::<u64>().ok());
+            std::thread::sleep(Duration::from_millis(number("ms=").unwrap_or(0)));
+            (number("code=").unwrap_or(200), "{}".into())
+        }
         "broken" => (500, "no".into()),
         "cached.js" => {
             let head = "HTTP/1.1 200 OK\r\nCache-Control: max-age=9999\r\nConnection: close";

@@ -1,0 +1,1 @@
+//! An action does what it says, or refuses.

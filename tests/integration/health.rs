@@ -1,0 +1,1 @@
+//! A test fails when its app crashes, exits badly or throws.

@@ -1,0 +1,1 @@
+//! No password reaches a reply or a file.

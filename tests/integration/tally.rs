@@ -1,0 +1,1 @@
+//! A tally is about the work at hand.
