@@ -11,6 +11,7 @@ mod order;
 mod picture;
 mod target;
 pub(crate) mod text;
+mod text_span;
 mod time;
 
 pub use action::{Action, Button, Direction, Orientation};
@@ -18,8 +19,8 @@ pub(crate) use decode::{MOST_IMAGE_BYTES, check_length, is_upright, may_be_unfin
 pub(crate) use element::prefer;
 pub use element::{Element, Handle, Placement, Search};
 pub use error::{Error, Result};
-pub use event::{Event, EventKind, Exit, Output, Sampling, Source, TextLine};
-pub(crate) use event::{Gap, Gesture, Interaction, TextSpan};
+pub use event::{Event, EventKind, Exit, Output, Sampling, Source};
+pub(crate) use event::{Gap, Gesture, Interaction};
 pub use geometry::{Point, Rect, Size};
 pub use keys::{Chord, DeviceButton, Key, Modifiers};
 pub(crate) use order::natural_order;
@@ -27,5 +28,7 @@ pub(crate) use picture::{Content, Drawing, Frame, FrameId};
 pub use picture::{Picture, Pixels};
 pub use target::Target;
 pub(crate) use target::{resolve, without_password};
+pub use text_span::TextLine;
+pub(crate) use text_span::TextSpan;
 pub use time::Moment;
 pub(crate) use time::{Interval, ms, parse_duration};
