@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use page::{BrowserKind, ColorScheme, Document, Setup, Truth};
+pub(crate) use page::{BrowserKind, ColorScheme, Document, Permission, Setup, Truth};
 pub(crate) use registry::{Registry, Wanted};
 pub(crate) use sink::Signal;
 pub use sink::Sink;

@@ -90,7 +90,7 @@ impl Recorder {
             (
                 Extra::Browser,
                 options.web != Setup::default(),
-                "`browser`, `profile`, `mobile`, `color_scheme` or `webdriver_url`",
+                "`browser`, `profile`, `mobile`, `color_scheme`, `permissions` or `webdriver_url`",
                 "They are for web pages.",
             ),
         ];

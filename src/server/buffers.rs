@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use super::{Services, meta};
-use crate::adapter::{BrowserKind, ColorScheme, Options, Setup};
+use crate::adapter::{BrowserKind, ColorScheme, Options, Permission, Setup};
 use crate::model::{Error, Result, ms};
 use crate::recorder::{Opening, Start};
 use crate::{report, runner};
@@ -64,6 +64,8 @@ struct StartArgs {
     /// Touch, a phone's user agent, and 390x844.
     mobile: Option<bool>,
     color_scheme: Option<ColorScheme>,
+    /// To grant: geolocation, notifications, camera, microphone, clipboard-read, clipboard-write.
+    permissions: Option<Vec<String>>,
     /// A remote driver, such as Selenium Grid.
     webdriver_url: Option<String>,
     /// Time between screenshots where there is no stream. Default: 150.
@@ -103,6 +105,12 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
             profile: args.profile.filter(|folder| !folder.trim().is_empty()).map(Into::into),
             is_mobile: args.mobile.unwrap_or(false),
             color_scheme: args.color_scheme,
+            permissions: args
+                .permissions
+                .iter()
+                .flatten()
+                .map(|name| name.parse::<Permission>())
+                .collect::<Result<_>>()?,
             webdriver_url: args.webdriver_url,
         },
         ..defaults

@@ -123,7 +123,7 @@ impl Running {
     async fn attach(endpoint: &Endpoint, options: &Options, sink: Sink) -> Result<Self> {
         if options.viewport.is_some() || options.web != Setup::default() {
             return Err(Error::new("A browser that is attached to is left as it is. Nothing was started.")
-                .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme` and `webdriver_url`."));
+                .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }
         endpoint.guard(&sink);
         let (browser, tasks) = Browser::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);

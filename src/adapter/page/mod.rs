@@ -7,6 +7,7 @@ mod ledger;
 mod locate;
 mod messages;
 mod offset;
+mod permission;
 mod setup;
 mod words;
 
@@ -17,6 +18,7 @@ pub use self::label::Label;
 pub use self::ledger::Ledger;
 pub use self::messages::*;
 pub use self::offset::*;
+pub use self::permission::*;
 pub use self::setup::*;
 pub use self::words::*;
 use crate::model::{Handle, Moment, Result};

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::Permission;
 use crate::adapter::{Options, wire};
 use crate::model::text::quote;
 use crate::model::{Error, Result, Size, Target};
@@ -36,6 +37,7 @@ pub struct Setup {
     pub profile: Option<PathBuf>,
     pub is_mobile: bool,
     pub color_scheme: Option<ColorScheme>,
+    pub permissions: Vec<Permission>,
     pub webdriver_url: Option<String>,
 }
 
