@@ -54,7 +54,16 @@ pub struct Event {
 impl Event {
     /// An event that is happening now.
     pub fn now(kind: EventKind, text: impl Into<String>) -> Self {
-        Self { at: Moment::now(), kind, text: text.into() }
+        Self::new(Moment::now(), kind, text)
+    }
+
+    pub(crate) fn new(at: Moment, kind: EventKind, text: impl Into<String>) -> Self {
+        Self { at, kind, text: text.into() }
+    }
+
+    /// Whether it can fail a test, so that no flood of other events may push it out of a log.
+    pub(crate) fn is_fatal(&self) -> bool {
+        matches!(self.kind, EventKind::Exit | EventKind::Crash)
     }
 }
 

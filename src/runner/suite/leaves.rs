@@ -8,7 +8,7 @@ use regex::RegexBuilder;
 use super::step::{Check, Deed, Kind, Spot};
 use super::values::{Fields, Read};
 use super::yaml::{Mistake, Pair, Value};
-use crate::model::{Action, Direction, Orientation, Point, Target, ms};
+use crate::model::{Action, Direction, MatchMode, Orientation, Point, Target, ms};
 use crate::recorder::is_jpeg_name;
 
 const DIRECTIONS: [(&str, Direction); 4] =
@@ -21,15 +21,32 @@ const STRICTNESS: [(&str, &str); 3] = [
     ("normal", ""),
     ("lenient", " (lenient: the gist is enough)"),
 ];
+const MATCH_MODES: [(&str, MatchMode); 2] = [("exact", MatchMode::Exact), ("partial", MatchMode::Partial)];
 const LONG_PRESS: Duration = ms(500);
 
-/// The step, and the timeout that it has within.
-pub fn read(main: &Pair) -> Read<(Kind, Option<Duration>)> {
-    let mut timeout = None;
+/// The keys that may stand within a step's value or beside it.
+#[derive(Default)]
+pub struct Modifiers {
+    pub timeout: Option<Duration>,
+    pub matching: Option<MatchMode>,
+}
+
+impl Modifiers {
+    pub fn read(fields: &Fields) -> Read<Self> {
+        Ok(Self {
+            timeout: fields.optional("timeout", Pair::duration)?,
+            matching: fields.optional("match", |pair| pair.choice(&MATCH_MODES))?,
+        })
+    }
+}
+
+/// The step, and the modifiers within its value.
+pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
+    let mut modifiers = Modifiers::default();
     let mut fields = |keys: &[&str], may_be_short: bool| {
         let keys = [keys, &["timeout"]].concat();
         let fields = if may_be_short { main.fields(&keys) } else { main.map(&keys) }?;
-        timeout = fields.optional("timeout", Pair::duration)?;
+        modifiers = Modifiers::read(&fields)?;
         Ok::<_, Mistake>(fields)
     };
     let app = || Some(main).filter(|main| !main.node.is_nothing()).map(Pair::text).transpose();
@@ -78,9 +95,12 @@ pub fn read(main: &Pair) -> Read<(Kind, Option<Duration>)> {
         }
         "wait" => Kind::Wait(main.duration()?),
         "wait_for" | "wait_for_gone" => {
-            let fields = fields(&["element", "poll_interval"], true)?;
+            let is_wanted = main.key == "wait_for";
+            let keys: &[&str] =
+                if is_wanted { &["element", "poll_interval", "match"] } else { &["element", "poll_interval"] };
+            let fields = fields(keys, true)?;
             let (element, poll) = (fields.need("element")?.text()?, fields.optional("poll_interval", Pair::duration)?);
-            Kind::WaitFor { element, is_wanted: main.key == "wait_for", poll }
+            Kind::WaitFor { element, is_wanted, poll }
         }
         "screenshot" => Kind::Screenshot(if main.node.is_nothing() { "screenshot".into() } else { main.text()? }),
         "save_screenshot" => {
@@ -92,14 +112,16 @@ pub fn read(main: &Pair) -> Read<(Kind, Option<Duration>)> {
             let strictness = fields.optional("strictness", |pair| pair.choice(&STRICTNESS))?.unwrap_or_default();
             Kind::Check(Check::Screen(fields.need("expectation")?.text()? + strictness))
         }
-        "verify_contains" => Kind::Check(Check::Contains(texts(fields(&["element"], true)?.need("element")?)?)),
+        "verify_contains" => {
+            Kind::Check(Check::Contains(texts(fields(&["element", "match"], true)?.need("element")?)?))
+        }
         "verify_no_element" => Kind::Check(Check::Lacks(texts(fields(&["element"], true)?.need("element")?)?)),
         "verify_element" => Kind::Check(element(&fields(&["text", "enabled", "visible", "selected"], true)?)?),
-        "verify_text" => Kind::Check(text(&fields(&["element", "contains", "equals", "matches"], false)?)?),
+        "verify_text" => Kind::Check(text(&fields(&["element", "contains", "equals", "matches", "match"], false)?)?),
         "verify_count" => Kind::Check(count(&fields(&["element", "equals", "min", "max"], false)?)?),
         _ => Kind::Check(value(&fields(&["element", "greater_than", "less_than", "equals"], false)?)?),
     };
-    Ok((kind, timeout))
+    Ok((kind, modifiers))
 }
 
 fn spot(pair: &Pair) -> Read<Spot> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use crate::model::{Direction, Orientation, Point};
+use crate::model::{Direction, MatchMode, Orientation, Point};
 
 #[derive(Debug)]
 pub struct Step {
@@ -13,6 +13,8 @@ pub struct Step {
     pub label: String,
     pub kind: Kind,
     pub timeout: Option<Duration>,
+    /// The step's `match`.
+    pub matching: MatchMode,
     pub continues_on_failure: bool,
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::leaves;
-use super::step::{Flow, Kind, Loop, Step};
+use super::leaves::{self, Modifiers};
+use super::step::{Check, Flow, Kind, Loop, Step};
 use super::values::{Fields, Read, advice, brief};
 use super::yaml::{Mistake, Node, Pair, Value};
 use crate::model::text::quote_up_to;
@@ -43,7 +43,7 @@ pub const NAMES: [&str; 30] = [
     "try",
 ];
 const OF_ANY_STEP: [&str; 2] = ["timeout", "continue_on_failure"];
-const OF_SOME: [&str; 4] = ["then", "else", "steps", "catch"];
+const OF_SOME: [&str; 5] = ["then", "else", "steps", "catch", "match"];
 
 #[derive(Default)]
 pub struct Reader {
@@ -87,14 +87,21 @@ impl Reader {
             "if_present" | "if_not_present" => &["then", "else"],
             "skip_if_present" => &["steps"],
             "try" => &["catch"],
+            "verify_contains" | "wait_for" | "verify_text" => &["match"],
             _ => &[],
         };
         let siblings =
             Fields::new(&format!("The step `{}`", main.key), main.line, siblings, &[own, &OF_ANY_STEP].concat())?;
-        let (kind, timeout) = match self.flow(&main, &siblings)? {
-            Some((flow, timeout)) => (Kind::Flow(flow), timeout),
+        let (kind, within) = match self.flow(&main, &siblings)? {
+            Some((flow, timeout)) => (Kind::Flow(flow), Modifiers { timeout, matching: None }),
             None => leaves::read(&main)?,
         };
+        let beside = Modifiers::read(&siblings)?;
+        let matching = beside.matching.or(within.matching);
+        if matching.is_some() && matches!(kind, Kind::Check(Check::Text { contains: None, .. })) {
+            let next = "Add `contains`, or write `matches` for a regular expression.";
+            return Err(Mistake::new(main.line, "`match` applies only to `contains`.", next));
+        }
         let value = match main.key.as_str() {
             // It may be a password, which only the field that gets it can tell.
             "type" | "press" => String::new(),
@@ -106,7 +113,8 @@ impl Reader {
             line: main.line,
             label: format!("{} {value}", main.key).trim_end().to_owned(),
             kind,
-            timeout: siblings.optional("timeout", Pair::duration)?.or(timeout),
+            timeout: beside.timeout.or(within.timeout),
+            matching: matching.unwrap_or_default(),
             continues_on_failure: siblings.optional("continue_on_failure", Pair::switch)?.unwrap_or(false),
         })
     }

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::Suite;
 use super::steps::NAMES;
+use crate::model::MatchMode;
 
 fn parse(text: &str) -> Result<Suite, String> {
     let lines =
@@ -50,6 +51,21 @@ fn steps_have_their_short_and_long_forms() {
     check("- verify_count: {element: A, equals: 0}", "least: 0, most: 0");
     check("- verify_element: {text: A, visible: false}", r#"Lacks(["A"])"#);
     check("- timeout: 1s\n  swipe: UP", "Swipe(Up, None)");
+}
+
+#[test]
+fn match_stands_within_a_step_or_beside_it() {
+    for (step, mode) in [
+        ("verify_contains: A", MatchMode::Words),
+        ("verify_contains: {element: A, match: exact}", MatchMode::Exact),
+        ("{wait_for: A, match: Partial}", MatchMode::Partial),
+        ("verify_text: {element: A, contains: B, match: partial}", MatchMode::Partial),
+    ] {
+        assert_eq!(parse(&with_steps(&format!("- {step}"))).unwrap().tests[0].steps[0].matching, mode, "{step}");
+    }
+    check("- wait_for: {element: A, match: exakt}", "Did you mean `exact`?");
+    check("- wait_for_gone: {element: A, match: exact}", "has no key \"match\"");
+    check("- verify_text: {element: A, equals: B, match: exact}", "applies only to `contains`");
 }
 
 #[test]
@@ -140,7 +156,7 @@ fn the_schema_has_every_step() {
     let schema: serde_json::Value = serde_json::from_str(include_str!("../../../docs/test.schema.json")).unwrap();
     let mut keys: Vec<&str> =
         schema["definitions"]["step"]["properties"].as_object().unwrap().keys().map(String::as_str).collect();
-    keys.retain(|key| !["then", "else", "steps", "catch", "timeout", "continue_on_failure"].contains(key));
+    keys.retain(|key| !["then", "else", "steps", "catch", "match", "timeout", "continue_on_failure"].contains(key));
     assert_eq!(keys, NAMES);
 }
 
