@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine};
+use crate::model::{Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine, redact};
 
 /// All that can be said to a sink.
 pub(crate) enum Signal {
@@ -112,6 +112,7 @@ impl Sink {
 
     /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`].
     pub fn text_shown(&self, at: Moment, key: u64, line: TextLine) {
+        redact::learn_urls(&line.text);
         self.send(Signal::TextShown(at, key, line));
     }
 

@@ -4,7 +4,6 @@ mod frames;
 mod log;
 mod marks;
 mod requests;
-mod secrets;
 mod texts;
 
 use std::time::Duration;
@@ -13,7 +12,6 @@ pub use frames::{Frames, Reel};
 pub use log::Log;
 pub use marks::{Input, Mark, MarkId, Marks, Origin};
 pub use requests::Requests;
-pub use secrets::Secrets;
 pub use texts::Texts;
 
 /// How much a buffer keeps.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Log;
-use crate::model::text::shorten;
+use crate::model::text::truncate;
 use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
 
 const MOST_ON_SCREEN: usize = 5000;
@@ -29,7 +29,7 @@ impl Texts {
         self.hide(at, key);
         if line.text.len() > LONGEST_LINE {
             let whole = std::mem::take(&mut line.text);
-            line.text = shorten(&whole, LONGEST_LINE);
+            line.text = truncate(&whole, LONGEST_LINE);
             if line.text != whole {
                 self.miss(at);
             }

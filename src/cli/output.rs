@@ -5,6 +5,10 @@ use std::process::ExitCode;
 
 use serde_json::Value;
 
+use crate::evidence;
+use crate::model::redact;
+use crate::model::text::truncate;
+
 /// Something failed: a verdict, an event, a file.
 pub const FAILED: u8 = 1;
 /// The command could not do its work at all.
@@ -24,20 +28,23 @@ impl Output {
     pub fn say(self, text: &str) {
         self.progress("");
         if !self.json {
-            let _ = writeln!(std::io::stdout(), "{text}");
+            let _ = writeln!(std::io::stdout(), "{}", redact::mask_message(text));
         }
     }
 
     /// Replaces the line of progress, on a terminal.
     pub fn progress(self, text: &str) {
         if std::io::stderr().is_terminal() {
-            let _ = write!(std::io::stderr(), "\r\x1b[K{}", crate::model::text::shorten(text, 76));
+            let _ = write!(std::io::stderr(), "\r\x1b[K{}", truncate(&redact::mask_message(text), 76));
         }
     }
 
     pub fn finish(self, text: &str, data: &Value, code: u8) -> ExitCode {
+        evidence::mask_earlier_files();
         self.say(text);
         if self.json {
+            let mut data = data.clone();
+            redact::current().mask_json(&mut data);
             let _ = writeln!(std::io::stdout(), "{data:#}");
         }
         ExitCode::from(code)

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::masking::write_masked;
 use crate::model::text::{clean, shorten};
 use crate::model::{Error, Result};
 
@@ -58,12 +59,21 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
 }
 
 pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
+    write_masked(path, bytes, |bytes| draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error))
+}
+
+/// Changes what a file holds, but not its age, by which the cap goes. Fails if the file is gone.
+pub(super) fn rewrite(path: &Path, masked: &[u8]) -> io::Result<()> {
+    let file = draft(path, masked)?;
+    file.as_file().set_modified(path.metadata()?.modified()?)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Fails if the file exists.
 pub(super) fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    write_masked(path, bytes, |bytes| {
+        draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    })
 }
 
 fn with_its_folder(path: &Path, write: impl FnOnce() -> io::Result<()>) -> Result<()> {

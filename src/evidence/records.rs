@@ -12,7 +12,7 @@ use crate::model::{Error, EventKind, Rect, Result, check_length};
 
 pub const DOM_FILE: &str = "page.html";
 pub const TEXT_FILE: &str = "screen.txt";
-/// Empty files that say something of a record, which itself is never rewritten.
+/// Empty files that say something of a record, which itself is rewritten only to mask a password.
 pub(super) const SHOWN: &str = "shown";
 pub(super) const SUPERSEDED: &str = "superseded";
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use super::disk::{self, unwritable};
 use super::ids::{Id, Shelf};
 use crate::config::Config;
-use crate::model::{Result, ms};
+use crate::model::{Result, ms, redact};
 
 pub struct Store {
     /// The first that can be written is used.
@@ -30,7 +30,11 @@ pub(super) struct Draft<'a> {
 impl Store {
     /// Touches no file: a project gets its folder only when there is something to keep.
     pub fn new(config: &Config) -> Self {
-        Self { places: config.store_places(), root: OnceLock::new(), cap: config.store_cap }
+        let places = config.store_places();
+        redact::update(|redactor| {
+            places.iter().chain([&config.project]).for_each(|place| redactor.keep_paths_in(place))
+        });
+        Self { places, root: OnceLock::new(), cap: config.store_cap }
     }
 
     /// It may not exist yet.
@@ -113,6 +117,13 @@ impl Store {
             std::thread::sleep(ms(2));
         }
         Ok(file)
+    }
+}
+
+impl Drop for Store {
+    /// Someone else may have typed a password since the last reply.
+    fn drop(&mut self) {
+        super::mask_earlier_files();
     }
 }
 

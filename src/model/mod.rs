@@ -10,6 +10,7 @@ mod keys;
 mod match_mode;
 mod order;
 mod picture;
+pub(crate) mod redact;
 mod target;
 pub(crate) mod text;
 mod text_span;

@@ -1,7 +1,9 @@
-//! Text from users and targets: comparing it, and quoting it as data.
+//! Text from users and targets: comparing it, and quoting it as data. Whatever quotes or cuts it masks it first.
+
+use super::redact::mask;
 
 /// Controls, and the invisible characters that can reorder or hide text.
-fn is_unprintable(c: char) -> bool {
+pub(super) fn is_unprintable(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
         || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}')
@@ -20,7 +22,8 @@ pub fn clean_block(text: &str) -> String {
 
 /// Text of several lines, set off by a bar on each so that none of it can pass for our own words.
 pub fn quote_block(text: &str) -> String {
-    text.lines()
+    mask(text)
+        .lines()
         .map(|line| format!("| {}", line.replace(is_unprintable, "")).trim_end().to_owned())
         .collect::<Vec<_>>()
         .join("\n")
@@ -36,7 +39,13 @@ pub fn without_digits(text: &str) -> String {
     text.replace(char::is_numeric, "")
 }
 
+/// For a text that is about to be shown. It is masked before the cut, which could leave half a password.
 pub fn shorten(text: &str, most: usize) -> String {
+    truncate(&mask(text), most)
+}
+
+/// For a text that is kept, and must stay raw so that it can be matched.
+pub fn truncate(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.to_owned(),
@@ -48,12 +57,12 @@ pub fn quote(text: &str) -> String {
 }
 
 pub fn quote_up_to(text: &str, most: usize) -> String {
-    format!("\"{}\"", shorten(&clean(text), most).replace('"', "\\\""))
+    format!("\"{}\"", truncate(&clean(&mask(text)), most).replace('"', "\\\""))
 }
 
 /// How alike two texts are, from 0 to 1. A long text is as near as its nearest run of words.
 pub fn likeness(wanted: &str, text: &str) -> f64 {
-    let (wanted, text) = (fold(&shorten(wanted, 100)), fold(&shorten(text, 300)));
+    let (wanted, text) = (fold(&truncate(wanted, 100)), fold(&truncate(text, 300)));
     let words: Vec<&str> = text.split(' ').collect();
     let parts = words.windows(wanted.split(' ').count()).map(|part| part.join(" "));
     let best_part = parts.map(|part| strsim::normalized_damerau_levenshtein(&wanted, &part)).fold(0.0, f64::max);

@@ -130,7 +130,7 @@ impl Family {
 
 /// A line on our own stderr. `eprintln` would panic where that is a file on a full disk, or a closed pipe.
 pub fn log(text: &str) {
-    let _ = writeln!(std::io::stderr(), "afterimage: {text}");
+    let _ = writeln!(std::io::stderr(), "afterimage: {}", crate::model::redact::mask_message(text));
 }
 
 #[cfg(all(test, unix))]

@@ -31,10 +31,6 @@ impl Recorder {
     }
 
     pub async fn act_on(&self, live: &Live, intent: Intent, manner: Manner) -> Result<Acted> {
-        self.carry_out(live, intent, manner).await.map_err(|error| live.without_secrets(error))
-    }
-
-    async fn carry_out(&self, live: &Live, intent: Intent, manner: Manner) -> Result<Acted> {
         let _turn = live.turn.lock().await;
         let is_hover = matches!(intent, Intent::Hover(_));
         let mut planner = Planner::new(live, manner);
@@ -52,6 +48,7 @@ impl Recorder {
             let _ = live.session.finish_drawing().await;
         }
         let at = plan.began.unwrap_or_else(Moment::now);
+        live.recording.tape().text_before_action = text.iter().flatten().map(|line| line.text.clone()).collect();
         live.keep_text_at(at, text);
         let input = if is_hover { Input::Hover } else { self.input_of(live, plan.actions.last()) };
         let origin = Origin::Ours { buffer: live.name.clone(), input };
@@ -71,10 +68,10 @@ impl Recorder {
             let tape = live.recording.tape();
             let is_secret = tape.secrets_typed != secrets_before;
             let typed = plan.typed.as_ref().map(|typed| match is_secret {
-                false => quote_up_to(&tape.secrets.mask(typed.clone()), 60),
+                false => quote_up_to(typed, 60),
                 true => "a password".to_owned(),
             });
-            (tape.secrets.mask(plan.label(typed.as_deref())), tape.events_since(at), is_secret)
+            (plan.label(typed.as_deref()), tape.events_since(at), is_secret)
         };
         if let Some(gesture) = plan.gesture().filter(|_| live.lacks(Ability::SeeingOthers)) {
             let interaction = Interaction { at, gesture, element: None, name: String::new() };

@@ -11,7 +11,7 @@ use super::{Ask, Live, Recorder, compute};
 use crate::adapter::{Ability, Document};
 use crate::buffer::{Mark, MarkId, Origin};
 use crate::evidence::Stored;
-use crate::model::{Error, Interaction, Moment, Result, Source, ms};
+use crate::model::{Error, Interaction, Moment, Result, Source, ms, redact};
 
 /// A page that is too busy to give its HTML still gets its capture.
 const HTML_LIMIT: Duration = ms(3000);
@@ -136,6 +136,6 @@ impl Live {
     }
 
     pub fn masked_text(&self, text: String) -> String {
-        self.recording.tape().secrets.mask(text)
+        redact::mask(&text)
     }
 }

@@ -59,7 +59,7 @@ impl Live {
     }
 
     pub(super) fn text_of(&self, frame: &Frame) -> Option<String> {
-        frame.picture.text().map(|text| self.recording.tape().secrets.mask(text))
+        frame.picture.text()
     }
 
     /// `frame` defaults to the current one.

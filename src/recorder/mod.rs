@@ -44,12 +44,13 @@ use self::find::Refs;
 use self::ingest::Recording;
 use self::launch::Services;
 use self::starting::Attempts;
+use self::tape::Secrets;
 use crate::adapter::{Ability, Registry, Session};
-use crate::buffer::{Input, Mark, MarkId, Marks, Origin, Secrets};
+use crate::buffer::{Input, Mark, MarkId, Marks, Origin};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
-use crate::model::text::{clean, quote, shorten};
-use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target};
+use crate::model::text::{clean, quote, truncate};
+use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target, redact};
 
 pub struct Recorder {
     pub config: Config,
@@ -129,8 +130,7 @@ impl Live {
 
     /// Errors quote dialogs, tabs and elements, any of which may repeat a password.
     pub fn without_secrets(&self, error: Error) -> Error {
-        let tape = self.recording.tape();
-        error.reworded(|text| tape.secrets.mask(text))
+        error.reworded(|text| redact::mask_message(&text))
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -183,8 +183,7 @@ impl Recorder {
 
     /// Takes the passwords that were typed into any buffer out of a text.
     pub fn without_secrets(&self, text: String) -> String {
-        let text = self.secrets.lock().mask(text);
-        self.buffers.lock().iter().fold(text, |text, live| live.masked_text(text))
+        redact::mask_message(&text)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -251,7 +250,7 @@ impl Recorder {
         let earliest = previous.max(buffers.iter().map(|live| live.ready).min());
         let at = earliest.filter(|_| is_done).unwrap_or(now);
         buffers.iter().for_each(|live| live.recording.tape().frames.keep_mark(at));
-        let label = shorten(&clean(label.unwrap_or_default()), 200);
+        let label = truncate(&clean(label.unwrap_or_default()), 200);
         Marked { mark: marks.add(label, at, now, Origin::Outside), buffers: buffers.len() }
     }
 }

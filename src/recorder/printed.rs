@@ -2,7 +2,7 @@
 
 use super::{Live, Omission, Printed};
 use crate::evidence::Store;
-use crate::model::Output;
+use crate::model::{Output, redact};
 
 /// For the head and the tail together, as they stand in the reply. Errors and summaries come last, so the tail gets more.
 const HEAD: usize = 2800;
@@ -26,8 +26,8 @@ impl Live {
     /// `None` unless the target is a command that prints and ends.
     pub(super) fn printed(&self, store: &Store) -> Option<Printed> {
         let Output { text, dropped_lines } = self.session.output()?;
-        let secrets = self.recording.tape().secrets.clone();
-        let text = secrets.mask(text);
+        // A cut could leave half a password.
+        let text = redact::mask(&text);
         let head = text.floor_char_boundary(fitting(text.split_inclusive('\n'), HEAD));
         let tail = text.ceil_char_boundary(text.len().saturating_sub(fitting(text.split_inclusive('\n').rev(), TAIL)));
         if tail <= head {

@@ -38,7 +38,7 @@ pub enum Kind {
 /// Saves the whole frame of each state, and the page's HTML or the terminal's text.
 pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     let Viewing { answer, reel, .. } = viewing;
-    let stop = if let Kind::Stop(why) = &kind { Some(live.masked_text(why.clone())) } else { None };
+    let stop = if let Kind::Stop(why) = &kind { Some(why.clone()) } else { None };
     let (test, deferred) = match &kind {
         Kind::Step(filing) => (Some(filing.test.clone()), filing.is_deferred),
         _ => (None, false),
@@ -80,7 +80,7 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
         states.push(state);
     }
     let output = live.session.output().filter(|_| cut.is_none()).map(|output| output.text);
-    let [html, text] = [html, output.or(screen)].map(|text| text.map(|text| live.masked_text(text)));
+    let text = output.or(screen);
     let page = live.recording.tape().pages.since(Moment::default()).rfind(|page| page.since <= end).cloned();
     let events =
         answer.events.iter().filter(|event| event.at <= end && event.kind != EventKind::Exit).take(MOST_EVENTS);
@@ -89,7 +89,7 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
     let warnings = warnings.chain(cut.map(|_| "cut_short")).map(str::to_owned).collect();
     let record = Record {
         expected: answer.expected.clone().filter(|_| event.is_none()),
-        event: event.map(|event| live.masked_text(event)),
+        event,
         timestamp: end.to_wall().into(),
         test,
         deferred,
@@ -97,8 +97,8 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
         source: None,
         buffer: answer.buffer.name.clone(),
         target: answer.buffer.target.clone(),
-        url: page.as_ref().map(|page| live.masked_text(without_password(&page.url))),
-        title: page.map(|page| live.masked_text(page.title)).filter(|title| !title.is_empty()),
+        url: page.as_ref().map(|page| without_password(&page.url)),
+        title: page.map(|page| page.title).filter(|title| !title.is_empty()),
         mark: answer.mark.id.to_string(),
         action: answer.mark.label.clone(),
         changed: viewing.expects_change.then_some(answer.last_change.is_some()),

@@ -8,8 +8,9 @@ use std::time::Duration;
 use super::Caveat;
 use crate::adapter::Signal;
 use crate::analysis::{History, Signature};
-use crate::buffer::{Frames, Limits, Log, Requests, Secrets, Texts};
-use crate::model::text::shorten;
+use crate::buffer::{Frames, Limits, Log, Requests, Texts};
+use crate::model::redact::{self, Certainty};
+use crate::model::text::truncate;
 use crate::model::{
     Event, Frame, FrameId, Gap, Gesture, Interaction, Moment, Picture, Pixels, Rect, Sampling, Size, Source, TextLine,
     ms,
@@ -36,6 +37,18 @@ pub struct Page {
     pub since: Moment,
     pub url: String,
     pub title: String,
+}
+
+/// The process's redactor, for those that still mask by themselves.
+#[derive(Clone, Default)]
+pub struct Secrets;
+
+impl Secrets {
+    pub fn mask(&self, text: String) -> String {
+        redact::mask(&text)
+    }
+
+    pub fn absorb(&mut self, _: &Self) {}
 }
 
 pub struct Tape {
@@ -75,6 +88,8 @@ pub struct Tape {
     pub pages: Log<Page>,
     pub interactions: Log<Interaction>,
     pub secrets: Secrets,
+    /// Without a text history: what was on screen before the last action.
+    pub text_before_action: Vec<String>,
     /// Goes up whenever something is typed into a password field.
     pub secrets_typed: usize,
 }
@@ -109,7 +124,8 @@ impl Tape {
             recorded_window: String::new(),
             pages: Log::new(100),
             interactions: Log::new(2000),
-            secrets: Secrets::default(),
+            secrets: Secrets,
+            text_before_action: Vec::new(),
             secrets_typed: 0,
         }
     }
@@ -177,21 +193,20 @@ impl Tape {
     }
 
     pub fn take(&mut self, signal: Signal, now: Moment) {
-        let masked = |text: String| shorten(&self.secrets.mask(text), 1000);
+        let cut = |text: String| truncate(&text, 1000);
         match signal {
             // Frames are decoded first, and come through `add_frame`.
             Signal::Frame(..) => {}
-            Signal::Event(event) => self.events.push(event.at, Event { text: masked(event.text), ..event }),
+            Signal::Event(event) => self.events.push(event.at, Event { text: cut(event.text), ..event }),
             Signal::Source(source) => self.source = source,
             Signal::Sampling(sampling) => self.sampling = sampling,
             Signal::Gap(gap) => self.gaps.push(gap.during.end, gap),
             Signal::TextHistory => drop(self.texts.get_or_insert_default()),
-            // Kept as it is, so that it can be matched. Whatever shows a line masks it.
             Signal::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),
             Signal::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
             Signal::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
             Signal::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
-            Signal::RequestStarted { id, name } => self.requests.start(now, id, masked(name)),
+            Signal::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
             Signal::RequestAnswered(id) => self.requests.answer(now, &id),
             Signal::RequestEnded(id) => self.requests.end(now, &id),
             Signal::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
@@ -204,18 +219,27 @@ impl Tape {
             Signal::AnnouncesToasts => self.announces_toasts = true,
             Signal::UnheardChange(at) => self.unheard_change = self.unheard_change.max(Some(at)),
             Signal::BecameInteractive => self.is_interactive = true,
-            Signal::Dialog(dialog) => self.show_dialog(dialog.map(masked), now),
+            Signal::Dialog(dialog) => self.show_dialog(dialog.map(cut), now),
             Signal::Windows { titles, recorded } => {
-                (self.windows, self.recorded_window) = (titles.into_iter().map(masked).collect(), recorded);
+                (self.windows, self.recorded_window) = (titles.into_iter().map(cut).collect(), recorded);
             }
-            Signal::Page { url, title } => self.show_page(Page { since: now, url: shorten(&url, 2000), title }),
+            Signal::Page { url, title } => self.show_page(Page { since: now, url: truncate(&url, 2000), title }),
             Signal::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
-            Signal::SecretSeen(secret) => self.secrets.add(&secret),
+            Signal::SecretSeen(secret) => self.learn(&secret, Certainty::Seen),
             Signal::Secret(secret) => {
-                self.secrets.add(&secret);
+                self.learn(&secret, Certainty::Given);
                 self.secrets_typed += 1;
             }
         }
+    }
+
+    /// Tells the redactor of a password, and of the app's text so far, which is to stay readable.
+    fn learn(&self, secret: &str, certainty: Certainty) {
+        let spans = self.texts.iter().flat_map(|texts| texts.since(Moment::default()));
+        let lines: Vec<String> = spans.map(|span| span.line.text).collect();
+        let titles = self.pages.since(Moment::default()).map(|page| &page.title).chain(&self.windows);
+        let earlier = lines.iter().chain(&self.text_before_action).chain(titles).map(String::as_str);
+        redact::update(|redactor| redactor.learn(secret, certainty, earlier));
     }
 
     fn with_texts(&mut self, change: impl FnOnce(&mut Texts)) {

@@ -1,20 +1,36 @@
-//! The one place that makes content blocks and `_meta`.
+//! The one place that makes content blocks and `_meta`, and masks them.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, MetaObject};
 use serde_json::Value;
 
 use super::meta;
-use crate::model::Result;
-use crate::model::text::shorten;
+use crate::evidence;
+use crate::model::text::truncate;
+use crate::model::{Result, redact};
 use crate::recorder::{Picture, Verification};
 use crate::report;
 
 /// Together with the images' budget, this keeps a reply under a megabyte.
 const MOST_CHARACTERS: usize = 60_000;
 
+enum Block {
+    Text(String),
+    /// In base64, with its media type.
+    Image(String, &'static str),
+}
+
+impl Block {
+    fn masked(self) -> ContentBlock {
+        match self {
+            Self::Text(text) => ContentBlock::text(truncate(&redact::mask_message(&text), MOST_CHARACTERS)),
+            Self::Image(data, media_type) => ContentBlock::image(data, media_type),
+        }
+    }
+}
+
 pub struct Reply {
-    blocks: Vec<ContentBlock>,
+    blocks: Vec<Block>,
     data: Value,
     is_error: bool,
 }
@@ -22,13 +38,13 @@ pub struct Reply {
 impl Reply {
     /// `data` is the same result for programs.
     pub fn new(text: String, data: Value) -> Self {
-        Self { blocks: vec![ContentBlock::text(shorten(&text, MOST_CHARACTERS))], data, is_error: false }
+        Self { blocks: vec![Block::Text(text)], data, is_error: false }
     }
 
     /// Texts, each of which ends with the label of its image if it has one.
     pub fn of_blocks(blocks: Vec<(String, Option<&Picture>)>, data: Value) -> Self {
         blocks.into_iter().fold(Self { blocks: Vec::new(), data, is_error: false }, |mut reply, (text, picture)| {
-            reply.blocks.push(ContentBlock::text(text));
+            reply.blocks.push(Block::Text(text));
             picture.into_iter().fold(reply, Self::with_image)
         })
     }
@@ -40,7 +56,7 @@ impl Reply {
 
     pub fn with_images_of(self, answer: &Verification) -> Self {
         report::image_labels(answer).into_iter().zip(&answer.pictures).fold(self, |mut reply, (label, picture)| {
-            reply.blocks.push(ContentBlock::text(label));
+            reply.blocks.push(Block::Text(label));
             reply.with_image(picture)
         })
     }
@@ -48,7 +64,7 @@ impl Reply {
     /// The text before it must end with its label.
     pub fn with_image(mut self, picture: &Picture) -> Self {
         let file = &picture.image.file;
-        self.blocks.push(ContentBlock::image(BASE64_STANDARD.encode(&file.bytes), file.mime_type()));
+        self.blocks.push(Block::Image(BASE64_STANDARD.encode(&file.bytes), file.mime_type()));
         self
     }
 }
@@ -61,11 +77,14 @@ impl From<Verification> for Reply {
 
 /// No `structuredContent`: given that, hosts drop the blocks.
 pub fn build(outcome: Result<Reply>) -> CallToolResult {
+    evidence::mask_earlier_files();
     match outcome {
-        Ok(Reply { blocks, data, is_error }) => {
+        Ok(Reply { blocks, mut data, is_error }) => {
+            let blocks = blocks.into_iter().map(Block::masked).collect();
+            redact::current().mask_json(&mut data);
             let result = if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) };
             result.with_meta(Some(MetaObject(JsonObject::from_iter([("afterimage".into(), data)]))))
         }
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(shorten(&error.to_string(), MOST_CHARACTERS))]),
+        Err(error) => CallToolResult::error(vec![Block::Text(error.to_string()).masked()]),
     }
 }

@@ -14,7 +14,7 @@ use self::images::Album;
 use super::{lines, records};
 use crate::evidence::{Judgement, RecordState, Stored, StoredBatch, Timestamp};
 use crate::model::text::{clean, clean_block, shorten};
-use crate::model::{Error, Rect, Result, Size};
+use crate::model::{Error, Rect, Result, Size, redact};
 use crate::review::{Findings, Tally};
 
 const MOST_RECORDS: usize = 500;
@@ -64,6 +64,7 @@ pub fn render(findings: &Findings, project: &str) -> Result<String> {
 
 /// Renders a page, which may use the macros of parts.html.
 fn fill(template: &str, mut context: Value) -> Result<String> {
+    redact::current().mask_json(&mut context);
     (context["style"], context["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
     let (mut engine, source) = (Environment::new(), [include_str!("parts.html"), template].concat());
     engine.set_undefined_behavior(UndefinedBehavior::Strict);
