@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use self::settings::{Setting, Settings, unknown_variables, values_in};
-pub use self::text_file::read_text;
+pub use self::text_file::{Decoded, decode, read_text};
 use crate::model::{Error, Result};
 
 /// For lists in Markdown and YAML.
@@ -65,9 +65,15 @@ impl Config {
     pub fn store_places(&self) -> Vec<PathBuf> {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let project = real(&self.project);
+        let shared = dirs::data_local_dir().map(|data| data.join("afterimage"));
         // Hosts start global servers in these, and they are nobody's project.
-        let is_a_project = project.parent().is_some() && dirs::home_dir().is_none_or(|home| real(&home) != project);
-        let own = is_a_project.then(|| self.project.join(".afterimage"));
-        own.into_iter().chain(dirs::data_local_dir().map(|data| data.join("afterimage"))).collect()
+        if project.parent().is_none() || dirs::home_dir().is_some_and(|home| real(&home) == project) {
+            return shared.into_iter().collect();
+        }
+        // The hash tells apart two projects whose folders have the same name.
+        let hash = xxhash_rust::xxh3::xxh3_64(project.as_os_str().as_encoded_bytes());
+        let name: String = project.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+        let fallback = shared.map(|shared| shared.join("projects").join(format!("{name}-{hash:016x}")));
+        [self.project.join(".afterimage")].into_iter().chain(fallback).collect()
     }
 }

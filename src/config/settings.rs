@@ -17,7 +17,7 @@ const KEYS: [&str; 8] =
 pub struct Setting {
     pub value: String,
     origin: String,
-    /// Its file and line, unless it is from the environment.
+    /// Its file and line, unless it is from the environment or from an example.
     pub place: Option<(&'static str, usize)>,
 }
 
@@ -82,8 +82,18 @@ impl Config {
         }
         found.sort_by_key(|(_, entry)| entry.rank);
         let mut is_enabled = true;
-        for (name, lines::Entry { line, key, value, .. }) in found {
-            let setting = Setting { value, origin: format!("{name}, line {line}"), place: Some((name, line)) };
+        for (name, entry) in found {
+            let origin = format!("{name}, line {}", entry.line);
+            if entry.is_example_command(&self.project) {
+                settings.ignored.push(format!(
+                    "{origin}: {} is in a code block among prose, so it is taken for an example. \
+                     To use it, move it out of the block.",
+                    quote(&entry.key)
+                ));
+                continue;
+            }
+            let lines::Entry { line, key, value, is_example, .. } = entry;
+            let setting = Setting { value, origin, place: (!is_example).then_some((name, line)) };
             match key.strip_prefix("playwright-").unwrap_or(&key) {
                 // "Afterimage: records the UI" is prose.
                 "" => is_enabled = setting.switch().unwrap_or(is_enabled),
@@ -121,9 +131,10 @@ pub fn unknown_variables() -> Vec<String> {
     names.filter(|name| name.starts_with("AFTERIMAGE_") && !known.contains(name)).map(sentence).collect()
 }
 
-/// The values that some Markdown would set.
+/// The values that some Markdown would set, outside its examples.
 pub fn values_in(text: &str) -> Vec<String> {
-    lines::entries(&text.replace('\r', "\n")).into_iter().map(|entry| entry.value).collect()
+    let entries = lines::entries(&text.replace("\r\n", "\n").replace('\r', "\n"));
+    entries.into_iter().filter(|entry| !entry.is_example).map(|entry| entry.value).collect()
 }
 
 impl Settings {

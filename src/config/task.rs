@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Config, MOST_NESTING, markdown, read_text};
+use super::markdown::{self, Block};
+use super::{Config, MOST_NESTING, read_text};
 use crate::model::text::{clean, nearest, quote};
 use crate::model::{Error, Result};
 
@@ -56,7 +57,8 @@ fn checklist(text: &str) -> Result<Vec<String>, usize> {
     let (mut items, mut indents) = (Vec::<String>::new(), Vec::new());
     // The indent of the item that a line may go on with, and whether a blank line has come since.
     let mut open: Option<(usize, bool)> = None;
-    for line in markdown::lines(text).into_iter().filter(|line| !line.is_code) {
+    // An item that is indented too far, or follows a fence that is never closed, is still meant to be judged.
+    for line in markdown::lines(text).into_iter().filter(|line| line.block != Block::Fenced) {
         let (rest, is_listed) = markdown::without_marker(&line.text);
         let indent = line.text.len() - line.text.trim_start().len();
         if is_listed {

@@ -25,6 +25,30 @@ fn arguments_win_over_the_environment_and_that_over_the_lines() {
 }
 
 #[test]
+fn a_command_in_an_example_is_not_run() {
+    let mut client = Client::start();
+    let block = "```\nafterimage-target: touch ran\n```\n";
+    client.put("CLAUDE.md", format!("# Notes\nA target is written like this:\n\n{block}"));
+    client.refused("start_buffer", json!({})).says("names none");
+    client.call("list_targets", json!({})).says("CLAUDE.md, line 5").says("example");
+    assert!(client.run(&["capture"]).0 == 2 && !client.path("ran").exists());
+    client.put("CLAUDE.md", format!("# Notes\nKeep it short.\n\n## Afterimage\n\n{block}"));
+    assert!(client.run(&["capture"]).0 == 0 && client.path("ran").exists());
+}
+
+#[test]
+fn setup_leaves_an_example_as_it_is() {
+    let client = Client::start();
+    let example = "Like this:\n```\nafterimage-target: localhost:1\n```\n";
+    let file = client.put("CLAUDE.md", example);
+    assert_eq!(client.run(&["setup", "--tui", "vim"]).0, 0);
+    assert_eq!(
+        std::fs::read_to_string(file).unwrap(),
+        format!("{example}\n## Afterimage\n\nafterimage-target: tui:vim\n")
+    );
+}
+
+#[test]
 fn a_bad_value_is_named_with_its_line() {
     let mut client = Client::start();
     for line in

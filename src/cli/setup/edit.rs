@@ -4,17 +4,10 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::model::{Error, Result};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16 {
-        is_big_endian: bool,
-    },
-    /// Some code page. Each byte is taken for one character, and so comes back as it was.
-    Bytes,
-}
+use crate::config::{Decoded, decode};
+use crate::model::{Error, Result};
 
 pub struct Edit {
     pub path: PathBuf,
@@ -22,22 +15,8 @@ pub struct Edit {
     pub text: String,
     /// What was done, a line each.
     pub changes: Vec<String>,
-    encoding: Encoding,
+    encoding: &'static Encoding,
     has_bom: bool,
-}
-
-fn decode(bytes: &[u8]) -> Option<(String, Encoding)> {
-    let wide = |unit: fn([u8; 2]) -> u16, is_big_endian| {
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-        Some((String::from_utf16(&units).ok()?, Encoding::Utf16 { is_big_endian }))
-    };
-    match (bytes, str::from_utf8(bytes)) {
-        ([0xff, 0xfe, ..] | [1..=255, 0, ..], _) => wide(u16::from_le_bytes, false),
-        ([0xfe, 0xff, ..] | [0, 1..=255, ..], _) => wide(u16::from_be_bytes, true),
-        (_, Ok(text)) => Some((text.to_owned(), Encoding::Utf8)),
-        _ => Some((bytes.iter().copied().map(char::from).collect(), Encoding::Bytes)),
-    }
 }
 
 impl Edit {
@@ -51,49 +30,46 @@ impl Edit {
             true => std::fs::read(path).map_err(|error| unreadable(&error.to_string()))?,
             false => Vec::new(),
         };
-        let (text, encoding) = decode(&bytes).ok_or_else(|| unreadable("it is damaged UTF-16"))?;
-        let bare = text.strip_prefix('\u{feff}');
-        Ok(Self {
-            path: path.to_owned(),
-            has_bom: bare.is_some(),
-            text: bare.unwrap_or(&text).to_owned(),
-            changes: Vec::new(),
-            encoding,
-        })
+        let Decoded { text, encoding, has_bom } = decode(path, &bytes)?;
+        Ok(Self { path: path.to_owned(), text, changes: Vec::new(), encoding, has_bom })
     }
 
     pub fn line_end(&self) -> &'static str {
         ["\r\n", "\n", "\r"].into_iter().find(|end| self.text.contains(end)).unwrap_or("\n")
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    fn bytes(&self) -> Result<Vec<u8>> {
         let text = format!("{}{}", if self.has_bom { "\u{feff}" } else { "" }, self.text);
-        match self.encoding {
-            Encoding::Utf8 => text.into_bytes(),
-            Encoding::Utf16 { is_big_endian: true } => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Utf16 { is_big_endian: false } => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Bytes => text
-                .chars()
-                .flat_map(|c| u8::try_from(c).map_or_else(|_| c.to_string().into_bytes(), |byte| vec![byte]))
-                .collect(),
+        // encoding_rs reads UTF-16, but does not write it.
+        if [UTF_16BE, UTF_16LE].contains(&self.encoding) {
+            let unit = if self.encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+            return Ok(text.encode_utf16().flat_map(unit).collect());
         }
+        let (bytes, encoding, lacks_characters) = self.encoding.encode(&text);
+        if lacks_characters {
+            let (file, encoding) = (self.path.display(), encoding.name());
+            return Err(Error::new(format!("{file} is in {encoding}, which lacks a character of the new text."))
+                .next("Save it as UTF-8, and run this again."));
+        }
+        Ok(bytes.into_owned())
     }
 
     /// All or nothing is written. A link stays a link, and the file keeps its permissions.
     pub fn save(&self) -> Result<()> {
+        let bytes = self.bytes()?;
         let write = || {
             let Ok(real) = self.path.canonicalize() else {
                 self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-                return std::fs::write(&self.path, self.bytes());
+                return std::fs::write(&self.path, &bytes);
             };
             // This also refuses a file that is read-only.
             let (file, mut draft) = (
                 File::options().write(true).open(&real)?.metadata()?,
                 tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?,
             );
-            draft.write_all(&self.bytes())?;
+            draft.write_all(&bytes)?;
             if !can_replace(&file, &draft.as_file().metadata()?) {
-                return std::fs::write(real, self.bytes());
+                return std::fs::write(real, &bytes);
             }
             draft.as_file().set_permissions(file.permissions())?;
             draft.persist(real).map(drop).map_err(io::Error::from)

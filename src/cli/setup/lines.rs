@@ -29,8 +29,9 @@ pub fn write(config: &Config, current: &Settings, values: &[(&str, String)], new
             None => append(&mut edit, &line),
         }
         if !values_in(&edit.text).contains(value) {
-            let cause = format!("{} ends within a comment, where a setting is not read.", edit.path.display());
-            return Err(Error::new(cause).next("Close that with -->, and run this again."));
+            let cause =
+                format!("{} ends within a comment or a code block, where a setting is not read.", edit.path.display());
+            return Err(Error::new(cause).next("Close that with --> or ```, and run this again."));
         }
         edit.changes.push(if value.is_empty() {
             format!("{line}(unset, since it was for the old target)")
