@@ -37,10 +37,10 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
         return Err(Error::new("--out is not the name of a page.").next("End it with .html."));
     }
     out.iter().try_for_each(|page| report::check_replaceable(&page.with_extension("xml")))?;
-    let detailed = args.detailed || review.config.settings().is_detailed()?;
     args.output.progress("Writing the report");
     let (findings, files) = report::write(review, out.as_deref(), since, None);
     let files = files?;
+    let detailed = args.detailed || review.config.settings().is_detailed()?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
         log(&format!("no browser could be opened ({error}). Open the file yourself."));
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::ids::Shelf;
 use super::{Store, Timestamp};
-use crate::model::{EventKind, Result};
+use crate::model::{EventKind, Moment, Result, ms};
 
 #[derive(Serialize)]
 pub struct Kept {
@@ -44,7 +44,10 @@ struct Screenshot {
 struct Manifest<'a> {
     #[serde(flatten)]
     kept: &'a Kept,
-    screenshots: Vec<Screenshot>,
+    screenshots: &'a [Screenshot],
+    /// More frames were to follow.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
 }
 
 impl Store {
@@ -56,6 +59,8 @@ impl Store {
     ) -> Result<PathBuf> {
         let mut draft = self.draft(Shelf::Buffers)?;
         let (mut screenshots, mut millis) = (Vec::new(), 0);
+        let (manifest, began) = (Shelf::Buffers.layout().2, Moment::now());
+        let mut due = began + ms(50);
         for frame in frames {
             let (time, extension, bytes) = frame?;
             // Two frames can fall in one millisecond, and both must keep a name.
@@ -63,8 +68,13 @@ impl Store {
             let file = format!("{}.{:03}.{extension}", millis / 1000, millis % 1000);
             draft.write(&file, &bytes)?;
             screenshots.push(Screenshot { timestamp: Timestamp { millis }, file });
+            // A host may kill the server while it saves. The frames that a manifest lists by then stay usable.
+            if Moment::now() >= due {
+                draft.write_json(manifest, &Manifest { kept, screenshots: &screenshots, partial: true })?;
+                due = Moment::now() + (Moment::now() - began) / 4;
+            }
         }
-        draft.write_json(Shelf::Buffers.layout().2, &Manifest { kept, screenshots })?;
+        draft.write_json(manifest, &Manifest { kept, screenshots: &screenshots, partial: false })?;
         Ok(draft.finish())
     }
 }

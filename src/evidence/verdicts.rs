@@ -109,4 +109,10 @@ impl Store {
         };
         write().map_err(|error| unwritable(&folder, &error))
     }
+
+    /// Makes `id` pending, for a new verdict that could not be written. An empty file still fits on a full disk.
+    pub fn void_verdict(&self, id: Id) {
+        let folder = self.folder_of(id);
+        let _ = std::fs::File::create_new(path_of(&folder, id, serials(&folder, id).pop().unwrap_or(0) + 1));
+    }
 }

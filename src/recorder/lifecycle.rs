@@ -1,5 +1,6 @@
 //! Starting and stopping buffers.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -147,11 +148,8 @@ impl Recorder {
             return Ok(Stopped { buffer, kept: None });
         }
         let live = self.buffer(name)?;
-        let marks: Vec<_> =
-            self.marks.lock().newest_first().filter(|mark| mark.concerns(&live.name)).cloned().collect();
         live.recording.drain().await;
-        let (saved, store) = (live.clone(), self.store.clone());
-        let kept = compute(move || saving::keep(&store, &saved, &marks, keep)).await;
+        let kept = self.keep(&live, keep).await;
         if let Some(Err(error)) = kept.as_ref().filter(|_| keep) {
             return Err(Error::new(format!(
                 "{} The buffer is still running, so its frames are not lost.",
@@ -167,8 +165,30 @@ impl Recorder {
         Ok(Stopped { buffer: live.info(), kept })
     }
 
+    /// Saves all of a buffer's frames, or else those of its checks that have not passed.
+    async fn keep(&self, live: &Arc<Live>, all: bool) -> Option<Result<(PathBuf, usize)>> {
+        let marks: Vec<_> =
+            self.marks.lock().newest_first().filter(|mark| mark.concerns(&live.name)).cloned().collect();
+        let (live, store) = (live.clone(), self.store.clone());
+        compute(move || saving::keep(&store, &live, &marks, all)).await
+    }
+
+    /// For the server's end: saves of each buffer what `stop` would, and leaves it running for a test's teardown.
+    pub async fn keep_open_checks(&self) {
+        let buffers = self.buffers.lock().clone();
+        let keep = async |live: &Arc<Live>| {
+            let before = live.answered.lock().len();
+            if let Some(Ok(_)) = self.keep(live, false).await {
+                // A stop that follows must not save those spans again.
+                live.answered.lock().iter_mut().take(before).for_each(|answered| answered.check = None);
+            }
+        };
+        futures_util::future::join_all(buffers.iter().map(keep)).await;
+    }
+
     pub async fn stop_all(&self) {
         self.attempts.clear();
+        self.keep_open_checks().await;
         let buffers = std::mem::take(&mut *self.buffers.lock());
         futures_util::future::join_all(buffers.iter().map(|live| end(live))).await;
     }

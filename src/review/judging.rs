@@ -24,8 +24,13 @@ pub struct Judged {
 }
 
 impl Review {
-    /// `mask` takes passwords out of a text.
-    pub fn judge(&self, rulings: &[Ruling], mask: impl Fn(String) -> String) -> Result<Judged> {
+    /// `mask` takes passwords out of a text. `before_storing` is called once all the rulings are known to be valid.
+    pub fn judge(
+        &self,
+        rulings: &[Ruling],
+        mask: impl Fn(String) -> String,
+        before_storing: impl FnOnce(),
+    ) -> Result<Judged> {
         if !(1..=MOST_VERDICTS).contains(&rulings.len()) {
             return Err(Error::new(format!("`verdicts` has {} entries.", rulings.len()))
                 .next(format!("Pass 1 to {MOST_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
@@ -41,9 +46,16 @@ impl Review {
             }
             verdicts.push((verdict, before));
         }
+        before_storing();
         for (done, (verdict, _)) in verdicts.iter().enumerate() {
-            let place = format!("{done} of {} verdicts were recorded, but not that on {}", verdicts.len(), verdict.id);
-            self.store.judge(verdict).map_err(|error| error.within(&place))?;
+            if let Err(error) = self.store.judge(verdict) {
+                let overturned =
+                    verdicts[done..].iter().filter(|(new, old)| *old == Status::Pass && new.status != Status::Pass);
+                overturned.for_each(|(verdict, _)| self.store.void_verdict(verdict.id));
+                let place =
+                    format!("{done} of {} verdicts were recorded, but not that on {}", verdicts.len(), verdict.id);
+                return Err(error.within(&place));
+            }
         }
         let concerns = |batch: &StoredBatch| {
             let has = |id: Id| batch.batch.members.contains(&id) || batch.criteria.iter().any(|one| one.id == id);

@@ -21,10 +21,10 @@ const WORK_LIMIT: Duration = ms(40_000);
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("capture_on_event", Effect::Input, capture_on_event),
-        Tool::new("add_capture", Effect::Own, add_capture),
-        Tool::new("list_captures", Effect::None, list_captures),
-        Tool::new("batch_verify", Effect::None, batch_verify),
-        Tool::new("record_verdicts", Effect::Own, record_verdicts),
+        Tool::new("add_capture", Effect::Store, add_capture),
+        Tool::new("list_captures", Effect::Store, list_captures),
+        Tool::new("batch_verify", Effect::Store, batch_verify),
+        Tool::new("record_verdicts", Effect::Store, record_verdicts),
     ]
 }
 
@@ -196,7 +196,8 @@ async fn record_verdicts(Services { recorder, review, .. }: Services, args: Verd
     compute(move || {
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
         let by_default = review.config.settings().is_detailed().unwrap_or(false);
-        let judged = review.judge(&rulings, |text| recorder.without_secrets(text))?;
+        let judged =
+            review.judge(&rulings, |text| recorder.without_secrets(text), || report::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = report::write(&review, None, None, Some(Moment::now() + WORK_LIMIT / 2));
         let text = format!("{}\n{}", report::judged(&judged, &findings, detailed), report::written(&files));

@@ -15,7 +15,7 @@ use crate::report;
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("list_elements", Effect::None, list_elements),
-        Tool::new("verify_from_buffer", Effect::None, verify_from_buffer),
+        Tool::new("verify_from_buffer", Effect::Own, verify_from_buffer),
         Tool::new("view_frame", Effect::Own, view_frame),
     ]
 }

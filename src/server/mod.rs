@@ -107,6 +107,8 @@ impl Server {
             ended = session => ended,
             () = shutdown => Ok(()),
         };
+        // First, since a host may kill the server half a second after its signal.
+        recorder.keep_open_checks().await;
         trials.cancel_all(TEARDOWN_LIMIT).await;
         recorder.stop_all().await;
         ended.map_err(|why| {

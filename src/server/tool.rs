@@ -11,13 +11,16 @@ use super::reply::Reply;
 use super::{Services, arguments, schema};
 use crate::model::{Error, Result};
 
-/// What a call does beyond answering. Some hosts ask the user before each call that is not `None`.
+/// The most that a call can do beyond answering. Some hosts ask the user before each call that is not `None`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
+    /// Only reads a target.
     None,
-    /// Starts or stops things of our own, or adds a file.
+    /// Reads a target, and may add a file.
     Own,
-    /// Sends input to the target.
+    /// Adds to the store, and reaches no target.
+    Store,
+    /// Sends input to a target, or runs or ends a program.
     Input,
 }
 
@@ -47,8 +50,10 @@ impl Tool {
     }
 
     pub fn listing(&self) -> rmcp::model::Tool {
-        let hints =
-            ToolAnnotations::new().read_only(self.effect == Effect::None).destructive(self.effect == Effect::Input);
+        let hints = ToolAnnotations::new()
+            .read_only(self.effect == Effect::None)
+            .destructive(self.effect == Effect::Input)
+            .open_world(self.effect != Effect::Store);
         rmcp::model::Tool::new(self.name, self.description.clone(), self.schema.clone()).with_annotations(hints)
     }
 

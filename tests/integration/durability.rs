@@ -15,6 +15,31 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
+/// With this limit every write fails, as it does on a full disk, and it needs no privilege.
+fn on_a_full_disk(client: &Client) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_afterimage")]);
+    command.current_dir(client.project.path()).env_remove("CLAUDE_PROJECT_DIR");
+    command
+}
+
+fn server_on_a_full_disk(client: &Client) -> Client {
+    let mut child = on_a_full_disk(client).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut full =
+        Client::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), tempfile::tempdir().unwrap());
+    full.child = Some(child);
+    full
+}
+
+/// Whether either file of a report is there. `name` lacks their endings.
+fn has_report(client: &Client, name: &str) -> bool {
+    ["xml", "html"].iter().any(|ending| client.path(&format!("{name}.{ending}")).exists())
+}
+
+fn expects_ready(target: &str) -> String {
+    format!("config: {{target: '{target}'}}\ntests: [{{name: Ready, steps: [{{verify_contains: Ready}}]}}]")
+}
+
 #[test]
 fn a_kill_in_the_middle_of_writing_damages_nothing() {
     let mut client = Client::start();
@@ -59,19 +84,13 @@ fn a_full_disk_is_said_and_costs_nothing_that_was_stored() {
     healthy.judge("s1", "fail");
     healthy.put("more.png", numbered(3));
     let store = |client: &Client| {
-        let files = files_in(&client.path(".afterimage"))
-            .into_iter()
-            .filter(|file| !file.ends_with("last") && !file.ends_with("shown"));
+        let files = files_in(&client.path(".afterimage")).into_iter().filter(|file| {
+            !file.ends_with("last") && !file.ends_with("shown") && file.file_stem().unwrap() != "report"
+        });
         files.map(|file| (fs::read(&file).unwrap(), file)).collect::<HashSet<_>>()
     };
     let before = store(&healthy);
-    // With this limit every write fails, as it does on a full disk, and it needs no privilege.
-    let mut command = Command::new("sh");
-    command.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" --project \"$1\"", env!("CARGO_BIN_EXE_afterimage")]);
-    let mut child = command.arg(healthy.project.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut full =
-        Client::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), tempfile::tempdir().unwrap());
-    full.child = Some(child);
+    let mut full = server_on_a_full_disk(&healthy);
     full.refused("add_capture", json!({ "path": "more.png" })).says("cannot be written");
     full.refused("record_verdicts", json!({ "verdicts": [{ "id": "s1", "status": "pass" }] })).says("0 of 1 verdicts");
     full.refused("capture_on_event", json!({ "target": "cli:echo hi" })).says("cannot be written");
@@ -80,6 +99,42 @@ fn a_full_disk_is_said_and_costs_nothing_that_was_stored() {
     full.verify(json!({ "expected": "hi" })).says("Nothing was saved").says("| hi");
     assert!(store(&healthy) == before);
     assert_eq!(healthy.call("add_capture", json!({ "path": "more.png" })).captures("status"), ["pending"]);
+}
+
+#[test]
+fn a_full_disk_leaves_no_report_of_a_pass_that_was_overturned() {
+    let mut client = with_captures([1]);
+    client.judge("s1", "pass").has("status", "pass");
+    assert_eq!(client.run(&["report", "--out", "ci.html"]).0, 0);
+    client.refused("record_verdicts", json!({ "verdicts": [{ "id": "s9", "status": "fail" }] }));
+    assert!(has_report(&client, ".afterimage/reports/report"), "a refused call changes nothing");
+    server_on_a_full_disk(&client)
+        .refused("record_verdicts", json!({ "verdicts": [{ "id": "s1", "status": "fail" }] }));
+    assert!(!has_report(&client, ".afterimage/reports/report"));
+    assert_eq!(client.run(&["report"]).0, 3, "the old pass no longer counts");
+    for (arguments, name) in [(&["report"][..], ".afterimage/reports/report"), (&["report", "--out", "ci.html"], "ci")]
+    {
+        assert!(has_report(&client, name));
+        assert_eq!(on_a_full_disk(&client).args(arguments).output().unwrap().status.code(), Some(2));
+        assert!(!has_report(&client, name));
+    }
+    client.judge("s1", "pass").has("status", "pass");
+}
+
+#[test]
+fn a_full_disk_leaves_no_report_of_a_test_that_now_fails() {
+    let client = Client::start();
+    for by_tool in [false, true] {
+        client.put("t.yaml", expects_ready("cli:echo Ready"));
+        assert!(client.run(&["run", "t.yaml"]).0 == 0 && has_report(&client, "reports/t"));
+        client.put("t.yaml", expects_ready("cli:echo Broken"));
+        if by_tool {
+            server_on_a_full_disk(&client).run_test(json!({ "path": "t.yaml" })).has("state", "failed");
+        } else {
+            assert_eq!(on_a_full_disk(&client).args(["run", "t.yaml"]).output().unwrap().status.code(), Some(1));
+        }
+        assert!(!has_report(&client, "reports/t"));
+    }
 }
 
 #[test]

@@ -34,12 +34,27 @@ fn the_tool_list_is_small_and_plain() {
     assert_eq!(client.greeting["serverInfo"]["name"], "afterimage");
     assert!((200..2000).contains(&client.greeting["instructions"].as_str().unwrap().len()));
     let list = client.request("tools/list", json!({}));
-    assert!(list.to_string().len() < 16_000);
+    assert!(list.to_string().len() < 18_000);
     for tool in list["tools"].as_array().unwrap() {
         assert!(tool.get("outputSchema").is_none() && tool["annotations"]["readOnlyHint"].is_boolean());
         assert!(!tool["description"].as_str().unwrap().is_empty());
         assert_plain(&tool["inputSchema"], tool["name"].as_str().unwrap());
     }
+}
+
+#[test]
+fn annotations_say_what_each_tool_can_do() {
+    let list = Client::start().request("tools/list", json!({}));
+    let with = |hint: &str, value: bool| -> Vec<&str> {
+        let tools = list["tools"].as_array().unwrap().iter().filter(|tool| tool["annotations"][hint] == value);
+        tools.map(|tool| tool["name"].as_str().unwrap()).collect()
+    };
+    assert_eq!(with("readOnlyHint", true), ["list_targets", "mark_action", "list_elements"]);
+    assert_eq!(with("openWorldHint", false), ["add_capture", "list_captures", "batch_verify", "record_verdicts"]);
+    assert_eq!(
+        with("destructiveHint", true),
+        ["start_buffer", "stop_buffer", "native_click", "act", "capture_on_event", "run_test"]
+    );
 }
 
 #[test]

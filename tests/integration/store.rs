@@ -55,6 +55,68 @@ fn a_stop_keeps_nothing_of_a_check_that_has_passed() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_server_that_is_ended_keeps_the_span_of_a_pending_check_once() {
+    for (ending, has_passed) in [("stdin", false), ("INT", false), ("TERM", false), ("stdin", true)] {
+        let mut client = Client::start();
+        client.call("start_buffer", json!({ "target": "tui:echo Ready; sleep 60" }));
+        client.verify(json!({ "expected": "It is ready", "wait_text": "Ready" }));
+        if has_passed {
+            client.judge("c1", "pass");
+        }
+        match ending {
+            "stdin" => client.close_input(),
+            name => crate::harness::processes::signal(client.pid(), name),
+        }
+        client.child.as_mut().unwrap().wait().unwrap();
+        let folder = client.path(".afterimage/buffers/b1");
+        assert!(folder.exists() != has_passed && !folder.with_file_name("b2").exists(), "{ending}");
+        if !has_passed {
+            let manifest = read(&folder.join("manifest.json"));
+            assert!(manifest.get("partial").is_none());
+            image::open(folder.join(manifest["screenshots"][0]["file"].as_str().unwrap())).unwrap();
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn read_only_projects_get_a_store_each_and_the_home_folder_keeps_its_own() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
+    let root = tempfile::tempdir().unwrap();
+    let path = |name: &str| root.path().join(name);
+    for (folder, mode) in [("", 0o755), ("home", 0o777), ("a/app", 0o555), ("b/app", 0o555)] {
+        fs::create_dir_all(path(folder)).unwrap();
+        fs::set_permissions(path(folder), fs::Permissions::from_mode(mode)).unwrap();
+    }
+    fs::write(path("shot.png"), crate::harness::numbered(1)).unwrap();
+    // Root may write anywhere, so another user runs it, who may have no way into the build's folder.
+    let is_root = root.path().metadata().unwrap().uid() == 0;
+    let program = env!("CARGO_BIN_EXE_afterimage");
+    fs::hard_link(program, path("afterimage")).or_else(|_| fs::copy(program, path("afterimage")).map(drop)).unwrap();
+    let run = |project: &str, arguments: &[&str]| -> Value {
+        let mut command = std::process::Command::new(path("afterimage"));
+        command.env("HOME", path("home")).env_remove("XDG_DATA_HOME").current_dir(root.path());
+        if is_root {
+            command.uid(65534).gid(65534);
+        }
+        let output = command.args(["--project", project]).args(arguments).arg("--json").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    let projects = ["home", "a/app", "b/app"];
+    for project in projects {
+        assert_eq!(run(project, &["add", "shot.png", "--event", project])["captures"][0]["id"], "s1", "{project}");
+    }
+    for project in projects {
+        let report = run(project, &["report", "--detailed"]);
+        assert_eq!((&report["summary"]["total"], &report["verdicts"][0]["subject"]), (&json!(1), &json!(project)));
+        assert_eq!(report["report"].as_str().unwrap().ends_with("/afterimage/reports/report.html"), project == "home");
+    }
+}
+
+#[test]
 fn a_kept_buffer_has_its_manifest() {
     let (mut client, site) = (Client::start(), Site::start());
     client.call("start_buffer", json!({ "target": site.page(PAGE), "name": "../../escape" }));
