@@ -54,7 +54,7 @@ impl Automation {
             *screen.hearing_from.lock() = Some(Moment::now() + CONNECTING);
             let hear = job.lines(|at, line| {
                 if let Some(text) = toasts.take(line) {
-                    screen.sink.event(Event { at, kind: EventKind::Toast, text });
+                    screen.sink.event(Event::new(at, EventKind::Toast, text));
                 }
             });
             let pause = tokio::select! {

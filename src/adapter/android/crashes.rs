@@ -13,7 +13,7 @@ pub async fn follow(screen: &Screen) {
     loop {
         let mut log = Log::default();
         let tell = |at, line: &str| {
-            log.take(line).into_iter().for_each(|text| screen.sink.event(Event { at, kind: EventKind::Crash, text }))
+            log.take(line).into_iter().for_each(|text| screen.sink.event(Event::new(at, EventKind::Crash, text)))
         };
         screen.shell.spawn(COMMAND.into()).lines(tell).await;
         sleep(ms(2000)).await;
