@@ -88,7 +88,7 @@ fn setting_findings(recorder: &Recorder, settings: &Settings) -> Vec<Finding> {
     }
     findings.extend(settings.all().map(|(key, setting)| finding(key, examine(recorder, settings, key, setting), true)));
     let strays = settings.ignored.iter().cloned().chain(config::unknown_variables());
-    findings.extend(strays.map(|line| finding("ignored", Err(Error::new(line)), true)));
+    findings.extend(strays.map(|line| finding("ignored", Err(Error::new(&line)), !settings.examples.contains(&line))));
     let commands = match config::may_run_commands() {
         true => format!("a tool call may run them; {}=1 forbids that", config::NO_EXEC),
         false => format!("forbidden by {}", config::NO_EXEC),

@@ -51,6 +51,8 @@ pub struct Settings {
     values: HashMap<String, Setting>,
     /// Lines and files that were passed over, a sentence each.
     pub ignored: Vec<String>,
+    /// Those of `ignored` that are about an example, which is no mistake.
+    pub examples: Vec<String>,
     /// A line has turned all those in files off.
     pub is_disabled: bool,
 }
@@ -85,7 +87,7 @@ impl Config {
         for (name, entry) in found {
             let origin = format!("{name}, line {}", entry.line);
             if entry.is_example_command(&self.project) {
-                settings.ignored.push(format!(
+                settings.examples.push(format!(
                     "{origin}: {} is in a code block among prose, so it is taken for an example. \
                      To use it, move it out of the block.",
                     quote(&entry.key)
@@ -105,6 +107,7 @@ impl Config {
                 }
             }
         }
+        settings.ignored.extend(settings.examples.iter().cloned());
         settings.values.retain(|_, setting| !setting.value.is_empty());
         Settings { is_disabled: !is_enabled, ..settings }
     }
