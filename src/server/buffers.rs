@@ -15,8 +15,8 @@ use crate::{report, runner};
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("list_targets", Effect::None, list_targets),
-        Tool::new("start_buffer", Effect::Own, start_buffer),
-        Tool::new("stop_buffer", Effect::Own, stop_buffer),
+        Tool::new("start_buffer", Effect::Input, start_buffer),
+        Tool::new("stop_buffer", Effect::Input, stop_buffer),
     ]
 }
 
