@@ -159,6 +159,12 @@ pub trait Session: Send + Sync {
         None
     }
 
+    /// How the app that the adapter launched has ended. `None` while it runs.
+    #[doc(hidden)]
+    fn app_status(&self) -> Option<std::process::ExitStatus> {
+        None
+    }
+
     /// Ends what the adapter started, and lets go of what it attached to.
     async fn stop(&self);
 }

@@ -147,6 +147,10 @@ impl Session for Running {
         self.with_hand(ms(2500), look).await
     }
 
+    fn app_status(&self) -> Option<std::process::ExitStatus> {
+        self.owned.lock().as_ref()?.app.as_ref()?.process.status()
+    }
+
     async fn stop(&self) {
         self.cancel.lock().store(true, Ordering::Relaxed);
         let (owned, desktop) = (self.owned.lock().take(), self.desktop.clone());
