@@ -145,6 +145,11 @@ impl Service {
         Recipe::of(&plan.start.options).as_ref() == Some(&self.recipe)
     }
 
+    /// `None` while it runs.
+    pub fn status(&self) -> Option<std::process::ExitStatus> {
+        self.process.status()
+    }
+
     /// Exit 0 is no failure: `docker compose up -d` leaves the work to others.
     pub async fn await_target(&self, Plan { adapter, target, start }: &Plan, limit: Duration) -> Result<()> {
         let deadline = Moment::now() + limit;
