@@ -235,6 +235,7 @@ impl Store {
         files.into_iter().try_for_each(|(name, bytes)| draft.write(name, bytes))?;
         // The record comes last, so one that exists has all its frames.
         draft.write_json(shelf.layout().2, &Named { id, record: &record })?;
+        self.session.lock().insert(id);
         Ok(Stored { id, folder: draft.finish(), record, judgement: Judgement::default() })
     }
 

@@ -1,9 +1,12 @@
 //! The store's folder, and the numbered folders in it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+use parking_lot::Mutex;
 
 use super::disk::{self, unwritable};
 use super::ids::{Id, Shelf};
@@ -16,6 +19,8 @@ pub struct Store {
     root: OnceLock<PathBuf>,
     /// In bytes.
     pub(super) cap: u64,
+    /// The checks, captures and batches that this process has made or worked on.
+    pub(super) session: Mutex<BTreeSet<Id>>,
 }
 
 /// A new folder that is being filled. It is removed unless it is finished: half a record is of no use on a full disk.
@@ -34,7 +39,7 @@ impl Store {
         redact::update(|redactor| {
             places.iter().chain([&config.project]).for_each(|place| redactor.keep_paths_in(place))
         });
-        Self { places, root: OnceLock::new(), cap: config.store_cap }
+        Self { places, root: OnceLock::new(), cap: config.store_cap, session: Mutex::default() }
     }
 
     /// It may not exist yet.
