@@ -46,7 +46,7 @@ impl Ledger {
             sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(handle(self.document, id)), name }));
         }
         if let Some(Trouble { kind, words }) = report.trouble.filter(|trouble| trouble.kind.is_error()) {
-            sink.event(Event { at, kind, text: format_message(&words) });
+            sink.event(Event::new(at, kind, format_message(&words)));
         }
         match report.request {
             Some((id, Some(name))) => {
