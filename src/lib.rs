@@ -23,6 +23,7 @@ mod report;
 mod review;
 mod runner;
 mod server;
+mod verify;
 
 pub use adapter::{Adapter, Options, Session, Sink};
 pub use async_trait::async_trait;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::model::{Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine, redact};
+use crate::model::{
+    Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine, Unread, redact,
+};
 
 /// All that can be said to a sink.
 pub(crate) enum Signal {
@@ -17,6 +19,9 @@ pub(crate) enum Signal {
     TextMoved(u64, Option<Rect>),
     TextGone(Moment, u64),
     TextMissed(Moment),
+    /// A part of the screen cannot be read from now on. The key is the adapter's own.
+    Unread(u64, Unread),
+    UnreadEnded(Moment, u64),
     RequestStarted {
         id: String,
         name: String,

@@ -193,6 +193,36 @@ impl History {
         !self.current.is_empty() && self.current.iter().all(same)
     }
 
+    /// Whether the newest frame has nothing at all in the tiles that `rect` touches.
+    pub fn is_empty_at(&self, rect: Rect) -> bool {
+        let Some(tracks) = self.eras.back().filter(|tracks| tracks.grid.size.bounds().overlaps(rect)) else {
+            return false;
+        };
+        tracks.grid.under(rect).all(|tile| tracks.last_look(tile).is_uniform())
+    }
+
+    /// Whether anything was drawn in `rect` at some time in `during`.
+    pub fn had_content(&self, rect: Rect, during: Interval) -> bool {
+        self.tiles_in(rect, during).any(|(tracks, tile)| {
+            let runs = &tracks.runs(tile)[tracks.index_at(tile, during.start)..=tracks.index_at(tile, during.end)];
+            runs.iter().any(|run| !run.look.is_uniform())
+        })
+    }
+
+    pub fn changed_in(&self, rect: Rect, during: Interval) -> bool {
+        self.tiles_in(rect, during).any(|(tracks, tile)| tracks.changes_in(tile, during))
+    }
+
+    /// The tiles that lie mostly in `rect`, so that what stands beside it does not count.
+    fn tiles_in(&self, rect: Rect, during: Interval) -> impl Iterator<Item = (&Tracks, Tile)> {
+        let eras = self.eras.iter().filter(move |tracks| tracks.ended.is_none_or(|ended| ended > during.start));
+        eras.flat_map(move |tracks| {
+            let is_thin = rect.width.min(rect.height) < 2 * tracks.grid.side();
+            let is_inside = move |&tile: &Tile| is_thin || rect.contains(tracks.grid.rect(tile).center());
+            tracks.grid.under(rect).filter(is_inside).map(move |tile| (tracks, tile))
+        })
+    }
+
     /// A copy of what was going on at `from` and since, to be studied while recording goes on.
     pub(super) fn excerpt(&self, from: Moment, region: Option<Rect>) -> Vec<Tracks> {
         let wanted = self.eras.iter().filter(|tracks| tracks.ended.is_none_or(|ended| ended > from));

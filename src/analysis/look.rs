@@ -57,6 +57,11 @@ impl Look {
         self.luma.iter().all(|level| level.abs_diff(self.luma[0]) <= VISIBLE)
     }
 
+    /// Stricter than [`Self::is_flat`]: not even faint text is in it.
+    pub fn is_uniform(&self) -> bool {
+        self.luma.iter().all(|level| level.abs_diff(self.luma[0]) <= NOISE)
+    }
+
     /// Whether it has edges both ways, as text and corners do. Only such a tile proves, by not changing, that its
     /// content stands still: a flat area or a straight edge can slide and look the same.
     pub fn is_detailed(&self) -> bool {

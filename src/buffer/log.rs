@@ -17,17 +17,25 @@ impl<T> Log<T> {
     }
 
     pub fn push(&mut self, at: Moment, entry: T) {
-        if self.entries.len() >= self.capacity
-            && let Some((dropped, _)) = self.entries.pop_front()
-        {
-            let instant = Interval::new(dropped, dropped);
-            match self.dropped.back_mut().filter(|(during, _)| dropped - during.start < ms(50)) {
-                Some((during, count)) => (*during, *count) = (during.hull(instant), *count + 1),
-                None => self.dropped.push_back((instant, 1)),
-            }
-            self.dropped.drain(..self.dropped.len().saturating_sub(2500));
+        if self.is_full() {
+            self.drop_oldest();
         }
         self.entries.push_back((at, entry));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() >= self.capacity
+    }
+
+    pub fn drop_oldest(&mut self) -> Option<T> {
+        let (dropped, entry) = self.entries.pop_front()?;
+        let instant = Interval::new(dropped, dropped);
+        match self.dropped.back_mut().filter(|(during, _)| dropped - during.start < ms(50)) {
+            Some((during, count)) => (*during, *count) = (during.hull(instant), *count + 1),
+            None => self.dropped.push_back((instant, 1)),
+        }
+        self.dropped.drain(..self.dropped.len().saturating_sub(2500));
+        Some(entry)
     }
 
     pub fn since(&self, from: Moment) -> impl DoubleEndedIterator<Item = &T> {

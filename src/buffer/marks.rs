@@ -6,8 +6,6 @@ use std::fmt;
 use crate::model::Moment;
 
 const MOST: usize = 1000;
-/// The actions that one line in a terminal is followed through.
-const MOST_PIECES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkId {
@@ -41,28 +39,7 @@ pub enum Input {
     Hover,
     /// Text grows in a field.
     Typing,
-    /// A terminal repeats the text, which is never shown in a reply.
-    Echoed {
-        /// How the line may begin, by the actions before. Any of them may have been a command, which has no echo.
-        beginnings: Vec<String>,
-        text: String,
-    },
     Other,
-}
-
-impl Input {
-    /// What may stand in a terminal's line that is still to be sent off, the shortest first.
-    pub fn open_lines(&self) -> Vec<String> {
-        let Self::Echoed { beginnings, text } = self else { return Vec::new() };
-        match text.rsplit_once(['\n', '\r']) {
-            Some((_, "")) => Vec::new(),
-            Some((_, rest)) => vec![rest.to_owned()],
-            None => {
-                let longer = beginnings.iter().take(MOST_PIECES).map(|beginning| format!("{beginning}{text}"));
-                std::iter::once(text.clone()).chain(longer).collect()
-            }
-        }
-    }
 }
 
 #[derive(Clone, Debug)]

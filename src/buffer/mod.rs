@@ -1,5 +1,7 @@
 //! Frames, marks, text and events on one clock, and their eviction. No I/O, and time is always an argument.
 
+mod coverage;
+mod events;
 mod frames;
 mod log;
 mod marks;
@@ -8,6 +10,8 @@ mod texts;
 
 use std::time::Duration;
 
+pub use coverage::Coverage;
+pub use events::Events;
 pub use frames::{Frames, Reel};
 pub use log::Log;
 pub use marks::{Input, Mark, MarkId, Marks, Origin};

@@ -3,36 +3,34 @@
 use std::collections::BTreeMap;
 
 use super::Log;
-use crate::model::text::truncate;
 use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
 
 const MOST_ON_SCREEN: usize = 5000;
 const MOST_GONE: usize = 10_000;
-const LONGEST_LINE: usize = 2000;
+/// A long paragraph that grows word by word leaves a copy of itself each time.
+const MAX_GONE_BYTES: usize = 8 << 20;
 
 pub struct Texts {
     /// By the adapter's key.
     on_screen: BTreeMap<u64, TextSpan>,
     gone: Log<(u64, TextSpan)>,
+    gone_bytes: usize,
     /// When text was last missed.
     incomplete_at: Option<Moment>,
 }
 
 impl Default for Texts {
     fn default() -> Self {
-        Self { on_screen: BTreeMap::new(), gone: Log::new(MOST_GONE), incomplete_at: None }
+        Self { on_screen: BTreeMap::new(), gone: Log::new(MOST_GONE), gone_bytes: 0, incomplete_at: None }
     }
 }
 
 impl Texts {
     pub fn show(&mut self, at: Moment, key: u64, mut line: TextLine) {
         self.hide(at, key);
-        if line.text.len() > LONGEST_LINE {
-            let whole = std::mem::take(&mut line.text);
-            line.text = truncate(&whole, LONGEST_LINE);
-            if line.text != whole {
-                self.miss(at);
-            }
+        if let Some((end, _)) = line.text.char_indices().nth(TextLine::MAX_CHARS) {
+            line.text = line.text[..end].to_owned();
+            self.miss(at);
         }
         if self.on_screen.len() < MOST_ON_SCREEN {
             self.on_screen.insert(key, TextSpan { line, shown: at, gone: None });
@@ -50,6 +48,12 @@ impl Texts {
     pub fn hide(&mut self, at: Moment, key: u64) {
         // What went again before any display could have shown it was never text on screen.
         if let Some(span) = self.on_screen.remove(&key).filter(|span| at - span.shown >= ms(4)) {
+            self.gone_bytes += span.line.text.len();
+            while (self.gone.is_full() || self.gone_bytes > MAX_GONE_BYTES)
+                && let Some((_, oldest)) = self.gone.drop_oldest()
+            {
+                self.gone_bytes -= oldest.line.text.len();
+            }
             self.gone.push(at, (key, TextSpan { gone: Some(at), ..span }));
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Chord, DeviceButton, Handle, Point, Size};
+use super::{Chord, DeviceButton, Handle, Key, Point, Size};
 
 /// A mouse button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -112,6 +112,18 @@ pub enum Action {
 }
 
 impl Action {
+    /// The text that it types, with a line break for Enter.
+    pub(crate) fn typed(&self) -> Option<String> {
+        match self {
+            Self::Type { text, .. } | Self::Fill { text, .. } => Some(text.clone()),
+            Self::Press { chords, .. } => {
+                let lines: Vec<String> = chords.split(|chord| chord.key == Key::Enter).map(Chord::typed).collect();
+                Some(lines.join("\n")).filter(|text| !text.is_empty())
+            }
+            _ => None,
+        }
+    }
+
     /// Its name in the `act` tool.
     pub fn name(&self) -> &'static str {
         match self {

@@ -32,6 +32,6 @@ pub use picture::{Picture, Pixels};
 pub use target::Target;
 pub(crate) use target::{resolve, without_password};
 pub use text_span::TextLine;
-pub(crate) use text_span::TextSpan;
+pub(crate) use text_span::{TextOrigin, TextSource, TextSpan, Unread};
 pub use time::Moment;
 pub(crate) use time::{Interval, ms, parse_duration};

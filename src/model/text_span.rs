@@ -1,6 +1,29 @@
-//! Text on screen: its lines, and when each was shown.
+//! Text on screen: its lines, who put them there, when each was shown, and where none could be read.
+
+use std::ops::Range;
 
 use super::{Interval, Moment, Rect};
+
+/// How a line became known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TextSource {
+    /// A page's DOM or a terminal reported it as it came, so its time is exact.
+    History,
+    /// It was in a list of elements, and came at some time since the list before.
+    Elements,
+    /// A device announced it as a toast.
+    Toast,
+}
+
+/// Who put a line on screen. Only what the app shows proves that the app works.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum TextOrigin {
+    App,
+    /// A field holds it, so any part of it may be what we typed.
+    Field,
+    /// These bytes of the line are a terminal's echo of what we typed.
+    Echo(Range<usize>),
+}
 
 /// A line of text that a person can see.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,12 +37,23 @@ pub struct TextLine {
     pub(crate) backing: Option<Rect>,
     /// It came into view by scrolling, so it is movement and not a state.
     pub(crate) scrolled_in: bool,
+    pub(crate) source: TextSource,
+    pub(crate) origin: TextOrigin,
 }
 
 impl TextLine {
-    /// A line that appeared in place.
+    /// Longer lines are cut, and their rest counts as unread.
+    pub(crate) const MAX_CHARS: usize = 20_000;
+
+    /// A line that the app showed in place.
     pub fn new(text: impl Into<String>, rect: Option<Rect>) -> Self {
-        Self { text: text.into(), rect, backing: None, scrolled_in: false }
+        let (source, origin) = (TextSource::History, TextOrigin::App);
+        Self { text: text.into(), rect, backing: None, scrolled_in: false, source, origin }
+    }
+
+    /// Whether it echoes what we typed in a terminal.
+    pub(crate) fn is_echo(&self) -> bool {
+        matches!(self.origin, TextOrigin::Echo(_))
     }
 }
 
@@ -38,5 +72,30 @@ impl TextSpan {
 
     pub fn is_on_screen_at(&self, at: Moment) -> bool {
         self.shown <= at && self.gone.is_none_or(|gone| gone > at)
+    }
+}
+
+/// A place and time in which text could not be read. A text that was not found may have been there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Unread {
+    /// `None` for the whole screen.
+    pub rect: Option<Rect>,
+    pub since: Moment,
+    /// `None` while it lasts.
+    pub until: Option<Moment>,
+    /// A sentence, such as "Text in a canvas cannot be read."
+    pub why: String,
+    /// It is as small as a logo, and hides text only if its pixels have changed.
+    pub is_small: bool,
+}
+
+impl Unread {
+    pub fn new(rect: Option<Rect>, since: Moment, why: impl Into<String>) -> Self {
+        Self { rect, since, until: None, why: why.into(), is_small: false }
+    }
+
+    /// A place that is not known may be anywhere.
+    pub fn overlaps(&self, place: Option<Rect>) -> bool {
+        self.rect.zip(place).is_none_or(|(own, place)| own.overlaps(place))
     }
 }

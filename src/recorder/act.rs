@@ -7,7 +7,7 @@ use super::{Acted, Ask, Live, Recorder};
 use crate::adapter::{Ability, Signal};
 use crate::buffer::{Input, Origin};
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Chord, Interaction, Key, Moment, Result};
+use crate::model::{Action, Interaction, Moment, Result};
 
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
@@ -50,12 +50,28 @@ impl Recorder {
         let at = plan.began.unwrap_or_else(Moment::now);
         live.recording.tape().text_before_action = text.iter().flatten().map(|line| line.text.clone()).collect();
         live.keep_text_at(at, text);
-        let input = if is_hover { Input::Hover } else { self.input_of(live, plan.actions.last()) };
+        let input = match plan.actions.last() {
+            _ if is_hover => Input::Hover,
+            Some(Action::Type { .. } | Action::Fill { .. }) => Input::Typing,
+            _ => Input::Other,
+        };
         let origin = Origin::Ours { buffer: live.name.clone(), input };
         // What is typed joins the label only once it is known to be no password.
         let mark = self.marks.lock().add(plan.label(None), at, at, origin);
         let secrets_before = live.recording.tape().secrets_typed;
+        live.recording.tape().mark(at);
+        self.buffers
+            .lock()
+            .iter()
+            .filter(|other| other.name != live.name)
+            .for_each(|other| other.recording.tape().mark(at));
         for (index, action) in plan.actions.iter().enumerate() {
+            match action {
+                Action::Open(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
+                    live.recording.tape().forget_typed()
+                }
+                _ => action.typed().into_iter().for_each(|text| live.recording.tape().typed.push(at, text)),
+            }
             if let Err(error) = live.session.perform(action.clone()).await {
                 if index == 0 && !error.is_after_input() {
                     self.marks.lock().remove(mark.id);
@@ -79,24 +95,5 @@ impl Recorder {
         }
         let mark = self.marks.lock().finish(mark.id, label, Moment::now()).unwrap_or(mark);
         Ok(Acted { buffer: live.info(), mark, events, is_secret, rivals: planner.rivals })
-    }
-
-    fn input_of(&self, live: &Live, action: Option<&Action>) -> Input {
-        // The echo of one action can come after the next has begun, and a shell may draw the line again at Enter.
-        let marks = self.marks.lock();
-        let last = marks.newest_first().find(|mark| mark.origin != Origin::Outside && mark.concerns(&live.name));
-        let beginnings = last.map(|mark| mark.input().open_lines()).unwrap_or_default();
-        match action {
-            Some(Action::Type { text, .. } | Action::Fill { text, .. }) => match live.is_terminal() {
-                true => Input::Echoed { beginnings, text: text.clone() },
-                false => Input::Typing,
-            },
-            Some(Action::Press { chords, .. })
-                if !beginnings.is_empty() && chords[..] == [Chord::plain(Key::Enter)] =>
-            {
-                Input::Echoed { beginnings, text: "\n".into() }
-            }
-            _ => Input::Other,
-        }
     }
 }

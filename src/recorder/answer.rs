@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::no_frame;
-use super::subject::{Reading, Subject};
-use super::{Caveat, Entry, Picture, Role, Seen, TextAnswer, Verification};
+use super::subject::{NOT_RECORDED, Reading, Subject};
+use super::{Caveat, Entry, Picture, Role, Seen, Verification};
 use crate::analysis::{self, Film, NoFilm, State};
 use crate::buffer::{Input, MarkId, Origin, Reel};
 use crate::evidence::Store;
-use crate::model::{Frame, FrameId, Gap, Interval, Moment, Pixels, Rect, Result, TextSpan, ms};
+use crate::model::{Frame, FrameId, Gap, Interval, Moment, Pixels, Rect, Result, TextSpan, Unread, ms};
 use crate::render::{self, Shot, View};
+use crate::verify::TextAnswer;
 
 /// How far before the mark unseen states are looked for: an agent's pause between two calls.
 pub const SHORTLY: Duration = ms(10_000);
@@ -127,7 +128,7 @@ pub fn build(
         ),
         None => passing_states(subject, reading, &film, &new_lines, current),
     };
-    let (states_passed, entries_left_out) = (!passing.is_empty(), passing.len().saturating_sub(MOST_STATES));
+    let (text, entries_left_out) = (text_answer(subject, reading, &passing), passing.len().saturating_sub(MOST_STATES));
     passing.truncate(MOST_STATES);
     drafts.append(&mut passing);
     for Draft { entry, region, .. } in &mut drafts {
@@ -138,32 +139,20 @@ pub fn build(
 
     let passed = new_lines
         .iter()
-        .filter(|span| span.gone.is_some() && (is_news(span) || reading.unsampled.contains(span)))
+        .filter(|span| span.gone.is_some() && !span.line.is_echo())
+        .filter(|span| is_news(span) || reading.unsampled.contains(span))
         .map(|span| span.line.text.clone());
     // A spinner's character does not make another text.
     let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
-    let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
-    let other_text = passed.filter(|text| !echo.is(text) && known.insert(words(text))).collect();
+    let other_text = passed.filter(|text| known.insert(words(text))).collect();
     let mut caveats = caveats(subject);
     caveats.extend(silence.into_iter().chain(unseen_before(subject, reading, current)));
-    let (events, events_left_out, is_text_whole) = {
+    let (events, events_left_out) = {
         let tape = subject.live.recording.tape();
-        let is_text_whole = tape.texts.as_ref().is_some_and(|texts| texts.is_complete_since(mark));
-        (tape.events_since(mark), tape.events.dropped_since(mark), is_text_whole)
+        (tape.events_since(mark), tape.events.dropped_since(mark))
     };
-    let text = reading.text.clone().map(|answer| match answer {
-        TextAnswer::Absent(_)
-            if !is_text_whole
-                && (states_passed
-                    || reading.has_unread
-                    || reading.lines.is_some() && reading.last_change.is_some()) =>
-        {
-            TextAnswer::Unavailable("Not all of the text in the span was recorded.".into())
-        }
-        answer => answer,
-    });
-    let mut verification = Verification {
+    Ok(Verification {
         buffer: subject.live.info(),
         mark: subject.mark.clone(),
         now,
@@ -190,10 +179,20 @@ pub fn build(
         screen: current.picture.text(),
         printed: subject.live.printed(store),
         is_still_running: timed_out && subject.awaits_exit(),
-    };
-    let secrets = subject.live.recording.tape().secrets.clone();
-    verification.texts_mut().for_each(|text| *text = secrets.mask(std::mem::take(text)));
-    Ok(verification)
+    })
+}
+
+/// Without a text history, a state that passed may have had the text between two lists of elements.
+fn text_answer(subject: &Subject, reading: &Reading, passing: &[Draft]) -> Option<TextAnswer> {
+    if reading.lines.is_some() || passing.is_empty() || !matches!(reading.text, Some(TextAnswer::Absent(_))) {
+        return reading.text.clone();
+    }
+    let mut span_text = reading.span_text.clone();
+    span_text.record.unread.extend(passing.iter().map(|Draft { entry, region, .. }| Unread {
+        until: Some(entry.during.end),
+        ..Unread::new(*region, entry.during.start, NOT_RECORDED)
+    }));
+    span_text.answers(&subject.ask, &reading.study).0
 }
 
 /// The most important first: the text that was waited for, then what no check has shown, then by the analysis.
@@ -214,10 +213,10 @@ fn passing_states<'a>(
     let scrolled = |state: &State| {
         scrolls.iter().any(|&at| Interval::new(state.during.start + ms(1), state.during.end + ms(1)).contains(at))
     };
-    let echo = subject.echo(reading.lines.as_deref().unwrap_or_default());
+    let is_echo = |text: &String| lines.iter().filter(|span| span.line.text == *text).all(|span| span.line.is_echo());
     states.retain(|state| match state.text.is_empty() {
         true => !scrolled(state) && !subject.is_own_typing(state),
-        false => !state.text.iter().all(|line| echo.is(line)),
+        false => !state.text.iter().all(is_echo),
     });
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));

@@ -107,6 +107,7 @@ impl Live {
     /// Returns once all that has happened is on the tape.
     pub async fn catch_up(&self) {
         let _ = self.session.catch_up().await;
+        self.recording.drain().await;
     }
 
     /// Those after `from`, in order of time.

@@ -3,22 +3,21 @@
 mod act;
 mod answer;
 mod capturing;
-mod echo;
 mod find;
 mod ingest;
 mod intent;
 mod launch;
 mod lifecycle;
+mod listing;
 mod looking;
 mod outcome;
 mod plan;
-mod polled;
 mod printed;
 mod saving;
+mod span_text;
 mod starting;
 mod subject;
 mod tape;
-mod text_wait;
 mod toasts;
 mod verify;
 
@@ -51,6 +50,7 @@ use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, truncate};
 use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target, redact};
+use crate::verify::TextRecord;
 
 pub struct Recorder {
     pub config: Config,
@@ -139,6 +139,15 @@ impl Live {
 
     pub fn has_text_history(&self) -> bool {
         self.recording.tape().texts.is_some()
+    }
+
+    pub fn text_record(&self, mark: Moment) -> TextRecord {
+        self.recording.tape().text_record(mark, Moment::now())
+    }
+
+    /// Whether the newest frame is of one colour there.
+    pub fn shows_nothing_at(&self, rect: Rect) -> bool {
+        self.recording.tape().history.is_empty_at(rect)
     }
 
     pub fn output(&self) -> Option<Output> {
@@ -249,7 +258,10 @@ impl Recorder {
         let previous = checked.chain(marks.newest_first().map(|mark| mark.at).take(1)).max();
         let earliest = previous.max(buffers.iter().map(|live| live.ready).min());
         let at = earliest.filter(|_| is_done).unwrap_or(now);
-        buffers.iter().for_each(|live| live.recording.tape().frames.keep_mark(at));
+        for mut tape in buffers.iter().map(|live| live.recording.tape()) {
+            tape.frames.keep_mark(at);
+            tape.mark(at);
+        }
         let label = truncate(&clean(label.unwrap_or_default()), 200);
         Marked { mark: marks.add(label, at, now, Origin::Outside), buffers: buffers.len() }
     }

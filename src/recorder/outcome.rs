@@ -8,6 +8,7 @@ use crate::buffer::Mark;
 use crate::evidence::Id;
 use crate::model::{Element, Event, FrameId, Gap, Interval, Moment, Rect, Result, Source};
 use crate::render::{Image, View};
+use crate::verify::{GoneAnswer, TextAnswer};
 
 #[derive(Clone)]
 pub struct BufferInfo {
@@ -143,57 +144,6 @@ pub struct Entry {
     pub picture: Option<usize>,
 }
 
-/// A line of text that matched.
-#[derive(Clone, Debug)]
-pub struct Match {
-    pub line: String,
-    pub shown: Moment,
-    pub gone: Option<Moment>,
-    pub scrolled_in: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum TextAnswer {
-    Appeared(Vec<Match>),
-    AlreadyPresent(Vec<Match>),
-    Absent(Option<Hint>),
-    Unavailable(String),
-}
-
-impl TextAnswer {
-    pub fn status(&self) -> &'static str {
-        match self {
-            Self::Appeared(_) => "appeared",
-            Self::AlreadyPresent(_) => "already_present",
-            Self::Absent(_) => "absent",
-            Self::Unavailable(_) => "unavailable",
-        }
-    }
-}
-
-/// What there was in place of a text.
-#[derive(Clone, Debug)]
-pub enum Hint {
-    /// The target has this line, but no frame shows it.
-    NotDrawn(String),
-    OutOfView(String),
-    /// A field holds this. It may only be what the agent typed.
-    InField(String),
-    /// A terminal's line that has it only in the echo of what was typed.
-    Echo(String),
-    /// It went this long before the mark.
-    Earlier(String, Duration),
-    Similar(String),
-}
-
-#[derive(Clone, Debug)]
-pub enum GoneAnswer {
-    Gone(Match),
-    NeverThere,
-    StillThere(Match),
-    Unavailable(String),
-}
-
 /// A reason to trust a "no" less.
 pub enum Caveat {
     Gap(Gap),
@@ -264,41 +214,6 @@ impl Verification {
         warnings.sort_unstable();
         warnings.dedup();
         warnings
-    }
-
-    /// All that it quotes from the agent or from the text on screen.
-    pub(super) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let unseen = self
-            .caveats
-            .iter_mut()
-            .filter_map(|caveat| if let Caveat::LateMark(entries) = caveat { Some(entries) } else { None });
-        let entries = self.entries.iter_mut().chain(unseen.flatten()).flat_map(|entry| &mut entry.text);
-        let mut texts: Vec<&mut String> =
-            entries.chain(&mut self.other_text).chain(&mut self.expected).chain(&mut self.screen).collect();
-        if let Some((wanted, answer)) = &mut self.text {
-            texts.push(wanted);
-            match answer {
-                TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => {
-                    texts.extend(all.iter_mut().map(|found| &mut found.line))
-                }
-                TextAnswer::Absent(Some(
-                    Hint::NotDrawn(line)
-                    | Hint::OutOfView(line)
-                    | Hint::InField(line)
-                    | Hint::Echo(line)
-                    | Hint::Earlier(line, _)
-                    | Hint::Similar(line),
-                )) => texts.push(line),
-                TextAnswer::Absent(None) | TextAnswer::Unavailable(_) => {}
-            }
-        }
-        if let Some((wanted, answer)) = &mut self.text_gone {
-            texts.push(wanted);
-            if let GoneAnswer::Gone(found) | GoneAnswer::StillThere(found) = answer {
-                texts.push(&mut found.line);
-            }
-        }
-        texts.into_iter()
     }
 
     pub fn check_id(&self) -> Option<Id> {

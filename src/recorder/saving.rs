@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, btree_map};
 use std::path::PathBuf;
 
 use super::verify::Viewing;
-use super::{Entry, GoneAnswer, Live, Role, Seen, TextAnswer, Verification};
+use super::{Entry, Live, Role, Seen, Verification};
 use crate::buffer::Mark;
 use crate::evidence::{self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, RecordState, Store, Stored, TextWait};
 use crate::model::text::shorten;
 use crate::model::{EventKind, Frame, FrameId, Interval, Moment, Result, Sampling, Source, without_password};
 use crate::render::{self, Encoded, View};
+use crate::verify::{GoneAnswer, TextAnswer};
 
 const MOST_EVENTS: usize = 100;
 const MOST_LINES: usize = 20;
@@ -149,13 +150,12 @@ fn waits(answer: &Verification) -> Vec<TextWait> {
         TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => {
             wait(text, found.status(), all.first().map(|one| &one.line))
         }
+        TextAnswer::Undated(one) | TextAnswer::Doubtful(one, _) => wait(text, found.status(), Some(&one.line)),
         _ => wait(text, found.status(), None),
     });
     let going = answer.text_gone.iter().map(|(text, found)| match found {
-        GoneAnswer::Gone(one) => wait(text, "gone", Some(&one.line)),
-        GoneAnswer::NeverThere => wait(text, "never_there", None),
-        GoneAnswer::StillThere(one) => wait(text, "still_there", Some(&one.line)),
-        GoneAnswer::Unavailable(_) => wait(text, "unavailable", None),
+        GoneAnswer::Gone(one) | GoneAnswer::StillThere(one) => wait(text, found.status(), Some(&one.line)),
+        _ => wait(text, found.status(), None),
     });
     coming.chain(going).collect()
 }

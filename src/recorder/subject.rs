@@ -3,20 +3,30 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::echo::Echo;
+use tokio::time::timeout;
+
+use super::listing::LIST_LIMIT;
 use super::looking::{NO_PICTURE, no_frame};
-use super::polled::Polled;
-use super::{Ask, Caveat, GoneAnswer, Hint, Live, TextAnswer, Until, answer, compute, text_wait, toasts};
+use super::span_text::SpanText;
+use super::{Ask, Caveat, Live, Until, answer, compute, toasts};
 use crate::analysis::{Control, Question, Study};
 use crate::buffer::{Input, Mark, Origin, Reel};
 use crate::model::text::fold;
-use crate::model::{Error, EventKind, Moment, Pixels, Rect, Result, Sampling, Search, Size, Source, TextSpan, ms};
+use crate::model::{
+    Error, EventKind, Moment, Pixels, Rect, Result, Sampling, Search, Size, Source, TextSpan, Unread, ms,
+};
+use crate::verify::{GoneAnswer, Hint, Listings, TextAnswer};
 
 const MOST_WAIT: Duration = ms(45_000);
+/// After the longest wait, a target that hangs gets this long for its last answers. Hosts give up on a call soon after.
+const LAST_ANSWERS: Duration = ms(2500);
+const LIST_EVERY: Duration = ms(150);
 const WAIT: Duration = ms(3000);
 const TEXT_WAIT: Duration = ms(10_000);
 /// The time that a page needs to show what a response brought.
 const AFTER_RESPONSE: Duration = ms(120);
+
+pub const NOT_RECORDED: &str = "Not all of the text in the span was recorded.";
 
 /// With frames this old still to be decoded, the screen that we know is not the current one.
 const MOST_LAG: Duration = ms(200);
@@ -47,8 +57,7 @@ pub(super) struct Reading {
     pub unsampled: Vec<TextSpan>,
     /// Those that a device announced.
     pub toasts: Vec<TextSpan>,
-    /// Without a history, whether a part of the screen had text that cannot be read.
-    pub has_unread: bool,
+    pub span_text: SpanText,
     pub last_change: Option<Moment>,
     pub pending: Vec<String>,
     pub settled: bool,
@@ -65,49 +74,53 @@ impl Subject {
         let wants_text = ask.wants_text();
         let limit = ask.timeout.unwrap_or(if wants_text || self.awaits_exit() { TEXT_WAIT } else { WAIT });
         // An action that took most of the time still gets a moment to show its result.
-        let mut deadline = match ask.timeout {
+        let full_deadline = match ask.timeout {
             Some(limit) => (ask.called + limit).max(Moment::now() + limit.min(ms(1000))),
             None => (Moment::now() + limit).min(ask.called + MOST_WAIT),
         };
+        let cutoff = full_deadline.max(ask.called + MOST_WAIT) + LAST_ANSWERS;
         let change_deadline = self.mark.done + ask.first_change.or(ask.timeout).unwrap_or(WAIT);
-        let mut polled = Polled::default();
+        let (mut listings, mut can_list) = (Listings::default(), true);
         let (mut silence, mut is_confirming, mut asked) = (None, true, Moment::now());
+        // With a text history, elements are listed only to confirm that a text is not there.
+        let mut needs_list = wants_text && !self.live.has_text_history();
+        let mut found_at = None;
         loop {
             if is_confirming {
                 asked = Moment::now();
-                silence = self.live.session.catch_up().await.err();
-                if !recording.refresh().await && silence.is_none() {
-                    silence = Some(Error::new(NO_PICTURE));
-                }
+                silence = timeout(cutoff - asked, self.catch_up()).await.unwrap_or(Err(Error::new(NO_PICTURE))).err();
             }
-            if wants_text && recording.tape().texts.is_none() && !self.should_listen(deadline) {
-                polled.update(&self.live, self.mark.at, deadline, is_confirming).await;
+            let is_list_due = is_confirming || listings.taken.is_none_or(|taken| Moment::now() - taken >= LIST_EVERY);
+            if needs_list && is_list_due && !self.should_listen(full_deadline) {
+                // The answer may rest on a list that confirms, so that one is not cut short.
+                let until = if is_confirming { full_deadline.max(Moment::now() + LIST_LIMIT) } else { full_deadline };
+                can_list = self.live.list_text(&mut listings, self.mark.at, until.min(cutoff) - Moment::now()).await;
             }
             let (began, mut changes) = (Moment::now(), recording.changes());
-            let (own, lines) = (self.clone(), polled.clone());
-            let mut reading = compute(move || own.read(&lines)).await?;
+            let (own, known, why) = (self.clone(), listings.clone(), silence.clone());
+            let mut reading = compute(move || own.read(&known, why.as_ref())).await?;
             reading.settled &= silence.is_none();
             let now = Moment::now();
 
-            let is_met = !self.awaits_exit()
-                && reading.has_text()
-                && !matches!(reading.text_gone, Some(GoneAnswer::StillThere(_)));
-            if wants_text && is_met && ask.timeout.is_none() {
-                deadline = deadline.min(now + WAIT);
-            }
+            let is_met = !self.awaits_exit() && (reading.has_text() || !can_list) && !reading.has_text_to_go();
+            // Once the text has come, only the usual time is left to settle. A text that goes again gets all the rest.
+            let has_come = wants_text && (is_met || reading.has_new_doubtful_text(self.mark.at));
+            found_at = found_at.or(Some(now)).filter(|_| has_come && ask.timeout.is_none());
+            let deadline = found_at.map_or(full_deadline, |at| full_deadline.min(at + WAIT));
             let is_idle = reading.last_change.is_none() && now >= change_deadline && silence.is_none();
             let is_done = reading.is_final || (is_met && reading.settled);
             if is_done || (is_met && is_idle) || now >= deadline {
                 // An answer from before the screen went still does not show that the target has not hung since.
                 let is_stale = reading.settled && reading.last_change.is_some_and(|last| asked < last + ask.settle);
-                if is_confirming && (reading.is_final || !is_stale || now >= deadline) {
+                let lacks_list = !needs_list && reading.denies_text();
+                if is_confirming && !lacks_list && (reading.is_final || !is_stale || now >= deadline) {
                     return Ok((
                         reading,
                         !is_done,
                         silence.map(|error| Caveat::Unresponsive(error.cause().to_owned())),
                     ));
                 }
-                is_confirming = true;
+                (is_confirming, needs_list) = (true, needs_list || lacks_list);
                 continue;
             }
             is_confirming = silence.is_some();
@@ -116,12 +129,15 @@ impl Subject {
             tokio::time::sleep(((now - began) * 3).clamp(ms(10), ms(250)).min(deadline - now)).await;
             let settles = reading.last_change.map_or(change_deadline, |last| last + ask.settle);
             let next = if settles > now { settles.min(now + ms(100)) } else { now + ms(40) };
-            let _ = tokio::time::timeout(next.min(deadline) - Moment::now(), changes.changed()).await;
+            let _ = timeout(next.min(deadline) - Moment::now(), changes.changed()).await;
         }
     }
 
-    pub fn echo(&self, lines: &[TextSpan]) -> Echo {
-        Echo::new(&self.mark, lines)
+    /// Returns once the newest frame is on the tape. An error says that the target does not answer.
+    async fn catch_up(&self) -> Result<()> {
+        let answered = self.live.session.catch_up().await;
+        let is_fresh = self.live.recording.refresh().await;
+        answered.and(if is_fresh { Ok(()) } else { Err(Error::new(NO_PICTURE)) })
     }
 
     /// A command is waited for to its end, unless the agent is waiting for a prompt of it.
@@ -155,7 +171,8 @@ impl Subject {
         }
     }
 
-    fn read(&self, polled: &Polled) -> Result<Reading> {
+    /// `silence` says why the target does not answer, if it does not.
+    fn read(&self, listings: &Listings, silence: Option<&Error>) -> Result<Reading> {
         let (mark, ask, recording) = (self.mark.at, &self.ask, &self.live.recording);
         let (clock, backlog) = (Moment::now(), recording.backlog());
         let mut question = self.question(mark, clock);
@@ -166,12 +183,12 @@ impl Subject {
         let known_until = if tape.sampling == Sampling::Stream { backlog } else { tape.sampled_at };
         let now = known_until.unwrap_or(clock).min(clock).max(mark).max(tape.sampled_at.unwrap_or(mark));
         question.now = now;
-        let is_exact = question.sampling == Sampling::Stream && tape.gaps.since(mark).next().is_none();
-        let is_sampled = question.sampling != Sampling::Stream;
+        let (sampling, is_sampled) = (question.sampling, question.sampling != Sampling::Stream);
         let excerpt = tape.history.ask(question);
         let reel = tape.frames.reel(mark - answer::SHORTLY);
         let (pixels, size) = (tape.pixels.clone(), tape.frames.current().ok_or_else(no_frame)?.size);
-        let mut lines = tape.texts.as_ref().map(|texts| texts.since(mark - text_wait::LOOKBACK));
+        let mut record = tape.text_record(mark, clock);
+        let mut lines = tape.texts.as_ref().map(|_| record.spans.clone());
         let (pending, responded) = (tape.requests.pending(mark, clock), tape.requests.last_end(mark));
         // These are changes, though the tiles do not show them.
         let is_exited = matches!(tape.source, Source::Exited(_));
@@ -183,9 +200,8 @@ impl Subject {
         let (last_unseen, edits): (_, Vec<Moment>) = (unseen.max(), edits.collect());
         let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
         let (is_blocked, window) = (tape.dialog.is_some() || is_exited, tape.recorded_window.clone());
-        let is_text_whole = tape.texts.as_ref().is_some_and(|texts| texts.is_complete_since(mark));
-        let is_evicted = tape.frames.horizon() > Some(mark);
-        let lost_after = tape.sampled_at.filter(|_| matches!(tape.source, Source::Lost(_)));
+        let has_missed_text = tape.texts.as_ref().is_some_and(|texts| !texts.is_complete_since(mark));
+        let lacks_frames = tape.frames.horizon() > Some(mark) || tape.gaps.since(mark).next().is_some();
         let may_show_toast = tape.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
         drop(tape);
 
@@ -212,43 +228,21 @@ impl Subject {
                     && responded.is_none_or(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
         });
 
-        // Where frames may have missed a line's coming, it is believed, unless it is just as it was at the mark.
-        let was_there = |span: &TextSpan| in_span.iter().any(|old| old.shown <= mark && old.line == span.line);
-        let was_painted =
-            |span: &TextSpan| study.was_painted(span) || (!is_exact || is_evicted) && !(is_sampled && was_there(span));
-        let lost = || "The source was lost.".to_owned();
-        let text = ask.wait_text.as_ref().map(|wanted| match &lines {
-            Some(lines) => {
-                let echo = self.echo(lines);
-                let is_echo = |span: &TextSpan| span.shown > mark && echo.only_mentions(&span.line.text, wanted);
-                let (echoes, others): (Vec<TextSpan>, Vec<TextSpan>) = lines.iter().cloned().partition(is_echo);
-                match (text_wait::answer(&others, wanted, mark, was_painted), echoes.last()) {
-                    (TextAnswer::Absent(_), Some(echo)) => TextAnswer::Absent(Some(Hint::Echo(echo.line.text.clone()))),
-                    (answer, _) => answer,
-                }
-            }
-            None => polled.answer(wanted, mark, &study, &toasts),
-        });
-        let text = text.map(|answer| match answer {
-            TextAnswer::Absent(_) if lost_after.is_some() => TextAnswer::Unavailable(lost()),
-            answer => answer,
-        });
-        let text_gone = ask.wait_text_gone.as_ref().map(|wanted| match &lines {
-            Some(lines) => match text_wait::answer_gone(lines, wanted, mark) {
-                GoneAnswer::NeverThere if is_sampled && is_blocked && !is_text_whole => {
-                    GoneAnswer::Unavailable("Not all of the text in the span was recorded.".into())
-                }
-                answer => answer,
-            },
-            None => polled.answer_gone(wanted, mark, &toasts, polled.has_unread || may_show_toast),
-        });
-        // A crash takes all text with it, but no frame shows that.
-        let text_gone = text_gone.map(|answer| match answer {
-            GoneAnswer::Gone(found) if lost_after.is_some() && found.gone > lost_after => {
-                GoneAnswer::Unavailable(lost())
-            }
-            answer => answer,
-        });
+        listings.add_to(&mut record);
+        record.spans.extend(toasts.iter().cloned());
+        let whole_screen = |since: Moment, why: &str| Unread::new(None, since, why);
+        record.unread.extend(silence.map(|error| whole_screen(mark, error.cause())));
+        if may_show_toast && (last_change.is_some() || ask.wait_text_gone.is_some()) {
+            record.unread.push(whole_screen(clock, "A toast's text cannot be read."));
+        }
+        if has_missed_text && last_change.is_some() {
+            // What a page drew just before its dialog opened cannot be asked for until that is closed.
+            let until = (!is_sampled || !is_blocked).then_some(now);
+            record.unread.push(Unread { until, ..whole_screen(now, NOT_RECORDED) });
+        }
+        let span_text =
+            SpanText { record, mark, region: self.region, has_history: lines.is_some(), sampling, lacks_frames };
+        let (text, text_gone) = span_text.answers(ask, &study);
         Ok(Reading {
             now,
             study,
@@ -259,7 +253,7 @@ impl Subject {
             lines,
             unsampled,
             toasts,
-            has_unread: polled.has_unread || may_show_toast && last_change.is_some(),
+            span_text,
             last_change,
             pending,
             settled,
@@ -274,19 +268,14 @@ impl Subject {
         let (Some(wanted), Some(TextAnswer::Absent(hint @ None))) = (&self.ask.wait_text, &mut reading.text) else {
             return;
         };
-        let searches = [Search::Text(wanted.clone()), Search::OnScreen];
-        let found = futures_util::future::join_all(searches.iter().map(|search| self.live.session.elements(search)));
-        let mut elements = tokio::time::timeout(ms(500), found).await.into_iter().flatten().flatten().flatten();
-        let has_it = |text: &str| fold(text).contains(&fold(wanted));
-        *hint = elements.find_map(|element| match element.value.filter(|value| has_it(value)) {
-            Some(value) => Some(Hint::InField(value)),
-            None if !has_it(&element.text) => None,
-            None if element.covered => Some(Hint::NotDrawn(element.text)),
-            None => (!element.on_screen).then_some(Hint::OutOfView(element.text)),
+        let search = Search::Text(wanted.clone());
+        let elements = timeout(ms(500), self.live.session.elements(&search)).await.into_iter().flatten().flatten();
+        let mut matches = elements.filter(|element| fold(&element.text).contains(&fold(wanted)));
+        let unseen = matches.find_map(|element| match element.covered {
+            true => Some(Hint::NotDrawn(element.text)),
+            false => (!element.on_screen).then_some(Hint::OutOfView(element.text)),
         });
-        if hint.is_none() {
-            *hint = text_wait::similar(reading.lines.as_deref().unwrap_or_default(), wanted, self.mark.at);
-        }
+        *hint = unseen.or_else(|| reading.span_text.record.similar(wanted, self.mark.at));
     }
 }
 
@@ -294,9 +283,24 @@ impl Reading {
     /// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.
     fn has_text(&self) -> bool {
         match &self.text {
-            Some(TextAnswer::Absent(_)) => false,
+            None | Some(TextAnswer::Appeared(_) | TextAnswer::Undated(_)) => true,
             Some(TextAnswer::AlreadyPresent(matches)) => matches.iter().any(|found| found.gone.is_none()),
-            _ => true,
+            Some(TextAnswer::Doubtful(..) | TextAnswer::Absent(_) | TextAnswer::Unavailable(_)) => false,
         }
+    }
+
+    /// "Not saved" may well be the result, though "Saved" could still follow it.
+    fn has_new_doubtful_text(&self, mark: Moment) -> bool {
+        matches!(&self.text, Some(TextAnswer::Doubtful(found, _)) if found.shown > mark) && self.pending.is_empty()
+    }
+
+    fn has_text_to_go(&self) -> bool {
+        matches!(self.text_gone, Some(GoneAnswer::StillThere(_)))
+    }
+
+    /// Whether an answer says that a text is not there.
+    fn denies_text(&self) -> bool {
+        matches!(self.text, Some(TextAnswer::Absent(_)))
+            || matches!(self.text_gone, Some(GoneAnswer::Gone(_) | GoneAnswer::NeverThere))
     }
 }

@@ -8,19 +8,24 @@ use std::time::Duration;
 use super::Caveat;
 use crate::adapter::Signal;
 use crate::analysis::{History, Signature};
-use crate::buffer::{Frames, Limits, Log, Requests, Texts};
+use crate::buffer::{Coverage, Events, Frames, Limits, Log, Requests, Texts};
 use crate::model::redact::{self, Certainty};
 use crate::model::text::truncate;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Moment, Picture, Pixels, Rect, Sampling, Size, Source, TextLine,
-    ms,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, Moment, Picture, Pixels, Rect, Sampling, Size, Source,
+    TextLine, Unread, ms,
 };
 use crate::render::View;
+use crate::verify::{LOOKBACK, TextRecord};
 
 static LAST_FRAME: AtomicU64 = AtomicU64::new(0);
 
 /// A dialog is text on screen too, though no adapter lists it.
 const DIALOG_KEY: u64 = u64::MAX;
+
+const MAX_TYPED: usize = 200;
+/// A picture has this long to be drawn for the first time.
+const FIRST_DRAWING: Duration = ms(1000);
 
 /// A frame that is ready to be stored.
 pub struct Digested {
@@ -72,7 +77,11 @@ pub struct Tape {
     pub unheard_change: Option<Moment>,
     /// `None` without a text history.
     pub texts: Option<Texts>,
-    pub events: Log<Event>,
+    coverage: Coverage,
+    /// What we have typed since the page or the app was opened.
+    pub typed: Log<String>,
+    marks: Log<Moment>,
+    pub events: Events,
     pub gaps: Log<Gap>,
     pub requests: Requests,
     pub touched: Log<(Moment, Rect)>,
@@ -110,7 +119,10 @@ impl Tape {
             announces_toasts: false,
             unheard_change: None,
             texts: None,
-            events: Log::new(1000),
+            coverage: Coverage::default(),
+            typed: Log::new(MAX_TYPED),
+            marks: Log::new(200),
+            events: Events::default(),
             gaps: Log::new(200),
             requests: Requests::default(),
             touched: Log::new(500),
@@ -143,6 +155,38 @@ impl Tape {
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
         self.events.since(from).cloned().collect()
+    }
+
+    /// An action is about to be done, in this buffer or another.
+    pub fn mark(&mut self, at: Moment) {
+        self.marks.push(at, at);
+        self.events.mark();
+    }
+
+    /// Fields hold nothing of ours once their page or app is opened anew.
+    pub fn forget_typed(&mut self) {
+        self.typed = Log::new(MAX_TYPED);
+    }
+
+    /// The text history of the span from `mark`, if there is one, and where the span could not be read.
+    pub fn text_record(&self, mark: Moment, now: Moment) -> TextRecord {
+        let mut unread = self.coverage.since(mark);
+        unread.retain(|part| self.may_hide_text(part, mark, now));
+        if let Source::Lost(_) = self.source {
+            unread.push(Unread::new(None, self.sampled_at.unwrap_or(mark), "The source was lost."));
+        }
+        let spans = self.texts.as_ref().map(|texts| texts.since(mark - LOOKBACK)).unwrap_or_default();
+        TextRecord { spans, unread, typed: self.typed.since(Moment::default()).cloned().collect() }
+    }
+
+    /// An empty canvas hides nothing, and nor does a logo that has not changed since it was first drawn.
+    fn may_hide_text(&self, part: &Unread, mark: Moment, now: Moment) -> bool {
+        let Some(rect) = part.rect else { return true };
+        let end = part.until.unwrap_or(now);
+        let first_action = self.marks.since(part.since).next().copied();
+        let drawn = first_action.unwrap_or(end).min(part.since + FIRST_DRAWING);
+        self.history.had_content(rect, Interval::new(part.since.max(mark), end))
+            && (!part.is_small || self.history.changed_in(rect, Interval::new(drawn, end)))
     }
 
     /// `frame` is `None` if it is the same as the current one.
@@ -197,7 +241,7 @@ impl Tape {
         match signal {
             // Frames are decoded first, and come through `add_frame`.
             Signal::Frame(..) => {}
-            Signal::Event(event) => self.events.push(event.at, Event { text: cut(event.text), ..event }),
+            Signal::Event(event) => self.events.push(Event { text: cut(event.text), ..event }),
             Signal::Source(source) => self.source = source,
             Signal::Sampling(sampling) => self.sampling = sampling,
             Signal::Gap(gap) => self.gaps.push(gap.during.end, gap),
@@ -206,6 +250,8 @@ impl Tape {
             Signal::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
             Signal::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
             Signal::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
+            Signal::Unread(key, part) => self.coverage.begin(key, part),
+            Signal::UnreadEnded(at, key) => self.coverage.end(at, key),
             Signal::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
             Signal::RequestAnswered(id) => self.requests.answer(now, &id),
             Signal::RequestEnded(id) => self.requests.end(now, &id),

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::subject::Subject;
 use crate::analysis::{Kind, NoFilm, State};
-use crate::model::text::fold;
-use crate::model::{Event, EventKind, Moment, TextLine, TextSpan, ms};
+use crate::model::{Event, EventKind, Moment, TextLine, TextSource, TextSpan, ms};
+use crate::verify::{Fit, Pattern};
 
 /// Android's long toast, with its fades.
 pub const LONGEST: Duration = ms(4200);
@@ -29,7 +29,8 @@ impl Subject {
         };
         let is_early =
             self.live.recording.tape().announces_toasts && Moment::now() < deadline.min(self.mark.done + LIKELY);
-        is_early || self.announced(self.mark.at).iter().any(|toast| fold(&toast.text).contains(&fold(wanted)))
+        let pattern = Pattern::new(wanted, self.ask.matching);
+        is_early || self.announced(self.mark.at).iter().any(|toast| pattern.fit(&toast.text) == Some(Fit::Clear))
     }
 
     /// Those that may have been on screen since the mark. A new one counts only once the screen has changed with it.
@@ -40,7 +41,10 @@ impl Subject {
             let state = self.state_at(toast.at, now);
             let overdue = Some(toast.at + LONGEST).filter(|&end| end < now);
             TextSpan {
-                line: TextLine::new(&toast.text, state.as_ref().map(|state| state.region)),
+                line: TextLine {
+                    source: TextSource::Toast,
+                    ..TextLine::new(&toast.text, state.as_ref().map(|state| state.region))
+                },
                 shown: toast.at,
                 gone: state.map(|state| state.during.end.max(toast.at)).or(overdue),
             }

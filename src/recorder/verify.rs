@@ -8,7 +8,7 @@ use super::subject::Subject;
 use super::{Answered, Caveat, Filing, Geometry, Live, Recorder, Verification, answer, compute, saving};
 use crate::buffer::{Mark, Origin, Reel};
 use crate::model::text::quote;
-use crate::model::{Error, Interval, Moment, Rect, Result, ms};
+use crate::model::{Error, Interval, MatchMode, Moment, Rect, Result, ms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +23,7 @@ pub struct Ask {
     pub expected: Option<String>,
     pub wait_text: Option<String>,
     pub wait_text_gone: Option<String>,
+    pub matching: MatchMode,
     pub timeout: Option<Duration>,
     /// How long after the action a first change is waited for, if not for `timeout`. Zero says that none is due.
     pub first_change: Option<Duration>,
@@ -43,6 +44,7 @@ impl Default for Ask {
             expected: None,
             wait_text: None,
             wait_text_gone: None,
+            matching: MatchMode::default(),
             timeout: None,
             first_change: None,
             max_images: 4,

@@ -4,7 +4,8 @@ use super::{lines, offset, seconds};
 use crate::buffer::MarkId;
 use crate::model::text::{clean, count, fold, quote, shorten};
 use crate::model::{Moment, Rect, Source};
-use crate::recorder::{GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
+use crate::recorder::{Role, Verification};
+use crate::verify::{GoneAnswer, Hint, Match, TextAnswer};
 
 pub fn verification(answer: &Verification) -> String {
     let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());
@@ -135,19 +136,25 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
                 }
                 Some(Hint::OutOfView(line)) => format!(" {} is outside the view; scroll to it.", quote(line)),
                 Some(Hint::InField(value)) => {
-                    format!(" A field holds {}, but what fields hold does not count.", quote(value))
+                    format!(" It stands only in what you typed into a field: {}.", quote(value))
                 }
                 Some(Hint::Echo(line)) => format!(" It stands only in the echo of what you typed: {}.", quote(line)),
                 Some(Hint::Earlier(line, ago)) => format!(" {} went {} before the mark.", quote(line), seconds(*ago)),
                 Some(Hint::Similar(line)) => format!(" The nearest line: {}.", quote(line)),
                 None => String::new(),
             };
-            let is_wordless =
-                answer.entries.iter().any(|entry| matches!(entry.role, Role::Passing(_)) && entry.text.is_empty());
-            let pictures =
-                if is_wordless { " Text within a picture or canvas is not read; see the images." } else { "" };
-            format!("{subject} did not appear.{hint}{pictures}")
+            format!("{subject} did not appear.{hint}")
         }
+        TextAnswer::Undated(found) => format!(
+            "{subject} is on screen, in the line {}, but may have been there before the mark. Judge by the images.",
+            quote_match(&found.line, wanted)
+        ),
+        TextAnswer::Doubtful(found, doubt) => format!(
+            "{subject} was found only {}: {}; {}. Judge what that means.",
+            doubt.words(),
+            quote_match(&found.line, wanted),
+            fate(std::slice::from_ref(found), mark)
+        ),
         TextAnswer::Unavailable(why) => {
             format!("{subject} can be neither confirmed nor ruled out. {why} Judge by the images.")
         }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::model::text::{clean, shorten};
 use crate::model::{Event, Moment, Size, Source};
-use crate::recorder::{BufferInfo, GoneAnswer, Role, Seen, Verification};
+use crate::recorder::{BufferInfo, Role, Seen, Verification};
+use crate::verify::GoneAnswer;
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
 const MOST_EVENTS: usize = 40;
@@ -73,6 +74,7 @@ pub fn verification(answer: &Verification) -> Value {
         "timed_out": answer.timed_out,
         "text_status": text_status,
         "text_gone": text_gone,
+        "gone_status": answer.text_gone.as_ref().map(|(_, found)| found.status()),
         "warnings": answer.warnings(),
         "states": states.collect::<Vec<_>>(),
         "events": events(&answer.events, mark),

@@ -27,7 +27,11 @@ fn imports_point_one_way_and_only_the_server_knows_mcp() {
             imports += 1;
         }
         assert!(own == "server" || !text.contains("rmcp::"), "{} knows MCP", file.display());
-        assert!(!["buffer", "analysis"].contains(&own) || !clock.is_match(&text), "{} is not pure", file.display());
+        assert!(
+            !["buffer", "analysis", "verify"].contains(&own) || !clock.is_match(&text),
+            "{} is not pure",
+            file.display()
+        );
     }
     assert!(imports > 100);
 }

@@ -59,7 +59,7 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
             Some(Job::Barrier(done)) => barrier = Some(done),
             None => {}
         }
-        for document in documents.values_mut().filter(|document| document.ledger.has_lines()) {
+        for document in documents.values_mut().filter(|document| document.ledger.has_content()) {
             if document.measure(&browser).await {
                 document.ledger.tell(&browser.sink, at);
             }

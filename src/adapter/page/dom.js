@@ -54,10 +54,13 @@ function focusedElement() {
   return found;
 }
 
+/** The server keeps no longer line. */
+const LONGEST_TEXT = 20000;
+
 /** @param {string | null | undefined} text @returns {string} */
 function tidy(text) {
   // A lone surrogate would make the whole message unreadable as JSON.
-  return (text ?? "").replace(/\s+/g, " ").trim().slice(0, 2000).replace(/\p{Surrogate}/gu, "\ufffd");
+  return (text ?? "").replace(/\s+/g, " ").trim().slice(0, LONGEST_TEXT).replace(/\p{Surrogate}/gu, "\ufffd");
 }
 
 /** @param {Box} a @param {Box} b @returns {Box} */

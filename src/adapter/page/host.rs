@@ -1,15 +1,20 @@
 //! What a browser must provide for the page script to be of use, and the elements that follow from it.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::{Area, Listed, Offset};
 use crate::adapter::Sink;
 use crate::model::text::quote;
 use crate::model::{Chord, Element, Error, Handle, Rect, Result, Search, Size, ms};
+
+const FRAME_LIMIT: Duration = ms(2000);
 
 /// Names one document. It counts up, so that handles and text keys from a document that is gone match nothing.
 pub type Serial = u32;
@@ -107,10 +112,23 @@ impl dyn Host + '_ {
         let documents = self.documents();
         let Some((&main, others)) = documents.split_first() else { return Ok(Vec::new()) };
         // An advertisement that hangs in its own process must not hide the rest of the page.
-        let others =
-            join_all(others.iter().map(|&other| tokio::time::timeout(ms(2000), self.elements_of(other, search))));
+        let others = join_all(others.iter().map(|&other| self.frame_elements(other, search)));
         let (main, others) = tokio::join!(self.elements_of(main, search), others);
-        Ok(main?.into_iter().chain(others.into_iter().flatten().flatten().flatten()).collect())
+        Ok(main?.into_iter().chain(others.into_iter().flatten()).collect())
+    }
+
+    /// A frame that does not answer is listed as unreadable, since it goes on showing its text.
+    async fn frame_elements(&self, document: Serial, search: &Search) -> Vec<Element> {
+        if let Ok(Ok(elements)) = timeout(FRAME_LIMIT, self.elements_of(document, search)).await {
+            return elements;
+        }
+        let rect = match timeout(FRAME_LIMIT, self.place(document, None)).await {
+            Ok(Ok(place)) => place.map(|place| place.visible),
+            _ => Some(Rect::new(0, 0, i32::MAX, i32::MAX)),
+        };
+        let rect = rect.filter(|rect| !rect.is_empty() && *search == Search::OnScreen);
+        let silent = |rect| Element::new(handle(document, 0), Element::UNREADABLE, "a frame does not answer", rect);
+        rect.map(silent).into_iter().collect()
     }
 
     async fn elements_of(&self, document: Serial, search: &Search) -> Result<Vec<Element>> {

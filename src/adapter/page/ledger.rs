@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Deed, FramePlace, Line, Offset, Report, Serial, Trouble, format_message, handle};
+use super::{Deed, FramePlace, Line, Offset, Report, Serial, Trouble, UnreadPart, format_message, handle};
 use crate::adapter::{Signal, Sink};
-use crate::model::{Event, Interaction, Moment, TextLine};
+use crate::model::{Event, Interaction, Moment, TextLine, TextOrigin, Unread};
 
 pub struct Ledger {
     document: Serial,
@@ -12,21 +12,32 @@ pub struct Ledger {
     pub place: Option<FramePlace>,
     /// By id, each with whether the sink knows of it.
     lines: BTreeMap<u32, (Line, bool)>,
+    unread: Vec<UnreadPart>,
+    /// What the sink was last told of `unread`.
+    told_unread: Vec<(u32, Unread)>,
     /// Those that are pending, which end with the document.
     requests: HashSet<String>,
 }
 
 impl Ledger {
     pub fn new(document: Serial) -> Self {
-        Self { document, place: None, lines: BTreeMap::new(), requests: HashSet::new() }
+        Self {
+            document,
+            place: None,
+            lines: BTreeMap::new(),
+            unread: Vec::new(),
+            told_unread: Vec::new(),
+            requests: HashSet::new(),
+        }
     }
 
     fn key(&self, id: u32) -> u64 {
         u64::from(self.document) << 32 | u64::from(id)
     }
 
-    pub fn has_lines(&self) -> bool {
-        !self.lines.is_empty()
+    /// Whether it has anything that moves with its frame.
+    pub fn has_content(&self) -> bool {
+        !self.lines.is_empty() || !self.unread.is_empty()
     }
 
     /// Whether it has lines that its frame hides.
@@ -64,6 +75,9 @@ impl Ledger {
         for &(id, area) in &report.moved {
             self.lines.entry(id).and_modify(|(line, _)| line.area = area);
         }
+        if let Some(unread) = report.unread {
+            self.unread = unread;
+        }
         self.tell(sink, at);
         let Some(FramePlace { offset, .. }) = &self.place else { return };
         report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), Some(offset.rect(area)))));
@@ -81,8 +95,26 @@ impl Ledger {
         }
     }
 
-    /// Brings the sink up to date on which of the lines can be seen.
+    fn tell_unread(&mut self, sink: &Sink, at: Moment) {
+        let in_view = self.unread.iter().filter_map(|part| {
+            let place = self.place.as_ref()?;
+            let rect =
+                Some(place.offset.rect(part.area).intersection(place.visible)).filter(|rect| !rect.is_empty())?;
+            Some((part.id, Unread { is_small: part.small, ..Unread::new(Some(rect), Moment::default(), &part.why) }))
+        });
+        let in_view: Vec<(u32, Unread)> = in_view.collect();
+        for (id, _) in self.told_unread.iter().filter(|(told, _)| in_view.iter().all(|(id, _)| id != told)) {
+            sink.send(Signal::UnreadEnded(at, self.key(*id)));
+        }
+        for (id, part) in in_view.iter().filter(|part| !self.told_unread.contains(part)) {
+            sink.send(Signal::Unread(self.key(*id), Unread { since: at, ..part.clone() }));
+        }
+        self.told_unread = in_view;
+    }
+
+    /// Brings the sink up to date on which of the lines can be seen, and where none can be read.
     pub fn tell(&mut self, sink: &Sink, at: Moment) {
+        self.tell_unread(sink, at);
         let first_key = self.key(0);
         for (&id, (line, is_told)) in &mut self.lines {
             let place = self.place.as_ref().filter(|place| place.offset.rect(line.area).overlaps(place.visible));
@@ -90,10 +122,11 @@ impl Ledger {
                 (Some(FramePlace { offset, .. }), false) => {
                     let backing = line.backing.map(|area| Offset { x: 0.0, y: 0.0, ..*offset }.rect(area));
                     let text = TextLine::new(&line.text, Some(offset.rect(line.area)));
+                    let origin = if line.edited { TextOrigin::Field } else { TextOrigin::App };
                     sink.text_shown(
                         at,
                         first_key + u64::from(id),
-                        TextLine { backing, scrolled_in: line.scrolled, ..text },
+                        TextLine { backing, scrolled_in: line.scrolled, origin, ..text },
                     );
                 }
                 (None, true) => sink.text_gone(at, first_key + u64::from(id)),

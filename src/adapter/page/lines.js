@@ -40,6 +40,26 @@ function showsText(glance, parent) {
 }
 
 /**
+ * The words that a style sheet's `content` puts before or after an element. Icons, quotation marks and stars are none.
+ * @param {Glance} glance @param {Element} element @param {string} pseudo @returns {string}
+ */
+function generatedText(glance, element, pseudo) {
+  if (!generatedContent.mayHave(element)) return "";
+  const style = getComputedStyle(element, pseudo);
+  if (!/["(]/.test(style.content)) return "";
+  let words = "";
+  // After a slash comes the text for screen readers.
+  for (const [token, quoted, attribute] of style.content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|attr\(([^\s,)]+)|\//g)) {
+    if (token === "/") break;
+    words += attribute ? (element.getAttribute(attribute) ?? "") : (quoted ?? "").replace(/\\([0-9a-f]{1,6}) ?|\\(.)/g, (_, code, sign) => sign ?? " ");
+  }
+  const isShown = style.display !== "none" && style.visibility === "visible" && Number(style.opacity) >= LEGIBLE && !/^rgba\(.*, 0\)$/.test(style.color);
+  // An icon font draws a word such as "search" as a picture.
+  const isIcon = /icon|symbol|awesome/i.test(style.fontFamily);
+  return /\p{L}{2}|\p{N}/u.test(words) && !isIcon && isShown && glance.isDrawn(element) ? words : "";
+}
+
+/**
  * The visible text of `block`.
  * @param {Glance} glance @param {Element} block @param {boolean} nested whether blocks within it are read too
  * @param {(element: Element) => boolean} isSkipped
@@ -53,9 +73,19 @@ function readLine(glance, block, nested = false, isSkipped = () => false) {
   let text = "";
   /** @type {Box | null} */
   let box = null;
+  /** @param {Element} parent @param {string} pseudo @returns {void} */
+  const readGenerated = (parent, pseudo) => {
+    const words = generatedText(glance, parent, pseudo);
+    // Generated text has no box that can be asked for, so its element's stands in.
+    const part = words && glance.boxOf(parent);
+    if (!part) return;
+    text += ` ${words} `;
+    box = unite(box, part);
+  };
   /** @param {Element} parent @returns {void} */
   const read = (parent) => {
     if (NOT_TEXT.has(parent.localName)) return;
+    readGenerated(parent, "::before");
     for (const node of childrenOf(parent)) {
       if (node instanceof Element) {
         const { display } = glance.style(node);
@@ -73,10 +103,12 @@ function readLine(glance, block, nested = false, isSkipped = () => false) {
         box = unite(box, part);
       }
     }
+    readGenerated(parent, "::after");
   };
   read(block);
   const whole = text.replace(/\s+/g, " ");
-  return box ? { text: tidy(whole.length > 2000 ? whole.slice(0, 900) + CUT + whole.slice(-1000) : whole), box } : null;
+  const end = LONGEST_TEXT / 2 - CUT.length;
+  return box ? { text: tidy(whole.length > LONGEST_TEXT ? whole.slice(0, end) + CUT + whole.slice(-end) : whole), box } : null;
 }
 
 /**

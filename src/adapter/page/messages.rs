@@ -25,7 +25,9 @@ pub struct Report {
     pub interaction: Option<Deed>,
     /// What someone has typed into a password field.
     pub secret: Option<String>,
-    /// Some text was not read: the page is too large for every frame, or a block too long.
+    /// All the parts whose text cannot be read, when that has changed.
+    pub unread: Option<Vec<UnreadPart>>,
+    /// Some text was missed: the page is too large to be read in every frame.
     pub lagging: bool,
     /// These two come only from `mailbox.js`.
     pub trouble: Option<Trouble>,
@@ -54,6 +56,16 @@ pub struct Line {
     /// Measured from the top left of `area`.
     pub backing: Option<Area>,
     pub scrolled: bool,
+    /// It is in an editor that someone has typed into.
+    pub edited: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct UnreadPart {
+    pub id: u32,
+    pub area: Area,
+    pub why: String,
+    pub small: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -31,7 +31,9 @@ macro_rules! script {
         concat!(
             "(() => { 'use strict'; ", $opening, " if (globalThis.__afterimage) return;\n",
             include_str!("dom.js"),
+            include_str!("generated.js"),
             include_str!("lines.js"),
+            include_str!("unread.js"),
             include_str!("watch.js"),
             include_str!("describe.js"),
             include_str!("elements.js"),

@@ -27,6 +27,10 @@ class TextWatch {
   videos = new Set();
   /** @type {Set<Element>} */
   frames = new Set();
+  /** Canvases, images and the like, in view or not. @type {Set<Element>} */
+  pictures = new Set();
+  /** The parts that could not be read at the last look, as JSON. */
+  unread = "[]";
   /** Where videos were playing at the last look. */
   playing = "";
   /** @type {WeakSet<Node>} */
@@ -74,6 +78,7 @@ class TextWatch {
 
   /** Neither mutations nor these events cross a shadow boundary. @param {Document | ShadowRoot} root @returns {void} */
   watchRoot(root) {
+    generatedContent.watch(root);
     if (this.roots.has(root)) return;
     this.roots.add(root);
     this.mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
@@ -140,6 +145,7 @@ class TextWatch {
       const element = /** @type {Element} */ (stack.pop());
       if (element instanceof HTMLVideoElement) this.videos.add(element);
       if (/^i?frame$/.test(element.localName)) this.frames.add(element);
+      if (mayHideText(element)) this.pictures.add(element);
       if (NOT_TEXT.has(element.localName)) continue;
       if (element.shadowRoot) this.watchRoot(element.shadowRoot);
       else if (element.localName.includes("-")) this.unopened.add(element);
@@ -176,6 +182,7 @@ class TextWatch {
       if (holder.isConnected) blocks.add(blockOf(glance, holder));
       else this.holders.delete(holder);
     }
+    for (const element of generatedContent.elements()) if (glance.boxOf(element)) blocks.add(blockOf(glance, element));
     /** @type {Map<Element, Line>} */
     const lines = new Map();
     for (const block of blocks) {
@@ -197,7 +204,7 @@ class TextWatch {
     const isScrolling = began - this.lastScroll < 150;
     /** @type {Map<Element, Known>} */
     const known = new Map();
-    /** @type {{id: number, text: string, area: Area, backing: Area | null, scrolled: boolean}[]} */
+    /** @type {{id: number, text: string, area: Area, backing: Area | null, scrolled: boolean, edited: boolean}[]} */
     const shown = [];
     /** @type {[number, Area][]} */
     const moved = [];
@@ -213,7 +220,7 @@ class TextWatch {
       if (!line) {
         line = { id: ++this.lastId, text, area, told: `${area}` };
         const scrolled = isScrolling && !closest(block, (outer) => /fixed|sticky/.test(glance.style(outer).position));
-        shown.push({ id: line.id, text, area, backing: backingOf(glance, block, box), scrolled });
+        shown.push({ id: line.id, text, area, backing: backingOf(glance, block, box), scrolled, edited: isEdited(block) });
       } else if (`${line.area}` === `${area}` && line.told !== `${area}`) {
         // Only where it comes to rest is of interest.
         line.told = `${area}`;
@@ -224,9 +231,8 @@ class TextWatch {
     }
     this.known = known;
     this.reportVideos(glance, at, [...lines.values()]);
-    const isCut = shown.some(({ text }) => text.includes(CUT));
-    const isBehind = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
-    const lagging = isCut || isBehind;
+    this.reportUnread(glance, at, lines);
+    const lagging = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
     this.isDirty = false;
     this.lastScan = performance.now();
     // One slow scan may only mean that the machine was busy, and must not hold up the next.
@@ -248,6 +254,16 @@ class TextWatch {
     send({ at, videos: boxes.filter((box) => !lines.some((line) => hasSize(intersect(box, line.box)))).map(areaOf) });
   }
 
+  /** @param {Glance} glance @param {number} at @param {Map<Element, Line>} lines @returns {void} */
+  reportUnread(glance, at, lines) {
+    for (const picture of this.pictures) if (!picture.isConnected) this.pictures.delete(picture);
+    const pictures = [...this.pictures].flatMap((picture) => unreadPart(glance, picture) ?? []);
+    const unread = [...pictures, ...[...lines].flatMap(([block, line]) => cutPart(block, line))];
+    const json = JSON.stringify(unread);
+    if (json !== this.unread) send({ at, unread });
+    this.unread = json;
+  }
+
   /** Stops looking, for good. */
   retire() {
     retirement.abort();
@@ -261,7 +277,7 @@ class TextWatch {
     this.known.clear();
     // After WebKit's page cache, what is in view has to be found anew.
     if (document.documentElement) this.added.add(document.documentElement);
-    this.playing = "";
+    [this.playing, this.unread] = ["", ""];
     this.scan(Date.now());
   }
 }
@@ -274,6 +290,14 @@ function backingOf(glance, block, line) {
   const box = closest(block, (outer) => !/^rgba\(.*, 0\)$/.test(glance.style(outer).backgroundColor))?.getBoundingClientRect();
   if (!box || box.width * box.height > (innerWidth * innerHeight) / 6) return null;
   return [box.left - line.left, box.top - line.top, box.width, box.height];
+}
+
+/** What has been typed into. @type {WeakSet<EventTarget>} */
+const editors = new WeakSet();
+
+/** Whether it is in a rich text editor that has been typed into. @param {Element} block @returns {boolean} */
+function isEdited(block) {
+  return isEditable(block) && !!closest(block, (outer) => editors.has(outer) && isEditable(outer));
 }
 
 /** @param {"touched" | "changed"} kind @param {(EventTarget | null | undefined)[]} targets @returns {void} */
@@ -312,4 +336,6 @@ function watchControls() {
     addEventListener(type, onPointer, LISTENING);
   }
   addEventListener("input", (event) => reportControls("changed", [event.composedPath()[0]]), LISTENING);
+  // Editors that draw their own changes raise no `input`.
+  for (const type of ["beforeinput", "keydown"]) addEventListener(type, (event) => editors.add(event.composedPath()[0]), LISTENING);
 }

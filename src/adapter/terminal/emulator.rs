@@ -105,6 +105,11 @@ impl Emulator {
         self.exit.as_ref()
     }
 
+    /// `text` is about to be typed, so a line that shows it may be only its echo.
+    pub fn expect_echo(&mut self, text: &str) {
+        self.history.expect_echo(text);
+    }
+
     pub fn is_syncing(&self) -> bool {
         self.parser.sync_timeout().sync_timeout().is_some()
     }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::screen::Screen;
+use super::echo::{Echoes, NewLine};
+use super::screen::{CELL, Screen};
 use crate::adapter::{Signal, Sink};
-use crate::model::{Moment, Rect, TextLine, ms};
+use crate::model::{Moment, Rect, TextLine, TextOrigin, ms};
 
 /// Of the lines that scroll by between two frames, this many of the newest can still be waited for.
 const MOST_UNSEEN: usize = 5000;
@@ -20,6 +21,8 @@ struct Known {
     text: String,
     rect: Rect,
     shown: Moment,
+    /// Where its echo of our typing begins.
+    echo: Option<usize>,
 }
 
 pub struct History {
@@ -27,7 +30,8 @@ pub struct History {
     /// From the top of the screen down.
     on_screen: Vec<Known>,
     /// Lines that scrolled off before any frame showed them.
-    unseen: VecDeque<(Moment, String)>,
+    unseen: VecDeque<(Moment, String, TextOrigin)>,
+    echoes: Echoes,
     /// Lines of the last frame that have scrolled off.
     departed: Vec<String>,
     missed: Option<Moment>,
@@ -42,6 +46,7 @@ impl History {
             sink,
             on_screen: Vec::new(),
             unseen: VecDeque::new(),
+            echoes: Echoes::default(),
             departed: Vec::new(),
             missed: None,
             has_scrolled: false,
@@ -50,8 +55,18 @@ impl History {
         }
     }
 
+    /// `text` is about to be typed.
+    pub fn expect_echo(&mut self, text: &str) {
+        self.echoes.expect(Moment::now(), text, self.on_screen.iter().map(|known| known.text.as_str()));
+    }
+
+    fn origin(&mut self, at: Moment, line: &NewLine) -> TextOrigin {
+        self.echoes.find(at, line).map_or(TextOrigin::App, TextOrigin::Echo)
+    }
+
     pub fn scroll_off(&mut self, at: Moment, text: &str) {
         self.has_scrolled = true;
+        let mut replaces_echo = None;
         // The last line that a frame showed may have grown since, and a wrapped one may have lost its beginning.
         if let Some(index) =
             self.on_screen.iter().position(|known| text.starts_with(&known.text) || text.ends_with(&known.text))
@@ -63,14 +78,16 @@ impl History {
                 self.departed.push(known.text);
                 return;
             }
+            replaces_echo = known.echo;
         }
         if !text.is_empty() {
             let spare = (self.unseen.len() == MOST_UNSEEN).then(|| self.unseen.pop_front()).flatten();
-            self.missed = self.missed.max(spare.as_ref().map(|&(at, _)| at)).max((text.len() > LONGEST).then_some(at));
-            let mut line = spare.map(|(_, line)| line).unwrap_or_default();
+            self.missed = self.missed.max(spare.as_ref().map(|&(at, ..)| at)).max((text.len() > LONGEST).then_some(at));
+            let mut line = spare.map(|(_, line, _)| line).unwrap_or_default();
             line.clear();
             line.push_str(&text[..text.floor_char_boundary(LONGEST)]);
-            self.unseen.push_back((at, line));
+            let origin = self.origin(at, &NewLine { text: &line, replaces_echo, before_cursor: None });
+            self.unseen.push_back((at, line, origin));
         }
     }
 
@@ -90,13 +107,13 @@ impl History {
         let (lines, mut redrawn) = (screen.lines(), std::mem::take(&mut self.departed));
         redrawn.retain(|text| lines.iter().any(|(own, _)| own == text));
         if !redrawn.is_empty() {
-            self.unseen.retain(|(_, text)| !redrawn.contains(text));
+            self.unseen.retain(|(_, text, _)| !redrawn.contains(text));
         }
         if is_finished || at - self.flushed >= ms(500) {
             self.flushed = at;
-            for (at, text) in std::mem::take(&mut self.unseen) {
+            for (at, text, origin) in std::mem::take(&mut self.unseen) {
                 let key = self.new_key();
-                self.sink.text_shown(at, key, TextLine::new(text, None));
+                self.sink.text_shown(at, key, TextLine { origin, ..TextLine::new(text, None) });
                 self.sink.text_gone(at + GLIMPSE, key);
             }
         }
@@ -116,20 +133,31 @@ impl History {
             .zip(&lines)
             .filter(|(known, (_, rect))| known.as_ref().is_some_and(|known| known.rect != *rect));
         let scrolled_in = is_full_screen && moved.count() * 2 > lines.len().max(4);
-        for known in before {
+        for known in &before {
             if scrolled_in {
                 self.sink.send(Signal::TextMoved(known.key, None));
             }
             self.sink.text_gone(at, known.key);
         }
+        let cursor = screen.before_cursor();
         for (known, (text, rect)) in matched.into_iter().zip(lines) {
             let (key, shown) = known.as_ref().map_or_else(|| (self.new_key(), at), |known| (known.key, known.shown));
+            let mut echo = known.as_ref().and_then(|known| known.echo);
             match known {
-                None => self.sink.text_shown(at, key, TextLine { scrolled_in, ..TextLine::new(&text, Some(rect)) }),
+                None => {
+                    let replaces_echo = before.iter().find(|old| old.rect.y == rect.y).and_then(|old| old.echo);
+                    let is_in_line = |(row, _): &&(usize, String)| {
+                        (rect.y..rect.bottom()).contains(&(*row as i32 * CELL.height as i32))
+                    };
+                    let before_cursor = cursor.as_ref().filter(is_in_line).map(|(_, text)| text.as_str());
+                    let origin = self.origin(at, &NewLine { text: &text, replaces_echo, before_cursor });
+                    echo = if let TextOrigin::Echo(typed) = &origin { Some(typed.start) } else { None };
+                    self.sink.text_shown(at, key, TextLine { scrolled_in, origin, ..TextLine::new(&text, Some(rect)) });
+                }
                 Some(known) if known.rect != rect => self.sink.send(Signal::TextMoved(key, Some(rect))),
                 Some(_) => {}
             }
-            self.on_screen.push(Known { key, text, rect, shown });
+            self.on_screen.push(Known { key, text, rect, shown, echo });
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Programs in a pseudo-terminal: `tui` for those with a screen, `cli` for those that print and end.
 
+mod echo;
 mod elements;
 mod emulator;
 mod font;
@@ -136,6 +137,7 @@ impl Session for Running {
         let mode = self.emulator.lock().mode();
         let strokes = input::encode(&action, mode)?;
         self.note_secret(&action);
+        action.typed().iter().for_each(|text| self.emulator.lock().expect_echo(text));
         for (index, stroke) in strokes.into_iter().enumerate() {
             let after = |error: Error| if index > 0 { error.after_input() } else { error };
             self.pty.write(stroke.bytes).await.map_err(after)?;

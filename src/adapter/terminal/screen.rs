@@ -150,6 +150,13 @@ impl Screen {
         lines
     }
 
+    /// The cursor's row, and its text up to the cursor.
+    pub fn before_cursor(&self) -> Option<(usize, String)> {
+        let cursor = self.cursor?;
+        let before = self.rows.get(cursor.row)?.characters().take_while(|&(column, _)| column < cursor.column);
+        Some((cursor.row, before.map(|(_, character)| character).collect()))
+    }
+
     /// Full-screen programs switch the echo off for all input, so their prompts can only be told by their words.
     pub fn asks_for_a_password(&self) -> bool {
         let near =

@@ -9,12 +9,14 @@ use super::browser::Browser;
 use super::driver::{Failure, Turn};
 use crate::adapter::Signal;
 use crate::adapter::page::{self, FramePlace, Ledger, Measured, Offset, Report, Serial};
-use crate::model::{Event, EventKind, Moment, without_password};
+use crate::model::{Event, EventKind, Moment, Rect, Unread, without_password};
 
 /// Each takes a few commands, so a page full of advertisements gets them over several polls.
 const MOST_INSTALLED: usize = 4;
 /// An iframe that allows no scripts is given up on.
 const MOST_TRIES: u8 = 3;
+/// The key under which the frames without mail are reported as unread. No document has the serial 0.
+const SILENT_FRAMES: u64 = 0;
 
 /// The answer to `collect` in `mailbox.js`.
 #[derive(Deserialize)]
@@ -136,11 +138,12 @@ impl Browser {
         let main: Option<Mail> = serde_json::from_value(main).map_err(|error| Failure::Script(error.to_string()))?;
         let Some(mut main) = main else { return Ok((None, Vec::new())) };
         let (mut seen, mut silent, mut bare) = (vec![main.token.clone()], Vec::new(), Vec::new());
+        let mut unread = Vec::new();
         self.take(&mut main, Route::default(), asked);
         let mut children = onward(&Route::default(), &mut main);
         while let Some((route, child)) = children.pop() {
             let Some(mut mail) = child.mail else {
-                self.sink.send(Signal::TextMissed(Moment::now()));
+                unread.extend(FramePlace::of(self.lens(), self.size(), &route.steps).map(|place| place.visible));
                 if child.is_late {
                     silent.push(route.owners)
                 } else {
@@ -152,6 +155,11 @@ impl Browser {
             self.take(&mut mail, route, asked);
             seen.push(mail.token);
         }
+        let unread = unread.into_iter().filter(|rect| !rect.is_empty()).reduce(Rect::union);
+        self.sink.send(match unread {
+            Some(rect) => Signal::Unread(SILENT_FRAMES, Unread::new(Some(rect), asked, "A frame does not answer.")),
+            None => Signal::UnreadEnded(Moment::now(), SILENT_FRAMES),
+        });
         let mut documents = self.documents.lock();
         let has_gone = |known: &mut Known| {
             !seen.contains(&known.token) && !silent.iter().any(|path| known.route.owners.starts_with(path))

@@ -7,7 +7,8 @@ use crate::adapter::{Document, Truth};
 use crate::buffer::Mark;
 use crate::model::text::{fold, quote};
 use crate::model::{Element, Error, Gesture, Interaction, Moment, Rect, Result, ms};
-use crate::recorder::{Ask, Live, Purpose, TextAnswer, Until, Viewing};
+use crate::recorder::{Ask, Live, Purpose, Until, Viewing};
+use crate::verify::TextAnswer;
 
 /// For a person.
 const LONG_WAIT: Duration = ms(30_000);
@@ -133,6 +134,15 @@ impl Stage<'_> {
                     let will_do = self.is_untouched && !is_again && all.iter().any(|found| found.gone.is_none());
                     (!will_do).then(|| "The text was already there, and did not appear anew".to_owned())
                 }
+                Some(TextAnswer::Undated(_)) => {
+                    let will_do = self.is_untouched && !is_again;
+                    (!will_do).then(|| "The text is there, but was not seen to appear".to_owned())
+                }
+                Some(TextAnswer::Doubtful(found, doubt)) => Some(format!(
+                    "The text was found only {}, {}, and did not appear",
+                    doubt.words(),
+                    quote(&found.line)
+                )),
                 Some(TextAnswer::Unavailable(why)) => Some(format!("{why} The text was not seen")),
                 Some(TextAnswer::Absent(_)) | None => Some("The text did not appear".to_owned()),
             };

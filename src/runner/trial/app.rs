@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::screen::{argument, dialog_answer};
 use super::span::{PATIENCE, Span};
-use crate::model::text::{count, fold, quote};
+use crate::model::text::{count, quote};
 use crate::model::{Action, Button, Direction, Error, Point, Result, Size, Target};
 use crate::recorder::{self, Acted, Intent, Manner, Plan, Recorder};
 use crate::runner::suite::step::{Deed, Spot};
@@ -31,8 +31,6 @@ pub struct App {
     /// `None` while no buffer is running.
     span: Option<Span>,
     home: Option<String>,
-    /// What has been typed since the last Enter.
-    line: String,
     pub kept: Vec<PathBuf>,
 }
 
@@ -55,7 +53,7 @@ impl App {
             _ if is_ours => Kind::Program,
             _ => Kind::Foreign,
         };
-        Self { recorder, plan, kind, id, span: None, home: None, line: String::new(), kept: Vec::new() }
+        Self { recorder, plan, kind, id, span: None, home: None, kept: Vec::new() }
     }
 
     /// Whether `launch_app` is what starts the buffer, so that a test which begins with it runs its command only once.
@@ -92,7 +90,6 @@ impl App {
             deed => self.intent(deed)?,
         };
         let acted = self.act(intent, patience).await?;
-        self.follow_line(deed);
         let typed = match deed {
             Deed::Type(text) | Deed::Press(text) if !acted.is_secret => Some(quote(text)),
             Deed::Type(_) | Deed::Press(_) => Some("a password".into()),
@@ -101,17 +98,6 @@ impl App {
         let doubt =
             (acted.rivals > 0).then(|| format!("It took the first match, and left {}.", count(acted.rivals, "other")));
         Ok(Done { typed, doubt })
-    }
-
-    fn follow_line(&mut self, deed: &Deed) {
-        match deed {
-            Deed::Type(text) => self.line += text,
-            Deed::Press(keys) if ["enter", "return"].contains(&&*fold(keys)) => self.line.push('\n'),
-            _ => self.line.clear(),
-        }
-        if let Some(span) = self.span.as_mut().filter(|span| span.live.is_terminal() && self.line.ends_with('\n')) {
-            span.submitted = fold(&std::mem::take(&mut self.line));
-        }
     }
 
     async fn act(&mut self, intent: Intent, patience: Option<Duration>) -> Result<Acted> {

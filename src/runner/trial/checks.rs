@@ -5,50 +5,91 @@ use std::time::Duration;
 
 use super::limits::Problem;
 use super::player::Player;
-use super::screen::Screen;
-use super::span::{PATIENCE, POLL, Sighting, Span};
+use super::screen::{Miss, Screen, Wanted};
+use super::span::{PATIENCE, POLL, Span};
 use super::{Entry, Fate, Judge};
 use crate::evidence;
-use crate::model::text::quote;
-use crate::model::{Error, Moment, Result, ms};
+use crate::model::text::{fold, quote};
+use crate::model::{Error, MatchMode, Moment, Result, ms};
 use crate::recorder::{Ask, Filing, is_jpeg_name};
-use crate::runner::suite::step::Check;
+use crate::runner::suite::step::{Check, Step};
 
 const LONG_WAIT: Duration = ms(10_000);
 
 impl Player<'_> {
-    pub(super) async fn check(
-        &mut self,
-        check: &Check,
-        timeout: Option<Duration>,
-        entry: &mut Entry,
-    ) -> Result<(), Problem> {
-        let (span, limit) = (self.app.span()?, timeout.unwrap_or(PATIENCE));
-        let texts = match check {
-            Check::Screen(expected) => return self.judge(expected.clone(), timeout, entry).await,
-            Check::Contains(texts) => texts,
-            check => return self.limits.guard(inspect(span, check, limit, entry)).await,
+    pub(super) async fn check(&mut self, check: &Check, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
+        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(PATIENCE));
+        let (texts, is_wanted) = match check {
+            Check::Screen(expected) => return self.judge(expected.clone(), step.timeout, entry).await,
+            Check::Contains(texts) => (texts, true),
+            Check::Lacks(texts) => (texts, false),
+            check => {
+                let outcome = self.limits.guard(async { Ok(inspect(span, check, step.matching, limit).await) }).await?;
+                return self.conclude(vec![(format!("The step {} holds.", quote(&step.label)), outcome)], entry).await;
+            }
         };
-        let (deadline, mut unread) = (Moment::now() + limit, Vec::new());
+        let (deadline, mut outcomes) = (Moment::now() + limit, Vec::new());
         for text in texts {
-            match self.limits.guard(span.sight(text, deadline)).await? {
-                Sighting::Seen(note, is_doubtful) => {
-                    entry.note = format!("{} {note}", entry.note).trim_start().to_owned();
-                    entry.is_doubtful |= is_doubtful;
-                }
-                Sighting::Unreadable => unread.push(quote(text)),
+            let (expected, outcome) = if is_wanted {
+                let sought = span.sight(Wanted { text, mode: step.matching }, deadline);
+                ("is shown, now or in passing", self.limits.guard(async { Ok(sought.await) }).await?)
+            } else {
+                ("is not on screen", self.limits.guard(async { Ok(lacks(span, text, deadline).await) }).await?)
+            };
+            let has_failed = matches!(outcome, Err(Miss::Failed(_)));
+            outcomes.push((format!("The text {} {expected}.", quote(text)), outcome));
+            if has_failed {
+                break;
             }
         }
-        if unread.is_empty() {
-            return Ok(());
+        self.conclude(outcomes, entry).await
+    }
+
+    pub(super) async fn wait_for(
+        &mut self,
+        (element, is_wanted): (&str, bool),
+        poll: Option<Duration>,
+        step: &Step,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
+        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(LONG_WAIT));
+        let (deadline, every) = (Moment::now() + limit, poll.unwrap_or(POLL).max(ms(10)));
+        if !is_wanted {
+            // What has not come yet has not gone.
+            self.limits.guard(span.rest(limit)).await?;
         }
-        let expected =
-            format!("The text {} is shown, now or in passing. The target could not tell.", unread.join(" and "));
-        self.judge(expected, Some(Duration::ZERO), entry).await
+        let inspect = |screen: &Screen| if is_wanted { screen.check_shown().map(drop) } else { screen.check_gone() };
+        let waited = span.poll(Wanted { text: element, mode: step.matching }, deadline, every, inspect);
+        let outcome = self.limits.guard(async { Ok(waited.await.map(|()| String::new())) }).await?;
+        let expected = format!("The text {} is {}on screen.", quote(element), if is_wanted { "" } else { "not " });
+        self.conclude(vec![(expected, outcome)], entry).await
+    }
+
+    /// Each outcome has what was expected. What the text could not settle goes to one verdict.
+    async fn conclude(
+        &mut self,
+        outcomes: Vec<(String, Result<String, Miss>)>,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
+        let (mut notes, mut open) = (Vec::new(), Vec::new());
+        for (expected, outcome) in outcomes {
+            match outcome {
+                Ok(note) => notes.push(note),
+                Err(Miss::Failed(error)) => return Err(error.into()),
+                Err(Miss::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
+            }
+        }
+        entry.note = [&open[..], &notes].concat().join(" ").trim().to_owned();
+        if open.is_empty() { Ok(()) } else { self.judge(open.join(" "), Some(Duration::ZERO), entry).await }
     }
 
     /// Saves the span as a check. Its verdict is waited for, or left for later.
-    async fn judge(&mut self, expected: String, timeout: Option<Duration>, entry: &mut Entry) -> Result<(), Problem> {
+    pub(super) async fn judge(
+        &mut self,
+        expected: String,
+        timeout: Option<Duration>,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
         let is_deferred = match self.trial.judge {
             Judge::AtOnce => self.trial.cancel.is_cancelled(),
             Judge::Later => self.steering == 0 || self.trial.cancel.is_cancelled(),
@@ -93,65 +134,52 @@ impl Player<'_> {
     }
 }
 
-pub async fn wait_for(
-    span: &Span,
-    element: &str,
-    is_wanted: bool,
-    poll: Option<Duration>,
-    timeout: Option<Duration>,
-) -> Result<()> {
-    let (limit, every) = (timeout.unwrap_or(LONG_WAIT), poll.unwrap_or(POLL).max(ms(10)));
-    let deadline = Moment::now() + limit;
-    if !is_wanted {
-        // What has not come yet has not gone.
-        span.rest(limit).await?;
+/// A text that is there may still go, as "Loading" does. But an error that shows for two seconds is no pass.
+async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Miss> {
+    span.rest(deadline - Moment::now()).await?;
+    let first = span.screen(text.into()).await;
+    if first.as_ref().is_ok_and(|screen| screen.check_gone().is_ok()) {
+        return Ok(String::new());
     }
-    let inspect = |screen: &Screen| match is_wanted {
-        true if screen.visible().is_empty() => Err(screen.missing()),
-        true => Ok(()),
-        false => screen.check_gone().and_then(|()| screen.check_readable()),
-    };
-    span.poll(element, deadline, every, inspect).await
+    span.poll(text.into(), deadline, POLL, Screen::check_gone).await?;
+    match first.as_ref().ok().and_then(Screen::lingering) {
+        Some(found) if found.shown > span.mark.at && !tells_of_progress(&found.line) => Err(Miss::Unsure(format!(
+            "It came with the last action, in the line {}, and went again. wait_for_gone would allow that.",
+            quote(&found.line)
+        ))),
+        Some(_) => Ok(format!("{} was on screen, and went within the timeout.", quote(text))),
+        None => Ok(String::new()),
+    }
 }
 
-/// The checks of the present screen.
-async fn inspect(span: &Span, check: &Check, limit: Duration, entry: &mut Entry) -> Result<()> {
+/// "Loading orders", "Please wait", or anything that ends in dots.
+fn tells_of_progress(line: &str) -> bool {
+    let line = fold(line);
+    let first = line.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
+    let is_doing = first.ends_with("ing") && !["missing", "nothing", "something", "warning"].contains(&first);
+    let is_bad = ["fail", "error", "wrong"].iter().any(|word| line.contains(word));
+    !is_bad && (is_doing || line.contains("...") || line.contains("please wait") || line.ends_with('中'))
+}
+
+/// The checks of an element on the present screen.
+async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -> Result<String, Miss> {
     let deadline = Moment::now() + limit;
     span.rest(limit).await?;
-    entry.note = match check {
+    match check {
         Check::Element { element, enabled, selected } => {
-            span.poll(element, deadline, POLL, |screen| screen.has_states(*enabled, *selected)).await?
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_states(*enabled, *selected)).await
         }
         Check::Text { element, contains, equals, matches } => {
-            span.poll(element, deadline, POLL, |screen| {
-                screen.has_text(contains.as_deref(), equals.as_deref(), matches.as_ref())
-            })
-            .await?
+            let inspect =
+                |screen: &Screen| screen.has_text((contains.as_deref(), mode), equals.as_deref(), matches.as_ref());
+            span.poll(element.as_str().into(), deadline, POLL, inspect).await
         }
         Check::Count { element, least, most } => {
-            span.poll(element, deadline, POLL, |screen| screen.has_count(*least, *most)).await?
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_count(*least, *most)).await
         }
         Check::Value { element, above, below, equals } => {
-            span.poll(element, deadline, POLL, |screen| screen.has_value(*above, *below, *equals)).await?
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_value(*above, *below, *equals)).await
         }
-        Check::Lacks(elements) => {
-            let mut lingered = Vec::new();
-            for element in elements {
-                let first = Screen::read(&span.live, element).await;
-                let is_absent = |screen: &Screen| screen.check_gone().and_then(|()| screen.check_whole());
-                if !first.as_ref().is_ok_and(|screen| is_absent(screen).is_ok()) {
-                    span.poll(element, deadline, POLL, is_absent).await?;
-                }
-                lingered.extend(first.is_ok_and(|screen| screen.check_gone().is_err()).then(|| quote(element)));
-            }
-            entry.is_doubtful = !lingered.is_empty();
-            if lingered.is_empty() {
-                String::new()
-            } else {
-                format!("{} was on screen, and went within the timeout.", lingered.join(" and "))
-            }
-        }
-        Check::Screen(_) | Check::Contains(_) => String::new(),
-    };
-    Ok(())
+        Check::Screen(_) | Check::Contains(_) | Check::Lacks(_) => Ok(String::new()),
+    }
 }

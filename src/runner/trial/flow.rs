@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::Fate;
 use super::limits::{Problem, Stop};
 use super::player::{Player, sleep};
-use super::screen::Screen;
+use super::screen::Miss;
 use super::span::PATIENCE;
+use super::{Entry, Fate};
 use crate::model::Error;
 use crate::model::text::{count, quote};
 use crate::runner::suite::step::{Flow, Kind, Loop, Step};
@@ -58,9 +58,24 @@ impl Player<'_> {
 
     async fn shows(&mut self, step: &Step, element: &str) -> Result<bool, Stop> {
         let limit = step.timeout.filter(|_| matches!(step.kind, Kind::Flow(Flow::If { .. }))).unwrap_or(PATIENCE);
-        match self.limits.guard(async { self.app.span()?.shows(element, limit).await }).await {
-            Ok(is_present) => Ok(is_present),
+        match self.limits.guard(async { Ok(self.app.span()?.shows(element, limit).await) }).await {
+            Ok(Ok(is_present)) => Ok(is_present),
+            Ok(Err(Miss::Unsure(why))) => self.assume_absent(step, element, &why).await.map(|()| false),
+            Ok(Err(Miss::Failed(error))) => Err(self.fail_block(step, error.into()).await),
             Err(problem) => Err(self.fail_block(step, problem).await),
+        }
+    }
+
+    /// The test goes on as if the element were absent, and passes only if a verdict bears that out.
+    async fn assume_absent(&mut self, step: &Step, element: &str, why: &str) -> Result<(), Stop> {
+        let mut entry = Entry { is_check: true, note: why.to_owned(), ..self.entry(step.line, step.label.clone()) };
+        let expected = format!("The text {} is not on screen. The text alone cannot tell. {why}", quote(element));
+        match self.judge(expected, Some(Duration::ZERO), &mut entry).await {
+            Ok(()) => {
+                self.log(entry);
+                Ok(())
+            }
+            Err(problem) => Err(self.fail(entry, problem).await),
         }
     }
 
@@ -155,7 +170,7 @@ impl Player<'_> {
     }
 
     async fn give_up(&mut self, step: &Step, cause: String, element: &str) -> Stop {
-        let screen = self.limits.guard(async { Screen::read(&self.app.span()?.live, element).await }).await;
+        let screen = self.limits.guard(async { self.app.span()?.screen(element.into()).await }).await;
         let instead = screen.ok().filter(|_| !element.is_empty()).map(|screen| screen.instead(&[])).unwrap_or_default();
         self.fail_block(step, Problem::from(Error::new(format!("{cause} {instead}").trim_end()))).await
     }

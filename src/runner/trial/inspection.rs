@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::screen::Screen;
+use super::screen::{Miss, Screen};
 use crate::model::text::{clean, count, fold, quote};
-use crate::model::{Element, Error, Result, prefer};
+use crate::model::{Element, Error, MatchMode, Result, prefer};
+use crate::verify::{Fit, Pattern};
 
 /// What an element says: a field's value, or else its text.
 fn content(element: &Element) -> Result<String> {
@@ -19,11 +20,17 @@ fn content(element: &Element) -> Result<String> {
 
 impl Screen {
     /// Those that are most likely meant. It is not known which, so a check must hold for them all.
-    fn subjects(&self, is_likelier: impl Fn(&Element) -> bool) -> Result<Vec<Element>> {
-        let (mut found, wanted) = (self.identified(), fold(&self.wanted));
+    fn subjects(&self, mut found: Vec<Element>, is_likelier: impl Fn(&Element) -> bool) -> Result<Vec<Element>, Miss> {
+        let wanted = fold(&self.wanted);
         prefer(&mut found, |element| element.labels().any(|label| fold(label).starts_with(&wanted)));
         prefer(&mut found, is_likelier);
         if found.is_empty() { Err(self.missing()) } else { Ok(found) }
+    }
+
+    /// For a check of what an element says. That is the proof, so its name need only find it.
+    fn named(&self) -> Result<Vec<Element>, Miss> {
+        let found = Some(self.identified()).filter(|found| !found.is_empty());
+        self.subjects(found.unwrap_or_else(|| self.visible(|_| true)), |element| !self.is_caption(element))
     }
 
     /// It only names what is meant, as the label beside a field does.
@@ -31,19 +38,20 @@ impl Screen {
         !element.is_field() && fold(&element.text).trim_end_matches([':', '*', ' ']) == fold(&self.wanted)
     }
 
-    fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String>) -> Result<String> {
+    fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String, Miss>) -> Result<String, Miss> {
         let several = format!("{} elements match {}, and each must pass", subjects.len(), quote(&self.wanted));
-        let found = subjects.iter().map(inspect).collect::<Result<Vec<_>>>();
-        found
-            .map(|mut all| all.swap_remove(0))
-            .map_err(|error| if subjects.len() > 1 { error.within(&several) } else { error })
+        let found = subjects.iter().map(inspect).collect::<Result<Vec<_>, _>>();
+        found.map(|mut all| all.swap_remove(0)).map_err(|miss| match miss {
+            Miss::Failed(error) if subjects.len() > 1 => error.within(&several).into(),
+            miss => miss,
+        })
     }
 
-    pub fn has_states(&self, enabled: Option<bool>, selected: Option<bool>) -> Result<String> {
+    pub fn has_states(&self, enabled: Option<bool>, selected: Option<bool>) -> Result<String, Miss> {
         if self.is_terminal && selected.is_some() {
-            return Err(Error::new("A terminal does not tell what is selected. Use verify_screen."));
+            return Err(Error::new("A terminal does not tell what is selected. Use verify_screen.").into());
         }
-        self.each(&self.subjects(|element| element.interactive)?, |element| {
+        self.each(&self.subjects(self.identified(), |element| element.interactive)?, |element| {
             let is = |states: &[&str]| element.states.iter().any(|state| states.contains(&state.as_str()));
             let problem = match (enabled, selected) {
                 (Some(wanted), _) if wanted == is(&["disabled"]) => ["enabled", "disabled"][usize::from(wanted)],
@@ -52,47 +60,63 @@ impl Screen {
                 }
                 _ => return Ok(format!("Found {element}.")),
             };
-            Err(Error::new(format!("It is {problem}: {element}.")))
+            Err(Error::new(format!("It is {problem}: {element}.")).into())
         })
     }
 
-    pub fn has_text(&self, contains: Option<&str>, equals: Option<&str>, matches: Option<&Regex>) -> Result<String> {
-        self.each(&self.subjects(|element| !self.is_caption(element))?, |element| {
+    pub fn has_text(
+        &self,
+        (contains, mode): (Option<&str>, MatchMode),
+        equals: Option<&str>,
+        matches: Option<&Regex>,
+    ) -> Result<String, Miss> {
+        self.each(&self.named()?, |element| {
             let text = clean(&content(element)?);
+            let fit = contains.and_then(|part| Pattern::new(part, mode).fit(&text));
             let unmet = [
-                contains
-                    .filter(|part| !fold(&text).contains(&fold(part)))
-                    .map(|part| format!("does not contain {}", quote(part))),
+                contains.filter(|_| fit.is_none()).map(|part| format!("does not contain {}", quote(part))),
                 equals.filter(|whole| clean(whole) != text).map(|whole| format!("is not {}", quote(whole))),
                 matches
                     .filter(|pattern| !pattern.is_match(&text))
                     .map(|pattern| format!("does not match {}", quote(pattern.as_str()))),
             ];
-            match unmet.into_iter().flatten().next() {
-                Some(unmet) => Err(Error::new(format!("It reads {}, which {unmet}.", quote(&text)))),
-                None => Ok(format!("It reads {}.", quote(&text))),
+            match (unmet.into_iter().flatten().next(), fit) {
+                (Some(unmet), _) => Err(Error::new(format!("It reads {}, which {unmet}.", quote(&text))).into()),
+                (_, Some(Fit::Doubtful(doubt))) => {
+                    Err(Miss::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&text))))
+                }
+                _ => Ok(format!("It reads {}.", quote(&text))),
             }
         })
     }
 
-    pub fn has_count(&self, least: u32, most: u32) -> Result<String> {
+    pub fn has_count(&self, least: u32, most: u32) -> Result<String, Miss> {
         let found = self.identified();
         let texts: Vec<String> =
             found.iter().take(10).map(|one| quote(one.names().next().unwrap_or_default())).collect();
         let seen = format!("Counted {} for {}", count(found.len(), "element"), quote(&self.wanted));
+        // "Saved" is not counted in "Not saved", but nor is "Item" sure to be missing from "Items".
+        let doubtful = self.visible(|fit| matches!(fit, Some(Fit::Doubtful(_))));
+        let is_exact = found.iter().any(|one| one.is_named(&fold(&self.wanted)));
+        let at_most = (found.len() + if is_exact { 0 } else { doubtful.len() }) as u32;
+        let unsure = || Miss::Unsure(format!("{seen}, and {} that may not mean it.", doubtful.len()));
         match found.len() as u32 {
+            number if number < least && at_most >= least => Err(unsure()),
             0 if least > 0 => Err(self.missing()),
-            number if !(least..=most).contains(&number) => Err(Error::new(format!("{seen}: {}.", texts.join(" ")))),
-            number if (number + self.covered() as u32) > most => {
-                Err(Error::new(format!("{seen}, and {} more behind something.", self.covered())))
+            number if !(least..=most).contains(&number) => {
+                Err(Error::new(format!("{seen}: {}.", texts.join(" "))).into())
             }
+            number if (number + self.covered() as u32) > most => {
+                Err(Error::new(format!("{seen}, and {} more behind something.", self.covered())).into())
+            }
+            _ if at_most > most => Err(unsure()),
             _ if most < u32::MAX => self.check_whole().map(|()| format!("{seen}.")),
             _ => Ok(format!("{seen}.")),
         }
     }
 
-    pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String> {
-        self.each(&self.subjects(|element| !self.is_caption(element))?, |element| {
+    pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String, Miss> {
+        self.each(&self.named()?, |element| {
             let text = content(element)?;
             let value = number_in(&text, &self.wanted)
                 .ok_or_else(|| Error::new(format!("It reads {}, which has no number.", quote(&text))))?;
@@ -102,7 +126,9 @@ impl Screen {
                 equals.filter(|&wanted| value != wanted).map(|wanted| wanted.to_string()),
             ];
             match unmet.into_iter().flatten().next() {
-                Some(unmet) => Err(Error::new(format!("It reads {}, and {value} is not {unmet}.", quote(&text)))),
+                Some(unmet) => {
+                    Err(Error::new(format!("It reads {}, and {value} is not {unmet}.", quote(&text))).into())
+                }
                 None => Ok(format!("It reads {}, taken as {value}.", quote(&text))),
             }
         })

@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 use super::app::App;
 use super::limits::{Limits, Problem, Stop};
 use super::run::Shared;
-use super::{Entry, Fate, Outcome, Part, Section, Standing, checks};
+use super::{Entry, Fate, Outcome, Part, Section, Standing};
 use crate::evidence::{Id, Status, Stored};
 use crate::model::{Error, Event, EventKind, Moment, Result, Source, ms};
 use crate::recorder::{Ask, Filing, Live, Plan, compute};
@@ -236,11 +236,11 @@ impl<'a> Player<'a> {
             }
             Kind::Check(check) => {
                 entry.is_check = true;
-                self.check(check, step.timeout, entry).await
+                self.check(check, step, entry).await
             }
             Kind::Wait(length) => self.limits.guard(sleep(*length)).await,
             Kind::WaitFor { element, is_wanted, poll } => {
-                self.limits.guard(checks::wait_for(self.app.span()?, element, *is_wanted, *poll, step.timeout)).await
+                self.wait_for((element, *is_wanted), *poll, step, entry).await
             }
             Kind::Screenshot(name) => {
                 let path = self.screenshot_path(name);
@@ -253,7 +253,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn entry(&self, line: usize, label: String) -> Entry {
+    pub(super) fn entry(&self, line: usize, label: String) -> Entry {
         Entry {
             line,
             depth: self.depth,
@@ -268,7 +268,7 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn log(&mut self, entry: Entry) {
+    pub(super) fn log(&mut self, entry: Entry) {
         if self.section.entries.len() >= MOST_ENTRIES && entry.fate == Fate::Passed && entry.check.is_none() {
             self.section.left_out += 1;
         } else {
@@ -285,7 +285,7 @@ impl<'a> Player<'a> {
     }
 
     /// Logs the step, with what was on screen since the last deed.
-    async fn fail(&mut self, mut entry: Entry, Problem { stop, error }: Problem) -> Stop {
+    pub(super) async fn fail(&mut self, mut entry: Entry, Problem { stop, error }: Problem) -> Stop {
         if stop == Stop::Cancelled {
             self.section.cut_off = Some(Standing::Cancelled);
             self.log(Entry { fate: Fate::Pending, note: error.cause().to_owned(), ..entry });

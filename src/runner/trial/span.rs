@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::screen::Screen;
+use super::screen::{self, Miss, Screen, Wanted};
 use crate::buffer::{Mark, MarkId};
-use crate::model::text::{fold, quote};
+use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, ms};
-use crate::recorder::{Ask, Caveat, Hint, Live, Recorder, TextAnswer, Until, Verification};
+use crate::recorder::{Ask, Caveat, Live, Recorder, Until, Verification};
+use crate::verify::{Hint, TextAnswer};
 
 /// For an element, where a step has no timeout of its own.
 pub const PATIENCE: Duration = ms(5000);
@@ -22,21 +23,12 @@ pub struct Span {
     recorder: Arc<Recorder>,
     pub live: Arc<Live>,
     pub mark: Mark,
-    /// The line that the deed sent off in a terminal, folded. Its echo is no result.
-    pub submitted: String,
     has_rested: AtomicBool,
-}
-
-pub enum Sighting {
-    /// With where, and whether that may not be what was meant.
-    Seen(String, bool),
-    /// Only the images can tell.
-    Unreadable,
 }
 
 impl Span {
     pub fn new(recorder: Arc<Recorder>, live: Arc<Live>, mark: Mark) -> Self {
-        Self { recorder, live, mark, submitted: String::new(), has_rested: AtomicBool::new(false) }
+        Self { recorder, live, mark, has_rested: AtomicBool::new(false) }
     }
 
     /// No change is due at a buffer's start.
@@ -70,37 +62,46 @@ impl Span {
         Ok(())
     }
 
+    pub async fn screen(&self, wanted: Wanted<'_>) -> Result<Screen> {
+        Screen::read(&self.live, self.mark.at, wanted).await
+    }
+
     /// Reads the screen until `inspect` is content, or else returns its last complaint.
     pub async fn poll<T>(
         &self,
-        element: &str,
+        wanted: Wanted<'_>,
         deadline: Moment,
         every: Duration,
-        inspect: impl Fn(&Screen) -> Result<T>,
-    ) -> Result<T> {
+        inspect: impl Fn(&Screen) -> Result<T, Miss>,
+    ) -> Result<T, Miss> {
         loop {
             let is_last = Moment::now() >= deadline || self.live.check_running().is_err();
-            match Screen::read(&self.live, element).await.and_then(|screen| inspect(&screen)) {
+            match self.screen(wanted).await.map_err(Miss::from).and_then(|screen| inspect(&screen)) {
                 Err(_) if !is_last => tokio::time::sleep(every.min(deadline - Moment::now())).await,
                 outcome => return outcome,
             }
         }
     }
 
-    /// For a condition. A screen that cannot be read is an error, and no "no".
-    pub async fn shows(&self, element: &str, limit: Duration) -> Result<bool> {
+    /// For a condition. A screen that cannot be read is a miss, and no "no".
+    pub async fn shows(&self, element: &str, limit: Duration) -> Result<bool, Miss> {
         let deadline = Moment::now() + limit;
         self.rest(limit).await?;
-        let inspect = |screen: &Screen| {
-            if screen.visible().is_empty() { screen.check_readable().map(|()| false) } else { Ok(true) }
+        // A native dialog is all that a step could act on, so what it hides is as good as absent.
+        let is_page = self.live.document().is_some();
+        let inspect = |screen: &Screen| match screen.check_shown() {
+            Ok(_) => Ok(true),
+            Err(unsure @ Miss::Unsure(_)) if is_page || screen.is_doubtful() => Err(unsure),
+            Err(_) => Ok(screen.check_readable().map(|()| false)?),
         };
-        self.poll(element, deadline, POLL, inspect).await
+        self.poll(element.into(), deadline, POLL, inspect).await
     }
 
-    /// Whether `text` has come at any time since the deed, or is on screen now.
-    pub async fn sight(&self, text: &str, deadline: Moment) -> Result<Sighting> {
+    /// Passes if the text has come at any time since the deed, or is on screen now. Says where.
+    pub async fn sight(&self, wanted: Wanted<'_>, deadline: Moment) -> Result<String, Miss> {
         let ask = |timeout: Duration| Ask {
-            wait_text: Some(text.to_owned()),
+            wait_text: Some(wanted.text.to_owned()),
+            matching: wanted.mode,
             timeout: Some(timeout.min(deadline - Moment::now())),
             until: Some(Until::Settled),
             settle: Duration::ZERO,
@@ -108,13 +109,13 @@ impl Span {
         };
         let has_history = self.live.has_text_history();
         let coming = async {
-            match self.look(ask(Duration::MAX)).await.ok().and_then(|answer| appeared(text, &answer)) {
-                Some(sighting) => sighting,
+            match self.look(ask(Duration::MAX)).await.ok().and_then(|answer| appeared(wanted.text, &answer)) {
+                Some(note) => note,
                 None => std::future::pending().await,
             }
         };
         tokio::select! {
-            sighting = coming, if has_history => return Ok(sighting),
+            note = coming, if has_history => return Ok(note),
             rested = self.rest(deadline - Moment::now()) => rested?,
         }
         loop {
@@ -122,30 +123,31 @@ impl Span {
             let answer = self
                 .look(ask(if has_history { Duration::ZERO } else { self.mark.done + LISTENING - Moment::now() }))
                 .await?;
-            if let Some(sighting) = appeared(text, &answer) {
-                return Ok(sighting);
+            if let Some(note) = appeared(wanted.text, &answer) {
+                return Ok(note);
             }
-            match self.present(text, &answer).await {
-                Err(_) | Ok(Sighting::Unreadable) if !is_last => tokio::time::sleep(POLL * 2).await,
+            match self.present(wanted, &answer).await {
+                Err(_) if !is_last => tokio::time::sleep(POLL * 2).await,
                 outcome => return outcome,
             }
         }
     }
 
     /// For a text that has not come anew. One that was there before the deed counts only if it still is.
-    async fn present(&self, text: &str, answer: &Verification) -> Result<Sighting> {
+    async fn present(&self, wanted: Wanted<'_>, answer: &Verification) -> Result<String, Miss> {
         let found = answer.text.as_ref().map(|(_, found)| found);
-        let screen = Screen::read(&self.live, text).await;
-        let is_echo = self.submitted.contains(&fold(text)) && self.submitted != fold(text);
-        if let Some(element) = screen.iter().filter(|_| !is_echo).flat_map(Screen::visible).next() {
-            let is_doubtful = element.labels().chain(element.value.as_deref()).all(|line| !stands_alone(text, line));
-            return Ok(Sighting::Seen(format!("{} is on screen: {element}.", quote(text)), is_doubtful));
+        let screen = self.screen(wanted).await;
+        if let Some(note) = screen.iter().find_map(|screen| screen.check_shown().ok()) {
+            return Ok(note);
+        }
+        // No image shows what a source did after it was lost.
+        let is_open =
+            |miss: &Miss| matches!(miss, Miss::Failed(_)) || screen.is_ok() || self.live.check_running().is_ok();
+        let in_span = found.and_then(|found| screen::miss(wanted.text, found)).filter(is_open);
+        if let Some(miss) = in_span.or_else(|| screen.as_ref().ok()?.own_miss()) {
+            return Err(miss);
         }
         let problem = match found {
-            Some(TextAnswer::Unavailable(_)) if self.live.check_running().is_ok() => return Ok(Sighting::Unreadable),
-            _ if is_echo && screen.as_ref().is_ok_and(|screen| !screen.visible().is_empty()) => {
-                "stands only in the echo of what was typed"
-            }
             Some(TextAnswer::AlreadyPresent(_) | TextAnswer::Absent(Some(Hint::Earlier(..)))) => {
                 "came before the last action, and is not to be seen now"
             }
@@ -153,23 +155,13 @@ impl Span {
         };
         let passed: Vec<String> =
             answer.entries.iter().flat_map(|entry| &entry.text).chain(&answer.other_text).cloned().collect();
-        Err(Error::new(format!("{} {problem}. {}", quote(text), screen?.instead(&passed))))
+        Err(Error::new(format!("{} {problem}. {}", quote(wanted.text), screen?.instead(&passed))).into())
     }
 }
 
-fn appeared(text: &str, answer: &Verification) -> Option<Sighting> {
+fn appeared(text: &str, answer: &Verification) -> Option<String> {
     let Some((_, TextAnswer::Appeared(matches))) = &answer.text else { return None };
     let found = matches.first()?;
     let after = found.shown.millis_after(answer.mark.at);
-    let note = format!("{} appeared after {after} ms, in the line {}.", quote(text), quote(&found.line));
-    Some(Sighting::Seen(note, !stands_alone(text, &found.line)))
-}
-
-/// Whether `text` is in `line` with no word before it, and not as a part of one: "Saved" is also in "Not saved".
-fn stands_alone(text: &str, line: &str) -> bool {
-    let (text, line) = (fold(text), fold(line));
-    line.match_indices(&text).any(|(at, _)| {
-        let (before, after) = (line[..at].trim_end(), &line[at + text.len()..]);
-        !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
-    })
+    Some(format!("{} appeared after {after} ms, in the line {}.", quote(text), quote(&found.line)))
 }
