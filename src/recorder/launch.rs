@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::Plan;
 use crate::adapter::{Options, Sink};
 use crate::model::text::{clean, quote_block};
-use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, without_password};
+use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, redact, without_password};
 use crate::process::{self, Launched};
 
 const MOST_ADDRESSES: usize = 5;
@@ -79,6 +79,7 @@ fn tells_of_error(line: &str) -> bool {
 impl Output {
     fn take(&mut self, line: &str) {
         let line = clean(line);
+        redact::learn_urls(&line);
         let addresses = line
             .split(' ')
             .filter_map(|word| word.find("http").map(|at| word[at..].trim_end_matches([',', '.', ')', '"', '\''])));
@@ -101,6 +102,7 @@ impl Services {
     /// The one that the plan needs and has, or gets now. A buffer on a server of ours keeps it alive, `launch` or not.
     pub async fn provide(&self, Plan { adapter, target, start }: &Plan) -> Result<Option<Arc<Service>>> {
         let (options, place, recipe) = (&start.options, place_of(target), Recipe::of(&start.options));
+        learn_secrets(target, options);
         let is_up = adapter.launches() || recipe.is_none() || adapter.is_up(target, options).await;
         let mut all = self.0.lock();
         all.retain(|service| service.strong_count() > 0);
@@ -124,6 +126,15 @@ impl Services {
         tokio::spawn(tell_failure(Arc::downgrade(&service)));
         Ok(Some(service))
     }
+}
+
+/// Tells the redactor of the secrets that a start is given, before a program can print them.
+fn learn_secrets(target: &Target, options: &Options) {
+    if let Target::Page(text) | Target::Other { rest: text, .. } = target {
+        redact::learn_urls(text);
+    }
+    options.launch.iter().for_each(|command| redact::learn_urls(command));
+    redact::update(|redactor| options.env.iter().for_each(|(name, value)| redactor.learn_variable(name, value)));
 }
 
 async fn tell_failure(service: Weak<Service>) {

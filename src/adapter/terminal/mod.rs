@@ -13,18 +13,22 @@ mod pump;
 mod screen;
 mod shapes;
 mod transcript;
+mod typed_ahead;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use alacritty_terminal::term::TermMode;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
 use self::emulator::Emulator;
 use self::pty::Pty;
+use self::typed_ahead::{TypedAhead, Typing};
 use super::{Ability, Adapter, Options, Session, Signal, Sink};
 use crate::model::{
-    Action, Chord, Drawing, Element, Error, Handle, Moment, Output, Pixels, Placement, Result, Search, Size, Target,
+    Action, Chord, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size,
+    Target, redact,
 };
 
 const DEFAULT_VIEWPORT: Size = Size::new(100, 30);
@@ -77,7 +81,9 @@ impl Adapter for Terminal {
         }
         let emulator = Arc::new(Mutex::new(Emulator::new(size, *self == Self::Cli, pty.answerer(), sink.clone())));
         let pump = pump::start(emulator.clone(), output, began);
-        Ok(Box::new(Running { pty, emulator, pump, sink }))
+        let pty = Arc::new(pty);
+        let typed_ahead = TypedAhead::new(&pty);
+        Ok(Box::new(Running { pty, emulator, pump, sink, typed_ahead, password: Mutex::default() }))
     }
 }
 
@@ -95,23 +101,41 @@ pub fn lettering(text: &str) -> Pixels {
 }
 
 struct Running {
-    pty: Pty,
+    pty: Arc<Pty>,
     emulator: Arc<Mutex<Emulator>>,
     pump: pump::Pump,
     sink: Sink,
+    typed_ahead: Arc<TypedAhead>,
+    /// What has been typed at a password prompt, until its Enter.
+    password: Mutex<String>,
 }
 
 impl Running {
-    /// Keys that are about to be typed at a password prompt must not show up in a label.
-    fn note_secret(&self, action: &Action) {
-        let typed = match action {
-            Action::Type { text, .. } | Action::Fill { text, .. } => text.clone(),
-            Action::Press { chords, .. } => Chord::typed(chords),
-            _ => return,
+    /// Tells the redactor of the keys that are about to go to a password prompt, or that may.
+    fn guard(&self, action: &Action) -> Option<Typing<'_>> {
+        let text = match action {
+            Action::Type { text, .. } | Action::Fill { text, .. } => text.replace("\r\n", "\n").replace('\r', "\n"),
+            Action::Press { chords, .. } => {
+                let lines: Vec<String> = chords.split(|chord| chord.key == Key::Enter).map(Chord::typed).collect();
+                lines.join("\n")
+            }
+            _ => return None,
         };
-        if !typed.is_empty() && (self.pty.hides_input() || self.emulator.lock().screen().asks_for_a_password()) {
-            self.sink.send(Signal::Secret(typed));
+        let screen = self.emulator.lock().screen();
+        let lines: Vec<String> = screen.lines().into_iter().map(|(line, _)| line).collect();
+        let (first, is_entered) = text.split_once('\n').map_or((text.as_str(), false), |(first, _)| (first, true));
+        // A password may be typed in several actions.
+        let mut password = std::mem::take(&mut *self.password.lock());
+        if !first.is_empty() && (self.pty.hides_input() || screen.asks_for_a_password()) {
+            password += first;
+            self.sink.send(Signal::Secret(password.clone()));
+            *self.password.lock() = if is_entered { String::new() } else { password };
         }
+        let is_form = self.emulator.lock().mode().contains(TermMode::ALT_SCREEN) && first.contains('\t');
+        if is_form && lines.iter().any(|line| redact::names_a_secret(line)) {
+            self.sink.conceal_later_fields(first);
+        }
+        (!text.is_empty()).then(|| self.typed_ahead.hold(&text, &lines))
     }
 }
 
@@ -136,7 +160,7 @@ impl Session for Running {
         }
         let mode = self.emulator.lock().mode();
         let strokes = input::encode(&action, mode)?;
-        self.note_secret(&action);
+        let typing = self.guard(&action);
         action.typed().iter().for_each(|text| self.emulator.lock().expect_echo(text));
         for (index, stroke) in strokes.into_iter().enumerate() {
             let after = |error: Error| if index > 0 { error.after_input() } else { error };
@@ -144,6 +168,9 @@ impl Session for Running {
             if stroke.pause > Duration::ZERO {
                 tokio::time::sleep(stroke.pause).await;
             }
+        }
+        if let Some(typing) = typing {
+            typing.finish().await;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The pseudo-terminal, the program in it, and the threads that wait on them.
 
 use std::io::{Read, Write};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
@@ -16,6 +17,8 @@ use crate::process::{self, Tree};
 /// With the chunks' size this bounds the output that waits; past it the program is made to wait instead.
 const CHUNKS: usize = 256;
 const WRITE_LIMIT: Duration = ms(5000);
+
+const MAX_KEPT: usize = 64 << 10;
 
 pub enum Message {
     /// With the time at which it was read.
@@ -33,11 +36,39 @@ pub struct Stream {
 
 type Input = (Vec<u8>, Option<oneshot::Sender<bool>>);
 
+/// What becomes of typed keys.
+#[cfg_attr(windows, expect(dead_code, reason = "a Windows console does not tell"))]
+pub struct InputState {
+    /// The program gets whole lines, not single keys.
+    pub is_by_line: bool,
+    /// In bytes.
+    pub unread: u64,
+    /// The program waits for a line. Only Linux tells.
+    pub is_awaited: bool,
+}
+
+/// The output's last line, or all of it since some line.
+#[derive(Default)]
+struct RecentOutput {
+    bytes: Vec<u8>,
+    keeps_lines: bool,
+}
+
+impl RecentOutput {
+    fn push(&mut self, chunk: &[u8]) {
+        self.bytes.extend(chunk);
+        let last_line = memchr::memrchr(b'\n', &self.bytes).filter(|_| !self.keeps_lines).map_or(0, |end| end + 1);
+        let surplus = if self.bytes.len() > 2 * MAX_KEPT { self.bytes.len() - MAX_KEPT } else { 0 };
+        self.bytes.drain(..last_line.max(surplus));
+    }
+}
+
 pub struct Pty {
     /// First, so that the program is gone before the terminal's closing types an end of file into it.
     tree: Mutex<Option<Tree>>,
     master: Mutex<Box<dyn MasterPty + Send>>,
     input: SyncSender<Input>,
+    recent: Arc<Mutex<RecentOutput>>,
 }
 
 fn pty_size(size: Size) -> PtySize {
@@ -91,11 +122,15 @@ impl Pty {
             drop(exits.send(Message::Exited(exit)))
         });
         let tree = tree.map_err(failed)?;
-        // This thread does nothing else, so that the times that it stamps are the program's own.
+        let recent = Arc::new(Mutex::new(RecentOutput::default()));
+        let printed = recent.clone();
+        // This thread does little else, so that the times that it stamps are the program's own.
         std::thread::spawn(move || {
             let mut chunk = vec![0; 1 << 14];
             while let Ok(length @ 1..) = reader.read(&mut chunk) {
-                if output.send(Message::Output(Moment::now(), chunk[..length].to_vec())).is_err() {
+                let at = Moment::now();
+                printed.lock().push(&chunk[..length]);
+                if output.send(Message::Output(at, chunk[..length].to_vec())).is_err() {
                     return;
                 }
             }
@@ -108,7 +143,10 @@ impl Pty {
                 done.map(|done| done.send(written.is_ok()));
             }
         });
-        Ok((Self { tree: Mutex::new(Some(tree)), master: Mutex::new(pair.master), input }, Stream { messages, sender }))
+        Ok((
+            Self { tree: Mutex::new(Some(tree)), master: Mutex::new(pair.master), input, recent },
+            Stream { messages, sender },
+        ))
     }
 
     /// Sends the emulator's answers to queries. A program that asks without ever reading loses some.
@@ -144,6 +182,43 @@ impl Pty {
     #[cfg(windows)]
     pub fn hides_input(&self) -> bool {
         false
+    }
+
+    /// `None` if the system does not tell.
+    #[cfg(unix)]
+    pub fn input_state(&self) -> Option<InputState> {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        use rustix::fs::{Mode, OFlags, open};
+        use rustix::io::{Errno, ioctl_fionread, read};
+        use rustix::termios::{LocalModes, tcgetattr};
+        // The program's side is opened only for a moment: while it is open, the output has no end.
+        let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let side = open(self.master.lock().tty_name()?, flags, Mode::empty()).ok()?;
+        // Polling makes the kernel deliver the keys that are on their way.
+        poll(&mut [PollFd::new(&side, PollFlags::IN)], Some(&Timespec::default())).ok()?;
+        let unread = ioctl_fionread(&side).ok()?;
+        let is_by_line = tcgetattr(&side).ok()?.local_modes.contains(LocalModes::ICANON);
+        // Linux lets one process read at a time, so a read of no bytes fails exactly while another waits in one.
+        let is_awaited = is_by_line && read(&side, &mut [0u8; 0]) == Err(Errno::AGAIN);
+        Some(InputState { is_by_line, unread, is_awaited })
+    }
+
+    #[cfg(windows)]
+    pub fn input_state(&self) -> Option<InputState> {
+        None
+    }
+
+    /// Starts or stops keeping the output, from the start of its present line.
+    pub fn keep_output(&self, keeps_lines: bool) {
+        let mut recent = self.recent.lock();
+        recent.keeps_lines = keeps_lines;
+        recent.push(&[]);
+    }
+
+    /// Without colours and carriage returns.
+    pub fn kept_output(&self) -> String {
+        let bytes = self.recent.lock().bytes.clone();
+        String::from_utf8_lossy(&strip_ansi_escapes::strip(bytes)).replace('\r', "")
     }
 
     pub async fn end(&self) {

@@ -60,7 +60,7 @@ impl Pattern {
                 before.chars().next_back().into_iter().chain(after.chars().next()).all(|c| matches!(c, '"' | '\n'))
             }
         };
-        is_placed && (self.allows_spaces || own.contains('\n') || !own.contains([' ', '+', '|']))
+        is_placed && (self.allows_spaces || own.contains('\n') || !own.contains([' ', '+', '\\', '|']))
     }
 }
 

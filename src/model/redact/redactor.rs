@@ -73,8 +73,8 @@ pub struct Redactor {
 impl Redactor {
     /// `earlier` is the text that was on screen before. It stays readable: "Forgot •••?" would give the password away.
     pub fn learn<'a>(&mut self, secret: &str, certainty: Certainty, earlier: impl IntoIterator<Item = &'a str>) {
-        let secret = secret[..secret.floor_char_boundary(MAX_BYTES)].trim_matches(['\n', '\r', '\t']);
-        if secret.chars().all(|c| c.is_whitespace() || MASK.contains(c)) {
+        let secret = trimmed(secret);
+        if secret.chars().all(|c| c.is_whitespace() || matches!(c, '•' | '*')) {
             return;
         }
         // A field is seen after each keystroke, so only its longest value is kept.
@@ -119,9 +119,17 @@ impl Redactor {
         }
     }
 
+    /// Learns the value of an environment variable whose name says that it is a secret, or the credentials in it.
+    pub fn learn_variable(&mut self, name: &str, value: &str) {
+        self.learn_urls(value);
+        if words::is_secret_variable(name) && value.len() >= 6 {
+            self.learn(value, Certainty::Given, []);
+        }
+    }
+
     /// Takes back a text that was only possibly a secret.
     pub fn release(&mut self, text: &str) {
-        self.secrets.retain(|known| known.certainty != Certainty::Possible || known.text != text);
+        self.secrets.retain(|known| known.certainty != Certainty::Possible || known.text != trimmed(text));
         self.matcher.take();
     }
 
@@ -219,6 +227,10 @@ impl Matcher {
             }
         }
     }
+}
+
+fn trimmed(secret: &str) -> &str {
+    secret[..secret.floor_char_boundary(MAX_BYTES)].trim_matches(['\n', '\r', '\t'])
 }
 
 /// Whether `place` is within a word of ours, or is the number of an id such as `f1234`.

@@ -197,3 +197,12 @@ fn a_possible_secret_can_be_released_until_it_is_confirmed() {
     ["make all", "hunter2"].into_iter().for_each(|text| redactor.release(text));
     check(&redactor, Author::Other, &["make all", "«hunter2»"]);
 }
+
+#[test]
+fn a_variable_is_a_secret_by_its_name() {
+    let mut redactor = Redactor::default();
+    let variables =
+        [("PGPASSWORD", "hunter2"), ("API_KEY", "sk-12345"), ("PASSWORD_FILE", "/run/pw"), ("USE_TOKEN", "false")];
+    variables.into_iter().for_each(|(name, value)| redactor.learn_variable(name, value));
+    check(&redactor, Author::Other, &["«hunter2» «sk-12345» /run/pw false"]);
+}

@@ -53,9 +53,9 @@ impl View {
     }
 }
 
-/// What wrapping, quoting and form encoding put into a text or take out: spaces, `+`, bars and a terminal's borders.
+/// What wrapping, quoting and form encoding put into a text or take out: spaces, `+`, `\`, bars and borders.
 pub fn is_separator(c: char) -> bool {
-    c.is_whitespace() || is_unprintable(c) || matches!(c, '+' | '|' | '\u{2500}'..='\u{259f}')
+    c.is_whitespace() || is_unprintable(c) || matches!(c, '+' | '\\' | '|' | '\u{2500}'..='\u{259f}')
 }
 
 pub fn compact(text: &str) -> String {

@@ -1,4 +1,4 @@
-//! Words that people choose as passwords, or as their beginnings, and that are said for other reasons too.
+//! Words that name a secret, and words that people choose as passwords although they are said for other reasons too.
 
 /// Those of our statuses, paths and replies. Masking one in a message of ours would break it, and give the password away.
 const OURS: &str = "\
@@ -13,6 +13,8 @@ const OURS: &str = "\
 /// What apps say around a login. "Welcome back" is no part of the password "Welcome123".
 const GREETINGS: &str = "account admin change correct hello invalid login success user welcome wrong";
 
+const SECRETS: &str = "passcode passphrase passwd password pin secret token";
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|own| own.eq_ignore_ascii_case(word))
 }
@@ -23,4 +25,17 @@ pub fn is_ours(word: &str) -> bool {
 
 pub fn is_common(word: &str) -> bool {
     is_ours(word) || is_in(GREETINGS, word)
+}
+
+/// Whether a prompt or a label asks for something like a password.
+pub fn names_a_secret(label: &str) -> bool {
+    label.split(|c: char| !c.is_alphabetic()).any(|word| is_in(SECRETS, word))
+}
+
+/// `DB_PASSWORD`, `PGPASSWORD` and `API_KEY`, but not `PASSWORD_FILE`.
+pub fn is_secret_variable(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let mut endings =
+        SECRETS.split(' ').filter(|word| *word != "pin").chain(["_pin", "_pass", "_pwd", "_key", "apikey"]);
+    endings.any(|ending| name.ends_with(ending))
 }

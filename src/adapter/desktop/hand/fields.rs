@@ -14,7 +14,7 @@ impl Hand {
         self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
     }
 
-    /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it goes to a field for one.
+    /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it may go to a field for one.
     pub(super) fn enter(
         &self,
         field: Option<&Handle>,
@@ -23,10 +23,15 @@ impl Hand {
     ) -> Result<bool> {
         let reached = field.map(|field| self.reach(field)).transpose()?;
         let node = reached.as_ref().map(|(node, _)| node.clone()).or_else(|| self.focused());
-        if node.is_some_and(|node| node.role == Role::Password) && !text.is_empty() {
+        // An app without an accessibility tree may have a password field anywhere.
+        let may_have_password = self.tree().map_or(true, |(_, nodes)| {
+            nodes.iter().any(|node| node.role == Role::Password) || !nodes.iter().any(|node| node.role.is_interactive())
+        });
+        let node = node.filter(|node| node.role.is_interactive());
+        if !text.is_empty() && node.map_or(may_have_password, |node| node.role == Role::Password) {
             self.sink.send(Signal::Secret(text.to_owned()));
         }
-        if self.tree().is_ok_and(|(_, nodes)| nodes.iter().any(|node| node.role == Role::Password)) {
+        if may_have_password {
             self.sink.conceal_later_fields(text);
         }
         let Some((node, point)) = reached else { return Ok(false) };
