@@ -217,7 +217,8 @@ pub fn run() {
     sleep(Duration::from_secs(2));
     let report: Value = serde_json::from_str(&soak.client.run(&["report", "--json", "--detailed"]).1).unwrap();
     let is_kept = |(id, status): &(&String, &&str)| {
-        report["verdicts"].as_array().unwrap().iter().any(|one| one["id"] == **id && one["status"] == **status)
+        let all = ["verdicts", "superseded"].map(|list| report[list].as_array().unwrap());
+        all.into_iter().flatten().any(|one| one["id"] == **id && one["status"] == **status)
     };
     row(
         "verdicts in the store",

@@ -9,7 +9,7 @@ use crate::evidence::Status;
 use crate::model::{Error, Result};
 use crate::process::log;
 use crate::report::{self, Extent, data};
-use crate::review::Review;
+use crate::review::{Review, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     }
     out.iter().try_for_each(|page| report::check_replaceable(&page.with_extension("xml")))?;
     args.output.progress("Writing the report");
-    let (findings, files) = report::write(review, out.as_deref(), since, None);
+    let (findings, files) = report::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
     let files = files?;
     let detailed = args.detailed || review.config.settings().is_detailed()?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {

@@ -8,6 +8,7 @@ mod ids;
 mod kept;
 mod masking;
 mod records;
+mod session;
 mod sources;
 mod store;
 mod verdicts;

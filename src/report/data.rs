@@ -107,12 +107,15 @@ pub fn findings(findings: &Findings, files: Option<&super::Files>, detailed: boo
             "criteria": verdict.map_or(&[][..], |verdict| &verdict.criteria),
         })
     };
+    let superseded =
+        findings.superseded.iter().rev().map(|old| json!({ "id": old.id, "status": old.status, "by": old.by }));
     let (mut summary, criteria) = (json!(findings.tally()), Tally::of(findings.criteria()));
     (summary["criteria"], summary["progress"]) = (json!(criteria), json!(criteria.percent()));
     let mut data = json!({
         "summary": summary,
         "status": findings.outcome(),
         "issues": extent.take(verdicts::issues(findings).into_iter().map(item), 200_000),
+        "superseded": extent.take(superseded, 50_000),
         "skipped": extent.problems(&findings.problems),
         "report": files.map(|files| files.page.to_string_lossy()),
         "junit": files.map(|files| files.junit.to_string_lossy()),

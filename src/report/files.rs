@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{junit, page};
-use crate::evidence::{self, Store, Timestamp};
+use crate::evidence::{self, Store};
 use crate::model::text::clean;
 use crate::model::{Error, Moment, Result};
-use crate::review::{Findings, Review};
+use crate::review::{Findings, Review, Scope};
 use crate::runner::trial::Outcome;
 
 pub struct Files {
@@ -54,13 +54,13 @@ pub fn retract(store: &Store) {
 pub fn write(
     review: &Review,
     path: Option<&Path>,
-    since: Option<Timestamp>,
+    scope: Scope,
     deadline: Option<Moment>,
 ) -> (Findings, Result<Files>) {
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
     let to = |files: Files, folder: Result<()>| {
         files.remove();
-        let findings = review.findings(since, deadline);
+        let findings = review.findings(scope, deadline);
         let written = folder.and_then(|()| {
             evidence::replace(&files.junit, junit::render(&findings)?.as_bytes())?;
             evidence::replace(&files.page, page::render(&findings, &project)?.as_bytes())

@@ -3,9 +3,10 @@
 use super::{captures, records};
 use crate::evidence::{Id, Judgement, Status};
 use crate::model::text::{count, quote, quote_up_to};
-use crate::review::{Findings, Judged, Tally};
+use crate::review::{Findings, Judged, Scope, Tally};
 
 const MOST_ISSUES: usize = 15;
+const MOST_SUPERSEDED: usize = 5;
 const MOST_DETAILS: usize = 60;
 
 /// A check, a capture or a criterion.
@@ -49,7 +50,8 @@ fn some(heading: &str, items: &[Item], most: usize) -> Vec<String> {
 
 /// With `detailed`, each item's verdict is listed, those for which `is_first` holds ahead of the rest.
 pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bool) -> String {
-    let mut lines = vec![format!("Checks and captures in the store: {}.", records::tally(findings.tally()))];
+    let place = if matches!(findings.scope, Scope::Session) { "of this session" } else { "in the store" };
+    let mut lines = vec![format!("Checks and captures {place}: {}.", records::tally(findings.tally()))];
     for batch in &findings.batches[findings.batches.len().saturating_sub(10)..] {
         let tally = Tally::of(&batch.criteria);
         let name = batch
@@ -69,6 +71,14 @@ pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bo
             items(findings).filter(|item| item.judgement.status() == Status::Pending).map(|item| item.id).collect();
         pending.sort_by_key(|&id| !is_first(id));
         lines.extend((!pending.is_empty()).then(|| format!("Pending, so not passed: {}.", captures::ids(&pending))));
+    }
+    // Only those that had not passed could hide something.
+    let dropped = findings.superseded.iter().rev().filter(|old| old.status != Status::Pass);
+    let dropped: Vec<String> = dropped.map(|old| format!("{} ({}) by {}", old.id, old.status.name(), old.by)).collect();
+    if !dropped.is_empty() {
+        let (named, more) = dropped.split_at(dropped.len().min(MOST_SUPERSEDED));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        lines.push(format!("Superseded by a newer check, so not counted: {}{more}.", named.join(", ")));
     }
     lines.extend(captures::problems(&findings.problems));
     lines.join("\n")

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::rechecks::take_superseded;
 use super::{Page, Review};
 use crate::evidence::{Batch, Id, Status, Stored, StoredBatch, Timestamp};
 use crate::model::text::{clean, count, fold, quote};
@@ -40,7 +41,7 @@ impl Review {
         let (mut members, problems, open_checks) = if request.captures.is_empty() {
             let all = self.captures(Some(deadline));
             let (deferred, others): (Vec<_>, _) =
-                self.store.checks().items.into_iter().partition(|check| check.record.deferred);
+                self.counted_checks().into_iter().partition(|check| check.record.deferred);
             // A test's run takes no pass for what was never shown.
             let is_due = |check: &&Stored| {
                 check.status() == Status::Pending || check.judgement.verdict().is_some_and(|one| one.unseen)
@@ -69,7 +70,10 @@ impl Review {
             skipped,
         };
         let (page, unsaved) = match self.store.save_batch(batch.clone()) {
-            Ok(stored) => (self.first_page(stored), None),
+            Ok(stored) => {
+                self.store.add_batch_to_session(&stored);
+                (self.first_page(stored), None)
+            }
             Err(error) => (self.first_page(StoredBatch::unsaved(batch)), Some(error)),
         };
         Ok(Opening { page: Some(page), unsaved, problems, open_checks })
@@ -77,7 +81,13 @@ impl Review {
 
     /// The checks that await a verdict.
     pub fn open_checks(&self) -> Vec<Id> {
-        pending(&self.store.checks().items)
+        pending(&self.counted_checks())
+    }
+
+    fn counted_checks(&self) -> Vec<Stored> {
+        let mut checks = self.store.checks().items;
+        take_superseded(&mut checks);
+        checks
     }
 
     fn named(&self, names: &[String], deadline: Moment) -> Result<(Vec<Id>, Vec<Error>)> {

@@ -1,8 +1,9 @@
-//! All that the store has, and how it adds up.
+//! What a session or the whole store has, and how it adds up.
 
 use serde::Serialize;
 
 use super::Review;
+use super::rechecks::{Superseded, take_superseded};
 use crate::evidence::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp};
 use crate::model::{Error, Moment};
 
@@ -42,9 +43,21 @@ impl Tally {
     }
 }
 
+/// What a tally is of.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    /// What this server has made or judged, and the batches that it has worked on.
+    Session,
+    All,
+    /// What was made or judged from then on.
+    Since(Timestamp),
+}
+
 pub struct Findings {
+    pub scope: Scope,
     /// Checks and captures, in order of time.
     pub records: Vec<Stored>,
+    pub superseded: Vec<Superseded>,
     /// Those with criteria. Those that judge the same thing anew are merged into the newest.
     pub batches: Vec<StoredBatch>,
     /// What could not be read, and so may be anything.
@@ -111,9 +124,18 @@ impl Review {
         }
     }
 
-    /// With `since`, only what was made or judged from then on.
-    pub fn findings(&self, since: Option<Timestamp>, deadline: Option<Moment>) -> Findings {
-        let (captures, checks, all) = (self.captures(deadline), self.store.checks(), self.store.batches());
+    pub fn findings(&self, scope: Scope, deadline: Option<Moment>) -> Findings {
+        let unread = self.collect(deadline);
+        let (found, all) = match scope {
+            Scope::Session => (self.store.session_records(), self.store.session_batches()),
+            Scope::All | Scope::Since(_) => {
+                let (mut found, captures) = (self.store.checks(), self.store.captures());
+                found.items.extend(captures.items);
+                found.problems.extend(captures.problems);
+                (found, self.store.batches())
+            }
+        };
+        let since = if let Scope::Since(time) = scope { Some(time) } else { None };
         let mut batches: Vec<StoredBatch> = Vec::new();
         for batch in all.items.into_iter().rev().filter(|batch| !batch.criteria.is_empty()) {
             match batches.iter_mut().find(|newer| judges_anew(newer, &batch)) {
@@ -126,11 +148,12 @@ impl Review {
         batches.sort_by_key(|batch| batch.id);
         let criteria = batches.iter().flat_map(|batch| &batch.criteria).map(|criterion| &criterion.judgement);
         let verdicts =
-            checks.items.iter().map(|check| &check.judgement).chain(criteria).filter_map(|one| one.problem.clone());
-        let problems = verdicts.chain(checks.problems).chain(captures.problems).chain(all.problems).collect();
-        let mut records: Vec<Stored> = checks.items.into_iter().chain(captures.items).collect();
+            found.items.iter().map(|record| &record.judgement).chain(criteria).filter_map(|one| one.problem.clone());
+        let problems = verdicts.chain(found.problems).chain(unread).chain(all.problems).collect();
+        let mut records = found.items;
         records.retain(|one| Some(one.added()).max(one.judgement.verdict().map(|verdict| verdict.timestamp)) >= since);
         records.sort_by_key(|one| (one.added(), one.id));
-        Findings { records, batches, problems }
+        let superseded = take_superseded(&mut records);
+        Findings { scope, records, superseded, batches, problems }
     }
 }

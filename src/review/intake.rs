@@ -80,7 +80,10 @@ impl Review {
             }
             progress(done, listing.files.len());
             match self.take_when_written(file, base, event) {
-                Ok(capture) => taken.captures.push(capture),
+                Ok(capture) => {
+                    self.store.add_to_session([capture.0.id]);
+                    taken.captures.push(capture);
+                }
                 Err(Refusal::Unsaved(error)) => {
                     let (total, saved) = (listing.files.len(), taken.captures.len());
                     return Err(error.within(&format!("{saved} of {total} images were stored, but not the next")));

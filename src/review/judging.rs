@@ -35,11 +35,13 @@ impl Review {
             return Err(Error::new(format!("`verdicts` has {} entries.", rulings.len()))
                 .next(format!("Pass 1 to {MOST_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
         }
+        // All of a call's verdicts have one time, so that none supersedes another.
+        let now = Timestamp::now();
         let mut verdicts: Vec<(Verdict, Status)> = Vec::new();
         for (index, ruling) in rulings.iter().enumerate() {
             let refused =
                 |error: Error| error.within(&format!("No verdict was recorded, because of number {}", index + 1));
-            let (verdict, before) = self.verdict(ruling, &mask).map_err(refused)?;
+            let (verdict, before) = self.verdict(ruling, now, &mask).map_err(refused)?;
             if verdicts.iter().any(|(other, _)| other.id == verdict.id) {
                 let twice = Error::new(format!("{} has two verdicts in this call.", verdict.id));
                 return Err(refused(twice.next("Give it one; it fails if any part of it does.")));
@@ -57,15 +59,20 @@ impl Review {
                 return Err(error.within(&place));
             }
         }
-        let concerns = |batch: &StoredBatch| {
-            let has = |id: Id| batch.batch.members.contains(&id) || batch.criteria.iter().any(|one| one.id == id);
-            verdicts.iter().any(|(verdict, _)| has(verdict.id))
-        };
-        let batch = self.store.batches().items.into_iter().rfind(concerns);
+        let ids: Vec<Id> = verdicts.iter().map(|(verdict, _)| verdict.id).collect();
+        self.store.add_to_session(ids.iter().copied().filter(|id| id.is_record()));
+        let mut batches = self.store.batches_of(&ids);
+        batches.iter().for_each(|batch| self.store.add_batch_to_session(batch));
+        let batch = batches.pop();
         Ok(Judged { verdicts, batch })
     }
 
-    fn verdict(&self, ruling: &Ruling, mask: impl Fn(String) -> String) -> Result<(Verdict, Status)> {
+    fn verdict(
+        &self,
+        ruling: &Ruling,
+        timestamp: Timestamp,
+        mask: impl Fn(String) -> String,
+    ) -> Result<(Verdict, Status)> {
         let id: Id = ruling.id.parse()?;
         let was_shown = |id: &Id| self.store.load(*id).is_ok_and(|member| member.was_shown());
         let (before, is_seen) = match id {
@@ -84,7 +91,7 @@ impl Review {
             status: ruling.status,
             evidence: shorten(mask(clean_block(&ruling.evidence)).trim(), 10_000),
             criteria: ruling.criteria.iter().take(200).map(in_words).collect::<Result<_>>()?,
-            timestamp: Timestamp::now(),
+            timestamp,
             unseen: ruling.status == Status::Pass && !is_seen,
         };
         Ok((verdict, before))

@@ -6,6 +6,7 @@ mod findings;
 mod intake;
 mod judging;
 mod paging;
+mod rechecks;
 mod viewing;
 mod watch;
 
@@ -16,14 +17,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use batch::{Opening, Request};
-pub use findings::{Findings, Tally};
+pub use findings::{Findings, Scope, Tally};
 pub use intake::Taken;
 pub use judging::{Judged, Ruling};
 pub use paging::{Member, Page, Shown, Slide};
 pub use viewing::Recalled;
 
 use crate::config::Config;
-use crate::evidence::{Inventory, Stamp, Store, Stored};
+use crate::evidence::{Inventory, Stamp, Store, Stored, Timestamp};
 use crate::model::{Error, Moment};
 
 pub struct Review {
@@ -33,11 +34,12 @@ pub struct Review {
     watched: Mutex<Vec<(PathBuf, Option<String>)>>,
     /// The files in those that have been dealt with, and what was wrong with each, if anything.
     scanned: Mutex<HashMap<PathBuf, (Stamp, Option<Error>)>>,
+    began: Timestamp,
 }
 
 impl Review {
     pub fn new(config: Config, store: Arc<Store>) -> Arc<Self> {
-        Arc::new(Self { config, store, watched: Mutex::default(), scanned: Mutex::default() })
+        Arc::new(Self { config, store, watched: Mutex::default(), scanned: Mutex::default(), began: Timestamp::now() })
     }
 
     /// All captures, with those that have just arrived in a watched folder or the capture folder.

@@ -110,6 +110,7 @@ impl Review {
     pub fn page(&self, cursor: &str) -> Result<Page> {
         let from: Cursor = cursor.parse()?;
         let batch = self.store.batch(from.batch)?;
+        self.store.add_batch_to_session(&batch);
         let slides = |stored: Stored| {
             let parts =
                 |state: &RecordState| if state.current { render::parts_of(state.area().size()).len() } else { 1 };

@@ -85,14 +85,20 @@ impl Review {
                 problems.push(Error::new(format!("{left} in {} are still being taken in.", folder.display())));
                 break;
             }
-            let Ok(stamp) = file.metadata().map(|file| Stamp::of(&file)) else { continue };
+            let Ok(metadata) = file.metadata() else { continue };
+            let stamp = Stamp::of(&metadata);
             if let Some((_, problem)) = self.scanned.lock().get(file).filter(|(known, _)| *known == stamp) {
                 problems.extend(problem.clone());
                 continue;
             }
             // A file whose capture was dropped for room is not taken again, or the two would take turns for ever.
             let problem = match self.take(file, folder, event.as_deref(), |stamp| self.store.capture_of(file, stamp)) {
-                Ok(_) => None,
+                Ok((capture, _)) => {
+                    // Another server that watches this folder may have been quicker to take a new image in.
+                    let is_new = metadata.modified().is_ok_and(|time| self.began <= time.into());
+                    self.store.add_to_session(is_new.then_some(capture));
+                    None
+                }
                 Err(Refusal::Broken(problem)) => Some(problem),
                 Err(Refusal::Unfinished(problem)) => {
                     problems.push(problem);

@@ -12,7 +12,7 @@ use crate::evidence::{Status, Stored};
 use crate::model::{Error, Moment, Result, ms};
 use crate::recorder::{Start, compute};
 use crate::report::{self, Extent, data};
-use crate::review::{Opening, Request, Ruling};
+use crate::review::{Opening, Request, Ruling, Scope};
 use crate::runner::{self, Progress, Sequence, Subject};
 
 /// What long work may take of a call's time.
@@ -183,6 +183,15 @@ struct VerdictsArgs {
     verdicts: Vec<VerdictArg>,
     /// List each verdict. Default: as the batch asked.
     detailed: Option<bool>,
+    /// What to tally: this server's work (the default), or the whole store.
+    scope: Option<ScopeArg>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ScopeArg {
+    Session,
+    All,
 }
 
 async fn record_verdicts(Services { recorder, review, .. }: Services, args: VerdictsArgs) -> Result<Reply> {
@@ -193,13 +202,17 @@ async fn record_verdicts(Services { recorder, review, .. }: Services, args: Verd
         criteria: verdict.criteria.unwrap_or_default(),
     };
     let rulings: Vec<Ruling> = args.verdicts.into_iter().map(ruling).collect();
+    let scope = match args.scope {
+        None | Some(ScopeArg::Session) => Scope::Session,
+        Some(ScopeArg::All) => Scope::All,
+    };
     compute(move || {
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
         let by_default = review.config.settings().is_detailed().unwrap_or(false);
         let judged =
             review.judge(&rulings, |text| recorder.without_secrets(text), || report::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
-        let (findings, files) = report::write(&review, None, None, Some(Moment::now() + WORK_LIMIT / 2));
+        let (findings, files) = report::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
         let text = format!("{}\n{}", report::judged(&judged, &findings, detailed), report::written(&files));
         Ok(Reply::new(text, data::findings(&findings, files.as_ref().ok(), detailed, Extent::Reply)))
     })

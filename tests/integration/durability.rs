@@ -208,7 +208,8 @@ fn a_store_of_format_1_opens_whole() {
         .says("console error")
         .says("did not appear")
         .omits("cannot be shown");
-    let reply = client.judge("s2", "pass");
+    let reply =
+        client.call("record_verdicts", json!({ "verdicts": [{ "id": "s2", "status": "pass" }], "scope": "all" }));
     reply.says("2 passed, 1 failed, 1 unsure, 0 pending, of 4").says("50% done").says("The error shows instead");
     client.put("a.png", numbered(1));
     assert_eq!(client.call("add_capture", json!({ "path": "a.png" })).captures("id"), ["s4"]);
