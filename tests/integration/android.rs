@@ -234,6 +234,79 @@ fn text_behind_a_dialog_has_neither_gone_nor_come() {
 }
 
 #[test]
+fn text_behind_a_bottom_sheet_has_neither_gone_nor_come() {
+    let (mut client, phone, _adb) = on_android(json!({ "more": true }), json!({}));
+    for sheet in ["material", "compose", "flutter"] {
+        phone.set(json!({ "sheet": sheet }));
+        let open = json!({ "element": "Share", "wait_text_gone": "No orders", "timeout_ms": 1000 });
+        client.call("native_click", open).says("cannot be told");
+        client.call("list_elements", json!({})).says("a dialog hides what is behind it");
+        let close = json!({ "element": "Cancel", "wait_text": "No orders", "timeout_ms": 1000 });
+        client.call("native_click", close).has("text_status", "unavailable");
+    }
+    client.call("list_elements", json!({})).omits("unreadable");
+    client
+        .call("native_click", json!({ "element": "Share", "wait_text": "Share with" }))
+        .has("text_status", "appeared");
+}
+
+#[test]
+fn the_keyboard_is_closed_for_what_lies_under_it_and_is_never_touched() {
+    for keyboard in ["overlay", "resize"] {
+        let (mut client, phone, _adb) = on_android(json!({ "more": true, "keyboard": keyboard }), json!({}));
+        let type_name =
+            |client: &mut Client| client.call("act", json!({ "action": "type", "element": "Name", "text": "a" }));
+        type_name(&mut client);
+        client.call("list_elements", json!({})).says(r#"button "Send" [covered]"#).says(r#""Terms apply" [covered]"#);
+        client.call("act", json!({ "action": "scroll", "direction": "down" }));
+        client.refused("act", json!({ "action": "drag", "x": 99, "y": 999, "to_x": 99, "to_y": 500 })).says("keyboard");
+        client.click("Add");
+        assert_eq!(phone.get("typing"), true, "it is closed only if it is in the way");
+        client.call("native_click", json!({ "element": "Send", "wait_text": "Sent" })).has("text_status", "appeared");
+
+        phone.set(json!({ "typing": true }));
+        let back = json!({ "action": "press", "text": "Back", "wait_text": "Terms apply", "timeout_ms": 600 });
+        assert_ne!(client.call("act", back).data["text_status"], "appeared", "{keyboard}");
+        client.click("Name");
+        client.call("act", json!({ "action": "swipe", "x": 99, "y": 999, "direction": "up" }));
+        let (back, expected) = ("key KEYCODE_BACK", ["tap name", "swipe 270 600 270 120", "tap add"]);
+        assert_eq!(
+            phone.log(&["tap", "swipe", back])[..8],
+            [&expected[..], &[back, "tap send", back, "tap name", back]].concat()
+        );
+        assert_eq!(phone.get("name"), "a");
+    }
+}
+
+#[test]
+fn a_pop_up_takes_the_tap_and_its_text_is_not_absent() {
+    let (mut client, phone, _adb) = on_android(json!({ "popup": "Name is taken" }), json!({}));
+    client.refused("native_click", json!({ "element": "Save", "timeout_ms": 0 })).says("covered by a pop-up");
+    let steps = "config: {target: android}\ntests: [{name: T, steps: [{verify_no_element: taken, timeout: 1s}]}]";
+    client.call("stop_buffer", json!({}));
+    client.put("t.yaml", steps);
+    assert_ne!(client.run_test(json!({ "path": "t.yaml", "defer": true })).data["state"], "passed");
+    phone.set(json!({ "popup": null, "toast": "Name is taken" }));
+    assert_ne!(client.run_test(json!({ "path": "t.yaml", "defer": true })).data["state"], "passed");
+    phone.set(json!({ "toast": null }));
+    client.run_test(json!({ "path": "t.yaml" })).has("state", "passed");
+}
+
+#[test]
+fn text_that_a_field_does_not_take_is_an_error() {
+    let (mut client, phone, _adb) = on_android(json!({ "locked": "name" }), json!({}));
+    let fill = |element: &str| json!({ "action": "fill", "element": element, "text": "Ada Lovelace" });
+    client.refused("act", fill("Name")).says("did not take the text");
+    client.click("Password");
+    client.refused("act", fill("Name")).says("did not take the focus");
+    assert_eq!(phone.get("password"), "");
+    phone.set(json!({ "locked": null, "longest": 5 }));
+    client.refused("act", fill("Name")).says("only the beginning");
+    phone.set(json!({ "longest": 12 }));
+    client.call("act", fill("Name"));
+}
+
+#[test]
 fn video_that_is_numbered_for_reordering_is_decoded_without_a_break() {
     for profile in ["numbered main", "numbered high"] {
         let (mut client, phone, _adb) = on_android(json!({ "profile": profile, "motion": 30 }), json!({}));

@@ -79,3 +79,32 @@ fn without_a_driver_it_records_and_opens_and_says_how_to_get_one() {
     client.refused("act", deed("launch_app", "--console")).says("not an app's id");
     client.refused("act", deed("rotate", "landscape")).says("Cmd+Right");
 }
+
+#[test]
+fn nothing_is_tapped_through_the_keyboard_and_a_switch_is_tapped_on_its_knob() {
+    for driver in ["axe", "idb"] {
+        let (mut client, phone) = with_driver(driver, json!({ "more": true, "keyboard": "overlay" }));
+        client.call("start_buffer", json!({ "target": "ios" }));
+        client.click("Send");
+        client.call("act", json!({ "action": "type", "element": "Name", "text": "Ada" }));
+        client.refused("native_click", json!({ "element": "Send", "timeout_ms": 0 })).says("covered by the keyboard");
+        client.call("list_elements", json!({})).says(r#""Terms apply" [covered]"#);
+        client.refused("act", json!({ "action": "swipe", "x": 99, "y": 999, "direction": "up" })).says("keyboard");
+        client.call("act", json!({ "action": "scroll", "direction": "down" }));
+        client.click("Notify me");
+        assert_eq!(phone.log(&["tap", "swipe"]), ["tap send", "tap name", "swipe 270 600 270 120", "tap notify"]);
+        assert_eq!((phone.get("name"), phone.get("notify")), (json!("Ada"), json!(true)));
+    }
+}
+
+#[test]
+fn an_app_that_ends_by_itself_has_crashed() {
+    let (mut client, _phone) = with_driver("axe", json!({}));
+    client.call("start_buffer", json!({ "target": "ios" }));
+    for action in ["launch_app", "terminate_app", "launch_app"] {
+        client.call("act", json!({ "action": action, "text": "com.example.orders" }));
+    }
+    client.verify(json!({ "since": "start" })).omits("crash");
+    client.click("Crash");
+    client.verify(json!({})).says("crash: \"com.example.orders crashed");
+}

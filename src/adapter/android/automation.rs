@@ -5,10 +5,9 @@ use std::time::Duration;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::{sleep, timeout};
 
-use super::hierarchy;
+use super::hierarchy::{self, Hierarchy};
 use super::screen::Screen;
 use super::shell::refusal;
-use crate::adapter::mobile::Node;
 use crate::model::{Error, Event, EventKind, Moment, Result, ms};
 
 /// It waits for the app to be idle, for up to 10 s.
@@ -24,7 +23,7 @@ pub struct Automation {
 }
 
 impl Automation {
-    pub async fn dump(&self, screen: &Screen) -> Result<Vec<Node>> {
+    pub async fn dump(&self, screen: &Screen) -> Result<Hierarchy> {
         let _client = loop {
             self.wanted.notify_waiters();
             if let Ok(client) = timeout(ms(50), self.client.lock()).await {
@@ -35,8 +34,8 @@ impl Automation {
         loop {
             // The terminal as its file leaves none on the device.
             let output = screen.shell.text("uiautomator dump /dev/tty", DUMP_LIMIT).await?;
-            if let Some(nodes) = hierarchy::parse(&output) {
-                return Ok(nodes);
+            if let Some(hierarchy) = hierarchy::parse(&output) {
+                return Ok(hierarchy);
             }
             // The last client may still be leaving, or a window coming.
             if tries.next().is_none() || output.contains("idle state") {

@@ -9,15 +9,17 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::automation::Automation;
 use super::display::Display;
+use super::hierarchy::Hierarchy;
 use super::rotation::Rotation;
 use super::screen::{Feed, Screen};
 use super::shell::{QUICK, Shell, refusal};
+use super::windows::Windows;
 use super::{crashes, input, recording};
-use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
+use crate::adapter::mobile::{self, Activity, LayerKind, Phone, Touch, Tree};
 use crate::adapter::{Options, Signal, Sink};
 use crate::model::text::quote;
 use crate::model::text::sh_word;
-use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Result, Size, ms};
+use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Rect, Result, Size, ms};
 
 /// Input waits for the app to take it, and the longest press is 10 s.
 const INPUT_LIMIT: Duration = ms(14_000);
@@ -110,6 +112,7 @@ impl Device {
 impl Phone for Device {
     const NAME: &str = "An Android device";
     const TO_END: Key = Key::End;
+    const BACK_CLOSES_KEYBOARD: bool = true;
 
     fn activity(&self) -> &Activity {
         &self.screen.activity
@@ -119,9 +122,19 @@ impl Phone for Device {
         self.screen.display.lock().size
     }
 
-    async fn nodes(&self) -> Result<Vec<Node>> {
+    async fn tree(&self) -> Result<Tree> {
         self.screen.pulse().await?;
-        self.automation.dump(&self.screen).await
+        let Hierarchy { package, nodes } = self.automation.dump(&self.screen).await?;
+        let root = nodes.first().map(|root| root.rect).unwrap_or_default();
+        let mut layers = Windows::read(&self.screen.shell).await?.around(&package, root, self.size());
+        // An announced toast's text is known.
+        layers.retain(|layer| layer.kind != LayerKind::Toast || !self.hears_toasts);
+        Ok(Tree { nodes, layers })
+    }
+
+    async fn keyboard(&self) -> Result<Vec<Rect>> {
+        self.screen.check_present()?;
+        Ok(Windows::read(&self.screen.shell).await.map_err(Error::before_input)?.keyboard())
     }
 
     async fn touch(&self, touch: Touch) -> Result<()> {

@@ -4,7 +4,7 @@ use crate::adapter::mobile::Node;
 use crate::model::Rect;
 
 /// The ends of class names, and their roles. The first that fits counts.
-const ROLES: [(&str, &str); 13] = [
+const ROLES: [(&str, &str); 16] = [
     ("EditText", "textbox"),
     ("AutoCompleteTextView", "textbox"),
     ("CheckBox", "checkbox"),
@@ -18,15 +18,27 @@ const ROLES: [(&str, &str); 13] = [
     ("SeekBar", "slider"),
     ("Spinner", "combobox"),
     ("TextView", "text"),
+    ("SurfaceView", "canvas"),
+    ("TextureView", "canvas"),
+    ("WebView", "canvas"),
 ];
 
+/// The active window.
+pub struct Hierarchy {
+    pub package: String,
+    /// Parents first.
+    pub nodes: Vec<Node>,
+}
+
 /// `None` if `output` holds no whole hierarchy.
-pub fn parse(output: &str) -> Option<Vec<Node>> {
+pub fn parse(output: &str) -> Option<Hierarchy> {
     const END: &str = "</hierarchy>";
     let xml = output.get(output.find("<hierarchy")?..output.rfind(END)? + END.len())?;
     let xml = without_forbidden(xml);
     let document = roxmltree::Document::parse(&xml).ok()?;
-    Some(document.descendants().filter(|node| node.has_tag_name("node")).map(node).collect())
+    let nodes = document.descendants().filter(|node| node.has_tag_name("node"));
+    let package = nodes.clone().find_map(|node| node.attribute("package")).unwrap_or_default().to_owned();
+    Some(Hierarchy { package, nodes: nodes.map(node).collect() })
 }
 
 /// Some versions write an emoji as two halves, and control characters as they are. XML allows neither.
@@ -54,6 +66,8 @@ fn node(xml: roxmltree::Node) -> Node {
     let class = text("class");
     let role = match ROLES.iter().find(|(end, _)| class.ends_with(end)).map(|&(_, role)| role) {
         _ if is("password") => "password",
+        // Material's BottomSheetDialog. A sheet that is a part of its screen has an id of the app's own.
+        _ if text("resource-id").ends_with(":id/design_bottom_sheet") => "dialog",
         None | Some("text") if is("checkable") => "checkbox",
         role => role.unwrap_or("group"),
     };
@@ -62,7 +76,7 @@ fn node(xml: roxmltree::Node) -> Node {
     // Flutter and Compose give what they draw as the description; an icon's is not drawn.
     let (own, label) = match role {
         _ if is_field => (hint.clone(), description),
-        "image" => (String::new(), description),
+        "image" | "canvas" => (String::new(), description),
         _ if drawn.is_empty() => (description, String::new()),
         _ => (drawn.clone(), description),
     };
@@ -92,6 +106,7 @@ fn node(xml: roxmltree::Node) -> Node {
             Rect::default()
         },
         is_interactive: is_field || role == "slider" || is("clickable") || is("long-clickable") || is("checkable"),
+        ..Node::default()
     }
 }
 
@@ -103,7 +118,7 @@ mod tests {
     fn odd_characters_spoil_no_tree() {
         let output = "WARNING: linker\n<?xml version='1.0' ?><hierarchy rotation=\"0\"><node class=\"a.Button\" \
             text=\"&#55357;&#56832; &#1;a\u{2}&#10;&lt;&amp;#3;\" bounds=\"[-5,10][20,40]\" clickable=\"true\"/></hierarchy>UI hierchary dumped";
-        let nodes = parse(output).unwrap();
+        let nodes = parse(output).unwrap().nodes;
         assert_eq!(
             (nodes[0].role, nodes[0].text.as_str(), nodes[0].rect),
             ("button", "😀 a\n<&#3;", Rect::new(-5, 10, 25, 30))

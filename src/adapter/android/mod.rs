@@ -17,6 +17,7 @@ mod server;
 mod shell;
 mod stream;
 mod units;
+mod windows;
 
 use async_trait::async_trait;
 

@@ -56,9 +56,13 @@ impl Driver {
         self.json(if self.is_idb { "ui describe-all --json --nested" } else { "describe-ui" }).await
     }
 
-    /// Only for idb.
     pub async fn element_at(&self, Point { x, y }: Point) -> Result<Value> {
-        self.json(&format!("ui describe-point {x} {y} --json")).await
+        let words = if self.is_idb {
+            format!("ui describe-point {x} {y} --json")
+        } else {
+            format!("describe-ui --point {x},{y}")
+        };
+        self.json(&words).await
     }
 
     pub async fn touch(&self, touch: Touch) -> Result<()> {

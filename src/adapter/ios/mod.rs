@@ -1,7 +1,9 @@
 //! The iOS simulator: `simctl` for its picture and its apps, AXe or idb for input and elements.
 
+mod apps;
 mod axes;
 mod driver;
+mod keyboard;
 mod simctl;
 mod simulator;
 mod tree;

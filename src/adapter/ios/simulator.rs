@@ -7,11 +7,13 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::apps::Apps;
 use super::axes::{self, Mapping};
 use super::driver::Driver;
+use super::keyboard::KeyboardFinder;
 use super::simctl::Simctl;
 use super::tree;
-use crate::adapter::mobile::{self, Activity, Node, Phone, Touch};
+use crate::adapter::mobile::{self, Activity, Layer, LayerKind, Node, Phone, Touch, Tree};
 use crate::adapter::{Sink, poll};
 use crate::model::{
     Action, Chord, DeviceButton, Error, Key, Moment, Picture, Pixels, Point, Rect, Result, Size, ms, size_in,
@@ -19,10 +21,13 @@ use crate::model::{
 
 /// How long after a reading a touch may rely on the axes that it found.
 const AXES_HOLD: Duration = ms(4000);
+/// SwiftUI's switches ignore AXe's `tap`, but take a touch that goes down and up this much later.
+const SWITCH_TOUCH: Duration = ms(100);
 
 pub struct Simulator {
     camera: Arc<Camera>,
     axes: Mutex<Option<Axes>>,
+    keyboard: KeyboardFinder,
     polling: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
@@ -30,6 +35,7 @@ struct Camera {
     simctl: Simctl,
     udid: String,
     activity: Activity,
+    apps: Apps,
     /// The newest screenshot's file and size.
     last: Mutex<(Vec<u8>, Size)>,
 }
@@ -41,10 +47,13 @@ struct Axes {
     picture: Mapping,
     /// The boxes of elements with text, in the app's points.
     boxes: Vec<Rect>,
+    /// Those of switches, in the picture's pixels.
+    switches: Vec<Rect>,
 }
 
 impl Camera {
     async fn shoot(&self) -> Result<Picture> {
+        self.apps.report_crashes();
         let file = self.activity.shoot(self.simctl.screenshot(&self.udid)).await?;
         let size = size_in(&file)
             .ok_or_else(|| Error::new("simctl gave no picture.").next("Wait until the simulator has booted."))?;
@@ -60,12 +69,18 @@ fn unoriented() -> Error {
 
 impl Simulator {
     pub async fn start(simctl: Simctl, udid: String, interval: Duration, sink: Sink) -> Result<Self> {
-        let camera = Arc::new(Camera { simctl, udid, activity: Activity::default(), last: Mutex::default() });
+        let apps = Apps::new(sink.clone());
+        let camera = Arc::new(Camera { simctl, udid, activity: Activity::default(), apps, last: Mutex::default() });
         // The first is taken here, so that a simulator that shows nothing fails the start at once.
         sink.frame(Moment::now(), camera.shoot().await?);
         let own = camera.clone();
         let polling = tokio::spawn(async move { poll::keep(&sink, interval, || own.shoot()).await });
-        Ok(Self { camera, axes: Mutex::default(), polling: Mutex::new(Some(AbortOnDropHandle::new(polling))) })
+        Ok(Self {
+            camera,
+            axes: Mutex::default(),
+            keyboard: KeyboardFinder::default(),
+            polling: Mutex::new(Some(AbortOnDropHandle::new(polling))),
+        })
     }
 
     /// It is looked for each time, so that installing one needs no new buffer.
@@ -73,9 +88,9 @@ impl Simulator {
         Driver::find(&self.camera.udid)
     }
 
-    /// The nodes in the picture's pixels, and the axes that put them there.
+    /// The nodes in the app's points, and the axes that put them on the picture.
     async fn read(&self) -> Result<(Vec<Node>, Axes)> {
-        let mut nodes = tree::nodes(&self.driver()?.tree().await?);
+        let nodes = tree::nodes(&self.driver()?.tree().await?);
         let app = nodes.first().map(|root| root.rect.size()).filter(|size| size.area() > 0);
         let app =
             app.ok_or_else(|| Error::new("The simulator lists no app.").next("Try again when one has started."))?;
@@ -91,8 +106,8 @@ impl Simulator {
                 tokio::task::spawn_blocking(find).await.ok().flatten().ok_or_else(unoriented)?
             }
         };
-        nodes.iter_mut().for_each(|node| node.rect = picture.rect(node.rect));
-        Ok((nodes, self.axes.lock().insert(Axes { found: Moment::now(), picture, boxes }).clone()))
+        let switches = nodes.iter().filter(|node| node.role == "switch").map(|node| picture.rect(node.rect)).collect();
+        Ok((nodes, self.axes.lock().insert(Axes { found: Moment::now(), picture, boxes, switches }).clone()))
     }
 
     async fn axes(&self) -> Result<Axes> {
@@ -142,8 +157,20 @@ impl Phone for Simulator {
         self.camera.last.lock().1
     }
 
-    async fn nodes(&self) -> Result<Vec<Node>> {
-        Ok(self.read().await?.0)
+    async fn tree(&self) -> Result<Tree> {
+        let ((mut nodes, axes), driver) = (self.read().await?, self.driver()?);
+        let mut layers = Vec::new();
+        if nodes.iter().any(Node::is_field)
+            && let Ok(to_driver) = self.touch_axes(&driver, &axes).await
+            && let Some(keys) = self.keyboard.find(&driver, &nodes, to_driver).await
+        {
+            layers.push(Layer { kind: LayerKind::Keyboard, rect: axes.picture.rect(keys) });
+        }
+        for node in &mut nodes {
+            node.rect = axes.picture.rect(node.rect);
+            node.touch_rect = node.touch_rect.map(|rect| axes.picture.rect(rect));
+        }
+        Ok(Tree { nodes, layers })
     }
 
     async fn touch(&self, touch: Touch) -> Result<()> {
@@ -153,6 +180,9 @@ impl Phone for Simulator {
         *self.axes.lock() = None;
         let map = |point: Point| onward.point(axes.picture.inverse().point(point));
         let touch = match touch {
+            Touch::Tap(at, 1) if !driver.is_idb && axes.switches.iter().any(|switch| switch.contains(at)) => {
+                Touch::Hold(map(at), SWITCH_TOUCH)
+            }
             Touch::Tap(at, count) => Touch::Tap(map(at), count),
             Touch::Hold(at, time) => Touch::Hold(map(at), time),
             Touch::Swipe(from, to, time) => Touch::Swipe(map(from), map(to), time),
@@ -193,20 +223,27 @@ impl Phone for Simulator {
             _ => return Err(mobile::cannot::<Self>(action.name())),
         };
         *self.axes.lock() = None;
-        let Camera { simctl, udid, .. } = &*self.camera;
-        simctl.call(&[verb, udid, object]).await.map_err(|error| error.next(remedy))?;
-        // It is installed. That it was not running is no failure, since a test's set-up often makes sure of that.
+        let Camera { simctl, udid, apps, .. } = &*self.camera;
+        let output = simctl.call(&[verb, udid, object]).await.map_err(|error| error.next(remedy))?;
         match action {
-            Action::TerminateApp(_) => match simctl.call(&["terminate", udid, object]).await {
-                Err(error) if !error.cause().contains("nothing to terminate") => Err(error),
-                _ => Ok(()),
-            },
-            _ => Ok(()),
+            Action::LaunchApp(_) => apps.note_launch(object, &output),
+            Action::TerminateApp(_) => {
+                apps.forget(object);
+                // It is installed. That it was not running is no failure, since a test's set-up often makes sure of that.
+                if let Err(error) = simctl.call(&["terminate", udid, object]).await
+                    && !error.cause().contains("nothing to terminate")
+                {
+                    return Err(error);
+                }
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     /// A verify waits for a polled source's next picture by itself.
     async fn catch_up(&self) -> Result<()> {
+        self.camera.apps.report_crashes();
         Ok(())
     }
 

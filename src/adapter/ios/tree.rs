@@ -5,6 +5,9 @@ use serde_json::Value;
 use crate::adapter::mobile::Node;
 use crate::model::Rect;
 
+/// In points. A switch's box is its whole row, but only the switch at the row's end takes a tap.
+const SWITCH_WIDTH: i32 = 62;
+
 pub fn frame_of(json: &Value) -> Rect {
     let [x, y, width, height] =
         ["x", "y", "width", "height"].map(|name| json["frame"][name].as_f64().unwrap_or(0.0).round() as i32);
@@ -31,6 +34,8 @@ fn node(json: &Value, depth: usize) -> Node {
     };
     let role = match text("type").as_str() {
         kind if kind == "SecureTextField" || text("subrole") == "AXSecureTextField" => "password",
+        // The dimmed area around a popover or a sheet.
+        _ if text("AXUniqueId") == "PopoverDismissRegion" => "dialog",
         "TextField" | "TextArea" | "TextView" | "SearchField" => "textbox",
         "Button" | "Cell" | "MenuItem" | "Key" => "button",
         "Link" => "link",
@@ -56,6 +61,10 @@ fn node(json: &Value, depth: usize) -> Node {
         "textbox" if name.is_empty() => (value.clone(), String::new()),
         _ => (name, String::new()),
     };
+    let rect = frame_of(json);
+    let is_switch_row = role == "switch"
+        && rect.width > 2 * SWITCH_WIDTH
+        && (text("type") != "CheckBox" || text("subrole") == "AXSwitch");
     Node {
         depth,
         role,
@@ -64,7 +73,9 @@ fn node(json: &Value, depth: usize) -> Node {
         id: text("AXUniqueId"),
         value: (is_field || role != "switch" && !value.is_empty()).then_some(value),
         states: states.into_iter().filter(|&(_, holds)| holds).map(|(state, _)| state).collect(),
-        rect: frame_of(json),
+        rect,
+        touch_rect: is_switch_row.then(|| Rect { x: rect.right() - SWITCH_WIDTH, width: SWITCH_WIDTH, ..rect }),
+        is_key: text("type") == "Key",
         is_interactive: !matches!(role, "text" | "image" | "heading" | "dialog"),
     }
 }

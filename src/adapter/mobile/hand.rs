@@ -1,9 +1,11 @@
 //! Actions as a finger and an on-screen keyboard do them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::session::Reading;
 use super::tree::Item;
-use super::{Mobile, Phone, Touch, cannot};
+use super::{Mobile, Phone, Touch, cannot, readback};
 use crate::adapter::Signal;
 use crate::model::text::{pick, quote};
 use crate::model::{Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
@@ -27,6 +29,36 @@ fn check_typable(text: &str) -> Result<()> {
         .next("Type it in plain, shorter parts, or hand it to the app another way, such as a link with `open`."))
 }
 
+/// The field that text is about to go into.
+struct Field {
+    reading: Arc<Reading>,
+    element: Element,
+    /// How many characters it holds.
+    length: usize,
+}
+
+/// An error if the tap on `field` left the focus in another one, which would get the text.
+fn check_focused(reading: &Reading, field: &Handle) -> Result<()> {
+    let focused = reading.items.iter().find(|item| item.length.is_some() && item.is("focused"));
+    match (reading.item(field), focused) {
+        (Some(wanted), Some(other)) if !wanted.is("focused") => Err(Error::new(format!(
+            "The field did not take the focus, which is in {}. Nothing was typed.",
+            quote(&other.element.text)
+        ))
+        .next("Call view_frame to see why. It may be read-only.")),
+        _ => Ok(()),
+    }
+}
+
+/// An error if a finger that starts there would slide over the keys, and so type.
+fn check_off_keyboard(from: Point, keyboard: &[Rect]) -> Result<()> {
+    if keyboard.iter().any(|keys| keys.contains(from)) {
+        return Err(Error::new("The finger would start on the keyboard. Nothing was done.")
+            .next("Close the keyboard, or pass `x` and `y` above it."));
+    }
+    Ok(())
+}
+
 impl<P: Phone> Mobile<P> {
     /// A field is given the focus ahead of the mark, so that the keyboard's coming is not taken for the result.
     pub(super) async fn get_ready(&self, action: &Action) -> Result<()> {
@@ -34,22 +66,28 @@ impl<P: Phone> Mobile<P> {
             Action::Type { text, field } | Action::Fill { text, field } => check_typable(text).map(|()| field)?,
             Action::Press { field, .. } => field,
             Action::Click { .. } | Action::Swipe { .. } | Action::Drag { .. } | Action::Scroll { .. } => {
-                return if P::TOUCHES_BY_TREE && self.at_hand().is_none() {
-                    self.read().await.map(drop)
-                } else {
-                    Ok(())
-                };
+                if P::TOUCHES_BY_TREE && self.at_hand().is_none() {
+                    self.read().await?;
+                }
+                if let Action::Swipe { from, .. } = action
+                    && check_off_keyboard(*from, &self.keyboard().await?).is_err()
+                {
+                    self.close_keyboard().await?;
+                    self.phone.finish_drawing().await?;
+                }
+                return Ok(());
             }
             _ => return Ok(()),
         };
         if let Some(field) = field {
             self.focus(field).await?;
         }
-        // It is only to know a password field, so typing can go on without it.
+        // It is to know the field, but typing can go on without it.
         if self.at_hand().is_none()
             && !matches!(action, Action::Press { chords, .. } if Chord::typed(chords).is_empty())
+            && let (Ok(reading), Some(field)) = (self.read().await, field)
         {
-            let _ = self.read().await;
+            check_focused(&reading, field)?;
         }
         if field.is_some() { self.phone.finish_drawing().await } else { Ok(()) }
     }
@@ -60,26 +98,42 @@ impl<P: Phone> Mobile<P> {
             Action::Click { button: Button::Left, at, count: 1, hold } => self.touch(Touch::Hold(at, hold)).await,
             Action::Click { button: Button::Left, .. } => Err(cannot::<P>("repeat a long press")),
             Action::Click { .. } => Err(cannot::<P>("click with another button")),
-            Action::Swipe { from, to } => self.touch(Touch::Swipe(from, to, SWIPE)).await,
-            Action::Drag { from, to } => self.touch(Touch::Drag(from, to)).await,
+            Action::Swipe { from, to } => {
+                check_off_keyboard(from, &self.keyboard().await?)?;
+                self.touch(Touch::Swipe(from, to, SWIPE)).await
+            }
+            Action::Drag { from, to } => {
+                check_off_keyboard(from, &self.keyboard().await?)?;
+                self.touch(Touch::Drag(from, to)).await
+            }
             Action::Scroll { at, by } => {
-                let (from, to) = stroke(at, by, self.phone.size().bounds());
+                let (screen, keyboard) = (self.phone.size().bounds(), self.keyboard().await?);
+                let docked = keyboard.iter().filter(|keys| keys.width * 10 > screen.width * 9);
+                let height = docked.map(|keys| keys.y.max(0)).fold(screen.height, i32::min);
+                let (from, to) = stroke(at, by, Rect { height, ..screen });
+                check_off_keyboard(from, &keyboard)?;
                 self.touch(Touch::Swipe(from, to, SCROLL)).await
             }
             Action::Type { text, field } => {
                 check_typable(&text)?;
-                self.guard(&text, field.as_ref()).await;
-                self.enter(field.map(|_| Chord::plain(P::TO_END)).as_slice(), &text).await
+                let known = self.guard(&text, field.as_ref()).await;
+                self.enter(field.map(|_| Chord::plain(P::TO_END)).as_slice(), &text).await?;
+                match known {
+                    Some(field) => self.read_back(&field, &text, false).await,
+                    None => Ok(()),
+                }
             }
             Action::Fill { text, field } => {
                 check_typable(&text)?;
-                let length = self.guard(&text, field.as_ref()).await.ok_or_else(|| {
+                let field = self.guard(&text, field.as_ref()).await.ok_or_else(|| {
                     Error::new("No field is known to have the focus, so none was emptied. Nothing was typed.")
                         .next("Pass the field as `element`, or use `type`.")
                 })?;
                 // Both ways, since the caret may be anywhere.
-                let keys = [Key::Backspace, Key::Delete].map(|key| vec![Chord::plain(key); length.min(LONGEST_TEXT)]);
-                self.enter(&keys.concat(), &text).await
+                let keys =
+                    [Key::Backspace, Key::Delete].map(|key| vec![Chord::plain(key); field.length.min(LONGEST_TEXT)]);
+                self.enter(&keys.concat(), &text).await?;
+                self.read_back(&field, &text, true).await
             }
             Action::Press { chords, field } => {
                 self.guard(&Chord::typed(&chords), field.as_ref()).await;
@@ -105,7 +159,7 @@ impl<P: Phone> Mobile<P> {
     async fn tap(&self, at: Point, count: u8) -> Result<()> {
         let control = self.at_hand().and_then(|reading| {
             let mut elements = reading.items.iter().map(|item| &item.element);
-            elements.rfind(|element| element.interactive && element.rect.contains(at)).cloned()
+            elements.rfind(|element| element.interactive && !element.covered && element.rect.contains(at)).cloned()
         });
         self.touch(Touch::Tap(at, count)).await?;
         // A tappable panel is a scene, not a control.
@@ -135,8 +189,31 @@ impl<P: Phone> Mobile<P> {
         self.send(input).await
     }
 
-    /// Keeps `text` secret if it may go into a password field. Returns how much the field holds, if it is known.
-    async fn guard(&self, text: &str, field: Option<&Handle>) -> Option<usize> {
+    /// An error if the field is seen not to hold `text`. With `replaces`, it was emptied first.
+    async fn read_back(&self, field: &Field, text: &str, replaces: bool) -> Result<()> {
+        // A password is not listed, and Enter or Tab may send the text away.
+        if field.element.value.is_none() || text.trim().is_empty() || text.contains(['\n', '\r', '\t']) {
+            return Ok(());
+        }
+        let look = async || {
+            let after = self.read().await.ok()?;
+            readback::problem(&field.element, text, replaces, &field.reading.items, &after.items)
+        };
+        self.come_to_rest().await;
+        if look().await.is_none() {
+            return Ok(());
+        }
+        // A busy app takes the last keys late.
+        tokio::time::sleep(ms(500)).await;
+        look().await.map_or(Ok(()), |problem| {
+            Err(Error::new(format!("{problem}."))
+                .next("list_elements shows what it holds. It may be read-only, or take only some characters.")
+                .after_input())
+        })
+    }
+
+    /// Keeps `text` secret if it may go into a password field. Returns the field, if it is known.
+    async fn guard(&self, text: &str, field: Option<&Handle>) -> Option<Field> {
         let reading = match self.at_hand() {
             None if field.is_some() || !text.is_empty() => {
                 self.come_to_rest().await;
@@ -156,7 +233,7 @@ impl<P: Phone> Mobile<P> {
         if items.is_some_and(|items| items.iter().any(is_password)) {
             self.sink.conceal_later_fields(text);
         }
-        item?.length
+        Some(Field { length: item?.length?, element: item?.element.clone(), reading: reading.clone()? })
     }
 
     async fn focus(&self, field: &Handle) -> Result<()> {
@@ -175,9 +252,7 @@ impl<P: Phone> Mobile<P> {
                 .next("Call list_elements, and try again."));
         };
         self.tap(point, 1).await?;
-        // A keyboard or a list takes a moment to start coming.
-        tokio::time::sleep(ms(200)).await;
-        self.come_to_rest().await;
+        self.await_slide().await;
         Ok(())
     }
 
@@ -186,7 +261,9 @@ impl<P: Phone> Mobile<P> {
         let closed = self.read_for(field).await?;
         self.tap_and_rest(closed.item(field)).await?;
         let open = self.read().await.map_err(Error::after_input)?;
-        let is_new = |item: &&Item| closed.item(&item.element.handle).is_none() && !item.element.text.is_empty();
+        let is_new = |item: &&Item| {
+            item.is_readable() && closed.item(&item.element.handle).is_none() && !item.element.text.is_empty()
+        };
         let options: Vec<&Item> = open.items.iter().filter(is_new).collect();
         if let Some(item) = pick(&options, option, |item| &item.element.text) {
             return self.tap_and_rest(Some(item)).await.map_err(Error::after_input);

@@ -2,6 +2,8 @@
 
 mod activity;
 mod hand;
+mod layer;
+mod readback;
 mod session;
 mod tree;
 
@@ -10,10 +12,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub use self::activity::Activity;
+use self::layer::keyboard_of;
+pub use self::layer::{Layer, LayerKind};
 pub use self::session::Mobile;
-pub use self::tree::Node;
+pub use self::tree::{Node, Tree};
 use crate::model::text::quote;
-use crate::model::{Action, Chord, Error, Key, Point, Result, Size};
+use crate::model::{Action, Chord, Error, Key, Point, Rect, Result, Size};
 
 /// What one finger does. Points are in the frames' pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,13 +38,19 @@ pub trait Phone: Send + Sync {
     const TO_END: Key;
     /// Only the tree tells where a point of the picture is on the glass.
     const TOUCHES_BY_TREE: bool = false;
+    /// The Back button closes the keyboard, and then does nothing else.
+    const BACK_CLOSES_KEYBOARD: bool = false;
 
     fn activity(&self) -> &Activity;
 
     fn size(&self) -> Size;
 
-    /// The front window's nodes, parents first.
-    async fn nodes(&self) -> Result<Vec<Node>>;
+    async fn tree(&self) -> Result<Tree>;
+
+    /// The boxes that the keyboard takes up now.
+    async fn keyboard(&self) -> Result<Vec<Rect>> {
+        Ok(keyboard_of(&self.tree().await?.layers))
+    }
 
     async fn touch(&self, touch: Touch) -> Result<()>;
 

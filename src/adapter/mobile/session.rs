@@ -1,13 +1,14 @@
 //! One recorded phone. Reading its tree takes seconds, so a reading serves for as long as the frames vouch for it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use super::Phone;
 use super::tree::{self, Item};
+use super::{Phone, keyboard_of};
 use crate::adapter::{Session, Sink};
 use crate::model::{Action, Element, Handle, Moment, Placement, Rect, Result, Search, ms};
 
@@ -28,12 +29,17 @@ pub struct Mobile<P> {
     acted: Mutex<Option<Moment>>,
     /// The control that the last input tapped. It stands in for the focus where a tree does not tell that.
     pub(super) tapped: Mutex<Option<Handle>>,
+    /// The items of the last reading that had no keyboard.
+    without_keyboard: Mutex<Vec<Item>>,
+    /// Back was pressed, and the keyboard has not been seen to go. A second press could leave the screen.
+    is_closing_keyboard: AtomicBool,
 }
 
 pub(super) struct Reading {
     began: Moment,
     ended: Moment,
     pub items: Vec<Item>,
+    keyboard: Vec<Rect>,
 }
 
 impl Reading {
@@ -59,6 +65,8 @@ impl<P: Phone> Mobile<P> {
             reader: tokio::sync::Mutex::default(),
             acted: Mutex::default(),
             tapped: Mutex::default(),
+            without_keyboard: Mutex::default(),
+            is_closing_keyboard: AtomicBool::new(false),
         }
     }
 
@@ -83,8 +91,16 @@ impl<P: Phone> Mobile<P> {
             return Ok(last);
         }
         let began = Moment::now();
-        let items = tree::items(self.phone.nodes().await?, self.phone.size());
-        let reading = Arc::new(Reading { began, ended: Moment::now(), items });
+        let tree = self.phone.tree().await?;
+        let keyboard = keyboard_of(&tree.layers);
+        let mut items = tree::items(tree, self.phone.size());
+        if keyboard.is_empty() {
+            self.without_keyboard.lock().clone_from(&items);
+            self.is_closing_keyboard.store(false, Ordering::Relaxed);
+        } else {
+            items.extend(tree::cut_off(&self.without_keyboard.lock(), &items, &keyboard));
+        }
+        let reading = Arc::new(Reading { began, ended: Moment::now(), items, keyboard });
         *self.last.lock() = Some(reading.clone()).filter(|_| *self.acted.lock() < Some(began));
         Ok(reading)
     }
@@ -98,6 +114,33 @@ impl<P: Phone> Mobile<P> {
             Some(reading) => Ok(reading),
             None => self.read().await,
         }
+    }
+
+    /// The boxes that the keyboard takes up.
+    pub(super) async fn keyboard(&self) -> Result<Vec<Rect>> {
+        match self.at_hand() {
+            Some(reading) => Ok(reading.keyboard.clone()),
+            None => self.phone.keyboard().await,
+        }
+    }
+
+    /// Closes the keyboard as a person would, where the platform has a way.
+    pub(super) async fn close_keyboard(&self) -> Result<()> {
+        // Without a keyboard Back would leave the screen, so no earlier reading is relied on.
+        if P::BACK_CLOSES_KEYBOARD
+            && !self.phone.keyboard().await?.is_empty()
+            && !self.is_closing_keyboard.swap(true, Ordering::Relaxed)
+        {
+            self.send(self.phone.command(&Action::Back)).await?;
+            self.await_slide().await;
+        }
+        Ok(())
+    }
+
+    /// Waits until a keyboard or a list has slid in or out. It takes a moment to start.
+    pub(super) async fn await_slide(&self) {
+        tokio::time::sleep(ms(200)).await;
+        self.come_to_rest().await;
     }
 
     /// All input goes through this.
@@ -128,6 +171,7 @@ impl<P: Phone> Session for Mobile<P> {
     }
 
     async fn perform(&self, action: Action) -> Result<()> {
+        self.is_closing_keyboard.store(false, Ordering::Relaxed);
         self.carry_out(action).await
     }
 
@@ -144,7 +188,12 @@ impl<P: Phone> Session for Mobile<P> {
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
-        Ok(self.read_for(element).await?.item(element).map_or(Placement::Gone, Item::placement))
+        let mut reading = self.read_for(element).await?;
+        if reading.item(element).is_some_and(Item::is_under_keyboard) {
+            self.close_keyboard().await?;
+            reading = self.read_for(element).await?;
+        }
+        Ok(reading.item(element).map_or(Placement::Gone, Item::placement))
     }
 
     async fn catch_up(&self) -> Result<()> {
