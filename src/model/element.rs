@@ -5,7 +5,7 @@ use std::fmt;
 use super::text::{clean, fold, quote_up_to};
 use super::{Point, Rect};
 
-/// An adapter's own name for an element. It stays the same for as long as the element exists.
+/// An adapter's own name for an element. It stays the same for as long as the element exists and says the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handle(pub String);
 
@@ -40,6 +40,8 @@ pub struct Element {
 impl Element {
     /// The role of a part of the screen whose text cannot be read, so that a text that is not found may be there.
     pub(crate) const UNREADABLE: &str = "unreadable";
+    /// The state of an element that a modal dialog keeps input from, in view or not.
+    pub(crate) const INERT: &str = "inert";
 
     /// A plain, visible element; set the other fields as needed.
     pub fn new(handle: Handle, role: impl Into<String>, text: impl Into<String>, rect: Rect) -> Self {
@@ -67,11 +69,19 @@ impl Element {
         self.labels().chain(self.code_name.as_deref())
     }
 
+    pub(crate) fn is_inert(&self) -> bool {
+        self.states.iter().any(|state| state == Self::INERT)
+    }
+
     pub(crate) fn is_field(&self) -> bool {
         matches!(
             self.role.as_str(),
             "textbox" | "searchbox" | "password" | "combobox" | "select" | "spinbutton" | "slider"
         )
+    }
+
+    pub(crate) fn has_text(&self, folded: &str) -> bool {
+        self.names().any(|name| fold(name).contains(folded))
     }
 
     /// Whether one of its names is `folded`, but for a label's colon or star.
@@ -93,9 +103,10 @@ impl fmt::Display for Element {
             write!(f, " = {}", quote_up_to(value, 120))?;
         }
         let place = [(self.covered, "covered"), (!self.on_screen, "out of view")];
-        let states =
-            self.states.iter().map(String::as_str).chain(place.iter().filter(|state| state.0).map(|state| state.1));
-        states.into_iter().try_for_each(|state| write!(f, " [{}]", clean(state)))?;
+        // Under a dialog, "covered" says it already.
+        let own = self.states.iter().map(String::as_str).filter(|state| !self.covered || *state != Self::INERT);
+        let mut states = own.chain(place.iter().filter(|state| state.0).map(|state| state.1));
+        states.try_for_each(|state| write!(f, " [{}]", clean(state)))?;
         write!(f, " at {}", self.rect)
     }
 }
@@ -127,6 +138,8 @@ pub enum Placement {
     Ready(Point),
     /// The same, but it ignores input.
     Disabled(Point),
+    /// Input at this point reaches it, but it says something else than when it was listed.
+    Relabelled(Point),
     /// Not yet. The text completes "The element …", such as "keeps moving".
     Blocked(String),
     /// It no longer exists.

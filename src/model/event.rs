@@ -31,6 +31,8 @@ pub enum EventKind {
     Crash,
     /// A device announced a toast, which its element tree lacks.
     Toast,
+    /// A page asked for a permission, such as the camera, and did not get it.
+    Permission,
 }
 
 impl EventKind {

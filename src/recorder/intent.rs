@@ -140,15 +140,17 @@ impl<'a> Planner<'a> {
                 Plan { verb, ..one(Action::Click { at: place.point, button, count, hold }, place.name) }
             }
             Intent::Type { text, into } => {
-                self.keys("type", into, text.clone(), |field| Ok(vec![Action::Type { text, field }])).await?
+                self.keys("type", into, Purpose::Edit, text.clone(), |field| Ok(vec![Action::Type { text, field }]))
+                    .await?
             }
             Intent::Fill { text, into } => {
-                self.keys("fill", into, text.clone(), |field| Ok(vec![Action::Fill { text, field }])).await?
+                self.keys("fill", into, Purpose::Edit, text.clone(), |field| Ok(vec![Action::Fill { text, field }]))
+                    .await?
             }
             Intent::Press { keys, into } => {
                 // A misspelt key is refused before an element is waited for.
                 Action::pressing(&keys, None)?;
-                self.keys("press", into, keys.clone(), |field| Action::pressing(&keys, field)).await?
+                self.keys("press", into, Purpose::Press, keys.clone(), |field| Action::pressing(&keys, field)).await?
             }
             Intent::Select { option, element } => {
                 let found = self.element(&element, Purpose::Edit).await?;
@@ -177,7 +179,7 @@ impl<'a> Planner<'a> {
             }
             Intent::ScrollTo(element) => {
                 let began = Some(Moment::now());
-                let rest = name_of(&self.element(&element, Purpose::Reveal).await?);
+                let rest = name_of(&self.element(&element, Purpose::Show).await?);
                 Plan { verb: "scroll to", rest, began, ..Plan::default() }
             }
             Intent::Swipe { from, travel } => {
@@ -209,13 +211,14 @@ impl<'a> Planner<'a> {
         &mut self,
         verb: &'static str,
         into: Option<Spot>,
+        purpose: Purpose,
         typed: String,
         actions: impl FnOnce(Option<Handle>) -> Result<Vec<Action>>,
     ) -> Result<Plan> {
         let mut plan = Plan { verb, typed: Some(typed), ..Plan::default() };
         let mut field = None;
         if let Some(spot) = into {
-            let place = self.place(&spot, Purpose::Edit).await?;
+            let place = self.place(&spot, purpose).await?;
             if place.handle.is_none() {
                 plan.actions.push(Action::Click {
                     at: place.point,

@@ -57,6 +57,7 @@ pub fn kind(kind: EventKind) -> &'static str {
         EventKind::LaunchError => "error from `launch`",
         EventKind::Crash => "crash",
         EventKind::Toast => "toast",
+        EventKind::Permission => "permission refused",
     }
 }
 

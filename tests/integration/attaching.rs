@@ -107,6 +107,30 @@ fn a_frozen_tab_stalls_no_other_and_a_hidden_one_is_not_called_still() {
 }
 
 #[test]
+fn a_discarded_tab_is_refused_with_a_way_to_load_it() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let orders = site.page(PAGE);
+    let browser = Listener::chrome(&orders, &[]);
+    wait_until("the tab has loaded", || browser.ask("GET /json").contains("Orders"));
+    let start = |window: &str| json!({ "target": format!("cdp:{}", browser.port), "window": window });
+    // The browser's own page for discarding tabs must be switched on first.
+    let enable = "document.querySelector('chrome-urls-app').shadowRoot.querySelector('cr-button').click() ?? true";
+    let discard = "import('chrome://discards/discards.js').then(async (page) => {
+        const tabs = page.getOrCreateDetailsProvider(), { infos } = await tabs.getTabDiscardsInfo();
+        await tabs.discardById(infos.find((tab) => tab.title === 'Orders').id, 1) })";
+    for (page, script) in [("chrome-urls", enable), ("discards", discard)] {
+        browser.ask(&format!("PUT /json/new?chrome://{page}"));
+        client.call("start_buffer", start(&format!("chrome://{page}")));
+        client.call("capture_on_event", json!({ "events": [format!("custom:{script}")] }));
+        client.call("stop_buffer", json!({}));
+    }
+    client.refused("start_buffer", start(&orders)).says("discarded").says("act `focus`").says(&orders);
+    client.call("start_buffer", start("chrome://discards"));
+    client.call("act", json!({ "action": "focus", "text": orders }));
+    client.call("native_click", json!({ "element": "Save", "wait_text": "Saved" })).has("text_status", "appeared");
+}
+
+#[test]
 fn a_cloud_browsers_key_works_and_is_in_no_reply_and_no_file() {
     let (mut client, site) = (Client::start(), Site::start());
     let browser = Listener::chrome(&site.page(PAGE), &[]);

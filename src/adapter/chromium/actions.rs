@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::attach::silent_tab;
+use super::attach::{ANSWER_LIMIT, silent_tab};
 use super::browser::Browser;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::page::{self, Host};
@@ -86,28 +86,39 @@ impl Browser {
                 self.switch_to(&session);
                 return Ok(());
             }
-            tokio::time::timeout(ms(5000), self.attach_to(&target)).await.unwrap_or_else(|_| Err(silent_tab()))
+            tokio::time::timeout(ANSWER_LIMIT, self.attach_to(&target)).await.unwrap_or_else(|_| Err(silent_tab()))
         };
         if session == self.recorded() { Ok(()) } else { self.and_await_a_frame(change).await }
     }
 
     async fn open(&self, address: &str) -> Result<()> {
         let url = page::destination(self.tabs.borrow().current().map_or("", |tab| &tab.url), address)?;
-        let has_arrived = |tabs: &Tabs| tabs.current().is_none_or(|tab| tab.loading != Loading::Navigating);
         // The browser loses a navigation that comes just as the one before it arrives. A slow one is only replaced.
-        let _ = tokio::time::timeout(ms(1000), async {
-            self.await_notices().await;
-            self.wait_until(has_arrived).await;
-        })
-        .await;
+        self.await_arrival().await;
         if url.fragment().is_some()
             && self.tabs.borrow().current().is_some_and(|tab| tab.url == url.as_str() && !tab.crashed)
         {
             // Going to the same fragment would load nothing.
-            return self.input(&self.recorded(), "Page.reload", json!({})).await.map(drop);
+            self.input(&self.recorded(), "Page.reload", json!({})).await?;
+        } else if let Ok(Some(answer)) = self.unless_blocked(self.navigate(url.as_str())).await {
+            answer?;
+        } else {
+            // A slow server is no error: the request stays pending, and the next check says so.
+            return Ok(());
         }
-        // A slow server is no error: the request stays pending, and the next check says so.
-        self.unless_blocked(self.navigate(url.as_str())).await.ok().flatten().unwrap_or(Ok(()))
+        self.await_arrival().await;
+        Ok(())
+    }
+
+    /// Waits a moment for a document that is on its way, so that the next call does not meet the one before it.
+    async fn await_arrival(&self) {
+        let has_arrived =
+            |tabs: &Tabs| tabs.current().is_none_or(|tab| tab.loading != Loading::Navigating || tab.dialog.is_some());
+        let arrival = async {
+            self.await_notices().await;
+            self.wait_until(has_arrived).await;
+        };
+        let _ = tokio::time::timeout(ms(1000), arrival).await;
     }
 
     async fn back(&self) -> Result<()> {
@@ -117,7 +128,9 @@ impl Browser {
         let entry =
             index.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
         let entry = entry.ok_or_else(page::no_way_back)?;
-        self.input(&session, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await.map(drop)
+        self.input(&session, "Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await?;
+        self.await_arrival().await;
+        Ok(())
     }
 
     async fn resize(&self, size: Size) -> Result<()> {

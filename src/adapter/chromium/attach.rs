@@ -3,13 +3,17 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::browser::Browser;
 use super::tabs::{Tab, Tabs};
+use crate::adapter::page::Label;
 use crate::adapter::wire::{self, Connection, Endpoint, Failure, Notices, ROOT, text_of};
 use crate::model::text::quote;
-use crate::model::{Error, Moment, Result, Target, ms};
+use crate::model::{Error, Moment, Result, Target, ms, without_password};
 
+/// A tab that takes longer than this to be attached to is taken to hang.
+pub const ANSWER_LIMIT: Duration = ms(5000);
 const HOW: &str = "Start it with --remote-debugging-port=9222 (Chrome also needs a --user-data-dir of its own), or pass that command as `launch`.";
 
 pub fn endpoint(target: &Target) -> Option<Result<Endpoint>> {
@@ -62,8 +66,28 @@ fn choose<'a>(tabs: &'a Tabs, window: Option<&str>) -> Result<Option<&'a Tab>> {
 }
 
 pub fn silent_tab() -> Error {
-    Error::new("The tab does not answer: it shows a dialog, or is frozen.")
-        .next("Bring it to the front, and try again.")
+    Error::new("The tab does not answer: it shows a dialog, or a script keeps it busy.").next(
+        "Have its dialog closed, or the tab reloaded, in the browser. Or pass its URL to start_buffer as `target`.",
+    )
+}
+
+pub fn hidden_tab(tab: &Tab) -> Error {
+    Error::new("The tab is hidden, so it is not painted, and the browser may have frozen it.")
+        .next(format!("Bring it to the front with act `focus` and the text \"tab {}\".", tab.number))
+}
+
+/// Only a tab in front is loaded again, and bringing one there takes a buffer on another.
+fn discarded_tab(tabs: &Tabs, tab: &Tab) -> Error {
+    let others = tabs.list.iter().filter(|other| other.target != tab.target).map(Tab::label).collect::<Vec<_>>();
+    let error = Error::new("The tab has no page: the browser has discarded it to save memory, or it has crashed.");
+    if others.is_empty() {
+        return error.next("Have it reloaded in the browser, or pass its URL to start_buffer as `target`.");
+    }
+    error.next(format!(
+        "Start with another tab as `window`, then call act `focus` with the text {}, which loads it again. The others: {}.",
+        quote(&without_password(&tab.url)),
+        Label::all(&others)
+    ))
 }
 
 impl Browser {
@@ -73,26 +97,32 @@ impl Browser {
             self.connection.call(ROOT, "Target.setDiscoverTargets", json!({ "discover": true })).await?;
             self.await_notices().await;
             self.wait_until(|tabs| !matches!(choose(tabs, window), Ok(None))).await;
-            let target = choose(&self.tabs.borrow(), window)?.ok_or(Failure::Closed)?.target.clone();
-            self.attach_to(&target).await
+            Ok(choose(&self.tabs.borrow(), window)?.ok_or(Failure::Closed)?.target.clone())
         };
-        tokio::time::timeout(limit, find).await.unwrap_or_else(|_| {
+        let target = timeout(limit, find).await.unwrap_or_else(|_| {
             let tabs = self.tabs.borrow();
-            Err(match (tabs.current(), window) {
-                (Some(_), _) => silent_tab(),
-                (None, Some(window)) if !tabs.list.is_empty() => {
-                    Error::new(format!("No tab matches {}. Open: {}.", quote(window), tabs.describe()))
-                        .next("Pass one of them as `window`.")
-                }
-                _ => Error::new("The browser has no tab.").next("Open one, and try again."),
+            Err(match window.filter(|_| !tabs.list.is_empty()) {
+                Some(window) => Error::new(format!("No tab matches {}. Open: {}.", quote(window), tabs.describe()))
+                    .next("Pass one of them as `window`."),
+                None => Error::new("The browser has no tab.").next("Open one, and try again."),
             })
-        })
+        })?;
+        // An app that is starting may be slow to answer, which a larger `timeout_ms` allows for.
+        let attached = timeout((limit / 6).max(ANSWER_LIMIT), self.attach_to(&target)).await;
+        let tabs = self.tabs.borrow();
+        match tabs.current().filter(|tab| tab.crashed) {
+            Some(tab) => Err(discarded_tab(&tabs, tab)),
+            None => attached.unwrap_or_else(|_| {
+                Err(silent_tab().with_detail("If its app is only slow, pass a larger `timeout_ms`."))
+            }),
+        }
     }
 
-    /// Returns once the tab is recorded.
+    /// Returns once the tab is recorded, or is known to have no page.
     pub async fn attach_to(&self, target: &str) -> Result<()> {
         self.connection.call(ROOT, "Target.attachToTarget", json!({ "targetId": target, "flatten": true })).await?;
-        self.wait_until(|tabs| tabs.list.iter().find(|tab| tab.target == target).is_none_or(|tab| tab.is_ready)).await;
+        let has_answered = |tab: &Tab| tab.is_ready || tab.crashed;
+        self.wait_until(|tabs| tabs.list.iter().find(|tab| tab.target == target).is_none_or(has_answered)).await;
         Ok(())
     }
 
@@ -145,6 +175,6 @@ impl Browser {
     pub async fn leave(&self) {
         let worlds = self.tabs.borrow().worlds.clone();
         let retire = worlds.iter().map(|world| self.invoke(world, "retire", Vec::new()));
-        let _ = tokio::time::timeout(ms(500), futures_util::future::join_all(retire)).await;
+        let _ = timeout(ms(500), futures_util::future::join_all(retire)).await;
     }
 }

@@ -10,11 +10,12 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::attach::hidden_tab;
 use super::manner::Manner;
 use super::reports::Job;
 use super::tabs::{Loading, Tabs, World};
 use super::{events, reports, screencast};
-use crate::adapter::page::{self, Offset};
+use crate::adapter::page::{self, Offset, Permission};
 use crate::adapter::wire::{Clock, Connection, Failure, Notices, ROOT, text_of};
 use crate::adapter::{Options, Signal, Sink};
 use crate::model::{Error, Moment, Result, Size, ms, without_password};
@@ -73,7 +74,7 @@ impl Browser {
     }
 
     /// Attaches to the first tab and opens `url` in it.
-    pub async fn begin(&self, url: &str, limit: Duration) -> Result<()> {
+    pub async fn begin(&self, url: &str, permissions: &[Permission], limit: Duration) -> Result<()> {
         let deadline = tokio::time::Instant::now() + limit;
         let attach = async {
             self.connection.send(
@@ -81,7 +82,7 @@ impl Browser {
                 "Browser.setDownloadBehavior",
                 json!({ "behavior": "deny", "eventsEnabled": true }),
             );
-
+            self.grant(permissions).await?;
             self.connection.call(ROOT, "Target.setAutoAttach", super::targets::auto_attach(self)).await?;
             self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
             // Recording the empty tab first means that nothing of the page's load is missed.
@@ -113,11 +114,13 @@ impl Browser {
 
     /// Returns when the server has answered.
     pub async fn navigate(&self, url: &str) -> Result<()> {
-        let answer = self.connection.call(&self.recorded(), "Page.navigate", json!({ "url": url })).await?;
+        let bare = self.take_login(url);
+        let answer = self.connection.call(&self.recorded(), "Page.navigate", json!({ "url": bare })).await?;
         let problem = text_of(&answer["errorText"]);
         let next = match problem {
             // The browser shows its own page for an error without a body, and that is worth seeing.
             "" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => return Ok(()),
+            "net::ERR_INVALID_AUTH_CREDENTIALS" => return Err(page::needs_login(url)),
             "net::ERR_CONNECTION_REFUSED" => "Start the app's server, check the port, and try again.",
             "net::ERR_ABORTED" => "Pass the address of a page, not of a download.",
             "net::ERR_UNSAFE_PORT" => "Browsers refuse this port. Serve the app on another.",
@@ -198,9 +201,12 @@ impl Browser {
     }
 
     fn silence(&self) -> Error {
-        match self.tabs.borrow().current().map(|tab| tab.loading) {
-            Some(Loading::Navigating) => Error::new("The next page is still loading: its server has not answered.")
-                .next("Wait with verify_from_buffer, or go elsewhere with act `open`."),
+        match self.tabs.borrow().current() {
+            Some(tab) if tab.loading == Loading::Navigating => {
+                Error::new("The next page is still loading: its server has not answered.")
+                    .next("Wait with verify_from_buffer, or go elsewhere with act `open`.")
+            }
+            Some(tab) if tab.hidden.is_some() => hidden_tab(tab),
             _ => page::busy(),
         }
     }

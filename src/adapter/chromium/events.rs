@@ -35,6 +35,7 @@ pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice
                         network.end_all(&browser, &session, Some(&params["frame"]));
                     }
                 }
+                ("Fetch", name) => browser.on_fetch(&session, name, &params),
                 ("Runtime", name) => on_runtime(&browser, &session, name, &params),
                 ("Inspector", "targetCrashed") => on_crash(&browser, &session),
                 ("Input", "dragIntercepted") => {

@@ -117,9 +117,13 @@ pub fn launch(options: &Options, viewport: Size) -> Result<Launched> {
 /// Those that depend on the call and on the machine.
 pub fn own_flags(options: &Options) -> Vec<String> {
     let given = config::variable(BROWSER_ARGS).unwrap_or_default();
-    let flags = [(options.headless, "--headless"), (is_root(), "--no-sandbox")]
-        .into_iter()
-        .filter_map(|(is_on, flag)| is_on.then_some(flag));
+    let flags = [
+        (options.headless, "--headless"),
+        (is_root(), "--no-sandbox"),
+        (options.web.grants_media(), "--use-fake-device-for-media-stream"),
+    ]
+    .into_iter()
+    .filter_map(|(is_on, flag)| is_on.then_some(flag));
     flags.chain(given.to_string_lossy().split_whitespace()).map(str::to_owned).collect()
 }
 

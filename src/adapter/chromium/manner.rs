@@ -1,20 +1,33 @@
-//! How a browser of our own shows its pages: their size, as a phone or not, light or dark.
+//! How a browser of our own shows its pages: their size, as a phone or not, light or dark, and what they may use.
 
 use serde_json::json;
 
 use super::browser::Browser;
-use crate::adapter::page::{self, ColorScheme};
-use crate::model::Size;
+use crate::adapter::page::{self, ColorScheme, Permission};
+use crate::adapter::wire::ROOT;
+use crate::model::{Error, Result, Size};
 
 #[derive(Clone, Copy)]
 pub struct Manner {
     pub is_mobile: bool,
     pub color_scheme: Option<ColorScheme>,
+    pub has_position: bool,
 }
 
 impl Browser {
     pub fn is_mobile(&self) -> bool {
         self.manner.is_some_and(|manner| manner.is_mobile)
+    }
+
+    /// For all origins.
+    pub async fn grant(&self, permissions: &[Permission]) -> Result<()> {
+        for name in permissions.iter().map(|permission| permission.name()) {
+            let grant = json!({ "permission": { "name": name }, "setting": "granted" });
+            self.connection.call(ROOT, "Browser.setPermission", grant).await.map_err(|failure| {
+                Error::from(failure).within(&format!("`{name}` was not granted")).next("Leave it out of `permissions`.")
+            })?;
+        }
+        Ok(())
     }
 
     /// Makes the page exactly the viewport's size.
@@ -43,6 +56,9 @@ impl Browser {
                 "Emulation.setEmulatedMedia",
                 json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
             );
+        }
+        if manner.has_position {
+            send("Emulation.setGeolocationOverride", page::position());
         }
         if manner.is_mobile {
             let hints = json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "K", "mobile": true });

@@ -8,6 +8,7 @@ mod events;
 mod frames;
 mod keyboard;
 mod launch;
+mod login;
 mod manner;
 mod network;
 mod pointer;
@@ -27,7 +28,7 @@ use tokio_util::task::AbortOnDropHandle;
 use self::browser::Browser;
 pub(super) use self::launch::{find_browser, own_flags};
 use self::manner::Manner;
-use super::page::{self, Setup};
+use super::page::{self, Permission, Setup};
 use super::wire::{Endpoint, ROOT};
 use super::{Ability, Adapter, Document, Extra, Options, Session, Sink};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
@@ -103,9 +104,13 @@ impl Running {
         let viewport = page::viewport(options)?;
         options.web.profile.as_deref().map(page::make_profile).transpose()?;
         let launched = launch::launch(options, viewport)?;
-        let manner = Manner { is_mobile: options.web.is_mobile, color_scheme: options.web.color_scheme };
+        let manner = Manner {
+            is_mobile: options.web.is_mobile,
+            color_scheme: options.web.color_scheme,
+            has_position: options.web.permissions.contains(&Permission::Geolocation),
+        };
         let (browser, tasks) = Browser::drive(launched.link, sink, viewport, Some(manner), options);
-        if let Err(error) = browser.begin(url, options.timeout).await {
+        if let Err(error) = browser.begin(url, &options.web.permissions, options.timeout).await {
             let error = match browser.connection.is_closed() {
                 true => launch::explain_exit(&launched.last_words, options).await,
                 false => error,
@@ -139,7 +144,7 @@ impl Session for Running {
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
-        self.browser.page().elements(search).await
+        self.browser.page().search(search).await
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
@@ -148,12 +153,8 @@ impl Session for Running {
 
     async fn catch_up(&self) -> Result<()> {
         self.browser.synchronize("catchUp").await?;
-        let is_hidden = self.browser.tabs.borrow().current().is_some_and(|tab| tab.hidden.is_some());
-        if is_hidden {
-            Err(Error::new("The tab is hidden, so it is not painted; act `focus` brings it to the front."))
-        } else {
-            Ok(())
-        }
+        let tabs = self.browser.tabs.borrow();
+        tabs.current().filter(|tab| tab.hidden.is_some()).map_or(Ok(()), |tab| Err(attach::hidden_tab(tab)))
     }
 
     async fn finish_drawing(&self) -> Result<()> {

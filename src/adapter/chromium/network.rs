@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::browser::Browser;
 use crate::adapter::Signal;
-use crate::adapter::wire::text_of;
+use crate::adapter::wire::{Failure, text_of};
 use crate::model::text::shorten;
-use crate::model::{Event, EventKind, Result, without_password};
+use crate::model::{Event, EventKind, Result, ms, without_password};
 
 struct Request {
     session: String,
@@ -111,6 +113,20 @@ impl Browser {
             .iter()
             .filter(|&session| *session != recorded)
             .for_each(|session| self.connection.send(session, method, conditions(is_offline)));
+        let workers = self.tabs.borrow().shared_workers.clone();
+        // A worker that has been stopped answers only when it runs again.
+        let _ =
+            timeout(ms(500), join_all(workers.iter().map(|worker| self.set_worker_offline(worker, is_offline)))).await;
         self.input(&recorded, method, conditions(is_offline)).await.map(drop)
+    }
+
+    /// Sends at once. A worker's requests are its own, so a page's conditions do not hold for them.
+    pub fn set_worker_offline(
+        &self,
+        session: &str,
+        is_offline: bool,
+    ) -> impl Future<Output = Result<Value, Failure>> + use<> {
+        self.connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
+        self.connection.call(session, "Network.emulateNetworkConditions", conditions(is_offline))
     }
 }

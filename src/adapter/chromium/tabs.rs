@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::login::Login;
 use crate::adapter::page::{self, Serial};
 use crate::adapter::wire::text_of;
 use crate::model::{Moment, Result, Size};
@@ -74,6 +75,8 @@ pub struct Tabs {
     pub viewport: Size,
     /// The tab's session for each session of a frame or worker within it.
     pub owners: HashMap<String, String>,
+    /// The sessions of service workers and shared workers, which belong to no tab.
+    pub shared_workers: Vec<String>,
     pub worlds: Vec<World>,
     /// The parent of each frame.
     pub parents: HashMap<String, String>,
@@ -83,6 +86,8 @@ pub struct Tabs {
     pub text_changed: Option<Moment>,
     /// The picture's pixels for each of the browser's own, where it is not ours to set.
     pub density: Option<f64>,
+    /// The login in the last address that had one.
+    pub login: Option<Login>,
     pub is_offline: bool,
     pub is_closed: bool,
     pub tabs_opened: u32,

@@ -42,6 +42,12 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
         let is_newest = |number: &u32, tabs: &Tabs| *number == tabs.tabs_opened;
         numbers = is_tab.then(|| tabs.add(info, Some(session))).filter(|number| is_newest(number, tabs)).zip(previous);
     });
+    if matches!(kind, "service_worker" | "shared_worker") {
+        browser.tabs.send_modify(|tabs| tabs.shared_workers.push(session.to_owned()));
+        if browser.tabs.borrow().is_offline {
+            drop(browser.set_worker_offline(session, true));
+        }
+    }
     if !is_tab && owner.is_none() {
         return browser.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
     }
@@ -102,6 +108,7 @@ fn detach(browser: &Browser, session: &str) {
     let mut closed = None;
     browser.tabs.send_modify(|tabs| {
         tabs.owners.retain(|child, owner| child != session && owner != session);
+        tabs.shared_workers.retain(|worker| worker != session);
         closed = tabs.list.iter().position(|tab| tab.session == session).map(|index| tabs.list.remove(index));
     });
     let Some(closed) = closed else { return };

@@ -1,6 +1,6 @@
 //! The accessibility tree as elements of the picture.
 
-use super::platform::{Kind, Node, Role, Window};
+use super::platform::{Kind, Node, Role, Window, WindowId};
 use super::scene::Scene;
 use crate::model::text::clean;
 use crate::model::{Element, Error, Handle, Placement, Point, Rect, Result};
@@ -71,10 +71,21 @@ impl Node {
         above.filter(|layer| layer.rect.contains(self.visible(scene).center())).last()
     }
 
+    /// Whether one of these windows is in front of its own.
+    fn is_under(&self, windows: &[WindowId], scene: &Scene) -> bool {
+        let own = self.popup(scene).map_or(self.window, |popup| popup.id);
+        let mut above = scene.layers.iter().skip_while(|layer| layer.id != own).skip(1);
+        above.any(|layer| layer.kind == Kind::Dialog && windows.contains(&layer.id))
+    }
+
     /// Whether it is an entry of a pop-up that `before` did not have.
     pub fn is_offered(&self, scene: &Scene, before: &Scene) -> bool {
         self.popup(scene).is_some_and(|popup| !before.has(popup.id))
     }
+}
+
+fn modal_windows(nodes: &[Node]) -> Vec<WindowId> {
+    nodes.iter().filter(|node| node.states.contains(&"modal")).map(|node| node.window).collect()
 }
 
 /// The nodes that lie on a point of the node at `index` and are no part of it. Later ones are drawn later.
@@ -83,6 +94,19 @@ fn lying_on(nodes: &[Node], index: usize, point: Point) -> impl Iterator<Item = 
     let is_there = move |node: &&Node| node.rect.contains(point) && node.clip.is_none_or(|clip| clip.contains(point));
     let is_other = |node: &&Node| node.window == own.window && !node.needs_popup && !own.rect.encloses(node.rect);
     nodes[index + 1..].iter().filter(is_there).filter(is_other)
+}
+
+/// The part of `face` to click: all of it, unless another control is on its middle, such as a row's own "Delete".
+fn clear_part(face: Rect, own: &Node, later: &[Node]) -> Rect {
+    let is_other = |node: &&Node| {
+        matches!(node.role, Role::Button | Role::Link | Role::Checkbox)
+            && own.rect.encloses(node.rect)
+            && node.name().is_some_and(|name| Some(name) != own.name())
+    };
+    let inner: Vec<&Node> = later.iter().filter(|node| node.window == own.window).filter(is_other).collect();
+    let fifth = |index: i32| Rect { x: face.x + face.width * index / 5, width: face.width / 5, ..face };
+    let is_clear = |part: &Rect| !part.is_empty() && !inner.iter().any(|node| node.rect.contains(part.center()));
+    [face, fifth(1), fifth(3), fifth(0), fifth(4)].into_iter().find(is_clear).unwrap_or(face)
 }
 
 /// Where input reaches the node at `index`. `node_at` asks the app what is at a point.
@@ -94,6 +118,7 @@ pub fn placement(nodes: &[Node], index: usize, scene: &Scene, node_at: impl Fn(P
         .take(6)
         .find(|one| one.role == Role::Text && one.name() == node.name() && visible.encloses(one.rect));
     let face = label.filter(|label| !label.rect.is_empty()).map_or(visible, |label| label.rect);
+    let face = clear_part(face, node, &nodes[index + 1..]);
     let (point, pixel) = (face.center(), scene.to_picture(face).center());
     let others: Vec<&Node> = lying_on(nodes, index, point).filter(|_| node.popup(scene).is_none()).collect();
     // What is no control may let clicks through, which only the app knows.
@@ -102,8 +127,11 @@ pub fn placement(nodes: &[Node], index: usize, scene: &Scene, node_at: impl Fn(P
             || !others.is_empty() && node_at(point).is_some_and(|hit| others.iter().any(|other| other.handle == hit))
     };
     match node.cover(scene) {
-        _ if visible.is_empty() => Placement::Blocked("is out of view; scroll to it with act `scroll`".into()),
+        _ if visible.is_empty() => {
+            Placement::Blocked("is out of view; scroll to it with act `scroll` and a `direction`".into())
+        }
         Some(cover) if cover.kind != Kind::Tooltip => Placement::Blocked("is covered by a dialog or a pop-up".into()),
+        _ if node.is_under(&modal_windows(nodes), scene) => Placement::Blocked("is behind a modal dialog".into()),
         _ if is_covered() => Placement::Blocked("is covered by another element".into()),
         _ if node.states.contains(&"disabled") => Placement::Disabled(pixel),
         _ => Placement::Ready(pixel),
@@ -113,6 +141,7 @@ pub fn placement(nodes: &[Node], index: usize, scene: &Scene, node_at: impl Fn(P
 /// Leaves out what says nothing, or repeats the control that it is in.
 pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
     let mut elements: Vec<Element> = Vec::new();
+    let modals = modal_windows(nodes);
     let is_shown = |node: &Node| !node.rect.is_empty() && (!node.needs_popup || node.popup(scene).is_some());
     for node in nodes.iter().filter(|node| node.role != Role::Group && is_shown(node)) {
         let mut names: Vec<String> =
@@ -132,13 +161,17 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
             continue;
         }
         let text = if names.is_empty() { String::new() } else { names.remove(0) };
+        let cover = node.cover(scene);
+        // Where a toolkit does not tell which dialogs are modal, one is taken to be for what it covers.
+        let is_inert =
+            node.is_under(&modals, scene) || cover.is_some_and(|cover| matches!(cover.kind, Kind::Dialog | Kind::Menu));
         elements.push(Element {
             aliases: names,
             value: node.value.as_deref().map(clean).filter(|value| !value.is_empty() && node.role != Role::Password),
-            states: node.states.iter().map(|&state| state.to_owned()).collect(),
+            states: node.states.iter().copied().chain(is_inert.then_some(Element::INERT)).map(str::to_owned).collect(),
             interactive: node.role.is_interactive(),
             on_screen: !node.visible(scene).is_empty(),
-            covered: node.cover(scene).is_some(),
+            covered: cover.is_some(),
             ..Element::new(Handle(node.handle.clone()), node.role.name(), text, rect)
         });
     }
@@ -211,5 +244,18 @@ mod tests {
         ];
         assert_eq!(lines, expected);
         assert!(list(&[], &scene).is_err());
+    }
+
+    #[test]
+    fn a_row_is_clicked_beside_its_own_button() {
+        let layers = vec![Window { id: 1, rect: Rect::new(0, 0, 500, 300), ..Window::default() }];
+        let scene = Scene { rect: layers[0].rect, layers, scale: 1.0 };
+        let node = |role, name: &str, rect| Node { window: 1, role, names: vec![name.into()], rect, ..Node::default() };
+        let nodes = [
+            node(Role::Option, "Order 7", Rect::new(0, 0, 500, 40)),
+            node(Role::Button, "Delete", Rect::new(200, 0, 100, 40)),
+        ];
+        assert_eq!(placement(&nodes, 0, &scene, |_| None), Placement::Ready(Point { x: 150, y: 20 }));
+        assert_eq!(placement(&nodes, 1, &scene, |_| None), Placement::Ready(Point { x: 250, y: 20 }));
     }
 }

@@ -9,6 +9,7 @@ mod follower;
 mod hand;
 mod opening;
 mod platform;
+mod readback;
 mod recording;
 mod scene;
 mod session;

@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::blocking;
 use super::follower::{EVERYTHING, Follower};
 use super::hand::Hand;
 use super::opening::{App, Opened};
 use super::platform::Desktop;
 use super::recording::Recording;
+use super::{blocking, readback};
 use crate::adapter::{Options, Session, Sink};
 use crate::model::text::tail;
 use crate::model::{Action, Element, Event, EventKind, Handle, Moment, Placement, Result, Search, ms};
@@ -110,7 +110,12 @@ impl Session for Running {
         let cancelling = Cancelling(Arc::default());
         let flag = cancelling.0.clone();
         *self.cancel.lock() = flag.clone();
-        self.with_hand(ACTION_LIMIT, move |hand| hand.perform(&action, &flag)).await
+        let perform = move |hand: &Hand| {
+            let field = readback::field_of(hand, &action)?;
+            hand.perform(&action, &flag)?;
+            field.map_or(Ok(()), |field| readback::confirm(hand, &action, &field))
+        };
+        self.with_hand(ACTION_LIMIT, perform).await
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {

@@ -12,18 +12,15 @@ Object.defineProperty(globalThis, "__afterimage", {
     locate,
     measureFrame,
     focusField,
+    readField,
     assignValue,
+    listOptions,
     selectOption,
     giveFiles,
     /** An edit of the focused field, if that is in this document. @param {string} text @returns {boolean} */
     insertText: (text) => !!focusField(null, "keep") && document.execCommand("insertText", false, text),
     snapshot,
     mutatedAt,
-    /** @param {number} id @returns {void} */
-    reveal(id) {
-      const element = byId(id);
-      if (element) reveal(element);
-    },
     resend: () => textWatch.resend(),
     retire: () => textWatch.retire(),
     now: () => Date.now(),

@@ -1,66 +1,17 @@
-// Lists controls and text, and finds the point at which input reaches one.
+// Lists controls and text.
 
 /**
  * @typedef {{id: number, role: string, text: string, aliases: string[], value: string | null, states: string[],
  *   area: Area, interactive: boolean, onScreen: boolean, covered: boolean}} Listed
- * @typedef {{ready: [number, number]} | {disabled: [number, number]} | {blocked: string} | "gone"} Located
  */
 
 const MOST_LISTED = 3000;
 /** A control with more text than this is a card, whose lines are listed too. */
 const LONGEST_LABEL = 100;
 
-/** @type {WeakMap<Element, number>} */
-const ids = new WeakMap();
-/** @type {Map<number, WeakRef<Element>>} */
-const elementsById = new Map();
-
-/** @param {Element} element @returns {number} */
-function idOf(element) {
-  const id = ids.get(element) ?? elementsById.size + 1;
-  ids.set(element, id);
-  elementsById.set(id, new WeakRef(element));
-  return id;
-}
-
-/** @param {number} id @returns {Element | null} */
-function byId(id) {
-  const element = elementsById.get(id)?.deref();
-  return element?.isConnected ? element : null;
-}
-
 /** Coarser than the server's comparison, so that it lets through all that may match. @param {string} text @returns {string} */
 function skeleton(text) {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-}
-
-/** Whether input that lands on `hit` reaches `element`. @param {Element} element @param {Element | null} hit @returns {boolean} */
-function reaches(element, hit) {
-  // Text that is slotted into a control answers with the shadow host.
-  const isItsHost = !!hit?.shadowRoot && holds(hit, element);
-  return holds(element, hit) || isItsHost || labelsOf(element).some((label) => holds(label, hit));
-}
-
-/**
- * A point in view at which input reaches the element, or else what lies on its middle.
- * @param {Glance} glance @param {Element} element @returns {{point?: [number, number], cover?: Element | null}}
- */
-function aim(glance, element) {
-  const face = standIn(glance, element);
-  const textBox = controlRole(glance, element) ? null : readLine(glance, face)?.box;
-  const parts = [...(textBox ? [textBox] : []), ...face.getClientRects()];
-  const boxes = parts.map((box) => intersect(box, glance.outside(face))).filter(hasSize);
-  /** @type {Element | null | undefined} */
-  let cover;
-  for (const [across, down] of [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8]]) {
-    for (const { left, top, right, bottom } of boxes) {
-      const [x, y] = [left + (right - left) * across, top + (bottom - top) * down];
-      const hit = elementAt(x, y);
-      if (reaches(element, hit)) return { point: [x, y] };
-      cover ??= hit;
-    }
-  }
-  return { cover };
 }
 
 /**
@@ -80,12 +31,12 @@ function describe(wide, view, element, role, line) {
   const container = closest(element, (outer) => /^(alert|status|heading)$/.test(outer.getAttribute("role") ?? ""));
   const plainRole = /^h[1-6]$/.test(element.localName) ? "heading" : element.localName === "img" ? "image" : "text";
   return {
-    id: idOf(element),
+    id: listedId(wide, element, role),
     role: role ?? container?.getAttribute("role") ?? plainRole,
     text,
     aliases,
     value: role && valueOf(element),
-    states: role ? statesOf(element) : [],
+    states: [...(role ? statesOf(element) : []), ...(isBehindDialog(view, face) ? ["inert"] : [])],
     area: areaOf(box),
     interactive: role !== null,
     onScreen,
@@ -170,55 +121,4 @@ function selectElements(selector) {
     // Not a selector after all.
     return [];
   }
-}
-
-/** Resolves once a frame has been painted. Frames out of sight paint none. @returns {Promise<void>} */
-function nextPaint() {
-  return new Promise((resolve) => {
-    requestAnimationFrame(() => setTimeout(resolve));
-    setTimeout(resolve, 100);
-  });
-}
-
-/** @param {Element} element @returns {void} */
-function reveal(element) {
-  standIn(new Glance(true), element).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-}
-
-/** @param {number} id @returns {Promise<Located>} */
-async function locate(id) {
-  const element = byId(id);
-  if (!element) return "gone";
-  let before = aim(new Glance(), element);
-  const coverBox = before.cover?.getBoundingClientRect();
-  // Scrolling gets it out from under a sticky header, but not from under a backdrop.
-  if (!before.point && !(coverBox && coverBox.width * coverBox.height > (innerWidth * innerHeight) / 2)) {
-    reveal(element);
-    before = aim(new Glance(), element);
-  }
-  await nextPaint();
-  if (!element.isConnected) return "gone";
-  const { point, cover } = aim(new Glance(), element);
-  if (isDisabled(element)) return point ? { disabled: point } : { blocked: "is disabled" };
-  if (!point && cover && holds(cover, element)) return { blocked: "takes no pointer input" };
-  if (!point) return { blocked: cover ? `is covered by ${nickname(cover)}` : "is not visible" };
-  const isSteady = before.point && Math.hypot(point[0] - before.point[0], point[1] - before.point[1]) < 0.3;
-  return isSteady ? { ready: point } : { blocked: "keeps moving" };
-}
-
-/**
- * Where an iframe's viewport lies, the part of it in view, and what covers `point` in it, if anything does.
- * @param {Element} owner @param {[number, number] | null} point
- * @returns {{x: number, y: number, scale: number, visible: Area | null, blocked: string | null}}
- */
-function measureFrame(owner, point) {
-  const glance = new Glance();
-  const [box, style] = [owner.getBoundingClientRect(), glance.style(owner)];
-  const scale = owner instanceof HTMLElement && owner.offsetWidth ? box.width / owner.offsetWidth : 1;
-  const x = box.left + (owner.clientLeft + parseFloat(style.paddingLeft || "0")) * scale;
-  const y = box.top + (owner.clientTop + parseFloat(style.paddingTop || "0")) * scale;
-  const isDrawn = glance.isDrawn(owner) && hasSize(box);
-  const visible = isDrawn ? areaOf(glance.boxOf(owner) ?? { left: 0, top: 0, right: 0, bottom: 0 }) : null;
-  const hit = point ? elementAt(x + point[0] * scale, y + point[1] * scale) : owner;
-  return { x, y, scale, visible, blocked: hit === owner ? null : hit ? `is covered by ${nickname(hit)}` : "is out of view" };
 }

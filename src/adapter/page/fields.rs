@@ -6,19 +6,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Host, Serial};
+use super::{Host, Serial, handle};
 use crate::adapter::Signal;
 use crate::model::text::quote;
-use crate::model::{Chord, Error, Handle, Key, Result};
+use crate::model::{Chord, Entry, Error, Handle, Key, Result, choose};
 
 const MOST_UPLOADED: u64 = 32 << 20;
+/// A longer text is not typed key by key when a field refuses it whole.
+const LONGEST_RETYPED: usize = 300;
 
 /// The answer to `focus`.
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Field {
+    id: u32,
     role: String,
     kind: FieldKind,
+    value: String,
     secret: bool,
     focused: bool,
 }
@@ -34,12 +38,10 @@ enum FieldKind {
     None,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Selected {
-    Done,
-    NotAList,
-    Options(Vec<String>),
+impl Field {
+    fn entry<'a>(&'a self, text: &'a str) -> Entry<'a> {
+        Entry { text, before: &self.value, is_secret: self.secret }
+    }
 }
 
 fn stale() -> Error {
@@ -79,17 +81,48 @@ impl dyn Host + '_ {
         Ok(())
     }
 
+    /// What a field holds after `text` was entered. `None` if that says nothing: the field has gone or is a hidden
+    /// stand-in, or the edit opened a dialog.
+    async fn read_back(&self, document: Serial, field: &Field, text: &str) -> Option<String> {
+        self.ask(document, "readField", json!([field.id, text])).await.ok().flatten()
+    }
+
+    async fn send_text(&self, text: &str) -> Result<()> {
+        self.send_chords(&text.chars().map(Chord::typing).collect::<Vec<_>>()).await
+    }
+
     pub async fn type_text(&self, text: &str, field: Option<&Handle>) -> Result<()> {
         // A tab or a line break can move the focus, from a name to its password.
         for (index, part) in text.replace("\r\n", "\n").split_inclusive(['\t', '\n']).enumerate() {
-            match self.focus(field.filter(|_| index == 0), "end").await? {
-                Some((_, field)) if field.kind == FieldKind::ReadOnly => return Err(not_editable(&field)),
-                Some((_, field)) if field.secret => self.sink().send(Signal::Secret(part.to_owned())),
-                _ => {}
-            }
-            self.send_chords(&part.chars().map(Chord::typing).collect::<Vec<_>>()).await?;
+            let typed = self.type_part(part, field.filter(|_| index == 0)).await;
+            typed.map_err(|error| if index > 0 { error.after_input() } else { error })?;
         }
         Ok(())
+    }
+
+    /// `part` has no tab or line break but at its end. That key is not sent if the field ignored those before it.
+    async fn type_part(&self, part: &str, field: Option<&Handle>) -> Result<()> {
+        let text = part.trim_end_matches(['\t', '\n']);
+        let focused = self.focus(field, "end").await?;
+        match &focused {
+            Some((_, field)) if field.kind == FieldKind::ReadOnly && !text.is_empty() => {
+                return Err(not_editable(field));
+            }
+            Some((_, field)) if field.secret => self.sink().send(Signal::Secret(part.to_owned())),
+            _ => {}
+        }
+        self.send_text(text).await?;
+        if let Some((document, field)) = focused.filter(|(_, field)| field.kind == FieldKind::Text)
+            && let Some(value) = self.read_back(document, &field, text).await
+            && field.entry(text).is_ignored(&value)
+        {
+            return Err(field.entry(text).refusal(&value));
+        }
+        match &part[text.len()..] {
+            "" => Ok(()),
+            _ if self.has_dialog() => Err(super::keys_cut_off()),
+            key => self.send_text(key).await,
+        }
     }
 
     pub async fn fill(&self, text: &str, handle: Option<&Handle>) -> Result<()> {
@@ -100,30 +133,57 @@ impl dyn Host + '_ {
             self.sink().send(Signal::Secret(text.to_owned()));
         }
         match field.kind {
-            FieldKind::Text if text.is_empty() => self.send_chords(&[Chord::plain(Key::Delete)]).await,
-            FieldKind::Text => self.insert(text).await,
-            FieldKind::Picker => match self.ask::<String>(document, "assignValue", json!([text])).await? {
-                Some(problem) => Err(Error::new(problem).next("Try again with such a value.")),
-                None => Ok(()),
+            FieldKind::Text if text.is_empty() => self.send_chords(&[Chord::plain(Key::Delete)]).await?,
+            FieldKind::Text => self.insert(text).await?,
+            FieldKind::Picker => match self.ask::<String>(document, "assignValue", json!([text])).await {
+                Ok(Some(problem)) => return Err(Error::new(problem).next("Try again with such a value.")),
+                Err(error) if !self.has_dialog() => return Err(error),
+                _ => {}
             },
-            FieldKind::ReadOnly | FieldKind::None => Err(not_editable(&field)),
+            FieldKind::ReadOnly | FieldKind::None => return Err(not_editable(&field)),
         }
+        let entry = field.entry(text);
+        let mut wrong = self.read_back(document, &field, text).await.filter(|value| !entry.is_taken(value));
+        // Typed, a line break would submit the form, and a tab would leave the field.
+        let is_typable = text.chars().count() <= LONGEST_RETYPED && !text.contains(char::is_control);
+        if wrong.is_some() && field.kind == FieldKind::Text && is_typable {
+            self.retype(document, &field, text).await.map_err(Error::after_input)?;
+            wrong = self.read_back(document, &field, text).await.filter(|value| !entry.is_taken(value));
+        }
+        wrong.map_or(Ok(()), |value| Err(entry.refusal(&value)))
+    }
+
+    /// For a field that builds its value from key presses, as masks for card numbers do, and undoes any other edit.
+    async fn retype(&self, document: Serial, field: &Field, text: &str) -> Result<()> {
+        let focused = self.focus(Some(&handle(document, field.id)), "all").await?;
+        let length = focused.map_or(0, |(_, field)| field.value.chars().count().min(LONGEST_RETYPED));
+        // It may ignore the selection too, and take off one character for each key.
+        self.send_chords(&vec![Chord::plain(Key::Backspace); length]).await?;
+        self.send_text(text).await
     }
 
     pub async fn select(&self, option: &str, field: &Handle) -> Result<()> {
         let (document, id) = self.resolve(field).ok_or_else(stale)?;
-        match self.ask(document, "selectOption", json!([id, option])).await {
+        let options: Vec<(String, String)> =
+            self.ask(document, "listOptions", json!([id])).await?.ok_or_else(|| {
+                Error::new("That element is not a <select>.")
+                    .next("For a list that the page draws itself, click it, then click the option.")
+            })?;
+        let labels: Vec<&str> = options.iter().map(|(label, _)| label.as_str()).collect();
+        let by_value = options.iter().position(|(_, value)| value == option);
+        let index = choose(&labels, option, by_value).map_err(|near| {
+            let near: Vec<String> = near.into_iter().take(20).map(quote).collect();
+            Error::new(format!("{} is not exactly one of the list's options.", quote(option)))
+                .next(format!("Pass one of these as `text`: {}.", near.join(", ")))
+        })?;
+        match self.ask::<String>(document, "selectOption", json!([id, index])).await {
             // The choice opened a dialog, or led to another page.
             Err(_) if self.has_dialog() => Ok(()),
-            Ok(Some(Selected::Done) | None) => Ok(()),
-            Ok(Some(Selected::NotAList)) => Err(Error::new("That element is not a <select>.")
-                .next("For a list that the page draws itself, click it, then click the option.")),
-            Ok(Some(Selected::Options(options))) => {
-                let options: Vec<String> = options.iter().map(|option| quote(option)).collect();
-                Err(Error::new(format!("{} is not exactly one of the list's options.", quote(option)))
-                    .next(format!("Pass one of these as `text`: {}.", options.join(", "))))
+            Ok(Some(shown)) => {
+                let problem = format!("{} was chosen, but the list now shows {}.", quote(labels[index]), quote(&shown));
+                Err(Error::new(problem).next("Call verify_from_buffer to see what the page did.").after_input())
             }
-            Err(error) => Err(error),
+            outcome => outcome.map(drop),
         }
     }
 
@@ -133,6 +193,9 @@ impl dyn Host + '_ {
             Some(field) => self.resolve(field).map(|(document, id)| (document, Some(id))).ok_or_else(stale)?,
             None => (*self.documents().first().ok_or_else(stale)?, None),
         };
+        if paths.is_empty() {
+            return Err(Error::new("No file was named. Nothing was uploaded.").next("Pass a file's path in `text`."));
+        }
         let paths = paths.to_vec();
         let files = tokio::task::spawn_blocking(move || read(&paths)).await.map_err(|_| stale())??;
         match self.ask::<String>(document, "giveFiles", json!([id, files])).await {

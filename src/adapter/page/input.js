@@ -1,6 +1,6 @@
-// Prepares fields for real input, and sets those that cannot be typed into.
+// Prepares fields for real input, sets those that cannot be typed into, and reads them back.
 
-/** @typedef {{role: string, kind: "text" | "picker" | "readOnly" | "none", secret: boolean, focused: boolean}} Field */
+/** @typedef {{id: number, role: string, kind: "text" | "picker" | "readOnly" | "none", value: string, secret: boolean, focused: boolean}} Field */
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
 const TEXT_FIELDS = /^(text|search|email|url|tel|password|number|textarea)$/;
@@ -42,7 +42,47 @@ function focusField(id, selection) {
   }
   const active = focusedElement();
   const focused = !!active && active !== document.body && (holds(element, active) || holds(active, element));
-  return { role: controlRole(new Glance(), element) ?? "text", kind, secret: isSecret(element), focused };
+  if (selection !== "keep") textAround.set(element, surroundingsOf(element));
+  const role = controlRole(new Glance(), element) ?? "text";
+  return { id: idOf(element), role, kind, value: kind === "none" ? "" : contentOf(element), secret: isSecret(element), focused };
+}
+
+/** What was shown around each field when it was last made ready for an edit. @type {WeakMap<Element, string>} */
+const textAround = new WeakMap();
+
+/** @param {Element} field @returns {string} */
+function surroundingsOf(field) {
+  let outer = field;
+  for (let level = 0; level < 3; level++) outer = parentOf(outer) ?? outer;
+  return outer instanceof HTMLElement ? skeleton(outer.innerText) : "";
+}
+
+/** @param {Element} field @returns {string} */
+function contentOf(field) {
+  return (isField(field) ? field.value : (field.textContent ?? "")).replace(/\p{Surrogate}/gu, "\ufffd");
+}
+
+/**
+ * What a field holds once the page has dealt with an edit.
+ * @param {number} id @param {string} text what was entered @returns {Promise<string | null>} null if its value says nothing
+ */
+async function readField(id, text) {
+  await nextPaint();
+  const field = byId(id);
+  const glance = new Glance(true);
+  // Code editors and terminals take keys through a hidden field, and draw the text themselves.
+  if (!field || !glance.isDrawn(field) || !glance.boxOf(field) || Number(glance.style(field).zIndex) < 0) return null;
+  // A field for tags empties itself, and shows the text beside it.
+  const times = (/** @type {string} */ around) => around.split(skeleton(text)).length;
+  const hasMoved = () => skeleton(text) !== "" && times(surroundingsOf(field)) > times(textAround.get(field) ?? "");
+  if (!contentOf(field) && hasMoved()) return null;
+  // A code with a box for each digit passes the focus along as it is entered.
+  const last = focusedElement();
+  const group = last instanceof HTMLInputElement && last !== field ? closest(field, (outer) => holds(outer, last)) : null;
+  const boxes = [...(group?.querySelectorAll("input") ?? [])].filter((box) => !isSecret(box) || isSecret(field));
+  const first = boxes.findIndex((box) => box === field);
+  const isSpread = first >= 0 && contentOf(field).length < text.length;
+  return (isSpread ? boxes.slice(first) : [field]).map(contentOf).join("");
 }
 
 /** @param {Element} element @returns {void} */
@@ -65,21 +105,38 @@ function assignValue(value) {
   return null;
 }
 
-/** @param {number} id @param {string} wanted @returns {"done" | "notAList" | {options: string[]}} */
-function selectOption(id, wanted) {
+/** The labels of a list's options, and their values. @param {number} id @returns {[string, string][] | null} null if it is no list */
+function listOptions(id) {
+  const list = listOf(id);
+  return list && choicesOf(list).map((option) => [tidy(option.label), tidy(option.value)]);
+}
+
+/** @param {number} id @returns {HTMLSelectElement | null} */
+function listOf(id) {
   const given = byId(id);
   const list = given && fieldOf(given);
-  if (!(list instanceof HTMLSelectElement)) return "notAList";
-  const options = [...list.options].filter((option) => !option.matches(":disabled"));
-  const label = (/** @type {HTMLOptionElement} */ option) => tidy(option.label).toLowerCase();
-  const text = tidy(wanted).toLowerCase();
-  const partly = options.filter((option) => label(option).includes(text));
-  const chosen = options.find((option) => label(option) === text) ?? options.find((option) => option.value === wanted) ?? (partly.length === 1 ? partly[0] : null);
-  if (!chosen) return { options: (partly.length ? partly : options).slice(0, 20).map((option) => tidy(option.label)) };
+  return list instanceof HTMLSelectElement ? list : null;
+}
+
+/** @param {HTMLSelectElement} list @returns {HTMLOptionElement[]} */
+function choicesOf(list) {
+  return [...list.options].filter((option) => !option.matches(":disabled") && !option.hidden);
+}
+
+/** @param {number} id @param {number} index among `listOptions` @returns {Promise<string | null>} what it shows instead, if the page undid the choice */
+async function selectOption(id, index) {
+  const list = listOf(id);
+  const chosen = list && choicesOf(list)[index];
+  if (!list || !chosen) return "";
+  const [{ value }, began] = [chosen, Date.now()];
   list.focus();
   chosen.selected = true;
   announceEdit(list);
-  return "done";
+  await nextPaint();
+  if (!list.isConnected || [...list.selectedOptions].some((option) => option.value === value)) return null;
+  // A list of commands carries one out, and goes back to its heading.
+  const wasCommand = list.selectedIndex <= 0 && !list.value && mutatedAt(idOf(document.documentElement)) >= began;
+  return wasCommand ? null : tidy(list.selectedOptions[0]?.label);
 }
 
 /**

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Deed, FramePlace, Line, Offset, Report, Serial, Trouble, UnreadPart, format_message, handle};
 use crate::adapter::{Signal, Sink};
-use crate::model::{Event, Interaction, Moment, TextLine, TextOrigin, Unread};
+use crate::model::{Event, EventKind, Interaction, Moment, TextLine, TextOrigin, Unread};
 
 pub struct Ledger {
     document: Serial,
@@ -56,7 +56,8 @@ impl Ledger {
         if let Some(Deed { gesture, id, name }) = report.interaction {
             sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(handle(self.document, id)), name }));
         }
-        if let Some(Trouble { kind, words }) = report.trouble.filter(|trouble| trouble.kind.is_error()) {
+        let is_trouble = |kind: EventKind| kind.is_error() || kind == EventKind::Permission;
+        if let Some(Trouble { kind, words }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
             sink.event(Event::new(at, kind, format_message(&words)));
         }
         match report.request {

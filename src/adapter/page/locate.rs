@@ -1,10 +1,10 @@
-//! Where input reaches an element of a page.
+//! Which elements of a page input can reach, and where.
 
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{FramePlace, Host, point};
-use crate::model::{Handle, Placement, Point, Result};
+use super::{FramePlace, Host, Serial, point};
+use crate::model::{Element, Handle, Placement, Point, Result, Search};
 
 /// The answer to `locate`.
 #[derive(Debug, Deserialize)]
@@ -12,28 +12,54 @@ use crate::model::{Handle, Placement, Point, Result};
 enum Located {
     Ready([f64; 2]),
     Disabled([f64; 2]),
+    Relabelled([f64; 2]),
     Blocked(String),
     Gone,
 }
 
 impl dyn Host + '_ {
+    /// The elements of all frames. A frame cannot know that a dialog of the page around it lies in front, so that is added.
+    pub async fn search(&self, search: &Search) -> Result<Vec<Element>> {
+        let mut elements = self.elements(search).await?;
+        for frame in self.documents().into_iter().skip(1) {
+            let is_within = |element: &Element| self.resolve(&element.handle).is_some_and(|(own, _)| own == frame);
+            if elements.iter().any(is_within) && self.is_behind_dialog(frame).await {
+                for element in elements.iter_mut().filter(|element| is_within(element)) {
+                    element.covered = element.on_screen;
+                    element.states.push(Element::INERT.into());
+                }
+            }
+        }
+        Ok(elements)
+    }
+
+    async fn is_behind_dialog(&self, frame: Serial) -> bool {
+        matches!(self.place(frame, None).await, Ok(Some(FramePlace { blocked: Some(_), .. })))
+    }
+
     pub async fn locate(&self, handle: &Handle) -> Result<Placement> {
         self.check_usable()?;
         let Some((document, id)) = self.resolve(handle) else { return Ok(Placement::Gone) };
-        let (at, placed): (_, fn(Point) -> Placement) = match self.ask(document, "locate", json!([id])).await? {
-            Some(Located::Ready(at)) => (at, Placement::Ready),
-            Some(Located::Disabled(at)) => (at, Placement::Disabled),
-            Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
-            Some(Located::Gone) | None => return Ok(Placement::Gone),
-        };
-        Ok(match self.place(document, Some(at)).await? {
-            None => Placement::Blocked("is in a hidden frame".into()),
-            Some(FramePlace { blocked: None, offset, .. }) => placed(point(offset.apply(at))),
-            Some(FramePlace { blocked: Some(reason), .. }) => {
-                // The frame cannot know that it is itself out of view.
-                self.call(document, "reveal", json!([id])).await?;
-                Placement::Blocked(reason)
+        let mut obstacle = String::new();
+        // A frame cannot know that it is itself out of view, or under a header of the page around it.
+        for position in [None, Some("center"), Some("end"), Some("start")] {
+            let located = self.ask(document, "locate", json!([id, position])).await?;
+            let (at, placed): (_, fn(Point) -> Placement) = match located {
+                Some(Located::Ready(at)) => (at, Placement::Ready),
+                Some(Located::Disabled(at)) => (at, Placement::Disabled),
+                Some(Located::Relabelled(at)) => (at, Placement::Relabelled),
+                Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
+                Some(Located::Gone) | None => return Ok(Placement::Gone),
+            };
+            match self.place(document, Some(at)).await? {
+                None => return Ok(Placement::Blocked("is in a hidden frame".into())),
+                Some(FramePlace { blocked: None, offset, .. }) => return Ok(placed(point(offset.apply(at)))),
+                Some(FramePlace { blocked: Some(reason), .. }) => obstacle = reason,
             }
-        })
+            if self.is_behind_dialog(document).await {
+                break;
+            }
+        }
+        Ok(Placement::Blocked(obstacle))
     }
 }

@@ -36,11 +36,14 @@ macro_rules! script {
             include_str!("unread.js"),
             include_str!("watch.js"),
             include_str!("describe.js"),
+            include_str!("identity.js"),
+            include_str!("locate.js"),
             include_str!("elements.js"),
             include_str!("input.js"),
             include_str!("snapshot.js"),
             include_str!("happenings.js"),
             $(include_str!($more),)*
+            include_str!("permissions.js"),
             include_str!("api.js"),
             "})();"
         )

@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::model::text::quote;
 use crate::model::{Error, Result};
@@ -33,6 +34,11 @@ impl Permission {
             Self::ClipboardWrite => "clipboard-write",
         }
     }
+}
+
+/// Where a page with `geolocation` finds itself: Greenwich. A real position would need a lookup service, and differ by machine.
+pub fn position() -> Value {
+    json!({ "latitude": 51.4779, "longitude": -0.0015, "accuracy": 10 })
 }
 
 impl std::str::FromStr for Permission {

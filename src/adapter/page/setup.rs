@@ -49,6 +49,11 @@ impl std::fmt::Debug for Setup {
 }
 
 impl Setup {
+    /// A page that is granted these gets made-up devices, so that it never films or hears the user.
+    pub fn grants_media(&self) -> bool {
+        self.permissions.iter().any(|permission| matches!(permission, Permission::Camera | Permission::Microphone))
+    }
+
     pub fn needs_webdriver(&self) -> bool {
         self.webdriver_url.is_some() || self.browser.is_some_and(|browser| browser != BrowserKind::Chromium)
     }

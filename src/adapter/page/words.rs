@@ -1,7 +1,7 @@
 //! What is said of a page in the same words, whichever adapter drives it.
 
-use crate::model::Error;
 use crate::model::text::quote;
+use crate::model::{Error, without_password};
 
 pub fn keys_cut_off() -> Error {
     Error::new("A dialog opened or the tab closed, so the remaining keys were not sent.")
@@ -56,6 +56,18 @@ pub fn tab_opened(number: u32, previous: u32) -> String {
 
 pub fn tab_closed(number: u32, next: u32) -> String {
     format!("tab {number} closed; tab {next} is recorded")
+}
+
+/// For a page behind HTTP authentication. `url` may hold the login that was tried.
+pub fn needs_login(url: &str) -> Error {
+    let bare = without_password(url);
+    let problem = if bare == url { "asks for a user name and a password" } else { "did not accept that login" };
+    Error::new(format!("{bare} {problem} (HTTP authentication)."))
+        .next(format!(
+            "Put the login in the address, with any @, : or / in it percent-encoded: {}",
+            bare.replacen("://", "://USER:PASSWORD@", 1)
+        ))
+        .after_input()
 }
 
 pub fn no_way_back() -> Error {

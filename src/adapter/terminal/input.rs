@@ -7,8 +7,11 @@ use alacritty_terminal::term::TermMode;
 use super::screen::CELL;
 use crate::model::{Action, Button, Chord, Error, Key, Modifiers, Point, Result, ms};
 
-/// Keys that arrive in one read can be taken for a paste, or for one escape sequence.
-const BETWEEN_KEYS: Duration = ms(8);
+/// Keys that arrive in one read can be taken for a paste, or for one escape sequence. btop looks every 10 ms, and
+/// drops what comes while it draws.
+const BETWEEN_KEYS: Duration = ms(40);
+/// The pauses of one action take at most this long, so a long text is typed faster.
+const ALL_PAUSES: Duration = ms(1600);
 const AFTER_ESCAPE: Duration = ms(120);
 /// Most programs move this many rows for one notch of the wheel.
 const ROWS_A_NOTCH: u32 = 3;
@@ -24,6 +27,11 @@ fn stroke(bytes: impl Into<Vec<u8>>, pause: Duration) -> Stroke {
     Stroke { bytes: bytes.into(), pause }
 }
 
+fn pace(keys: usize) -> Duration {
+    // A timer cannot wait less than a millisecond.
+    Some(BETWEEN_KEYS.min(ALL_PAUSES / keys.max(1) as u32)).filter(|pause| *pause >= ms(1)).unwrap_or_default()
+}
+
 /// All of an action is encoded before any of it is sent.
 pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
     let as_typed = |text: &str| text.replace("\r\n", "\r").replace('\n', "\r");
@@ -35,8 +43,7 @@ pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
                 .next("Leave `element` out."));
         }
         Action::Type { text, .. } => {
-            // A person's pace for a short text; a long one must still fit in the call.
-            let pause = if text.len() <= 500 { ms(1) } else { Duration::ZERO };
+            let pause = pace(text.chars().count());
             as_typed(text).chars().map(|character| stroke(character.to_string(), pause)).collect()
         }
         Action::Fill { text, .. } if text.is_empty() => {
@@ -49,7 +56,7 @@ pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
         }
         Action::Fill { text, .. } => vec![stroke(as_typed(text), Duration::ZERO)],
         Action::Press { chords, .. } => {
-            let pause = |chord: &Chord| if chord.key == Key::Escape { AFTER_ESCAPE } else { BETWEEN_KEYS };
+            let pause = |chord: &Chord| if chord.key == Key::Escape { AFTER_ESCAPE } else { pace(chords.len()) };
             chords.iter().map(|chord| Ok(stroke(key(*chord, mode)?, pause(chord)))).collect::<Result<_>>()?
         }
         Action::Click { at, button, count, hold } => {
@@ -93,7 +100,8 @@ fn scroll(at: Point, by: Point, mode: TermMode) -> Result<Vec<Stroke>> {
         return Err(Error::new("This program takes no scrolling, and the terminal keeps no scrollback.")
             .next("Run it as cli:<command> to get all of its output, or use a larger `viewport`."));
     };
-    Ok(vec![stroke(bytes.repeat(times.min(1000) as usize), Duration::ZERO)])
+    let times = times.min(1000) as usize;
+    Ok((0..times).map(|_| stroke(bytes.clone(), pace(times))).collect())
 }
 
 fn no_mouse(what: &str) -> Error {

@@ -53,7 +53,7 @@ impl Browser {
             Action::GoOffline | Action::GoOnline => self.set_offline(action == Action::GoOffline).await,
             Action::Open(address) => {
                 let url = page::destination(self.tabs.lock().list.last().map_or("", |tab| &tab.url), &address)?;
-                self.command("url", json!({ "url": url.as_str() })).await
+                self.open(&url).await
             }
             Action::Back => self.back().await,
             Action::Resize(size) => self.resize(page::checked_viewport(size)?).await,
@@ -67,7 +67,7 @@ impl Browser {
         }
     }
 
-    async fn command(&self, path: &'static str, body: Value) -> Result<()> {
+    pub async fn command(&self, path: &'static str, body: Value) -> Result<()> {
         let mut turn = self.driver.turn(PATIENCE).await?;
         turn.enter(&[]).await?;
         Ok(turn.post(path, body).await.map(drop)?)
@@ -125,14 +125,6 @@ impl Browser {
         self.input(&frame, grip.2.take().unwrap_or_default()).await.map(drop).map_err(Error::after_input)
     }
 
-    async fn back(&self) -> Result<()> {
-        let script = "return window.navigation ? navigation.canGoBack || history.length > navigation.entries().length + 1 : history.length > 1";
-        if self.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == false {
-            return Err(page::no_way_back());
-        }
-        self.command("back", json!({})).await
-    }
-
     async fn answer_dialog(&self, path: &'static str, answer: Option<String>) -> Result<()> {
         let mut turn = self.driver.turn(PATIENCE).await?;
         turn.get("alert/text").await.map_err(|failure| {
@@ -162,6 +154,14 @@ impl Browser {
             Error::new("This browser cannot be taken offline. Nothing was done.")
                 .next("Use Chromium, or a recent Firefox; or stop the app's server.")
         })
+    }
+
+    pub async fn set_position(&self) -> Result<()> {
+        match &self.bidi {
+            Some(bidi) if bidi.sets_position().await => Ok(()),
+            _ => Err(Error::new("This browser cannot be given a position. Nothing was started.")
+                .next("Leave `geolocation` out of `permissions`, or use Chromium or a recent Firefox.")),
+        }
     }
 
     async fn inner_size(&self) -> Result<Size> {

@@ -1,4 +1,4 @@
-//! What Firefox offers over WebDriver BiDi and not otherwise: our script ahead of a page's own, any viewport, offline.
+//! What Firefox offers over WebDriver BiDi and not otherwise: our script ahead of a page's own, any viewport, offline, a position.
 
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -37,6 +37,11 @@ impl Bidi {
             json!({ "viewport": viewport, "devicePixelRatio": 1, "userContexts": ["default"] }),
         )
         .await
+    }
+
+    pub async fn sets_position(&self) -> bool {
+        let position = json!({ "coordinates": page::position(), "userContexts": ["default"] });
+        self.does("emulation.setGeolocationOverride", position).await
     }
 
     pub async fn sets_offline(&self, is_offline: bool) -> bool {

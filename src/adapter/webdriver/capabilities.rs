@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::local::Engine;
-use crate::adapter::page::{self, BrowserKind, ColorScheme, Setup};
+use crate::adapter::page::{self, BrowserKind, ColorScheme, Permission, Setup};
 use crate::adapter::{Options, chromium, wire};
 use crate::config::{self, BROWSER};
 use crate::model::{Error, Result};
@@ -26,6 +26,10 @@ pub fn of(engine: &Engine, options: &Options, page: Option<&Url>) -> Result<Map<
     if let Some((name, _)) = lacking.iter().find(|(_, is_lacking)| *is_lacking) {
         return Err(Error::new(format!("This browser cannot be given `{name}`. Nothing was started."))
             .next("Leave it out, or pass `browser`: \"chromium\" or \"firefox\". A profile must be on this machine."));
+    }
+    if !web.permissions.is_empty() && !is_one_of(&[BrowserKind::Firefox]) {
+        return Err(Error::new("This browser cannot be given `permissions`. Nothing was started.")
+            .next("Leave them out, or use Firefox, or Chromium without `adapter` and `webdriver_url`."));
     }
     web.profile.as_deref().map(page::make_profile).transpose()?;
     let own = match engine {
@@ -77,6 +81,19 @@ fn firefox(options: &Options) -> Value {
         // Coarse, or else fine and able to hover.
         prefs[name] = if *is_mobile { 1 } else { 6 }.into();
     }
+    // Settings hold for every origin, while BiDi's own command grants one at a time.
+    let is_granted = |permission| options.web.permissions.contains(&permission);
+    for (name, permission) in [
+        ("geo", Permission::Geolocation),
+        ("desktop-notification", Permission::Notifications),
+        ("camera", Permission::Camera),
+        ("microphone", Permission::Microphone),
+    ] {
+        prefs[format!("permissions.default.{name}")] = u8::from(is_granted(permission)).into();
+    }
+    prefs["media.navigator.streams.fake"] = options.web.grants_media().into();
+    // Writing needs only a click.
+    prefs["dom.events.testing.asyncClipboard"] = is_granted(Permission::ClipboardRead).into();
     json!({ "args": args, "prefs": prefs })
 }
 

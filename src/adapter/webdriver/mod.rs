@@ -10,6 +10,7 @@ mod frames;
 mod input;
 mod local;
 mod login;
+mod navigation;
 mod survey;
 
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 use self::browser::Browser;
 use self::driver::Driver;
 use self::local::{Engine, Local};
-use super::page::{self, BrowserKind, Host};
+use super::page::{self, BrowserKind, Host, Permission};
 use super::wire::Endpoint;
 use super::{Ability, Adapter, Document, Extra, Options, Session, Sink, poll};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Target, ms};
@@ -121,6 +122,9 @@ impl Running {
                 if options.viewport.is_some() || options.web.is_mobile { Err(error) } else { Ok(()) }
             })?;
         }
+        if options.web.permissions.contains(&Permission::Geolocation) {
+            browser.set_position().await?;
+        }
         browser.begin(url.as_ref()).await?;
         let (own, interval) = (browser.clone(), options.interval);
         let polling = tokio::spawn(async move { poll::keep(&own.sink, interval, || own.poll()).await });
@@ -140,7 +144,7 @@ impl Session for Running {
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
         self.browser.catch_up(false).await?;
-        self.page().elements(search).await
+        self.page().search(search).await
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {

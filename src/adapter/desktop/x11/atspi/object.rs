@@ -56,6 +56,7 @@ impl States {
             (self.has(10), "expanded"),
             (self.has(36), "invalid"),
             (self.has(12), "focused"),
+            (self.has(16), "modal"),
         ];
         all.into_iter().filter(|&(holds, _)| holds).map(|(_, name)| name).collect()
     }

@@ -1,0 +1,295 @@
+//! From an `element` argument to one element, the same way for every adapter.
+
+mod listing;
+mod query;
+mod refs;
+
+use std::time::Duration;
+
+use self::query::{Query, likeliest};
+pub use self::refs::Refs;
+use super::{Live, Manner};
+use crate::adapter::Truth;
+use crate::model::text::{clean, fold, likeness, quote, quote_up_to};
+use crate::model::{Element, Error, EventKind, Moment, Placement, Point, Result, Search, has_words, ms, prefer};
+
+const CANDIDATES: usize = 5;
+const PATIENCE: Duration = ms(3000);
+const RETRY: Duration = ms(80);
+/// A page may be parsed for this long after its navigation. One that takes longer is a stream.
+const PARSING: Duration = ms(10_000);
+/// A page may fetch and render its content for this long after a navigation or a click.
+const FIRST_RENDER: Duration = ms(2000);
+/// What a click brings without a request, such as a menu or a dialog, has come by then.
+const REACTION: Duration = ms(500);
+
+/// What the element is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It must be at rest, enabled and uncovered.
+    Press,
+    /// Like `Press`, and fields come before all else.
+    Edit,
+    /// It may be disabled.
+    Hover,
+    /// It must come into view, but may be covered.
+    Show,
+    /// It only has to exist.
+    Reveal,
+}
+
+pub struct Found {
+    pub element: Element,
+    pub point: Point,
+    /// How many others matched as well.
+    pub rivals: usize,
+}
+
+impl Live {
+    /// Everything that is said of an element goes through here, which masks passwords.
+    fn masked(&self, mut element: Element) -> Element {
+        let tape = self.recording.tape();
+        for text in std::iter::once(&mut element.text).chain(&mut element.aliases).chain(&mut element.value) {
+            *text = tape.secrets.mask(std::mem::take(text));
+        }
+        element
+    }
+
+    /// As the adapter lists them: in the source's pixels, and with passwords unmasked.
+    pub async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
+        self.session.elements(search).await
+    }
+
+    /// Those whose names pass `is_match`, or else those that the selector finds.
+    async fn matching(&self, query: &Query<'_>, is_match: impl Fn(&Element) -> bool) -> Result<Vec<Element>> {
+        let mut found = Vec::new();
+        if query.as_text {
+            found = self.targets(&Search::Text(query.text.to_owned())).await?;
+            found.retain(is_match);
+        }
+        if found.is_empty() && query.as_css {
+            found = self.targets(&Search::Css(query.text.to_owned())).await?;
+        }
+        Ok(found)
+    }
+
+    /// An unreadable area is no element to act on.
+    async fn targets(&self, search: &Search) -> Result<Vec<Element>> {
+        let mut elements = self.session.elements(search).await?;
+        elements.retain(|element| element.role != Element::UNREADABLE);
+        Ok(elements)
+    }
+
+    async fn candidates(&self, query: &Query<'_>, purpose: Purpose) -> Result<Vec<Element>> {
+        let is_match = |element: &Element| element.names().any(|name| has_words(name, query.text));
+        Ok(likeliest(self.matching(query, is_match).await?, query.text, purpose))
+    }
+
+    /// When the page last navigated, if that was since `from`.
+    fn navigated(&self, from: Moment) -> Option<Moment> {
+        let events = self.recording.tape().events_since(from);
+        events.iter().filter(|event| event.kind == EventKind::Navigation).map(|event| event.at).max()
+    }
+
+    fn awaits_requests(&self, from: Moment) -> bool {
+        !self.recording.tape().requests.pending(from, Moment::now()).is_empty()
+    }
+
+    /// Whether a page that has just arrived is still being parsed, or fetches its first content.
+    async fn is_loading(&self) -> bool {
+        let now = Moment::now();
+        let (Some(document), Some(arrived)) = (self.document(), self.navigated(now - PARSING)) else { return false };
+        now - arrived < FIRST_RENDER && self.awaits_requests(arrived)
+            || matches!(document.test("document.readyState !== 'loading'").await, Ok(Truth::NotYet(_)))
+    }
+
+    /// Whether a load or the last input may bring elements that were not there at `seen`.
+    async fn expects_more(&self, seen: Moment) -> bool {
+        let is_at_work = |input: Moment| {
+            let answered = self.recording.tape().requests.last_end(input);
+            seen - input < REACTION || self.awaits_requests(input) || answered.is_some_and(|at| seen - at < RETRY)
+        };
+        self.interactions(seen - FIRST_RENDER).last().is_some_and(|input| is_at_work(input.at))
+            || self.is_loading().await
+    }
+
+    /// The elements that `argument` means now, with their boxes in the model's pixels. Nothing is scrolled or waited for.
+    pub async fn identify(&self, argument: &str, purpose: Purpose) -> Result<Vec<Element>> {
+        let (query, known) = (Query::parse(argument)?, self.refs.lock().get(argument.trim()));
+        let found = match known {
+            Some(element) => vec![element],
+            None => self.candidates(&query, purpose).await?,
+        };
+        Ok(self.named(found).into_iter().map(|(_, element)| element).collect())
+    }
+
+    async fn nearest(&self, text: &str) -> Vec<Element> {
+        let mut elements = self.targets(&Search::OnScreen).await.unwrap_or_default();
+        let score = |element: &Element| element.names().map(|name| likeness(text, name)).fold(0.0, f64::max);
+        elements.sort_by_cached_key(|element| {
+            std::cmp::Reverse((score(element) * 100.0) as u32 + 15 * u32::from(element.interactive))
+        });
+        elements.truncate(CANDIDATES);
+        elements
+    }
+
+    /// Gives each its ref, and its box in the model's pixels.
+    fn named(&self, elements: Vec<Element>) -> Vec<(String, Element)> {
+        let elements: Vec<Element> = elements.into_iter().map(|element| self.masked(element)).collect();
+        let view = self.recording.tape().view();
+        let mut refs = self.refs.lock();
+        let scaled = |element: Element| Element {
+            rect: view.map_or(element.rect, |view| view.rect_from_source(element.rect)),
+            ..element
+        };
+        elements.into_iter().map(|element| (refs.name(&element), scaled(element))).collect()
+    }
+
+    fn lines(&self, mut elements: Vec<Element>) -> String {
+        let more = elements.len().saturating_sub(2 * CANDIDATES);
+        elements.truncate(2 * CANDIDATES);
+        let lines = self.named(elements).into_iter().map(|(name, element)| format!("\n{name} {element}"));
+        lines.chain((more > 0).then(|| format!("\nand {more} more"))).collect()
+    }
+
+    async fn missing(&self, problem: String, like: &str) -> Error {
+        let nearest = self.nearest(like).await;
+        let listed = if nearest.is_empty() { String::new() } else { format!(" The nearest:{}", self.lines(nearest)) };
+        Error::new(format!("{problem} Nothing was done.{listed}"))
+            .next("Pass a ref as `element`; list_elements shows all.")
+    }
+
+    /// Waits for the element, brings it into view, and returns once two looks in a row find it in the same place.
+    pub(super) async fn find(&self, argument: &str, purpose: Purpose, manner: Manner) -> Result<Found> {
+        let (query, known) = (Query::parse(argument)?, self.refs.lock().get(argument.trim()));
+        let patience = manner.patience.unwrap_or(PATIENCE);
+        match known {
+            Some(element) => self.find_ref(argument, element, purpose, patience).await,
+            None => self.find_match(&query, purpose, manner.takes_first, patience).await,
+        }
+    }
+
+    async fn find_ref(&self, name: &str, element: Element, purpose: Purpose, patience: Duration) -> Result<Found> {
+        if element.role == Element::UNREADABLE {
+            return Err(Error::new(format!(
+                "{name} is an area that cannot be read, not an element. Nothing was done."
+            ))
+            .next("Use `x` and `y` from the image instead."));
+        }
+        let deadline = Moment::now() + patience;
+        let change = loop {
+            let is_last_try = Moment::now() >= deadline;
+            match self.steady_place(&element, purpose).await? {
+                Placement::Ready(point) => return Ok(Found { element, point, rivals: 0 }),
+                Placement::Relabelled(_) => break "is stale: it, or its row, now says something else",
+                Placement::Gone => break "is no longer there",
+                Placement::Blocked(reason) if is_last_try => return Err(blocked(&element, &reason)),
+                _ => tokio::time::sleep(RETRY).await,
+            }
+        };
+        let problem = format!("{name} ({} {}) {change}.", element.role, quote_up_to(&element.text, 60));
+        Err(self.missing(problem, &element.text).await)
+    }
+
+    async fn find_match(
+        &self,
+        query: &Query<'_>,
+        purpose: Purpose,
+        takes_first: bool,
+        patience: Duration,
+    ) -> Result<Found> {
+        let (wanted, deadline) = (fold(query.text), Moment::now() + patience);
+        let mut was_relabelled = false;
+        loop {
+            let asked = Moment::now();
+            let is_last_try = asked >= deadline;
+            let mut candidates = self.candidates(query, purpose).await?;
+            // "Delete account" must not be taken for a "Delete" that is about to come.
+            let is_partial = candidates.iter().any(|element| element.has_text(&wanted) && !element.is_named(&wanted));
+            if is_partial && !is_last_try && self.expects_more(asked).await {
+                tokio::time::sleep(RETRY).await;
+                continue;
+            }
+            let rivals = candidates.len().saturating_sub(1);
+            if rivals > 0 && !takes_first {
+                let problem = format!("{} elements match {}. Nothing was done.", candidates.len(), quote(query.text));
+                return Err(
+                    Error::new(problem + &self.lines(candidates)).next("Pass the ref of the one that you mean.")
+                );
+            }
+            prefer(&mut candidates, |element| element.on_screen);
+            if let Some(element) = candidates.into_iter().next() {
+                match self.steady_place(&element, purpose).await? {
+                    Placement::Ready(point) => return Ok(Found { element: self.masked(element), point, rivals }),
+                    // Once may be a list that reused the row while we scrolled, so it is looked for anew.
+                    Placement::Relabelled(_) if !std::mem::replace(&mut was_relabelled, true) => continue,
+                    // A stopwatch never says the same twice. It will do if it still matches.
+                    Placement::Relabelled(point) => {
+                        let now = self.candidates(query, purpose).await?;
+                        if let Some(element) = now.into_iter().find(|element| element.rect.contains(point)) {
+                            return Ok(Found { element: self.masked(element), point, rivals });
+                        }
+                    }
+                    Placement::Blocked(reason) if is_last_try => return Err(blocked(&self.masked(element), &reason)),
+                    _ => {}
+                }
+            }
+            if is_last_try {
+                let problem =
+                    format!("No visible element matches {} after {} ms.", quote(query.text), patience.as_millis());
+                return Err(self.missing(problem, query.text).await);
+            }
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    async fn steady_place(&self, element: &Element, purpose: Purpose) -> Result<Placement> {
+        let first = self.session.locate(&element.handle).await?;
+        // Whatever bringing it into view has changed must be recorded before the mark.
+        self.session.finish_drawing().await?;
+        let placement = match (first, self.session.locate(&element.handle).await?) {
+            (_, Placement::Blocked(_))
+                if purpose == Purpose::Reveal || purpose == Purpose::Show && self.is_in_view(element).await? =>
+            {
+                Placement::Ready(element.rect.center())
+            }
+            (_, Placement::Disabled(_)) if matches!(purpose, Purpose::Press | Purpose::Edit) => {
+                Placement::Blocked("is disabled".into())
+            }
+            (_, Placement::Disabled(point)) => Placement::Ready(point),
+            (first, second @ Placement::Ready(_)) if first != second => Placement::Blocked("keeps moving".into()),
+            (_, second) => second,
+        };
+        Ok(match placement {
+            Placement::Ready(point) if self.is_relabelled(element).await? => Placement::Relabelled(point),
+            placement => placement,
+        })
+    }
+
+    async fn is_in_view(&self, element: &Element) -> Result<bool> {
+        let shown = self.session.elements(&Search::OnScreen).await?;
+        // What only a selector finds is in no listing, but is searched for anew at each try.
+        Ok(shown.iter().any(|own| own.handle == element.handle) || element.on_screen && self.document().is_some())
+    }
+
+    /// A page tells that when it locates an element. A phone, whose tree is slow to read, has the text in the handle.
+    async fn is_relabelled(&self, element: &Element) -> Result<bool> {
+        // A drop-down list without a label goes by its present choice.
+        if self.document().is_some() || element.value.as_ref() == Some(&element.text) {
+            return Ok(false);
+        }
+        let Some(shown) = self.session.elements_at_hand().await else { return Ok(false) };
+        if let Some(now) = shown.iter().find(|own| own.handle == element.handle) {
+            return Ok(now.text != element.text);
+        }
+        // A terminal lists whole rows, so a part of one is searched for.
+        let alike = self.session.elements(&Search::Text(element.text.clone())).await?;
+        let is_same = |own: &Element| own.handle == element.handle || own.rect.overlaps(element.rect);
+        Ok(!alike.iter().any(|own| own.text == element.text && is_same(own)))
+    }
+}
+
+fn blocked(element: &Element, reason: &str) -> Error {
+    Error::new(format!("The {} {} {}. Nothing was done.", element.role, quote_up_to(&element.text, 60), clean(reason)))
+        .next("Call view_frame to see why, or use `x` and `y` to act there anyway.")
+}
