@@ -41,6 +41,22 @@ impl EventKind {
     }
 }
 
+/// What an event says about the health of the app. Adapters tell it from their data, never from the event's words.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fault {
+    /// An exception or a rejection that nothing caught.
+    Uncaught,
+    /// A tab's own document was answered with this error status. `None` if it did not load at all.
+    PageFailed(Option<u16>),
+    /// The recorded tab crashed.
+    Crash,
+    /// The browser went away without closing its tabs, as one that crashes does.
+    Disconnected,
+    /// The process of this name crashed or stopped answering, on a device that also runs other apps.
+    ProcessCrash(String),
+}
+
 /// Something that happened in the target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,6 +67,7 @@ pub struct Event {
     pub kind: EventKind,
     /// The target's own words. They are quoted as data wherever they are shown.
     pub text: String,
+    pub(crate) fault: Option<Fault>,
 }
 
 impl Event {
@@ -60,12 +77,16 @@ impl Event {
     }
 
     pub(crate) fn new(at: Moment, kind: EventKind, text: impl Into<String>) -> Self {
-        Self { at, kind, text: text.into() }
+        Self { at, kind, text: text.into(), fault: None }
+    }
+
+    pub(crate) fn with_fault(self, fault: impl Into<Option<Fault>>) -> Self {
+        Self { fault: fault.into(), ..self }
     }
 
     /// Whether it can fail a test, so that no flood of other events may push it out of a log.
     pub(crate) fn is_fatal(&self) -> bool {
-        matches!(self.kind, EventKind::Exit | EventKind::Crash)
+        self.fault.is_some() || matches!(self.kind, EventKind::Exit | EventKind::Crash)
     }
 }
 

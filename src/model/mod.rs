@@ -25,7 +25,7 @@ pub use element::{Element, Handle, Placement, Search};
 pub(crate) use entry::Entry;
 pub use error::{Error, Result};
 pub use event::{Event, EventKind, Exit, Output, Sampling, Source};
-pub(crate) use event::{Gap, Gesture, Interaction};
+pub(crate) use event::{Fault, Gap, Gesture, Interaction};
 pub use geometry::{Point, Rect, Size};
 pub use keys::{Chord, DeviceButton, Key, Modifiers};
 pub use match_mode::MatchMode;

@@ -20,6 +20,7 @@ mod subject;
 mod tape;
 mod toasts;
 mod verify;
+mod vitals;
 
 use std::sync::Arc;
 

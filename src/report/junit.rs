@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{records, trial};
+use super::{lines, records, trial};
 use crate::evidence::{Id, Judgement, Status, Store, Stored};
-use crate::model::text::{clean, clean_block, shorten};
+use crate::model::text::{clean, clean_block, quote_up_to, shorten};
 use crate::model::{Error, Result};
 use crate::review::Findings;
-use crate::runner::trial::{Fate, Outcome, Standing};
+use crate::runner::trial::{Fate, Outcome, Section, Standing};
 
 fn case(suite: &str, id: Id, subject: &str, judgement: &Judgement) -> TestCase {
     let evidence = judgement.verdict().map(|verdict| verdict.evidence.as_str()).filter(|text| !text.is_empty());
@@ -93,12 +93,28 @@ pub fn render_trial(outcome: &Outcome, store: &Store) -> Result<String> {
         let scene = failure.and_then(|entry| store.load(entry.check?).ok()?.path());
         let mut case = TestCase::new(clean(&section.name), status);
         case.set_classname(clean(&outcome.name)).set_time(section.duration).set_system_out(output(steps, scene));
+        if let Some(errors) = errors_of([&**section]) {
+            case.set_system_err(errors);
+        }
         suite.add_test_case(case);
+    }
+    if let Some(errors) =
+        errors_of(outcome.sections.iter().map(|section| &**section).filter(|section| !trial::is_news(section)))
+    {
+        suite.set_system_err(errors);
     }
     suite.set_time(outcome.sections.iter().map(|section| section.duration).sum());
     let mut report = Report::new("afterimage");
     report.add_test_suite(suite);
     finish(&report)
+}
+
+/// The errors that failed nothing, a line each.
+fn errors_of<'a>(sections: impl IntoIterator<Item = &'a Section>) -> Option<String> {
+    let errors = sections.into_iter().flat_map(|section| &section.errors);
+    let text =
+        output(errors.map(|event| format!("{}: {}", lines::kind(event.kind), quote_up_to(&event.text, 1000))), None);
+    Some(text).filter(|text| !text.is_empty())
 }
 
 /// Jenkins and GitLab show the file of an attachment's line. Text from the target must not be able to write one.

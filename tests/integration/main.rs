@@ -69,3 +69,5 @@ mod native;
 mod packaging;
 #[cfg(target_os = "linux")]
 mod reading;
+#[cfg(target_os = "linux")]
+mod real_programs;

@@ -153,6 +153,8 @@ fn the_schema_agrees_with_the_parser() {
         "if_present: A",
         "verify_text: {element: A}",
         "tap: [1]",
+        "verify_exit: ok",
+        "{tap: A, match: exact}",
     ];
     let texts = wrong
         .iter()

@@ -1,5 +1,6 @@
 //! Hands on what the browser says, and follows a page's navigations and dialogs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -13,16 +14,19 @@ use super::screencast;
 use super::tabs::{Loading, Tab};
 use super::targets::{on_crash, on_target};
 use crate::adapter::wire::{Notice, text_of};
-use crate::model::{Event, EventKind, Moment, Source, without_password};
+use crate::model::{Event, EventKind, Fault, Moment, Source, without_password};
 
 pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice>) {
-    let mut network = Network::default();
+    let (mut network, mut failed_pages) = (Network::default(), FailedPages::default());
     while let Some(notice) = notices.recv().await {
         match notice {
             Notice::Barrier(done) => drop(browser.reports.send(Job::Barrier(done))),
             Notice::Event { session, method, params } => match method.split_once('.').unwrap_or_default() {
                 ("Page", "screencastFrame") => screencast::take_frame(&browser, &session, &params),
-                ("Network", name) => network.take(&browser, &session, name, &params),
+                ("Network", name) => {
+                    failed_pages.take(name, &params);
+                    network.take(&browser, &session, name, &params);
+                }
                 ("Target", name) => {
                     on_target(&browser, &session, name, &params);
                     if name == "detachedFromTarget" {
@@ -30,7 +34,8 @@ pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice
                     }
                 }
                 ("Page", name) => {
-                    on_page(&browser, &session, name, &params);
+                    let fault = if name == "frameNavigated" { failed_pages.fault_of(&params["frame"]) } else { None };
+                    on_page(&browser, &session, name, &params, fault);
                     if name == "frameNavigated" {
                         network.end_all(&browser, &session, Some(&params["frame"]));
                     }
@@ -58,8 +63,32 @@ pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice
     } else {
         "the browser was closed, or the connection to it broke"
     };
-    tell(&browser, EventKind::Exit, why);
+    // A browser that quits closes its tabs first.
+    let fault = browser.tabs.borrow().current().map(|_| Fault::Disconnected);
+    browser.sink.event(Event::now(EventKind::Exit, why).with_fault(fault));
     browser.sink.source(Source::Lost(why.into()));
+}
+
+/// The error status of each frame's next document. It is known before the document arrives.
+#[derive(Default)]
+struct FailedPages(HashMap<String, u16>);
+
+impl FailedPages {
+    fn take(&mut self, notice: &str, params: &Value) {
+        if params["type"] != "Document" {
+            return;
+        }
+        let frame = text_of(&params["frameId"]);
+        match (notice, params["response"]["status"].as_u64()) {
+            ("responseReceived", Some(status @ 400..=999)) => self.0.insert(frame.to_owned(), status as u16),
+            _ => self.0.remove(frame),
+        };
+    }
+
+    fn fault_of(&mut self, frame: &Value) -> Option<Fault> {
+        let status = self.0.remove(text_of(&frame["id"]));
+        (status.is_some() || frame.get("unreachableUrl").is_some()).then_some(Fault::PageFailed(status))
+    }
 }
 
 pub fn tell(browser: &Browser, kind: EventKind, text: impl Into<String>) {
@@ -71,7 +100,8 @@ pub fn update(browser: &Browser, session: &str, change: impl FnOnce(&mut Tab)) {
     browser.tabs.send_modify(|tabs| tabs.of(session).filter(|tab| tab.session == session).map_or((), change));
 }
 
-fn on_page(browser: &Browser, session: &str, name: &str, params: &Value) {
+/// `fault` is that of the document which has just arrived.
+fn on_page(browser: &Browser, session: &str, name: &str, params: &Value, fault: Option<Fault>) {
     let frame = params.get("frameId").unwrap_or(&params["frame"]["id"]);
     let is_main = browser.tabs.borrow().list.iter().any(|tab| tab.session == session && tab.target == text_of(frame));
     let advance = |stage: Loading| update(browser, session, |tab| tab.loading = stage);
@@ -81,7 +111,7 @@ fn on_page(browser: &Browser, session: &str, name: &str, params: &Value) {
             is_new |= std::mem::replace(&mut tab.url, url.clone()) != url && !url.starts_with("about:")
         });
         if is_new && browser.recorded() == session {
-            tell(browser, EventKind::Navigation, without_password(&url));
+            browser.sink.event(Event::now(EventKind::Navigation, without_password(&url)).with_fault(fault));
         }
         browser.announce();
     };

@@ -8,7 +8,7 @@ use super::reports::Job;
 use super::tabs::World;
 use crate::adapter::wire::text_of;
 use crate::adapter::{Signal, page};
-use crate::model::{Event, EventKind, Moment};
+use crate::model::{Event, EventKind, Fault, Moment};
 
 pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) {
     let is_named = |world: &World| world.session == session && params["executionContextId"] == world.context;
@@ -17,7 +17,8 @@ pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) 
         .as_f64()
         .filter(|_| browser.manner.is_none())
         .map_or_else(Moment::now, |at| browser.clock.moment(at));
-    let complain = |text: String| browser.sink.event(Event { at, kind: EventKind::ConsoleError, text });
+    let error = |text: String| Event::new(at, EventKind::ConsoleError, text);
+    let is_recorded = browser.tabs.borrow().is_recorded(session);
     match name {
         "executionContextCreated" if params["context"]["name"] == browser.world_name => {
             let frame = text_of(&params["context"]["auxData"]["frameId"]);
@@ -42,18 +43,18 @@ pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) 
                 on_report(browser, world, report);
             }
         }
-        _ if !browser.tabs.borrow().is_recorded(session) => {}
-        "consoleAPICalled" if matches!(text_of(&params["type"]), "error" | "assert") => {
+        "consoleAPICalled" if is_recorded && matches!(text_of(&params["type"]), "error" | "assert") => {
             let words: Vec<String> = params["args"].as_array().into_iter().flatten().map(describe_value).collect();
-            complain(page::format_message(&words));
+            browser.sink.event(error(page::format_message(&words)));
         }
-        "exceptionThrown" => {
+        // In a browser of our own every tab is the app's, such as the one behind a pop-up.
+        "exceptionThrown" if is_recorded || browser.manner.is_some() => {
             let details = &params["exceptionDetails"];
             let what = details.get("exception").map_or_else(|| text_of(&details["text"]).to_owned(), describe_value);
             let file = text_of(&details["url"]).split('?').next().and_then(|path| path.rsplit('/').next());
             let place = file.filter(|file| !file.is_empty()).zip(details["lineNumber"].as_u64());
             let place = place.map(|(file, line)| format!(" ({file}:{})", line + 1)).unwrap_or_default();
-            complain(format!("Uncaught {what}{place}"));
+            browser.sink.event(error(format!("Uncaught {what}{place}")).with_fault(Fault::Uncaught));
         }
         _ => {}
     }

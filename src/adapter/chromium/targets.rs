@@ -11,7 +11,7 @@ use super::runtime::forget_worlds;
 use super::tabs::{Tab, Tabs};
 use crate::adapter::page;
 use crate::adapter::wire::text_of;
-use crate::model::{EventKind, Source};
+use crate::model::{Event, EventKind, Fault, Source};
 
 /// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
 pub fn auto_attach(browser: &Browser) -> Value {
@@ -134,7 +134,7 @@ pub fn on_crash(browser: &Browser, session: &str) {
     update(browser, session, |tab| tab.crashed = true);
     forget_worlds(browser, |world| world.session == session);
     if browser.recorded() == session {
-        tell(browser, EventKind::Exit, "the page crashed");
+        browser.sink.event(Event::now(EventKind::Exit, "the page crashed").with_fault(Fault::Crash));
         browser.sink.source(Source::Lost("the page crashed; act `open` loads it again".into()));
     }
 }

@@ -57,8 +57,8 @@ impl Ledger {
             sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(handle(self.document, id)), name }));
         }
         let is_trouble = |kind: EventKind| kind.is_error() || kind == EventKind::Permission;
-        if let Some(Trouble { kind, words }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
-            sink.event(Event::new(at, kind, format_message(&words)));
+        if let Some(Trouble { kind, words, fault }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
+            sink.event(Event::new(at, kind, format_message(&words)).with_fault(fault));
         }
         match report.request {
             Some((id, Some(name))) => {

@@ -1,11 +1,23 @@
 // For a driver that can only ask: keeps the reports until they are collected, and sees errors and requests from within.
 
-/** @typedef {{method: string, url: string}} Sent */
+/**
+ * @typedef {{method: string, url: string}} Sent
+ * @typedef {"uncaught" | {page_failed: number}} Fault
+ * @typedef {{at: number, trouble: {kind: string, words: string[], fault?: Fault}}} Complaint
+ */
 
 const MOST_KEPT = 3000;
+/** Past this many in one poll, a complaint is kept only if it is a fault that is not among them yet. */
+const MOST_COMPLAINTS = 1000;
+/** In `sessionStorage`: the faults that a document leaves to the next one in its tab. */
+const LEFT_FAULTS = "__afterimageFaults";
 const token = `${Math.random()}`;
 /** @type {string[]} */
 let kept = [];
+/** Apart from `kept`, which is dropped when it overflows. @type {{complaint: Complaint, cause?: Event}[]} */
+let complaints = [];
+/** The words of the faults in `complaints`. @type {Set<string>} */
+const knownFaults = new Set();
 let hasOverflowed = false;
 let wasCollected = false;
 let lastRequest = 0;
@@ -21,16 +33,64 @@ function wordsOf(value) {
   }
 }
 
-/** @param {string} kind @param {string[]} words @returns {void} */
-function complain(kind, words) {
-  send({ at: Date.now(), trouble: { kind, words: words.map(tidy) } });
+/** @param {string} kind @param {string[]} words @param {Fault} [fault] @param {Event} [cause] @returns {void} */
+function complain(kind, words, fault, cause) {
+  const isNewFault = fault && !knownFaults.has(`${words}`) && knownFaults.size < MOST_COMPLAINTS;
+  if (isNewFault) knownFaults.add(`${words}`);
+  if (isNewFault || complaints.length < MOST_COMPLAINTS) {
+    complaints.push({ complaint: { at: Date.now(), trouble: { kind, words: words.map(tidy), fault } }, cause });
+  }
+}
+
+/** An error whose event the page has cancelled counts as caught, as it does in the console. @returns {Complaint[]} */
+function takeComplaints() {
+  const taken = complaints.filter(({ cause }) => !cause?.defaultPrevented).map(({ complaint }) => complaint);
+  complaints = [];
+  knownFaults.clear();
+  return taken;
+}
+
+/** A submit handler that throws lets its form load the next page, before any poll has come. @returns {void} */
+function carryFaultsOver() {
+  /** A sandboxed document has no storage. @param {(storage: Storage) => void} use @returns {void} */
+  const withStorage = (use) => {
+    try {
+      use(sessionStorage);
+    } catch {}
+  };
+  const inherit = () =>
+    withStorage((storage) => {
+      /** @type {Complaint[]} */
+      const left = JSON.parse(storage.getItem(LEFT_FAULTS) ?? "[]");
+      storage.removeItem(LEFT_FAULTS);
+      complaints.push(...left.map((complaint) => ({ complaint })));
+    });
+  inherit();
+  addEventListener("pageshow", inherit);
+  addEventListener("pagehide", () => {
+    inherit();
+    const faults = takeComplaints().filter(({ trouble }) => trouble.fault === "uncaught");
+    if (faults.length > 0) withStorage((storage) => storage.setItem(LEFT_FAULTS, JSON.stringify(faults)));
+  });
+}
+
+/** WebKit does not tell a document's status. @returns {void} */
+function checkOwnStatus() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (!(load?.responseStatus >= 400)) return;
+  complain("request_failed", [`${load.responseStatus} ${withoutLogin(load.name)}`], { page_failed: load.responseStatus });
+}
+
+/** @param {string} url @returns {string} */
+function withoutLogin(url) {
+  const address = Object.assign(document.createElement("a"), { href: url });
+  [address.username, address.password] = ["", ""];
+  return address.href.slice(0, 300);
 }
 
 /** @param {Sent} sent @returns {(failure: string | null) => void} to be called when it is answered or has failed */
 function beginRequest({ method, url }) {
-  const address = Object.assign(document.createElement("a"), { href: url });
-  [address.username, address.password] = ["", ""];
-  const [id, name] = [`${token}.${++lastRequest}`, tidy(`${method.toUpperCase()} ${address.href.slice(0, 300)}`)];
+  const [id, name] = [`${token}.${++lastRequest}`, tidy(`${method.toUpperCase()} ${withoutLogin(url)}`)];
   send({ at: Date.now(), request: [id, name] });
   return (failure) => {
     send({ at: Date.now(), request: [id, null] });
@@ -48,13 +108,18 @@ function watchTrouble() {
   const onError = (event) => {
     if (event instanceof ErrorEvent) {
       const file = event.filename.split("?")[0].split("/").pop();
-      complain("console_error", ["Uncaught", event.message.replace(/^Uncaught /, ""), ...(file ? [`(${file}:${event.lineno})`] : [])]);
+      const words = ["Uncaught", event.message.replace(/^Uncaught /, ""), ...(file ? [`(${file}:${event.lineno})`] : [])];
+      // The browser sends this notice as an error event, though nothing was thrown.
+      const isNotice = !event.error && event.message.startsWith("ResizeObserver loop");
+      complain("console_error", words, event.isTrusted && !isNotice ? "uncaught" : undefined, event);
     } else if (event.target instanceof Element) {
       complain("request_failed", ["not loaded", event.target.getAttribute("src") ?? event.target.getAttribute("href") ?? event.target.localName]);
     }
   };
   addEventListener("error", onError, true);
-  addEventListener("unhandledrejection", (event) => complain("console_error", ["Uncaught", wordsOf(event.reason)]));
+  addEventListener("unhandledrejection", (event) => {
+    complain("console_error", ["Uncaught", wordsOf(event.reason)], event.isTrusted ? "uncaught" : undefined, event);
+  });
 }
 
 function watchRequests() {
@@ -119,7 +184,7 @@ async function collect(known) {
     isParsed: document.readyState !== "loading",
     isLoaded: document.readyState === "complete",
     width,
-    reports: kept,
+    reports: [...kept, ...takeComplaints().map((complaint) => JSON.stringify(complaint))],
     hasOverflowed,
     frames,
   };
@@ -133,3 +198,7 @@ Object.defineProperty(globalThis, "__afterimageSend", {
 });
 watchTrouble();
 watchRequests();
+if (window.parent === window) {
+  carryFaultsOver();
+  checkOwnStatus();
+}

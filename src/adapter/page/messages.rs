@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Area, FramePlace, Serial, handle};
-use crate::model::{Element, EventKind, Gesture};
+use crate::model::{Element, EventKind, Fault, Gesture};
 
 /// What changed in one frame of a page.
 #[derive(Debug, Default, Deserialize)]
@@ -39,6 +39,7 @@ pub struct Report {
 pub struct Trouble {
     pub kind: EventKind,
     pub words: Vec<String>,
+    pub fault: Option<Fault>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -9,7 +9,7 @@ use super::browser::Browser;
 use super::driver::{Failure, Turn};
 use crate::adapter::Signal;
 use crate::adapter::page::{self, FramePlace, Ledger, Measured, Offset, Report, Serial};
-use crate::model::{Event, EventKind, Moment, Rect, Unread, without_password};
+use crate::model::{Event, EventKind, Fault, Moment, Rect, Unread, without_password};
 
 /// Each takes a few commands, so a page full of advertisements gets them over several polls.
 const MOST_INSTALLED: usize = 4;
@@ -213,8 +213,8 @@ impl Browser {
         tab.title.clone_from(&mail.title);
         let before = std::mem::replace(&mut tab.url, mail.url.clone());
         if is_new && mail.is_error_page {
-            self.sink
-                .event(Event::now(EventKind::RequestFailed, format!("not loaded {}", without_password(&mail.url))));
+            let event = Event::now(EventKind::RequestFailed, format!("not loaded {}", without_password(&mail.url)));
+            self.sink.event(event.with_fault(Fault::PageFailed(None)));
         } else if before != mail.url && !mail.url.starts_with("about:") {
             self.sink.event(Event::now(EventKind::Navigation, without_password(&mail.url)));
         }

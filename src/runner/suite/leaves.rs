@@ -118,6 +118,10 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
         "verify_no_element" => Kind::Check(Check::Lacks(texts(fields(&["element"], true)?.need("element")?)?)),
         "verify_element" => Kind::Check(element(&fields(&["text", "enabled", "visible", "selected"], true)?)?),
         "verify_text" => Kind::Check(text(&fields(&["element", "contains", "equals", "matches", "match"], false)?)?),
+        "verify_exit" => {
+            let code = |pair: &Pair| pair.parsed("an exit code, such as 0 or 1", |text| text.parse().ok());
+            Kind::Exit(code(fields(&["code"], true)?.need("code")?)?)
+        }
         "verify_count" => Kind::Check(count(&fields(&["element", "equals", "min", "max"], false)?)?),
         _ => Kind::Check(value(&fields(&["element", "greater_than", "less_than", "equals"], false)?)?),
     };

@@ -1,5 +1,6 @@
 //! YAML test files. Each is checked whole as it is read. docs/tests.md has the format.
 
+mod config;
 mod files;
 mod leaves;
 pub mod step;
@@ -13,14 +14,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
-
+pub use self::config::{AllowedErrors, Subject};
 pub use self::files::{Shard, load};
 use self::step::Step;
 use self::steps::Reader;
-use self::values::{Fields, Read, advice};
+use self::values::{Fields, Read};
 use self::yaml::{Mistake, Node, Pair, Value};
-use crate::adapter::{BrowserKind, Options};
 use crate::model::text::{clean, shorten};
 use crate::model::{Error, Result, ms};
 
@@ -35,15 +34,6 @@ pub struct Suite {
     pub setup: Vec<Step>,
     pub teardown: Vec<Step>,
     pub tests: Vec<Test>,
-}
-
-/// What a file's `config` says is tested.
-#[derive(Default)]
-pub struct Subject {
-    pub app: Option<String>,
-    pub device: Option<String>,
-    pub target: Option<String>,
-    pub options: Options,
 }
 
 #[derive(Debug)]
@@ -62,7 +52,7 @@ impl Suite {
         let suite = top_level(text).map(|fields| Self {
             path: path.to_owned(),
             name: name.to_owned(),
-            subject: reader.keep(subject(fields.get("config"))).unwrap_or_default(),
+            subject: reader.keep(config::read(fields.get("config"))).unwrap_or_default(),
             setup: reader.any_steps(fields.get("setup")),
             teardown: reader.any_steps(fields.get("teardown")),
             tests: reader.keep(fields.need("tests")).map(|list| tests(&mut reader, list)).unwrap_or_default(),
@@ -101,39 +91,6 @@ fn top_level(text: &str) -> Read<Fields> {
     };
     let meant = pairs.iter().filter(|pair| TOP_KEYS.contains(&pair.key.as_str()) || !holds_anchors(pair));
     Fields::new("A test file", root.line, meant.cloned().collect(), &TOP_KEYS)
-}
-
-fn subject(config: Option<&Pair>) -> Read<Subject> {
-    let Some(config) = config.filter(|config| !config.node.is_nothing()) else { return Ok(Subject::default()) };
-    let fields = config.map(&[
-        "app",
-        "device",
-        "target",
-        "launch",
-        "viewport",
-        "cwd",
-        "window",
-        "browser",
-        "mobile",
-        "text_history",
-    ])?;
-    let text = |key: &str| fields.get(key).filter(|pair| !pair.node.is_nothing()).map(Pair::text).transpose();
-    let browser = |pair: &Pair| {
-        let name = pair.text()?;
-        let valid = ["chromium", "firefox", "webkit", "safari"];
-        BrowserKind::from_str(&name, true).map_err(|_| pair.blame(pair.takes("").error.next(advice(&name, &valid))))
-    };
-    let mut options = Options {
-        launch: text("launch")?,
-        window: text("window")?,
-        cwd: text("cwd")?.unwrap_or_default().into(),
-        viewport: fields.optional("viewport", |pair| pair.text()?.parse().map_err(|error| pair.blame(error)))?,
-        text_history: fields.optional("text_history", Pair::switch)?,
-        ..Options::default()
-    };
-    options.web.browser = fields.optional("browser", browser)?;
-    options.web.is_mobile = fields.optional("mobile", Pair::switch)?.unwrap_or(false);
-    Ok(Subject { app: text("app")?, device: text("device")?, target: text("target")?, options })
 }
 
 fn tests(reader: &mut Reader, list: &Pair) -> Vec<Test> {

@@ -18,13 +18,40 @@ pub struct Step {
     pub continues_on_failure: bool,
 }
 
+impl Step {
+    /// The codes of the `verify_exit` steps in it, whether or not they will run.
+    pub fn exit_codes(&self) -> Vec<i32> {
+        let lists: [&[Self]; 2] = match &self.kind {
+            Kind::Exit(code) => return vec![*code],
+            Kind::Flow(Flow::If { present, absent, .. }) => [present, absent],
+            Kind::Flow(Flow::Try { steps, catch }) => [steps, catch],
+            Kind::Flow(Flow::Retry { steps, .. } | Flow::Repeat(Loop { steps, .. }) | Flow::Group(steps)) => {
+                [steps, &[]]
+            }
+            _ => return Vec::new(),
+        };
+        lists.into_iter().flatten().flat_map(Self::exit_codes).collect()
+    }
+
+    /// Whether it is `launch_app` or `terminate_app`.
+    pub fn restarts(&self) -> bool {
+        matches!(self.kind, Kind::Deed(Deed::Launch(_) | Deed::Terminate(_)))
+    }
+}
+
 #[derive(Debug)]
 pub enum Kind {
     Deed(Deed),
     Check(Check),
     Flow(Flow),
     Wait(Duration),
-    WaitFor { element: String, is_wanted: bool, poll: Option<Duration> },
+    WaitFor {
+        element: String,
+        is_wanted: bool,
+        poll: Option<Duration>,
+    },
+    /// `verify_exit`, with its code.
+    Exit(i32),
     Screenshot(String),
     SaveScreenshot(String),
 }

@@ -10,7 +10,7 @@ use crate::model::text::quote_up_to;
 use crate::model::without_password;
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 30] = [
+pub const NAMES: [&str; 31] = [
     "tap",
     "double_tap",
     "long_press",
@@ -31,6 +31,7 @@ pub const NAMES: [&str; 30] = [
     "verify_text",
     "verify_count",
     "verify_value",
+    "verify_exit",
     "wait_for",
     "wait_for_gone",
     "if_present",

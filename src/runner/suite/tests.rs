@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use super::Suite;
 use super::steps::NAMES;
+use super::{AllowedErrors, Suite};
 use crate::model::MatchMode;
 
 fn parse(text: &str) -> Result<Suite, String> {
@@ -50,6 +50,7 @@ fn steps_have_their_short_and_long_forms() {
     );
     check("- verify_count: {element: A, equals: 0}", "least: 0, most: 0");
     check("- verify_element: {text: A, visible: false}", r#"Lacks(["A"])"#);
+    check("- verify_exit: 0\n- verify_exit: {code: 2, timeout: 1m}", "Exit(0) Exit(2)");
     check("- timeout: 1s\n  swipe: UP", "Swipe(Up, None)");
 }
 
@@ -79,6 +80,8 @@ fn a_mistake_has_its_line_and_the_nearest_spelling() {
     check("- swipe: rigth", "Did you mean `right`?");
     check("- press: Entre", "Enter?");
     check("- wait: soon", "`wait` cannot be \"soon\". It takes a duration");
+    check("- verify_exit: ok", "It takes an exit code");
+    check("- verify_exit", "`verify_exit` has no value");
     check("- tap: #save", "`tap` has no value");
     check("- tap: [1]", "[x, y]");
     check("- tap: A\n  type: B", "a.yaml:5: `type` is in the same step as `tap`");
@@ -106,6 +109,25 @@ fn a_check_that_cannot_fail_is_a_mistake() {
     }
     for file in ["", "# nothing", "tests:", "tests: []", "config: {app: a}", "tests:\n- name: A\n  steps:"] {
         assert!(parse(file).is_err(), "{file}");
+    }
+}
+
+#[test]
+fn config_reads_allowed_errors_and_quotes_no_variable() {
+    let with_config = |config: &str| parse(&format!("config: {{{config}}}\n{}", with_steps("- wait: 1")));
+    let texts = |texts: &[&str]| AllowedErrors::Containing(texts.iter().map(ToString::to_string).collect());
+    for (value, allowed) in [
+        ("true", AllowedErrors::All),
+        ("no", AllowedErrors::None),
+        ("500", texts(&["500"])),
+        ("[true, 'a: b']", texts(&["true", "a: b"])),
+    ] {
+        assert_eq!(with_config(&format!("allow_errors: {value}")).unwrap().subject.allowed_errors, allowed);
+    }
+    for config in
+        ["allow_errors: ['']", "allow_errors: [a: b]", "env: [secret]", "env: {A: [secret]}", "permissions: [gps]"]
+    {
+        assert!(with_config(config).is_err_and(|mistakes| !mistakes.contains("secret")), "{config}");
     }
 }
 

@@ -12,6 +12,8 @@ pub enum Stop {
     Failed,
     /// The limit of this depth ran out. Nothing within it can catch that.
     Expired(usize),
+    /// The app is broken. No step can catch that.
+    Unhealthy,
     Break,
     Cancelled,
 }

@@ -3,8 +3,10 @@
 mod app;
 mod checks;
 mod flow;
+mod health;
 mod inspection;
 mod limits;
+mod monitor;
 mod outcome;
 mod player;
 mod run;

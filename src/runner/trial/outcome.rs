@@ -88,7 +88,7 @@ pub struct Section {
     pub entries: Vec<Entry>,
     /// Steps that passed after `entries` was full.
     pub left_out: usize,
-    /// Console errors, crashes and the like. They fail nothing.
+    /// Console errors, failed requests and the like that failed nothing.
     pub errors: Vec<Event>,
     pub duration: Duration,
     /// `Cancelled` or `Skipped`, if it did not run to its end.

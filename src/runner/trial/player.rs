@@ -9,18 +9,18 @@ use futures_util::future::BoxFuture;
 
 use super::app::App;
 use super::limits::{Limits, Problem, Stop};
+use super::monitor::Occasion;
 use super::run::Shared;
 use super::{Entry, Fate, Outcome, Part, Section, Standing};
 use crate::evidence::{Id, Status, Stored};
-use crate::model::{Error, Event, EventKind, Moment, Result, Source, ms};
-use crate::recorder::{Ask, Filing, Live, Plan, compute};
-use crate::runner::suite::Suite;
+use crate::model::{Error, Moment, Result, ms};
+use crate::recorder::{Ask, Filing, Plan, compute};
 use crate::runner::suite::step::{Deed, Flow, Kind, Step};
+use crate::runner::suite::{Suite, Test};
 
 /// For the setup and the teardown, which may build an app.
 const LONG_LIMIT: Duration = ms(600_000);
 const MOST_ENTRIES: usize = 1000;
-const MOST_ERRORS: usize = 20;
 
 pub struct Player<'a> {
     pub trial: &'a Shared,
@@ -36,6 +36,8 @@ pub struct Player<'a> {
     /// How many retries, loops and tries are around the step.
     pub steering: usize,
     pub screenshots: usize,
+    /// The codes of the `verify_exit` steps in this section and in the tests after it.
+    exit_codes: Vec<i32>,
 }
 
 pub async fn sleep(length: Duration) -> Result<()> {
@@ -53,13 +55,14 @@ impl<'a> Player<'a> {
             trial,
             suite,
             index,
-            app: App::new(trial.recorder.clone(), plan, suite.subject.app.clone()),
+            app: App::new(trial.recorder.clone(), plan, &suite.subject),
             outcome,
             section: Section::new(Part::Setup, "setup", ""),
             limits: Limits::default(),
             depth: 0,
             steering: 0,
             screenshots: 0,
+            exit_codes: Vec::new(),
         }
     }
 
@@ -68,11 +71,11 @@ impl<'a> Player<'a> {
         self.limits.cancel = self.trial.cancel.clone();
         let has_started = self.start().await;
         let setup = if has_started { suite.setup.as_slice() } else { &[] };
-        let is_set_up = self.run_section(setup, LONG_LIMIT).await && has_started;
-        for test in &suite.tests {
+        let is_set_up = self.run_section(setup, LONG_LIMIT, &suite.tests).await && has_started;
+        for (index, test) in suite.tests.iter().enumerate() {
             self.section = Section::new(Part::Test, &test.name, &test.description);
             if is_set_up && !self.trial.cancel.is_cancelled() {
-                self.run_section(&test.steps, test.timeout).await;
+                self.run_section(&test.steps, test.timeout, &suite.tests[index + 1..]).await;
             } else {
                 self.section.cut_off = Some(Standing::Skipped);
                 self.end_section();
@@ -80,7 +83,7 @@ impl<'a> Player<'a> {
         }
         if has_started {
             (self.section, self.limits) = (Section::new(Part::Teardown, "teardown", ""), Limits::default());
-            self.run_section(&suite.teardown, LONG_LIMIT).await;
+            self.run_section(&suite.teardown, LONG_LIMIT, &[]).await;
         }
         self.app.stop().await;
         self.supersede_earlier_runs().await;
@@ -90,9 +93,7 @@ impl<'a> Player<'a> {
     /// A failure is logged as the setup's.
     async fn start(&mut self) -> bool {
         let first = self.suite.setup.iter().chain(self.suite.tests.iter().flat_map(|test| &test.steps)).next();
-        if self.app.is_program()
-            && first.is_some_and(|step| matches!(step.kind, Kind::Deed(Deed::Launch(_) | Deed::Terminate(_))))
-        {
+        if self.app.is_program() && first.is_some_and(Step::restarts) {
             return !self.trial.cancel.is_cancelled();
         }
         self.trial.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
@@ -105,9 +106,11 @@ impl<'a> Player<'a> {
         false
     }
 
-    /// Returns whether no step ended it.
-    async fn run_section(&mut self, steps: &[Step], limit: Duration) -> bool {
+    /// Returns whether it ran to its end, with a healthy app. `later` are the tests after it.
+    async fn run_section(&mut self, steps: &[Step], limit: Duration, later: &[Test]) -> bool {
         let (began, part) = (Moment::now(), self.section.part);
+        let later_codes: Vec<i32> = later.iter().flat_map(|test| &test.steps).flat_map(Step::exit_codes).collect();
+        self.exit_codes = steps.iter().flat_map(Step::exit_codes).chain(later_codes.iter().copied()).collect();
         let depth = self.limits.enter(["setup", "test", "teardown"][part as usize], limit);
         let mut is_whole = true;
         // One step of the teardown is no reason to leave the next one's mess.
@@ -121,10 +124,45 @@ impl<'a> Player<'a> {
             is_whole &= matches!(ran, Ok(Ok(())));
         }
         self.limits.leave(depth);
-        self.section.errors = self.app.span().map(|span| errors(&span.live, began)).unwrap_or_default();
+        // Without a setup, what went wrong at the start is the first test's.
+        if let Some(last) = steps.last() {
+            let is_last = later.first().and_then(|test| test.steps.first()).is_none_or(Step::restarts);
+            if is_whole && part != Part::Teardown {
+                self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(is_last)).await;
+            }
+            self.exit_codes = later_codes;
+            let occasion = if is_whole { Occasion::End } else { Occasion::Restart };
+            let line = self.section.entries.last().map_or(last.line, |entry| entry.line);
+            is_whole &= self.check_health(line, occasion).await.is_ok();
+            self.section.errors = self.app.take_errors();
+        }
         self.section.duration = Moment::now() - began;
         self.end_section();
         is_whole
+    }
+
+    /// Why the app is broken. That is no matter of the teardown's, nor of a run that is cancelled.
+    fn health_problem(&mut self, occasion: Occasion) -> Option<Problem> {
+        let is_judged = self.section.part != Part::Teardown && !self.trial.cancel.is_cancelled();
+        let error = is_judged.then(|| self.app.review_health(occasion, &self.exit_codes)).flatten()?;
+        Some(Problem { stop: Stop::Unhealthy, error })
+    }
+
+    /// A failure is logged as a step of its own.
+    async fn check_health(&mut self, line: usize, occasion: Occasion) -> Result<(), Stop> {
+        let Some(problem) = self.health_problem(occasion) else { return Ok(()) };
+        Err(self.fail(Entry { is_check: true, ..self.entry(line, "the app's health".into()) }, problem).await)
+    }
+
+    /// Once the app is ended or started anew, no `verify_exit` can accept how it had ended.
+    async fn check_health_before_restart(&mut self, line: usize) -> Result<(), Stop> {
+        if self.section.part != Part::Teardown {
+            self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(false)).await;
+        }
+        let exit_codes = std::mem::take(&mut self.exit_codes);
+        let outcome = self.check_health(line, Occasion::Restart).await;
+        self.exit_codes = exit_codes;
+        outcome
     }
 
     fn end_section(&mut self) {
@@ -183,7 +221,11 @@ impl<'a> Player<'a> {
         // The others wait for something, and take the timeout as how long.
         let is_limited = !matches!(
             step.kind,
-            Kind::Check(_) | Kind::WaitFor { .. } | Kind::Deed(Deed::Tap { .. }) | Kind::Flow(Flow::If { .. })
+            Kind::Check(_)
+                | Kind::Exit(_)
+                | Kind::WaitFor { .. }
+                | Kind::Deed(Deed::Tap { .. })
+                | Kind::Flow(Flow::If { .. })
         );
         let own = step.timeout.filter(|_| is_limited).map(|length| self.limits.enter("step", length));
         let outcome = match &step.kind {
@@ -209,6 +251,9 @@ impl<'a> Player<'a> {
     }
 
     async fn leaf(&mut self, step: &Step) -> Result<(), Stop> {
+        if step.restarts() {
+            self.check_health_before_restart(step.line).await?;
+        }
         let (began, mut entry) = (Moment::now(), self.entry(step.line, step.label.clone()));
         self.trial.tell_place(format!(
             "{}: {}",
@@ -220,9 +265,19 @@ impl<'a> Player<'a> {
         match outcome {
             Ok(()) => {
                 self.log(entry);
-                Ok(())
+                self.check_health(step.line, Occasion::Step).await
             }
-            Err(problem) => Err(self.fail(entry, problem).await),
+            Err(problem) => {
+                // A broken app is the likelier cause, so it is named first.
+                let problem = match self.health_problem(Occasion::Step) {
+                    Some(health) if matches!(step.kind, Kind::Exit(_)) => health,
+                    Some(Problem { stop, error }) => {
+                        Problem { stop, error: Error::new(format!("{}\n{}", error.cause(), problem.error.cause())) }
+                    }
+                    None => problem,
+                };
+                Err(self.fail(entry, problem).await)
+            }
         }
     }
 
@@ -237,6 +292,10 @@ impl<'a> Player<'a> {
             Kind::Check(check) => {
                 entry.is_check = true;
                 self.check(check, step, entry).await
+            }
+            Kind::Exit(code) => {
+                entry.is_check = true;
+                self.limits.guard(self.app.verify_exit(*code, step.timeout)).await
             }
             Kind::Wait(length) => self.limits.guard(sleep(*length)).await,
             Kind::WaitFor { element, is_wanted, poll } => {
@@ -326,15 +385,4 @@ impl<'a> Player<'a> {
 
 fn key(suite: &Suite, section: &Section) -> String {
     format!("{} › {}", suite.name, section.name)
-}
-
-fn errors(live: &Live, since: Moment) -> Vec<Event> {
-    let exit = match live.info().source {
-        Source::Exited(exit) if exit.code != Some(0) => Some(Event::now(EventKind::Exit, exit.to_string())),
-        _ => None,
-    };
-    exit.into_iter()
-        .chain(live.events_since(since).into_iter().filter(|event| event.kind.is_error()))
-        .take(MOST_ERRORS)
-        .collect()
 }

@@ -8,8 +8,8 @@ use crate::runner::suite::Suite;
 
 /// The run's own target comes first, then the file's, then the phone for its `app`, then the project's.
 pub async fn plan(recorder: &Recorder, order: &Order, suite: &Suite, name: String) -> Result<Plan> {
-    let (subject, mut options) = (&suite.subject, suite.subject.options.clone());
-    let target = match (&order.target, &subject.target) {
+    let (subject, mut start) = (&suite.subject, suite.subject.start.clone());
+    let target = match (&order.target, &start.target) {
         (Some(target), _) => Some(target.clone()),
         (None, Some(target)) => Some(beside(suite, target)),
         (None, None) if subject.app.is_some() || subject.device.is_some() => {
@@ -25,16 +25,16 @@ pub async fn plan(recorder: &Recorder, order: &Order, suite: &Suite, name: Strin
         Some(device) if ["android", "ios"].contains(&target.trim()) => format!("{}:{device}", target.trim()),
         _ => target,
     });
-    // The file's command starts the file's target, and must not be started for a deployed copy.
-    options.launch.take_if(|_| order.target.is_some() && subject.target.is_some() && order.target != subject.target);
-    let is_users_own = order.target.is_none() || order.is_users_own;
+    // The file's command and adapter are for the file's target, and not for a deployed copy.
+    if order.target.is_some() && start.target.is_some() && order.target != start.target {
+        (start.options.launch, start.adapter) = (None, None);
+    }
     recorder.plan(Start {
         target,
-        is_users_own,
-        name: Some(name),
-        headless: order.headless,
-        options,
-        ..Start::default()
+        is_users_own: order.target.is_none() || order.is_users_own,
+        name: start.name.or(Some(name)),
+        headless: order.headless.or(start.headless),
+        ..start
     })
 }
 
