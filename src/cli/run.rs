@@ -64,6 +64,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
         judge: Judge::Absent,
         jobs: args.jobs.into(),
         publish: report::write_trial,
+        retract: report::retract_trial,
     };
     let trial = Trial::begin(recorder.clone(), "run".into(), order).await?;
     let interrupts = async {

@@ -11,7 +11,7 @@ use super::{Ask, Live, Recorder, compute};
 use crate::adapter::{Ability, Document};
 use crate::buffer::{Mark, MarkId, Origin};
 use crate::evidence::Stored;
-use crate::model::{Error, Interaction, Moment, Result, Source, ms, redact};
+use crate::model::{Error, Interaction, Moment, Result, Source, ms};
 
 /// A page that is too busy to give its HTML still gets its capture.
 const HTML_LIMIT: Duration = ms(3000);
@@ -134,9 +134,5 @@ impl Live {
             _ if self.closing.is_cancelled() => Err(Error::new("The buffer was stopped.")),
             _ => Ok(()),
         }
-    }
-
-    pub fn masked_text(&self, text: String) -> String {
-        redact::mask(&text)
     }
 }

@@ -68,7 +68,6 @@ impl Recorder {
         let reservation = self.reserve(plan.start.name.as_deref())?;
         let live = self.open(plan, &reservation, &Awaited::new()).await?;
         let outcome = work(live.clone()).await;
-        self.secrets.lock().absorb(&live.recording.tape().secrets);
         end(&live).await;
         outcome
     }
@@ -157,7 +156,6 @@ impl Recorder {
             ))
             .next("Free some space and try again, or leave `keep` out."));
         }
-        self.secrets.lock().absorb(&live.recording.tape().secrets);
         self.buffers.lock().retain(|other| !Arc::ptr_eq(other, &live));
         // A task of its own, so that a cancelled call still ends the session.
         let ending = live.clone();

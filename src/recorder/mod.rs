@@ -44,13 +44,12 @@ use self::find::Refs;
 use self::ingest::Recording;
 use self::launch::Services;
 use self::starting::Attempts;
-use self::tape::Secrets;
 use crate::adapter::{Ability, Registry, Session};
 use crate::buffer::{Input, Mark, MarkId, Marks, Origin};
 use crate::config::Config;
 use crate::evidence::{Id, Store};
 use crate::model::text::{clean, quote, truncate};
-use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target, redact};
+use crate::model::{Element, Error, Event, Interval, Moment, Output, Rect, Result, Size, Target};
 use crate::verify::TextRecord;
 
 pub struct Recorder {
@@ -63,8 +62,6 @@ pub struct Recorder {
     attempts: Attempts,
     services: Services,
     marks: Mutex<Marks>,
-    /// Those of the buffers that have ended.
-    secrets: Mutex<Secrets>,
 }
 
 /// One running buffer.
@@ -129,11 +126,6 @@ impl Live {
         }
     }
 
-    /// Errors quote dialogs, tabs and elements, any of which may repeat a password.
-    pub fn without_secrets(&self, error: Error) -> Error {
-        error.reworded(|text| redact::mask_message(&text))
-    }
-
     pub fn is_terminal(&self) -> bool {
         matches!(self.adapter, "cli" | "tui")
     }
@@ -187,13 +179,7 @@ impl Recorder {
             attempts: Attempts::default(),
             services: Services::default(),
             marks: Mutex::default(),
-            secrets: Mutex::default(),
         }
-    }
-
-    /// Takes the passwords that were typed into any buffer out of a text.
-    pub fn without_secrets(&self, text: String) -> String {
-        redact::mask_message(&text)
     }
 
     pub fn is_idle(&self) -> bool {

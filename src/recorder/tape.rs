@@ -44,18 +44,6 @@ pub struct Page {
     pub title: String,
 }
 
-/// The process's redactor, for those that still mask by themselves.
-#[derive(Clone, Default)]
-pub struct Secrets;
-
-impl Secrets {
-    pub fn mask(&self, text: String) -> String {
-        redact::mask(&text)
-    }
-
-    pub fn absorb(&mut self, _: &Self) {}
-}
-
 pub struct Tape {
     limits: Limits,
     pub frames: Frames,
@@ -96,7 +84,6 @@ pub struct Tape {
     pub recorded_window: String,
     pub pages: Log<Page>,
     pub interactions: Log<Interaction>,
-    pub secrets: Secrets,
     /// Without a text history: what was on screen before the last action.
     pub text_before_action: Vec<String>,
     /// Goes up whenever something is typed into a password field.
@@ -136,7 +123,6 @@ impl Tape {
             recorded_window: String::new(),
             pages: Log::new(100),
             interactions: Log::new(2000),
-            secrets: Secrets,
             text_before_action: Vec::new(),
             secrets_typed: 0,
         }

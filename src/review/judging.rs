@@ -24,13 +24,8 @@ pub struct Judged {
 }
 
 impl Review {
-    /// `mask` takes passwords out of a text. `before_storing` is called once all the rulings are known to be valid.
-    pub fn judge(
-        &self,
-        rulings: &[Ruling],
-        mask: impl Fn(String) -> String,
-        before_storing: impl FnOnce(),
-    ) -> Result<Judged> {
+    /// `before_storing` is called once all the rulings are known to be valid.
+    pub fn judge(&self, rulings: &[Ruling], before_storing: impl FnOnce()) -> Result<Judged> {
         if !(1..=MOST_VERDICTS).contains(&rulings.len()) {
             return Err(Error::new(format!("`verdicts` has {} entries.", rulings.len()))
                 .next(format!("Pass 1 to {MOST_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
@@ -41,7 +36,7 @@ impl Review {
         for (index, ruling) in rulings.iter().enumerate() {
             let refused =
                 |error: Error| error.within(&format!("No verdict was recorded, because of number {}", index + 1));
-            let (verdict, before) = self.verdict(ruling, now, &mask).map_err(refused)?;
+            let (verdict, before) = self.verdict(ruling, now).map_err(refused)?;
             if verdicts.iter().any(|(other, _)| other.id == verdict.id) {
                 let twice = Error::new(format!("{} has two verdicts in this call.", verdict.id));
                 return Err(refused(twice.next("Give it one; it fails if any part of it does.")));
@@ -67,12 +62,7 @@ impl Review {
         Ok(Judged { verdicts, batch })
     }
 
-    fn verdict(
-        &self,
-        ruling: &Ruling,
-        timestamp: Timestamp,
-        mask: impl Fn(String) -> String,
-    ) -> Result<(Verdict, Status)> {
+    fn verdict(&self, ruling: &Ruling, timestamp: Timestamp) -> Result<(Verdict, Status)> {
         let id: Id = ruling.id.parse()?;
         let was_shown = |id: &Id| self.store.load(*id).is_ok_and(|member| member.was_shown());
         let (before, is_seen) = match id {
@@ -84,12 +74,12 @@ impl Review {
         };
         let in_words = |text: &String| match text.parse() {
             Ok(id @ Id::Criterion(..)) => Ok(self.criterion(id)?.1.text),
-            _ => Ok(shorten(&mask(clean(text)), 500)),
+            _ => Ok(shorten(&clean(text), 500)),
         };
         let verdict = Verdict {
             id,
             status: ruling.status,
-            evidence: shorten(mask(clean_block(&ruling.evidence)).trim(), 10_000),
+            evidence: shorten(clean_block(&ruling.evidence).trim(), 10_000),
             criteria: ruling.criteria.iter().take(200).map(in_words).collect::<Result<_>>()?,
             timestamp,
             unseen: ruling.status == Status::Pass && !is_seen,

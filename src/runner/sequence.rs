@@ -140,9 +140,7 @@ async fn play(
                 let scene = stage.keep_failure(step, &error).await.ok().map(|check| check.id);
                 state.send_modify(|run| run.failure = scene);
             }
-            return Ok(Progress::Stopped(
-                live.without_secrets(error).or_next("batch_verify shows the captures so far."),
-            ));
+            return Ok(Progress::Stopped(error.or_next("batch_verify shows the captures so far.")));
         }
         state.send_modify(|run| run.done += 1);
     }

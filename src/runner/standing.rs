@@ -53,7 +53,7 @@ async fn follow(recorder: Arc<Recorder>, live: Arc<Live>, step: Step) {
         }
         // A lost source may come back, and a full disk be cleared.
         if live.check_running().is_ok() {
-            log(&format!("no capture on {}: {}", step.masked(), live.without_secrets(error).cause()));
+            log(&format!("no capture on {}: {}", step.masked(), error.cause()));
         }
         live.closing.run_until_cancelled(tokio::time::sleep(ms(1000))).await;
     }

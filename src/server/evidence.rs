@@ -209,8 +209,7 @@ async fn record_verdicts(Services { recorder, review, .. }: Services, args: Verd
     compute(move || {
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
         let by_default = review.config.settings().is_detailed().unwrap_or(false);
-        let judged =
-            review.judge(&rulings, |text| recorder.without_secrets(text), || report::retract(&review.store))?;
+        let judged = review.judge(&rulings, || report::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = report::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
         let text = format!("{}\n{}", report::judged(&judged, &findings, detailed), report::written(&files));

@@ -61,6 +61,7 @@ async fn run_test(Services { recorder, trials, .. }: Services, args: RunArgs) ->
                 judge,
                 jobs: 1,
                 publish: report::write_trial,
+                retract: report::retract_trial,
             };
             trials.begin(recorder.clone(), order).await?
         }

@@ -49,3 +49,69 @@ fn an_electron_app_passes_only_when_both_its_processes_are_healthy() {
         check_file(&mut client, &electron(fault), &[(steps, failure)]);
     }
 }
+
+#[test]
+fn no_text_is_absent_while_an_electron_app_shows_a_native_dialog() {
+    let display = Display::start(true);
+    // Without DISPLAY the server cannot list the app's windows, as when a host withholds it.
+    for knows_display in [true, false] {
+        for (fault, status) in [("", "absent"), ("native dialog", "unavailable")] {
+            let mut config = electron(fault);
+            let mut client = if knows_display { display.client() } else { Client::start() };
+            if !knows_display {
+                let launch = config["launch"].as_str().unwrap();
+                config["launch"] = json!(format!("DISPLAY={} {launch}", display.name()));
+            }
+            client.call("start_buffer", config);
+            client.click("Save");
+            client.verify(json!({ "wait_text": "The disk is full", "timeout_ms": 3000 })).has("text_status", status);
+        }
+    }
+}
+
+/// Gitea with the user `ada`. `footer` is HTML that it adds to each page, and `afterwards` runs beside it.
+fn gitea(client: &Client, footer: &str, afterwards: &str) -> serde_json::Value {
+    let (port, folder) = (free_port(), client.path("gitea"));
+    let settings = format!(
+        "I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true\n[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {port}\n\
+         ROOT_URL = http://127.0.0.1:{port}/\nOFFLINE_MODE = true\nDISABLE_SSH = true\n[database]\nDB_TYPE = sqlite3\n\
+         [security]\nINSTALL_LOCK = true\n[cron.update_checker]\nENABLED = false\n"
+    );
+    let is_new = !folder.exists();
+    client.put("gitea/app.ini", settings);
+    client.put("gitea/custom/templates/custom/footer.tmpl", footer);
+    let program = format!("'{}' -w '{1}' -c '{1}/app.ini'", tool("gitea/bin/gitea"), folder.display());
+    if is_new {
+        let user = "--username ada --password Tr0ub4dor-3 --email ada@example.com --must-change-password=false";
+        let script = format!("{program} migrate && {program} admin user create {user}");
+        let made = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+        assert!(made.status.success(), "{made:?}");
+    }
+    let _ = std::fs::remove_file(client.path("seen.png"));
+    json!({ "target": format!("127.0.0.1:{port}/user/login"), "launch": format!("{program} web & {afterwards}") })
+}
+
+#[test]
+fn gitea_passes_only_when_a_profile_is_really_saved() {
+    const STEPS: &str = "tap: Username or Email Address, type: ada, tap: Password, type: {text: Tr0ub4dor-3, submit: true}, \
+        wait_for: Repositories, open_url: /user/settings, tap: Location, type: London, tap: Update Profile, \
+        {verify_contains: profile has been updated, timeout: 4s}, verify_no_element: Internal Server Error, \
+        save_screenshot: seen.png";
+    let on_submit = |script: &str| {
+        format!(
+            "<script>if (location.pathname == '/user/settings') addEventListener('submit', (e) => {{ {script} }}, true)</script>"
+        )
+    };
+    let mut client = Client::start();
+    for (footer, afterwards, failure) in [
+        (String::new(), "wait", ""),
+        (on_submit("e.preventDefault(); e.stopPropagation()"), "wait", "did not appear"),
+        (on_submit("null.x"), "wait", "TypeError"),
+        // A template that fails only as it runs makes each page a 500.
+        ("{{index .Title 99}}".into(), "wait", "The start page answered 500"),
+        (String::new(), "until test -e seen.png; do sleep 0.05; done; kill -KILL $!; wait $!", "`launch` ended"),
+    ] {
+        let config = gitea(&client, &footer, afterwards);
+        check_file(&mut client, &config, &[(STEPS, failure)]).omits("Tr0ub4dor");
+    }
+}

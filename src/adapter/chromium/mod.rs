@@ -10,6 +10,7 @@ mod keyboard;
 mod launch;
 mod login;
 mod manner;
+mod native;
 mod network;
 mod pointer;
 mod reports;
@@ -28,6 +29,7 @@ use tokio_util::task::AbortOnDropHandle;
 use self::browser::Browser;
 pub(super) use self::launch::{find_browser, own_flags};
 use self::manner::Manner;
+use self::native::NativeDialogs;
 use super::page::{self, Permission, Setup};
 use super::wire::{Endpoint, ROOT};
 use super::{Ability, Adapter, Document, Extra, Options, Session, Sink};
@@ -92,6 +94,7 @@ struct Running {
     browser: Arc<Browser>,
     owned: Mutex<Option<Owned>>,
     has_profile: bool,
+    dialogs: Option<Arc<NativeDialogs>>,
 }
 
 impl Running {
@@ -122,6 +125,7 @@ impl Running {
             browser,
             owned: Mutex::new(Some((Some(launched.process), tasks))),
             has_profile: options.web.profile.is_some(),
+            dialogs: None,
         })
     }
 
@@ -131,15 +135,19 @@ impl Running {
                 .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }
         endpoint.guard(&sink);
-        let (browser, tasks) = Browser::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
+        let (browser, mut tasks) =
+            Browser::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
         browser.join(options.window.as_deref(), options.timeout).await?;
-        Ok(Self { browser, owned: Mutex::new(Some((None, tasks))), has_profile: false })
+        let dialogs = NativeDialogs::of(&browser, super::is_local(&endpoint.url), options).await;
+        tasks.extend(dialogs.clone().map(|dialogs| AbortOnDropHandle::new(tokio::spawn(dialogs.follow()))));
+        Ok(Self { browser, owned: Mutex::new(Some((None, tasks))), has_profile: false, dialogs })
     }
 }
 
 #[async_trait]
 impl Session for Running {
     async fn perform(&self, action: Action) -> Result<()> {
+        self.dialogs.iter().for_each(|dialogs| dialogs.note_input());
         self.browser.perform(action).await
     }
 
@@ -153,6 +161,9 @@ impl Session for Running {
 
     async fn catch_up(&self) -> Result<()> {
         self.browser.synchronize("catchUp").await?;
+        if let Some(dialogs) = &self.dialogs {
+            dialogs.look().await;
+        }
         let tabs = self.browser.tabs.borrow();
         tabs.current().filter(|tab| tab.hidden.is_some()).map_or(Ok(()), |tab| Err(attach::hidden_tab(tab)))
     }

@@ -1,5 +1,6 @@
 //! Desktop windows. All that can be decided without the system is decided here, once; see `platform.rs` for the rest.
 
+mod app_windows;
 mod bitmap;
 mod choice;
 #[cfg(any(test, windows, target_os = "macos"))]
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+pub(super) use self::app_windows::AppWindows;
 use self::opening::Opener;
 use super::{Ability, Adapter, Options, Session, Sink};
 use crate::model::{Error, Result, Target, ms};

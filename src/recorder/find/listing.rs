@@ -14,8 +14,7 @@ const LOAD_LIMIT: Duration = ms(5000);
 
 impl Recorder {
     pub async fn list_elements(&self, buffer: Option<&str>, query: Option<&str>) -> Result<Listing> {
-        let live = self.buffer(buffer)?;
-        live.list(query).await.map_err(|error| live.without_secrets(error))
+        self.buffer(buffer)?.list(query).await
     }
 }
 

@@ -59,7 +59,7 @@ impl Stage<'_> {
         let verb = if gesture == Gesture::Click { "click" } else { "input in" };
         let name = Some(&found.name).filter(|name| !name.is_empty()).map(|name| format!("{verb} {}", quote(name)));
         let done = if gesture == Gesture::Input { self.end_of_typing(&found).await } else { found.at };
-        let deed = Mark { done, ..Mark::unlisted(found.at, self.live.masked_text(name.unwrap_or_default())) };
+        let deed = Mark { done, ..Mark::unlisted(found.at, name.unwrap_or_default()) };
         self.begin(deed.clone());
         self.result_of(deed).await
     }

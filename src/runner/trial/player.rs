@@ -166,11 +166,7 @@ impl<'a> Player<'a> {
     }
 
     fn end_section(&mut self) {
-        let mut section = self.section.clone();
-        // A password is known only once it has been typed, and an earlier step may have named it.
-        for text in section.entries.iter_mut().flat_map(|entry| [&mut entry.label, &mut entry.note]) {
-            *text = self.trial.recorder.without_secrets(std::mem::take(text));
-        }
+        let section = self.section.clone();
         if section.part == Part::Test || !section.entries.is_empty() {
             self.outcome.sections.push(Arc::new(section));
             self.trial.tell_outcome(self.index, self.outcome.clone());
@@ -255,11 +251,7 @@ impl<'a> Player<'a> {
             self.check_health_before_restart(step.line).await?;
         }
         let (began, mut entry) = (Moment::now(), self.entry(step.line, step.label.clone()));
-        self.trial.tell_place(format!(
-            "{}: {}",
-            self.place(&entry),
-            self.trial.recorder.without_secrets(step.label.clone())
-        ));
+        self.trial.tell_place(format!("{}: {}", self.place(&entry), step.label));
         let outcome = self.carry_out(step, &mut entry).await;
         entry.duration = Moment::now() - began;
         match outcome {

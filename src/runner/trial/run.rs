@@ -1,7 +1,7 @@
 //! A run of test files. It is a task of its own, since it outlasts the calls that steer it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -46,6 +46,8 @@ pub struct Order {
     /// How many files run at once.
     pub jobs: usize,
     pub publish: Publish,
+    /// Takes a file's old reports away, given their path without its ending.
+    pub retract: fn(&Path),
 }
 
 /// A check that awaits its verdict.
@@ -109,7 +111,7 @@ impl Shared {
     }
 
     pub fn store_verdict(&self, id: Id, status: Status, evidence: &str) -> Result<()> {
-        let evidence = shorten(self.recorder.without_secrets(clean_block(evidence)).trim(), 10_000);
+        let evidence = shorten(clean_block(evidence).trim(), 10_000);
         self.recorder.store.judge(&Verdict {
             id,
             status,
@@ -189,6 +191,7 @@ impl Trial {
             });
             plans.push(plan);
         }
+        files.iter().for_each(|file| (order.retract)(&file.reports()));
         let shared = Arc::new(Shared {
             id,
             recorder,

@@ -78,6 +78,11 @@ impl Display {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Such as `:1`.
+    pub fn name(&self) -> &str {
+        &self.variables.iter().find(|(name, _)| *name == "DISPLAY").unwrap().1
+    }
+
     /// A server on this desktop.
     pub fn client(&self) -> Client {
         Client::start_with(|command, _| _ = command.envs(self.variables.iter().cloned()))
