@@ -194,7 +194,7 @@ enum ScopeArg {
     All,
 }
 
-async fn record_verdicts(Services { recorder, review, .. }: Services, args: VerdictsArgs) -> Result<Reply> {
+async fn record_verdicts(Services { review, .. }: Services, args: VerdictsArgs) -> Result<Reply> {
     let ruling = |verdict: VerdictArg| Ruling {
         id: verdict.id,
         status: verdict.status.into(),

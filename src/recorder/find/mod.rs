@@ -46,16 +46,7 @@ pub struct Found {
 }
 
 impl Live {
-    /// Everything that is said of an element goes through here, which masks passwords.
-    fn masked(&self, mut element: Element) -> Element {
-        let tape = self.recording.tape();
-        for text in std::iter::once(&mut element.text).chain(&mut element.aliases).chain(&mut element.value) {
-            *text = tape.secrets.mask(std::mem::take(text));
-        }
-        element
-    }
-
-    /// As the adapter lists them: in the source's pixels, and with passwords unmasked.
+    /// As the adapter lists them: in the source's pixels.
     pub async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
         self.session.elements(search).await
     }
@@ -135,7 +126,6 @@ impl Live {
 
     /// Gives each its ref, and its box in the model's pixels.
     fn named(&self, elements: Vec<Element>) -> Vec<(String, Element)> {
-        let elements: Vec<Element> = elements.into_iter().map(|element| self.masked(element)).collect();
         let view = self.recording.tape().view();
         let mut refs = self.refs.lock();
         let scaled = |element: Element| Element {
@@ -220,17 +210,17 @@ impl Live {
             prefer(&mut candidates, |element| element.on_screen);
             if let Some(element) = candidates.into_iter().next() {
                 match self.steady_place(&element, purpose).await? {
-                    Placement::Ready(point) => return Ok(Found { element: self.masked(element), point, rivals }),
+                    Placement::Ready(point) => return Ok(Found { element, point, rivals }),
                     // Once may be a list that reused the row while we scrolled, so it is looked for anew.
                     Placement::Relabelled(_) if !std::mem::replace(&mut was_relabelled, true) => continue,
                     // A stopwatch never says the same twice. It will do if it still matches.
                     Placement::Relabelled(point) => {
                         let now = self.candidates(query, purpose).await?;
                         if let Some(element) = now.into_iter().find(|element| element.rect.contains(point)) {
-                            return Ok(Found { element: self.masked(element), point, rivals });
+                            return Ok(Found { element, point, rivals });
                         }
                     }
-                    Placement::Blocked(reason) if is_last_try => return Err(blocked(&self.masked(element), &reason)),
+                    Placement::Blocked(reason) if is_last_try => return Err(blocked(&element, &reason)),
                     _ => {}
                 }
             }
