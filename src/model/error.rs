@@ -38,10 +38,6 @@ impl Error {
         Self { after_input: false, ..self }
     }
 
-    pub(crate) fn reworded(self, change: impl Fn(String) -> String) -> Self {
-        Self { cause: change(self.cause), next: self.next.map(change), ..self }
-    }
-
     /// The first causes of several, a line each.
     pub(crate) fn of_all(errors: &[Self]) -> Self {
         let more = (errors.len() > 20).then(|| format!("And {} more.", errors.len() - 20));

@@ -55,6 +55,9 @@ impl Live {
             // It has all but what fields hold, and does not know of a frame that has stopped answering.
             elements.retain(|one| one.role == Element::UNREADABLE || one.is_field() && one.role != "slider");
             elements.iter_mut().filter(|one| one.is_field()).for_each(|field| field.text.clear());
+        } else if self.is_terminal() {
+            // Without a history no row is known for an echo, so each counts as a field that we may have typed into.
+            elements.iter_mut().for_each(|row| row.value = Some(row.text.clone()));
         }
         if listings.taken.is_none() {
             let kept = self.texts_at_marks.lock();

@@ -63,7 +63,9 @@ impl Pattern {
     fn fit_words(&self, line: &str) -> Option<Fit> {
         let fit = |(at, found): (usize, &str)| {
             let (before, after) = (&line[..at], &line[at + found.len()..]);
-            if is_joined(before, &line[at..]) || is_joined(&line[..at + found.len()], after) {
+            // A word may follow a number at once, as "Quit" does in htop's "F10Quit".
+            let follows_number = before.ends_with(char::is_numeric) && found.starts_with(char::is_alphabetic);
+            if !follows_number && is_joined(before, &line[at..]) || is_joined(&line[..at + found.len()], after) {
                 Fit::Doubtful(Doubt::InsideWord)
             } else if negation::surrounds(before, after) {
                 Fit::Doubtful(Doubt::Negated)
@@ -132,6 +134,7 @@ mod tests {
             ("Invalid password", "Login failed: invalid password"),
             ("Password", "Password is not valid"),
             ("Total", "Total: 0"),
+            ("Quit", "F9Kill F10Quit"),
             ("Order 1", "Order 1, Order 12"),
             ("17", "Order A-17."),
             ("$5", "Price:$5"),

@@ -200,7 +200,7 @@ fn going(matches: &[&TextSpan], unread: &[&Unread], mark: Moment) -> GoneAnswer 
         let hides = |span: &&TextSpan| part.overlaps(span.line.rect) && Some(part.since) <= span.gone;
         part.until.is_none() && (left().next().is_none() || left().any(hides))
     };
-    if let Some(&span) = matches.iter().rfind(|span| span.gone.is_none()) {
+    if let Some(&span) = matches.iter().filter(|span| span.gone.is_none()).max_by_key(|span| span.shown) {
         GoneAnswer::StillThere(span.into())
     } else if let Some(part) = unread.iter().find(may_hide_it) {
         GoneAnswer::Unavailable(part.why.clone())

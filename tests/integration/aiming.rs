@@ -225,7 +225,7 @@ fn fields_are_read_back(mut browser: Browser) {
     browser.show(&format!(
         "<input aria-label=Short maxlength=4><input aria-label=Frozen value='Kim Lee' oninput='value = `Kim Lee`'>
          <input aria-label=PIN type=password maxlength=4><div>{}{digit}{digit}</div>
-         <div><input aria-label=Tags oninput='if (value.endsWith(`,`)) {{ before(`tag ${{value}}`); value = `` }}'></div>
+         <div><input aria-label=Tags oninput='if (value.endsWith(`,`)) {{ this.before(`tag ${{value}}`); value = `` }}'></div>
          <select aria-label=Size onchange='say(`size ${{value}}`)'><option>Female<option>Large box</select>
          <select aria-label=Stuck onchange='value = `A`'><option>A<option>B</select>",
         digit.replace("Digit", "Code")
@@ -265,10 +265,14 @@ fn a_listing_waits_for_the_page_and_offline_reaches_its_service_worker() {
 
         browser.show_case("service-worker.html");
         browser.shows("Worker ready");
-        for (action, result) in [("go_offline", "from fallback"), ("go_online", "from network")] {
-            browser.client.call("act", json!({ "action": action }));
-            browser.click("Load", result);
+        if name == "firefox" {
+            browser.client.refused("act", json!({ "action": "go_offline" })).says("service worker");
+        } else {
+            browser.client.call("act", json!({ "action": "go_offline" }));
+            browser.click("Load", "from fallback");
         }
+        browser.client.call("act", json!({ "action": "go_online" }));
+        browser.click("Load", "from network");
         let nowhere = format!("http://127.0.0.1:{}/", free_port());
         browser.client.refused("act", json!({ "action": "open", "text": nowhere })).says("could not");
     }
@@ -342,7 +346,7 @@ fn a_page_behind_basic_authentication_says_how_to_sign_in() {
     for name in ["chromium", "firefox"] {
         let (mut client, port) = (Client::start(), staging_site());
         let start = |login: &str| json!({ "target": format!("http://{login}127.0.0.1:{port}/"), "browser": name });
-        client.refused("start_buffer", start("")).says(&format!("http://USER:PASSWORD@127.0.0.1:{port}/"));
+        client.refused("start_buffer", start("")).says("Put USER:PASSWORD@ before the host");
         client.refused("start_buffer", start("me:wrong-word@")).says("did not accept").omits("wrong-word");
         client.call("start_buffer", start("me:p%40ss%2Fword@")).omits("word@");
         client.call("list_elements", json!({ "query": "Orders" })).says("Orders 200");

@@ -89,7 +89,7 @@ const PAGE: &str = r#"<h1>Orders</h1>
     <button onclick="Promise.reject(new Error('No stock'))">Reject</button>
     <button onclick="say('Sent'); setTimeout(() => { throw new Error('Too late') }, 500)">Later</button>
     <button onclick="console.error('Uncaught TypeError: only words'); fetch('/api?code=500')">Complain</button>
-    <button onclick="addEventListener('error', (event) => event.preventDefault(), { once: true }); null.y">Handle</button>
+    <button onclick="window.addEventListener('error', (event) => event.preventDefault(), { once: true }); null.y">Handle</button>
     <form onsubmit="null.z"><button>Submit</button></form>"#;
 
 fn page_faults_fail_a_test(browser: &str) {

@@ -100,7 +100,10 @@ fn our_own_typing_is_no_proof_in_a_terminal() {
         ("verify_count: {element: hello, min: 1, timeout: 0}", "failed"),
     ];
     check(json!({ "target": "tui:echo Ready; sleep 60" }), &cases);
-    check(json!({ "target": "tui:echo Ready; sleep 60", "text_history": false }), &[(cases[0].0, "failed")]);
+    check(
+        json!({ "target": "tui:echo Ready; sleep 60", "text_history": false }),
+        &[(&format!("{submit}, {{wait_for: hello, timeout: 300ms}}"), "failed")],
+    );
     check(
         json!({ "target": "tui:echo Ready; cat" }),
         &[(&format!("{submit}, verify_contains: hello, wait_for: hello"), "passed")],

@@ -27,7 +27,7 @@ fn vim_passes_only_when_it_saves_and_quits_well() {
 fn electron(fault: &str) -> serde_json::Value {
     let (port, program, app) = (free_port(), tool("electron/bin/electron"), fixture("orders/electron/main.js"));
     let flags = format!("--no-sandbox --disable-gpu --disable-background-networking --remote-debugging-port={port}");
-    json!({ "target": format!("cdp:{port}"), "launch": format!("'{program}' {flags} '{app}'"), "env": { "FAULT": fault } })
+    json!({ "target": format!("cdp:{port}"), "launch": format!("'{program}' {flags} '{app}'"), "env": [format!("FAULT={fault}")] })
 }
 
 #[test]
@@ -107,11 +107,15 @@ fn gitea_passes_only_when_a_profile_is_really_saved() {
         (String::new(), "wait", ""),
         (on_submit("e.preventDefault(); e.stopPropagation()"), "wait", "did not appear"),
         (on_submit("null.x"), "wait", "TypeError"),
-        // A template that fails only as it runs makes each page a 500.
-        ("{{index .Title 99}}".into(), "wait", "The start page answered 500"),
         (String::new(), "until test -e seen.png; do sleep 0.05; done; kill -KILL $!; wait $!", "`launch` ended"),
     ] {
         let config = gitea(&client, &footer, afterwards);
         check_file(&mut client, &config, &[(STEPS, failure)]).omits("Tr0ub4dor");
     }
+    let refuse = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute(\"CREATE TRIGGER full BEFORE UPDATE OF location \
+                  ON user BEGIN SELECT RAISE(ABORT, 'disk full'); END\")";
+    let database = client.path("gitea/data/gitea.db");
+    assert!(std::process::Command::new("python3").args(["-c", refuse]).arg(database).status().unwrap().success());
+    let config = gitea(&client, "", "wait");
+    check_file(&mut client, &config, &[(STEPS, "did not appear")]).says("500 Internal Server Error");
 }

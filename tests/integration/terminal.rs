@@ -40,7 +40,7 @@ fn vim_takes_keys_a_paste_a_click_and_a_resize() {
         "notes.txt",
     );
     act(&mut client, "press", "i", "INSERT");
-    act(&mut client, "fill", "  one\ntwo 日本語 three", "two 日本語 three");
+    act(&mut client, "fill", "  one\ntwo 日本語 three", "2,20-17");
     client
         .call("act", json!({ "action": "press", "text": "Escape", "wait_text_gone": "INSERT" }))
         .has("text_gone", true);

@@ -62,7 +62,10 @@ fn a_mark_set_afterwards_reaches_back_to_the_last_check() {
 #[test]
 fn a_match_quotes_its_whole_line() {
     let (mut client, _site) = on_page("<button onclick='say(``).innerHTML = `Not <b>saved</b> yet`'>Go</button>");
-    client.call("native_click", json!({ "element": "Go", "wait_text": "Saved" })).says("in the line \"Not saved yet\"");
+    client
+        .call("native_click", json!({ "element": "Go", "wait_text": "Saved" }))
+        .has("text_status", "unavailable")
+        .says("\"Not saved yet\"");
 }
 
 #[test]

@@ -159,6 +159,8 @@ impl dyn Host + '_ {
         let length = focused.map_or(0, |(_, field)| field.value.chars().count().min(LONGEST_RETYPED));
         // It may ignore the selection too, and take off one character for each key.
         self.send_chords(&vec![Chord::plain(Key::Backspace); length]).await?;
+        // A box for one digit passes the focus on at any edit.
+        self.focus(Some(&handle(document, field.id)), "all").await?;
         self.send_text(text).await
     }
 

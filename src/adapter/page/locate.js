@@ -121,6 +121,8 @@ function scrollClear(element) {
 async function locate(id, block) {
   const element = byId(id);
   if (!element) return "gone";
+  // Scrolling after a row that a list has reused would lead ever further from the one that was meant.
+  if (isRelabelled(new Glance(), element, id) && !aim(new Glance(), element).point) return "gone";
   if (block) reveal(element, block);
   if (!aim(new Glance(), element).point && !isBehindDialog(new Glance(), element)) scrollClear(element);
   const before = aim(new Glance(), element).point;

@@ -15,6 +15,8 @@ const UNREAD_NAMES = { canvas: "a canvas", video: "a video", embed: "an embedded
 const firstSources = new WeakMap();
 /** Whether each picture was put in after someone had acted on the page. @type {WeakMap<Element, boolean>} */
 const cameLate = new WeakMap();
+/** Where in the page each picture lay when someone first acted on it. @type {WeakMap<Element, string>} */
+const firstPlaces = new WeakMap();
 let wasActedOn = false;
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (wasActedOn = true), LISTENING);
 
@@ -37,6 +39,14 @@ function mayBeMessage(image, area) {
   return area > innerWidth * innerHeight * LARGE_SHARE || firstSources.get(image) !== source || isUndescribed;
 }
 
+/** The pixels of a picture that has moved cannot tell whether it has changed too. @param {Element} picture @returns {boolean} */
+function hasMoved(picture) {
+  const { left, top } = picture.getBoundingClientRect();
+  const place = `${Math.round(left + scrollX)},${Math.round(top + scrollY)}`;
+  if (!firstPlaces.has(picture) || !wasActedOn) firstPlaces.set(picture, place);
+  return firstPlaces.get(picture) !== place;
+}
+
 /** @param {Glance} glance @param {Element} element @returns {UnreadPart | null} */
 function unreadPart(glance, element) {
   const box = glance.boxOf(element);
@@ -47,7 +57,7 @@ function unreadPart(glance, element) {
   const isImage = element instanceof HTMLImageElement;
   if (isImage && !mayBeMessage(element, width * height)) return null;
   if (!name && (element.shadowRoot || element.childElementCount || element.textContent?.trim() || !element.matches(":defined"))) return null;
-  const small = !!name && !isImage && !cameLate.get(element) && width * height <= LOGO_AREA;
+  const small = !!name && !isImage && !cameLate.get(element) && width * height <= LOGO_AREA && !hasMoved(element);
   const why = `Text in ${name ?? "a closed component"} cannot be read.`;
   return { id: idOf(element), area: areaOf(box), why, small };
 }

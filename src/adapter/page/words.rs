@@ -63,10 +63,7 @@ pub fn needs_login(url: &str) -> Error {
     let bare = without_password(url);
     let problem = if bare == url { "asks for a user name and a password" } else { "did not accept that login" };
     Error::new(format!("{bare} {problem} (HTTP authentication)."))
-        .next(format!(
-            "Put the login in the address, with any @, : or / in it percent-encoded: {}",
-            bare.replacen("://", "://USER:PASSWORD@", 1)
-        ))
+        .next("Put USER:PASSWORD@ before the host in the address, with any @, : or / in the login percent-encoded.")
         .after_input()
 }
 

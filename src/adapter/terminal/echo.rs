@@ -50,7 +50,8 @@ impl Echoes {
     pub fn expect<'a>(&mut self, at: Moment, text: &str, screen: impl Iterator<Item = &'a str>) {
         let screen: Vec<String> = screen.map(without_digits).collect();
         for piece in text.split_inclusive(['\n', '\r']) {
-            let mut line = self.lines.pop_back_if(|line| !line.is_submitted).unwrap_or_else(|| Typed {
+            let is_open = self.lines.back().is_some_and(|line| !line.is_submitted);
+            let mut line = is_open.then(|| self.lines.pop_back()).flatten().unwrap_or_else(|| Typed {
                 text: String::new(),
                 starts: Vec::new(),
                 screen: Vec::new(),

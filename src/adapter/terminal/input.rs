@@ -12,6 +12,7 @@ use crate::model::{Action, Button, Chord, Error, Key, Modifiers, Point, Result, 
 const BETWEEN_KEYS: Duration = ms(40);
 /// The pauses of one action take at most this long, so a long text is typed faster.
 const ALL_PAUSES: Duration = ms(1600);
+const BETWEEN_NOTCHES: Duration = ms(8);
 const AFTER_ESCAPE: Duration = ms(120);
 /// Most programs move this many rows for one notch of the wheel.
 const ROWS_A_NOTCH: u32 = 3;
@@ -101,7 +102,7 @@ fn scroll(at: Point, by: Point, mode: TermMode) -> Result<Vec<Stroke>> {
             .next("Run it as cli:<command> to get all of its output, or use a larger `viewport`."));
     };
     let times = times.min(1000) as usize;
-    Ok((0..times).map(|_| stroke(bytes.clone(), pace(times))).collect())
+    Ok((0..times).map(|_| stroke(bytes.clone(), pace(times).min(BETWEEN_NOTCHES))).collect())
 }
 
 fn no_mouse(what: &str) -> Error {

@@ -143,6 +143,14 @@ impl Browser {
     }
 
     async fn set_offline(&self, is_offline: bool) -> Result<()> {
+        let script = "return !!navigator.serviceWorker?.controller";
+        if is_offline
+            && self.bidi.is_some()
+            && self.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == true
+        {
+            return Err(Error::new("This browser cannot take the page's service worker offline. Nothing was done.")
+                .next("Use Chromium, or stop the app's server."));
+        }
         if let Some(bidi) = &self.bidi
             && bidi.sets_offline(is_offline).await
         {

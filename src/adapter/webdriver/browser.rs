@@ -12,7 +12,7 @@ use super::driver::{Driver, Failure, Turn};
 use super::survey::Documents;
 use crate::adapter::page::{self, Label};
 use crate::adapter::poll::Shot;
-use crate::adapter::wire::{Clock, text_of};
+use crate::adapter::wire::{self, Clock, text_of};
 use crate::adapter::{Options, Signal, Sink};
 use crate::model::{Error, Event, EventKind, Moment, Picture, Result, Size, ms, size_in, without_password};
 
@@ -22,6 +22,14 @@ pub const PATIENCE: Duration = ms(8000);
 const PULSE: Duration = ms(3000);
 /// A poll keeps its turn while the page hangs, so that no action is queued that would be carried out much later.
 const HANG: Duration = ms(120_000);
+
+/// For a page that shows a dialog as it loads. Firefox asks for a login in one that looks like any other.
+pub async fn check_login(url: Option<&Url>) -> Result<()> {
+    match url {
+        Some(url) if wire::refuses_login(url).await => Err(page::needs_login(url.as_str())),
+        _ => Ok(()),
+    }
+}
 
 pub struct Browser {
     pub driver: Driver,
@@ -92,7 +100,7 @@ impl Browser {
             let arrived = match self.survey(&mut turn).await {
                 Ok(main) => Some(main)
                     .filter(|main| main.url != "about:blank" || url.is_some_and(|url| url.scheme() == "about")),
-                Err(Failure::Dialog(_)) => return Ok(()),
+                Err(Failure::Dialog(_)) => return check_login(url).await,
                 Err(Failure::Script(_) | Failure::Refused(_)) => None,
                 Err(failure) => return Err(failure.into()),
             };

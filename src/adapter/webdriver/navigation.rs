@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use url::Url;
 
-use super::browser::{Browser, PATIENCE};
+use super::browser::{Browser, PATIENCE, check_login};
 use super::driver::Failure;
 use super::survey::Mail;
 use crate::adapter::page::{self, Host, Serial};
@@ -32,6 +32,7 @@ impl Browser {
                     .next("Check the address, and that its server runs.")
                     .after_input())
             }
+            None if self.has_dialog() => check_login(Some(url)).await,
             _ => Ok(()),
         }
     }

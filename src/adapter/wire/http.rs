@@ -42,6 +42,12 @@ pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
+/// Whether the address wants a login, or another one than it holds.
+pub async fn refuses_login(url: &Url) -> bool {
+    let Ok(client) = client(url) else { return false };
+    client.get(url.clone()).timeout(ms(2000)).send().await.is_ok_and(|answer| answer.status() == 401)
+}
+
 /// Whether a web server is there. A dev server may take long over its first page, so being slow counts.
 pub async fn answers(url: &Url) -> bool {
     let Ok(client) = client(url) else { return false };

@@ -8,4 +8,4 @@ mod http;
 pub use self::clock::Clock;
 pub use self::connection::{Connection, Failure, Notice, Notices, ROOT, text_of};
 pub use self::endpoint::{Endpoint, is_local};
-pub use self::http::{answers, crypto, root_cause};
+pub use self::http::{answers, crypto, refuses_login, root_cause};

@@ -90,8 +90,17 @@ impl Live {
     async fn is_loading(&self) -> bool {
         let now = Moment::now();
         let (Some(document), Some(arrived)) = (self.document(), self.navigated(now - PARSING)) else { return false };
-        now - arrived < FIRST_RENDER && self.awaits_requests(arrived)
-            || matches!(document.test("document.readyState !== 'loading'").await, Ok(Truth::NotYet(_)))
+        if matches!(document.test("document.readyState !== 'loading'").await, Ok(Truth::NotYet(_))) {
+            return true;
+        }
+        if now - arrived >= FIRST_RENDER {
+            return false;
+        }
+        let _ = self.session.catch_up().await;
+        // A browser that is polled may tell of a request before the navigation that led to it.
+        let (from, now) = (arrived - REACTION, Moment::now());
+        let answered = self.recording.tape().requests.last_end(from);
+        self.awaits_requests(from) || answered.is_some_and(|at| now - at < RETRY)
     }
 
     /// Whether a load or the last input may bring elements that were not there at `seen`.

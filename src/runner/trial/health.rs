@@ -261,7 +261,7 @@ mod tests {
         }
 
         #[track_caller]
-        fn is_healthy(self) {
+        fn passes(self) {
             assert_eq!(self.failures(), []);
         }
 
@@ -274,13 +274,13 @@ mod tests {
 
     #[test]
     fn an_exit_code_fails_unless_the_file_expects_it() {
-        app(Command).ended(0).is_healthy();
+        app(Command).ended(0).passes();
         app(Command).ended(1).fails("exit code 1");
-        app(Command).ended(1).expecting(1).is_healthy();
+        app(Command).ended(1).expecting(1).passes();
         app(Command).ended(2).expecting(1).fails("exit code 2");
-        app(Command).ended(128).expecting(128).is_healthy();
-        app(Command).ended(1).allowing(&[]).is_healthy();
-        app(Command).ended(1).allowing(&["Exit code 1"]).is_healthy();
+        app(Command).ended(128).expecting(128).passes();
+        app(Command).ended(1).allowing(&[]).passes();
+        app(Command).ended(1).allowing(&["Exit code 1"]).passes();
         app(Command).ended(12).allowing(&["exit code 1"]).fails("exit code 12");
     }
 
@@ -297,23 +297,23 @@ mod tests {
 
     #[test]
     fn what_the_test_ends_is_no_crash() {
-        app(Command).did(5, Interrupt).ended(130).is_healthy();
+        app(Command).did(5, Interrupt).ended(130).passes();
         app(Command).did(5, Input).ended(130).fails("crashed");
         app(Command).did(5, Interrupt).ended(None).fails("crashed");
-        app(Windowed).did(5, Input).lost(900).ended(0).is_healthy();
+        app(Windowed).did(5, Input).lost(900).ended(0).passes();
         let cut_off = || app(Windowed).did(5, Input).saw(9, "the connection broke", Fault::Disconnected).lost(9);
-        cut_off().ended(0).is_healthy();
+        cut_off().ended(0).passes();
         cut_off().fails("crashed");
         app(Windowed).lost(900).ended(0).fails("no step told it to");
         app(Windowed).did(5, Input).lost(9000).ended(0).fails("no step told it to");
-        app(Windowed).lost(9000).ended(0).expecting(0).is_healthy();
+        app(Windowed).lost(9000).ended(0).expecting(0).passes();
         app(Served).did(5, Input).lost(9).fails("is gone");
     }
 
     #[test]
     fn a_launcher_may_end_while_its_app_answers() {
         for lifetime in [Windowed, Served] {
-            app(lifetime).ended(0).is_healthy();
+            app(lifetime).ended(0).passes();
             Case { silence: Some("It is busy.".into()), ..app(lifetime).ended(0).expecting(0) }
                 .fails("stopped answering");
         }
@@ -322,10 +322,10 @@ mod tests {
     #[test]
     fn an_exception_is_told_by_its_fault_and_not_by_its_words() {
         let thrown = || app(Served).saw(5, "Uncaught TypeError: x is null", Fault::Uncaught);
-        app(Served).saw(5, "Uncaught TypeError: x is null", None).is_healthy();
+        app(Served).saw(5, "Uncaught TypeError: x is null", None).passes();
         thrown().fails("x is null");
-        thrown().allowing(&[]).is_healthy();
-        thrown().allowing(&["other", "X IS NULL"]).is_healthy();
+        thrown().allowing(&[]).passes();
+        thrown().allowing(&["other", "X IS NULL"]).passes();
         thrown().allowing(&["exception"]).fails("x is null");
         thrown().saw(6, "Uncaught RangeError", Fault::Uncaught).allowing(&["TypeError"]).fails("RangeError");
     }
@@ -335,11 +335,11 @@ mod tests {
         let page = |case: Case, status| case.saw(10, "http://localhost:5000/", Fault::PageFailed(status));
         page(app(Served), Some(404)).fails("The start page answered 404");
         page(app(Served), None).fails("did not load");
-        page(app(Served), Some(500)).allowing(&["500"]).is_healthy();
+        page(app(Served), Some(500)).allowing(&["500"]).passes();
         page(app(Served), Some(503)).allowing(&["500"]).fails("503");
         page(app(Served).did(5, OpenUrl), Some(500)).fails("open_url answered 500");
-        page(app(Served).did(5, OpenUrl), Some(404)).is_healthy();
-        page(app(Served).did(5, Input), Some(500)).is_healthy();
+        page(app(Served).did(5, OpenUrl), Some(404)).passes();
+        page(app(Served).did(5, Input), Some(500)).passes();
         assert!(page(app(Served), Some(500)).failures()[0].lasts);
         assert!(!page(app(Served).did(20, OpenUrl), Some(500)).failures()[0].lasts);
     }
@@ -352,7 +352,7 @@ mod tests {
             named(own).fails("crashed");
         }
         for other in ["com.android.phone", "com.example.orders2", "com.example", "orders"] {
-            named(other).is_healthy();
+            named(other).passes();
         }
         crash("com.android.phone").fails("crashed");
     }

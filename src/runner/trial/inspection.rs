@@ -82,7 +82,8 @@ impl Screen {
             ];
             match (unmet.into_iter().flatten().next(), fit) {
                 (Some(unmet), _) => Err(Error::new(format!("It reads {}, which {unmet}.", quote(&text))).into()),
-                (_, Some(Fit::Doubtful(doubt))) => {
+                // `equals` has said what the whole line is to be.
+                (_, Some(Fit::Doubtful(doubt))) if equals.is_none() => {
                     Err(Miss::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&text))))
                 }
                 _ => Ok(format!("It reads {}.", quote(&text))),
