@@ -11,18 +11,17 @@
 
 mod adapter;
 mod analysis;
-mod buffer;
 mod cli;
 mod config;
-mod evidence;
+mod mcp;
 mod model;
+mod output;
 mod process;
-mod recorder;
 mod render;
-mod report;
-mod review;
-mod runner;
-mod server;
+mod session;
+mod store;
+mod testing;
+mod timeline;
 mod verify;
 
 pub use adapter::{Adapter, Options, Session, Sink};
@@ -30,8 +29,8 @@ pub use async_trait::async_trait;
 // For the binary alone.
 #[doc(hidden)]
 pub use cli::Cli;
+pub use mcp::Server;
 pub use model::{
     Action, Button, Chord, DeviceButton, Element, Error, Event, EventKind, Handle, Key, Modifiers, Moment, Orientation,
     Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TextLine,
 };
-pub use server::Server;

@@ -1,32 +1,27 @@
 //! Sources of frames. An adapter pushes what it sees into a [`Sink`], takes [`Action`]s and lists [`Element`]s.
 //! It knows nothing of MCP or of how states are chosen.
 
-mod android;
-mod chromium;
-mod custom;
 mod desktop;
-mod ios;
 mod mobile;
 mod mosaic;
-mod page;
-mod poll;
+mod polling;
 mod registry;
+mod script;
 mod sink;
 mod terminal;
-mod webdriver;
-mod wire;
+mod web;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use page::{BrowserKind, ColorScheme, Document, Permission, Setup, Truth};
 pub(crate) use registry::{Registry, Wanted};
 pub(crate) use sink::Signal;
 pub use sink::Sink;
 pub(crate) use terminal::lettering;
-pub(crate) use wire::is_local;
+pub(crate) use web::page::{BrowserKind, ColorScheme, Document, Permission, Setup, Truth};
+pub(crate) use web::wire::is_local;
 
 use crate::model::{Action, Element, Error, Handle, Output, Placement, Result, Search, Size, Target, ms};
 

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::android::Android;
-use super::chromium::Chromium;
-use super::custom::Custom;
 use super::desktop::Gui;
-use super::ios::Ios;
+use super::mobile::android::Android;
+use super::mobile::ios::Ios;
+use super::script::Custom;
 use super::terminal::Terminal;
-use super::webdriver::WebDriver;
+use super::web::cdp::Chromium;
+use super::web::webdriver::WebDriver;
 use super::{Adapter, Options};
 use crate::config::NO_EXEC;
 use crate::model::text::quote;

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use super::output::{FAILED, Output};
 use crate::model::Result;
-use crate::report::{self, Extent, data};
-use crate::review::{Review, Taken};
+use crate::output::{self, Extent, data};
+use crate::store::review::{Review, Taken};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,5 +32,5 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     }
     all.check_any()?;
     let code = if all.problems.is_empty() { 0 } else { FAILED };
-    Ok(args.output.finish(&report::taken(&all, None), &data::taken(&all, Extent::Whole), code))
+    Ok(args.output.finish(&output::taken(&all, None), &data::taken(&all, Extent::Whole), code))
 }

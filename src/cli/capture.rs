@@ -6,9 +6,9 @@ use super::output::{FAILED, Output};
 use crate::adapter::{BrowserKind, Options, Setup};
 use crate::config::Config;
 use crate::model::{Error, Result};
-use crate::recorder::Start;
-use crate::report::{self, Extent, data};
-use crate::runner::{self, Progress, Sequence, Subject};
+use crate::output::{self, Extent, data};
+use crate::session::Start;
+use crate::testing::sequence::{self, Progress, Sequence, Subject};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,11 +44,11 @@ pub struct Args {
 }
 
 pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
-    let events = args.sequence.as_deref().map_or(args.on, runner::events_in);
+    let events = args.sequence.as_deref().map_or(args.on, sequence::events_in);
     if events.is_empty() && args.sequence.is_some() {
         return Err(Error::new("--sequence has no event.").next("Pass some, or leave it out to capture now."));
     }
-    let steps = runner::parse_all(&events)?;
+    let steps = sequence::parse_all(&events)?;
     let timeout = args.timeout.as_deref().map(|text| super::duration("--timeout", text)).transpose()?;
     let (viewport, web) =
         (args.viewport.map(|size| size.parse()).transpose()?, Setup { browser: args.browser, ..Setup::default() });
@@ -63,7 +63,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
     let run = loop {
         let run = sequence.current();
         for (index, capture) in run.captures.iter().enumerate().skip(told) {
-            args.output.say(&report::capture(capture, run.captures[..index].last()));
+            args.output.say(&output::capture(capture, run.captures[..index].last()));
         }
         told = run.captures.len();
         if !run.is_running() {
@@ -79,5 +79,5 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
     };
     let folder = run.captures.first().and_then(|capture| capture.folder.parent()).filter(|_| code == 0);
     let folder = folder.map(|folder| format!(" Find them in {}", folder.display())).unwrap_or_default();
-    Ok(args.output.finish(&(report::progress(&run) + &folder), &data::sequence(&run, Extent::Whole), code))
+    Ok(args.output.finish(&(output::progress(&run) + &folder), &data::sequence(&run, Extent::Whole), code))
 }

@@ -12,8 +12,8 @@ use crate::adapter::Options;
 use crate::config::{self, Config, Setting, Settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
-use crate::recorder::{Plan, Recorder, Start};
-use crate::runner;
+use crate::session::{Plan, Recorder, Start};
+use crate::testing::sequence;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -114,7 +114,7 @@ fn examine(recorder: &Recorder, settings: &Settings, key: &str, setting: &Settin
         "headless" => drop(settings.headless()?),
         "viewport" => drop(settings.viewport()?),
         "batch-default" => drop(settings.is_detailed()?),
-        "capture-on" => drop(runner::standing_steps(setting)?),
+        "capture-on" => drop(sequence::standing_steps(setting)?),
         "capture-dir" if recorder.config.capture_folder().is_some_and(|folder| folder.is_file()) => {
             return Err(setting.blame(Error::new("It is a file.").next("Run `afterimage setup --capture-dir FOLDER`.")));
         }

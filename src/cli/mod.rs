@@ -24,11 +24,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::output::Output;
 use crate::adapter::Registry;
 use crate::config::{self, Config};
-use crate::evidence::Store;
 use crate::model::{Error, Result};
 use crate::process::log;
-use crate::recorder::Recorder;
-use crate::review::Review;
+use crate::session::Recorder;
+use crate::store::Store;
+use crate::store::review::Review;
 
 /// Records a UI all the time, so that a coding agent can see what a screenshot misses.
 ///

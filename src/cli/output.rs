@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use serde_json::Value;
 
-use crate::evidence;
 use crate::model::redact;
 use crate::model::text::truncate;
+use crate::store;
 
 /// Something failed: a verdict, an event, a file.
 pub const FAILED: u8 = 1;
@@ -40,7 +40,7 @@ impl Output {
     }
 
     pub fn finish(self, text: &str, data: &Value, code: u8) -> ExitCode {
-        evidence::mask_earlier_files();
+        store::mask_earlier_files();
         self.say(text);
         if self.json {
             let mut data = data.clone();

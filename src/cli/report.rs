@@ -5,11 +5,11 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use super::output::{FAILED, Output, UNJUDGED};
-use crate::evidence::Status;
 use crate::model::{Error, Result};
+use crate::output::{self, Extent, data};
 use crate::process::log;
-use crate::report::{self, Extent, data};
-use crate::review::{Review, Scope};
+use crate::store::Status;
+use crate::store::review::{Review, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,16 +36,16 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     if out.as_ref().is_some_and(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html"))) {
         return Err(Error::new("--out is not the name of a page.").next("End it with .html."));
     }
-    out.iter().try_for_each(|page| report::check_replaceable(&page.with_extension("xml")))?;
+    out.iter().try_for_each(|page| output::check_replaceable(&page.with_extension("xml")))?;
     args.output.progress("Writing the report");
-    let (findings, files) = report::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
+    let (findings, files) = output::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
     let files = files?;
     let detailed = args.detailed || review.config.settings().is_detailed()?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
         log(&format!("no browser could be opened ({error}). Open the file yourself."));
     }
     let data = data::findings(&findings, Some(&files), detailed, Extent::Whole);
-    let text = format!("{}\n{}", report::findings(&findings, detailed, |_| false), report::written(&Ok(files)));
+    let text = format!("{}\n{}", output::findings(&findings, detailed, |_| false), output::written(&Ok(files)));
     let code = match findings.outcome() {
         Status::Pass => 0,
         Status::Fail | Status::Unsure => FAILED,

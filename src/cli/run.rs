@@ -8,12 +8,12 @@ use serde_json::json;
 use super::output::{ERROR, FAILED, Output, UNJUDGED};
 use super::signals::asked_to_end;
 use crate::config::Config;
-use crate::evidence::Store;
 use crate::model::Result;
 use crate::model::text::{count, quote};
-use crate::report::{self, Extent};
-use crate::runner::suite::{self, Shard};
-use crate::runner::trial::{Judge, Order, Standing, State, Trial};
+use crate::output::{self, Extent};
+use crate::store::Store;
+use crate::testing::yaml::runner::{Judge, Order, Standing, State, Trial};
+use crate::testing::yaml::suite::{self, Shard};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,8 +63,8 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
         headless: args.headed.then_some(false),
         judge: Judge::Absent,
         jobs: args.jobs.into(),
-        publish: report::write_trial,
-        retract: report::retract_trial,
+        publish: output::write_trial,
+        retract: output::retract_trial,
     };
     let trial = Trial::begin(recorder.clone(), "run".into(), order).await?;
     let interrupts = async {
@@ -83,7 +83,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
         Some(Standing::Unjudged) => UNJUDGED,
         _ => FAILED,
     };
-    Ok(args.output.finish(&report::trial::conclusion(&state), &report::trial::data(&state, Extent::Whole), code))
+    Ok(args.output.finish(&output::trial::conclusion(&state), &output::trial::data(&state, Extent::Whole), code))
 }
 
 /// Prints each test as it ends.
@@ -95,9 +95,9 @@ async fn follow(trial: &Trial, store: &Store, output: Output) -> State {
     loop {
         let state = watch.borrow_and_update().clone();
         for (index, (file, (sections, is_over))) in state.files.iter().zip(&mut told).enumerate() {
-            let news = file.sections[*sections..].iter().filter(|section| report::trial::is_news(section));
-            let mut lines: Vec<String> = news.map(|section| report::trial::section(file, section, store)).collect();
-            lines.extend(report::trial::places(file).into_iter().filter(|_| !*is_over));
+            let news = file.sections[*sections..].iter().filter(|section| output::trial::is_news(section));
+            let mut lines: Vec<String> = news.map(|section| output::trial::section(file, section, store)).collect();
+            lines.extend(output::trial::places(file).into_iter().filter(|_| !*is_over));
             (*sections, *is_over) = (file.sections.len(), file.report.is_some());
             if !lines.is_empty() && last_file.replace(index) != Some(index) {
                 output.say(&format!("{}, on {}", file.name, quote(&file.target)));

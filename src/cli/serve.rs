@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::signals::asked_to_end;
+use crate::mcp::Server;
 use crate::model::Result;
 use crate::process::log;
-use crate::server::Server;
 
 pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
     let server = Server::new(project)?;

@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::follower::{EVERYTHING, Follower};
 use super::platform::{Change, Desktop};
-use crate::adapter::{Sink, poll};
+use crate::adapter::{Sink, polling};
 use crate::model::{Error, Moment, Result, Source, ms};
 
 /// No display shows more frames than this.
@@ -46,7 +46,7 @@ impl Recording {
                 let own = own.clone();
                 super::blocking(LOOK_LIMIT, move || own.follower.lock().look(EVERYTHING))
             };
-            poll::keep(&own.sink, interval, look).await;
+            polling::keep(&own.sink, interval, look).await;
         };
         Ok(Some(AbortOnDropHandle::new(tokio::spawn(polling))))
     }
@@ -76,7 +76,7 @@ impl Recording {
         let at = Moment::now();
         let (picture, mut lost) = (follower.look(change), self.lost.lock());
         let picture = picture.inspect_err(|error| {
-            self.sink.source(poll::lost(error));
+            self.sink.source(polling::lost(error));
             *lost = Some((lost.as_ref().map_or(at, |(since, _)| *since), error.clone()));
         })?;
         if let Some((since, why)) = lost.take() {

@@ -1,7 +1,9 @@
 //! What Android and iOS share: gestures, fields and lists, over an element tree that is slow to read.
 
 mod activity;
+pub mod android;
 mod hand;
+pub mod ios;
 mod layer;
 mod readback;
 mod session;

@@ -5,8 +5,8 @@ use image::{Rgb, RgbImage};
 
 use crate::adapter::lettering;
 use crate::model::{Pixels, Result};
-use crate::recorder::Viewed;
 use crate::render;
+use crate::session::Viewed;
 
 const TITLES: [&str; 2] = ["A screenshot, 3 s later", "What Afterimage caught"];
 const MARGIN: u32 = 16;

@@ -11,9 +11,9 @@ use self::exhibit::Exhibit;
 use crate::adapter::{Options, Registry};
 use crate::config::Config;
 use crate::model::{Button, Error, Result, Size, ms};
+use crate::output;
 use crate::process;
-use crate::recorder::{Ask, Intent, Manner, Recorder, Role, Spot, Start};
-use crate::report;
+use crate::session::{Ask, Intent, Manner, Recorder, Role, Spot, Start};
 
 /// About as long as an agent takes between two calls.
 const THINKING: Duration = ms(3000);
@@ -72,11 +72,11 @@ async fn watch(recorder: &Recorder, intent: Intent) -> Result<Exhibit> {
     let answer = recorder.verify(None, Ask::default()).await?;
     let passing = answer.entries.iter().filter(|entry| matches!(entry.role, Role::Passing(_)) && entry.frame.is_some());
     let state = passing.max_by_key(|entry| entry.during.length()).ok_or_else(|| {
-        Error::new(format!("The demo caught nothing:\n{}", report::timeline(&answer)))
+        Error::new(format!("The demo caught nothing:\n{}", output::timeline(&answer)))
             .next("Run it again on a less busy machine.")
     })?;
     let caught = recorder.view(None, state.frame, None, None).await?;
     let exhibit = Exhibit { screenshot, caught };
-    println!("{}What the agent is told:\n{}\n", exhibit.text(), report::timeline(&answer));
+    println!("{}What the agent is told:\n{}\n", exhibit.text(), output::timeline(&answer));
     Ok(exhibit)
 }

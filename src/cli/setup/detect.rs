@@ -209,7 +209,7 @@ mod tests {
     fn check(files: &[(&str, &str)], expected: &str) {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
-            crate::evidence::replace(&folder.path().join(name), text.as_bytes()).unwrap();
+            crate::store::replace(&folder.path().join(name), text.as_bytes()).unwrap();
         }
         let found = Project::new(folder.path())
             .guess()

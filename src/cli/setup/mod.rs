@@ -16,7 +16,7 @@ use super::output::Output;
 use crate::adapter::{Options, Registry};
 use crate::config::{Config, Settings};
 use crate::model::{Error, Result, Size, without_password};
-use crate::recorder::{Recorder, Start};
+use crate::session::{Recorder, Start};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").args(["target", "webapp", "tui", "gui"]))]

@@ -1,0 +1,105 @@
+//! The iOS simulator: `simctl` for its picture and its apps, AXe or idb for input and elements.
+
+mod apps;
+mod axes;
+mod driver;
+mod keyboard;
+mod simctl;
+mod simulator;
+mod tree;
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use self::simctl::Simctl;
+use self::simulator::Simulator;
+use super::Mobile;
+use crate::adapter::{Adapter, Extra, Options, Session, Sink};
+use crate::model::text::{count, quote_up_to, tail};
+use crate::model::{Error, Result, Target};
+use crate::process::{errand, find_program};
+
+pub struct Ios;
+
+#[async_trait]
+impl Adapter for Ios {
+    fn name(&self) -> &'static str {
+        "ios"
+    }
+
+    fn forms(&self) -> &'static str {
+        "ios, or ios:<udid or name>"
+    }
+
+    fn accepts(&self, target: &Target) -> bool {
+        target.after(self.name()).is_some()
+    }
+
+    fn takes(&self) -> &'static [Extra] {
+        &[Extra::Launch]
+    }
+
+    async fn is_up(&self, target: &Target, _: &Options) -> bool {
+        let Ok(simctl) = Simctl::find() else { return true };
+        let wanted = target.after(self.name()).unwrap_or_default();
+        simctl.devices().await.iter().flatten().any(|device| device.is_booted() && device.is_meant_by(wanted))
+    }
+
+    async fn readiness(&self) -> Result<String> {
+        let devices = Simctl::find()?.devices().await?;
+        let booted = devices.iter().filter(|device| device.is_booted()).count();
+        if booted == 0 {
+            simctl::choose(&devices, "")?;
+        }
+        let input = driver::Driver::find("")
+            .map_or_else(|_| "no input without AXe or idb".into(), |driver| format!("input by {}", driver.name()));
+        Ok(format!("{}; {input}", count(booted, "simulator")))
+    }
+
+    async fn targets(&self) -> Vec<String> {
+        let Ok(simctl) = Simctl::find() else { return Vec::new() };
+        simctl
+            .devices()
+            .await
+            .iter()
+            .flatten()
+            .filter(|device| device.is_booted())
+            .map(simctl::Device::describe)
+            .collect()
+    }
+
+    async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
+        let simctl = Simctl::find()?;
+        let udid = simctl::choose(&simctl.devices().await?, target.after(self.name()).unwrap_or_default())?;
+        let simulator = Simulator::start(simctl, udid, options.interval, sink.clone()).await?;
+        Ok(Box::new(Mobile::new(simulator, sink)))
+    }
+}
+
+/// Stands in `arguments` for a file that the program is to write, whose bytes are then returned.
+const FILE: &str = "\0file";
+
+/// What the program printed. An error quotes the end of its stderr.
+async fn run(program: &Path, arguments: &[&str], input: &str, limit: Duration) -> Result<Vec<u8>> {
+    let command = |file: &Path| {
+        let mut command = Command::new(program);
+        command.args(
+            arguments.iter().map(|&argument| if argument == FILE { file.as_os_str() } else { OsStr::new(argument) }),
+        );
+        command
+    };
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let problem = match errand(command, input, limit).await {
+        Ok(output) if output.status.success() => return Ok(output.stdout),
+        Ok(output) => {
+            let said = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
+            quote_up_to(tail(&said, 400), 400)
+        }
+        Err(error) => error.to_string(),
+    };
+    Err(Error::new(format!("{name} failed: {problem}.")).next("Check with list_targets that the simulator is booted."))
+}

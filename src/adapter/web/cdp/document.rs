@@ -1,0 +1,75 @@
+//! The recorded tab as a document: its HTML, its mutations, and a user's script in it.
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use crate::adapter::web::page::{self, Document, Truth};
+use crate::adapter::web::wire::{Failure, text_of};
+use crate::model::{Handle, Moment, Result};
+
+/// What the page keeps for us while a script runs.
+const GROUP: &str = "afterimage";
+
+fn thrown(answer: &Value) -> Option<String> {
+    let details = answer.get("exceptionDetails")?;
+    let words = [&details["exception"]["description"], &details["exception"]["value"], &details["text"]];
+    Some(words.into_iter().find_map(Value::as_str).and_then(|text| text.lines().next()).unwrap_or_default().to_owned())
+}
+
+#[async_trait]
+impl Document for Browser {
+    async fn html(&self) -> Result<Option<String>> {
+        self.page().html().await
+    }
+
+    async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>> {
+        Ok(self.page().mutated_at(element).await?.map(|at| self.clock.moment(at)))
+    }
+
+    async fn compile(&self, script: &str) -> Result<()> {
+        self.check_usable()?;
+        let params = json!({ "expression": script, "sourceURL": "", "persistScript": false });
+        let answer =
+            self.unless_blocked(self.connection.call(&self.recorded(), "Runtime.compileScript", params)).await?;
+        match answer.and_then(Result::ok).as_ref().and_then(thrown) {
+            Some(why) => Err(page::invalid_script(&why)),
+            None => Ok(()),
+        }
+    }
+
+    async fn test(&self, script: &str) -> Result<Truth> {
+        self.check_usable()?;
+        let session = self.recorded();
+        let run = async {
+            // The time limit ends a script that loops.
+            let params = json!({ "expression": script, "objectGroup": GROUP, "silent": true, "timeout": 3000 });
+            let answer = self.connection.call(&session, "Runtime.evaluate", params).await?;
+            if let Some(why) = thrown(&answer) {
+                return Ok(Truth::NotYet(Some(why)));
+            }
+            let result = &answer["result"];
+            let Some(object) = result.get("objectId") else {
+                let is_falsy = [json!(false), json!(0), json!(""), Value::Null].contains(&result["value"])
+                    && matches!(text_of(&result["unserializableValue"]), "" | "NaN" | "-0" | "0n");
+                return Ok(if is_falsy { Truth::NotYet(None) } else { Truth::True });
+            };
+            let params = json!({
+                "functionDeclaration": page::IS_TRUE, "objectId": object, "awaitPromise": true, "silent": true,
+            });
+            let answer = self.connection.call(&session, "Runtime.callFunctionOn", params).await?;
+            Ok(match thrown(&answer) {
+                Some(why) => Truth::Rejected(why),
+                None if answer["result"]["value"] == true => Truth::True,
+                None => Truth::NotYet(answer["result"]["value"].as_str().map(str::to_owned)),
+            })
+        };
+        let truth = run.await;
+        self.connection.send(&session, "Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+        match truth {
+            // The page went elsewhere meanwhile, or the script was ended.
+            Err(Failure::Refused(why)) => Ok(Truth::NotYet(Some(why))),
+            truth => Ok(truth?),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! How a browser of our own shows its pages: their size, as a phone or not, light or dark, and what they may use.
+
+use serde_json::json;
+
+use super::browser::Browser;
+use crate::adapter::web::page::{self, ColorScheme, Permission};
+use crate::adapter::web::wire::ROOT;
+use crate::model::{Error, Result, Size};
+
+#[derive(Clone, Copy)]
+pub struct Manner {
+    pub is_mobile: bool,
+    pub color_scheme: Option<ColorScheme>,
+    pub has_position: bool,
+}
+
+impl Browser {
+    pub fn is_mobile(&self) -> bool {
+        self.manner.is_some_and(|manner| manner.is_mobile)
+    }
+
+    /// For all origins.
+    pub async fn grant(&self, permissions: &[Permission]) -> Result<()> {
+        for name in permissions.iter().map(|permission| permission.name()) {
+            let grant = json!({ "permission": { "name": name }, "setting": "granted" });
+            self.connection.call(ROOT, "Browser.setPermission", grant).await.map_err(|failure| {
+                Error::from(failure).within(&format!("`{name}` was not granted")).next("Leave it out of `permissions`.")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Makes the page exactly the viewport's size.
+    pub async fn fit(&self, session: &str) {
+        let Size { width, height } = self.tabs.borrow().viewport;
+        if let Ok(window) = self.connection.call(session, "Browser.getWindowForTarget", json!({})).await {
+            // Older browsers lack this, and make do with the override.
+            let size = json!({ "windowId": window["windowId"], "width": width, "height": height });
+            let _ = self.connection.call(session, "Browser.setContentsSize", size).await;
+        }
+        let mut metrics =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": self.is_mobile() });
+        if self.is_mobile() {
+            (metrics["screenWidth"], metrics["screenHeight"]) = (width.into(), height.into());
+        }
+        self.connection.send(session, "Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    /// For a tab, and for each iframe that has a process of its own.
+    pub fn emulate(&self, session: &str) {
+        let Some(manner) = self.manner else { return };
+        let send = |method: &str, params| self.connection.send(session, method, params);
+        send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        if let Some(scheme) = manner.color_scheme {
+            send(
+                "Emulation.setEmulatedMedia",
+                json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+            );
+        }
+        if manner.has_position {
+            send("Emulation.setGeolocationOverride", page::position());
+        }
+        if manner.is_mobile {
+            let hints = json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "K", "mobile": true });
+            send(
+                "Emulation.setUserAgentOverride",
+                json!({ "userAgent": page::PHONE_AGENT, "userAgentMetadata": hints }),
+            );
+            send("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
+        }
+    }
+}

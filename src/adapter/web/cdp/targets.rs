@@ -1,0 +1,140 @@
+//! Tabs, frames and workers coming and going. Each is set up before it runs.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use super::events::{tell, update};
+use super::network;
+use super::runtime::forget_worlds;
+use super::tabs::{Tab, Tabs};
+use crate::adapter::web::page;
+use crate::adapter::web::wire::text_of;
+use crate::model::{Event, EventKind, Fault, Source};
+
+/// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
+pub fn auto_attach(browser: &Browser) -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": browser.manner.is_some(), "flatten": true })
+}
+
+pub fn on_target(browser: &Arc<Browser>, parent: &str, name: &str, params: &Value) {
+    let (session, info) = (text_of(&params["sessionId"]), &params["targetInfo"]);
+    match name {
+        "attachedToTarget" => attach(browser, parent, session, info),
+        "detachedFromTarget" => detach(browser, session),
+        "targetCreated" | "targetInfoChanged" | "targetDestroyed" => browser.discover(name, params),
+        _ => {}
+    }
+}
+
+fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
+    let (kind, is_tab) = (text_of(&info["type"]), Tab::is_one(info));
+    let (mut owner, mut numbers) = (None, None);
+    browser.tabs.send_modify(|tabs| {
+        owner = tabs.of(parent).map(|tab| tab.session.clone()).filter(|_| matches!(kind, "iframe" | "worker"));
+        tabs.owners.extend(owner.clone().map(|owner| (session.to_owned(), owner)));
+        if let Some(parent) = info["parentFrameId"].as_str().filter(|_| kind == "iframe") {
+            tabs.parents.insert(text_of(&info["targetId"]).to_owned(), parent.to_owned());
+        }
+        // An older tab is attached to only when the agent has asked for it.
+        let previous = tabs.current().map(|tab| tab.number);
+        let is_newest = |number: &u32, tabs: &Tabs| *number == tabs.tabs_opened;
+        numbers = is_tab.then(|| tabs.add(info, Some(session))).filter(|number| is_newest(number, tabs)).zip(previous);
+    });
+    if matches!(kind, "service_worker" | "shared_worker") {
+        browser.tabs.send_modify(|tabs| tabs.shared_workers.push(session.to_owned()));
+        if browser.tabs.borrow().is_offline {
+            drop(browser.set_worker_offline(session, true));
+        }
+    }
+    if !is_tab && owner.is_none() {
+        return browser.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+    }
+    if let Some((number, previous)) = numbers {
+        tell(browser, EventKind::Window, page::tab_opened(number, previous));
+    }
+    let (is_own, is_worker) = (browser.manner.is_some(), kind == "worker");
+    if is_own {
+        set_up(browser, session, is_worker);
+    }
+    if is_tab {
+        browser.connection.send(session, "Inspector.enable", json!({}));
+        browser.switch_to(session);
+    }
+    let (browser, session) = (browser.clone(), session.to_owned());
+    tokio::spawn(async move {
+        if !is_own {
+            if !is_worker {
+                browser.take_stock(&session).await;
+            }
+            set_up(&browser, &session, is_worker);
+        } else if is_tab {
+            browser.fit(&session).await;
+        }
+        browser.connection.send(&session, "Runtime.runIfWaitingForDebugger", json!({}));
+        update(&browser, &session, |tab| tab.is_ready = true);
+    });
+}
+
+fn set_up(browser: &Browser, session: &str, is_worker: bool) {
+    let send = |method: &str, params: Value| browser.connection.send(session, method, params);
+    send("Runtime.enable", json!({}));
+    // Bodies are never read, so the browser need not keep them.
+    send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+    if browser.manner.is_some() {
+        // A plain file server lets a browser keep scripts for days, and a check would then judge the old code.
+        send("Network.setCacheDisabled", json!({ "cacheDisabled": true }));
+    }
+    send("Target.setAutoAttach", auto_attach(browser));
+    if browser.tabs.borrow().is_offline {
+        send("Network.emulateNetworkConditions", network::conditions(true));
+    }
+    if !is_worker {
+        // Our script runs apart from the page's own, which can neither see nor break it.
+        let world = &browser.world_name;
+        send("Page.enable", json!({}));
+        send("Runtime.addBinding", json!({ "name": page::SEND, "executionContextName": world }));
+        send(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": page::SCRIPT, "worldName": world, "runImmediately": true }),
+        );
+        browser.emulate(session);
+    }
+}
+
+fn detach(browser: &Browser, session: &str) {
+    forget_worlds(browser, |world| world.session == session);
+    let mut closed = None;
+    browser.tabs.send_modify(|tabs| {
+        tabs.owners.retain(|child, owner| child != session && owner != session);
+        tabs.shared_workers.retain(|worker| worker != session);
+        closed = tabs.list.iter().position(|tab| tab.session == session).map(|index| tabs.list.remove(index));
+    });
+    let Some(closed) = closed else { return };
+    let next = {
+        let tabs = browser.tabs.borrow();
+        let attached = || tabs.list.iter().filter(|tab| tab.is_attached());
+        let opener = attached().find(|tab| Some(&tab.target) == closed.opener.as_ref());
+        tabs.current().or(opener).or(attached().next_back()).map(|tab| (tab.number, tab.session.clone()))
+    };
+    let Some((number, next)) = next else {
+        let why = if browser.manner.is_some() {
+            "the last tab was closed"
+        } else {
+            "the tab was closed; the next that opens is recorded"
+        };
+        return browser.sink.source(Source::Lost(why.into()));
+    };
+    tell(browser, EventKind::Window, page::tab_closed(closed.number, number));
+    if browser.recorded() == session { browser.switch_to(&next) } else { browser.announce() }
+}
+
+pub fn on_crash(browser: &Browser, session: &str) {
+    update(browser, session, |tab| tab.crashed = true);
+    forget_worlds(browser, |world| world.session == session);
+    if browser.recorded() == session {
+        browser.sink.event(Event::now(EventKind::Exit, "the page crashed").with_fault(Fault::Crash));
+        browser.sink.source(Source::Lost("the page crashed; act `open` loads it again".into()));
+    }
+}

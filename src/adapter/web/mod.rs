@@ -1,0 +1,6 @@
+//! Web pages: one script in the page, and two protocols that reach it.
+
+pub mod cdp;
+pub mod page;
+pub mod webdriver;
+pub mod wire;

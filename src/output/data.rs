@@ -1,0 +1,127 @@
+//! Captures and verdicts as data, for `_meta` and for `--json` alike. These names are part of the public contract.
+
+use serde_json::{Value, json};
+
+use super::verdicts::{self, Item};
+use crate::model::Error;
+use crate::model::text::shorten;
+use crate::store::Stored;
+use crate::store::review::{Findings, Opening, Taken, Tally};
+use crate::testing::sequence::{Progress, Run};
+
+/// A reply must stay under a megabyte, so its lists are cut. The command line's are whole.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Reply,
+    Whole,
+}
+
+impl Extent {
+    /// The first of `values`, up to `bytes` of them.
+    fn take(self, values: impl Iterator<Item = Value>, mut bytes: usize) -> Vec<Value> {
+        let fits = |value: &Value| {
+            matches!(self, Self::Whole)
+                || bytes.checked_sub(value.to_string().len()).inspect(|&left| bytes = left).is_some()
+        };
+        values.take_while(fits).collect()
+    }
+
+    fn problems(self, problems: &[Error]) -> Vec<Value> {
+        self.take(problems.iter().map(|problem| problem.cause().into()), 20_000)
+    }
+
+    /// The newest, in order.
+    fn captures<'a>(self, all: impl DoubleEndedIterator<Item = &'a Stored>) -> Vec<Value> {
+        self.take(all.rev().map(capture), 600_000).into_iter().rev().collect()
+    }
+}
+
+pub fn capture(capture: &Stored) -> Value {
+    let path = |path: Option<std::path::PathBuf>| path.map(|path| path.to_string_lossy().into_owned());
+    let mut data = json!({
+        "id": capture.id,
+        "event": capture.subject(),
+        "path": path(capture.path()),
+        "timestamp": capture.record.timestamp,
+        "url": capture.record.url,
+        "status": capture.status(),
+    });
+    let more = [
+        ("dom_path", path(capture.dom_path())),
+        ("text_path", path(capture.text_path())),
+        ("source", capture.record.source.clone()),
+    ];
+    more.into_iter().filter(|(_, value)| value.is_some()).for_each(|(name, value)| data[name] = json!(value));
+    data
+}
+
+pub fn sequence(run: &Run, extent: Extent) -> Value {
+    let (state, error) = match &run.progress {
+        Progress::Running => ("running", None),
+        Progress::Done => ("done", None),
+        Progress::Refused(error) | Progress::Stopped(error) => ("stopped", Some(error.to_string())),
+    };
+    json!({ "captures": extent.captures(run.captures.iter()), "state": state, "events_done": run.done, "check": run.failure, "error": error })
+}
+
+pub fn taken(taken: &Taken, extent: Extent) -> Value {
+    let captures = extent.captures(taken.captures.iter().map(|(capture, _)| capture));
+    json!({ "captures": captures, "skipped": extent.problems(&taken.problems) })
+}
+
+pub fn inventory(shown: &[&Stored], problems: &[Error], runs: &[Run]) -> Value {
+    let (extent, is_running) = (Extent::Reply, runs.iter().any(Run::is_running));
+    let captures = extent.captures(shown.iter().copied());
+    json!({ "captures": captures, "total": shown.len(), "skipped": extent.problems(problems), "running": is_running })
+}
+
+pub fn batch(opening: &Opening) -> Value {
+    let mut data = json!({ "captures": [], "skipped": Extent::Reply.problems(&opening.problems) });
+    if let Some(page) = &opening.page {
+        // A page has little room beside its images.
+        let brief = |mut capture: Value| {
+            for name in ["event", "url"] {
+                capture[name] = json!(capture[name].as_str().map(|text| shorten(text, 300)));
+            }
+            capture
+        };
+        data["captures"] = page.members.iter().flat_map(|member| &member.stored).map(capture).map(brief).collect();
+        data["batch"] = json!(page.batch.id);
+        data["criteria"] = page.batch.criteria.iter().map(|one| json!({ "id": one.id, "text": one.text })).collect();
+        page.next
+            .iter()
+            .filter(|_| opening.unsaved.is_none())
+            .for_each(|cursor| data["cursor"] = cursor.to_string().into());
+    }
+    data
+}
+
+pub fn findings(findings: &Findings, files: Option<&super::Files>, detailed: bool, extent: Extent) -> Value {
+    let item = |item: Item| {
+        let verdict = item.judgement.verdict();
+        json!({
+            "id": item.id,
+            "subject": item.subject,
+            "status": item.judgement.status(),
+            "evidence": verdict.map(|verdict| &verdict.evidence),
+            "criteria": verdict.map_or(&[][..], |verdict| &verdict.criteria),
+        })
+    };
+    let superseded =
+        findings.superseded.iter().rev().map(|old| json!({ "id": old.id, "status": old.status, "by": old.by }));
+    let (mut summary, criteria) = (json!(findings.tally()), Tally::of(findings.criteria()));
+    (summary["criteria"], summary["progress"]) = (json!(criteria), json!(criteria.percent()));
+    let mut data = json!({
+        "summary": summary,
+        "status": findings.outcome(),
+        "issues": extent.take(verdicts::issues(findings).into_iter().map(item), 200_000),
+        "superseded": extent.take(superseded, 50_000),
+        "skipped": extent.problems(&findings.problems),
+        "report": files.map(|files| files.page.to_string_lossy()),
+        "junit": files.map(|files| files.junit.to_string_lossy()),
+    });
+    if detailed {
+        data["verdicts"] = extent.take(verdicts::items(findings).map(item), 400_000).into();
+    }
+    data
+}

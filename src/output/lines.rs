@@ -1,0 +1,195 @@
+//! The lines that several replies share: states, events, caveats and the state of the source.
+
+use super::{offset, seconds};
+use crate::analysis::Kind;
+use crate::model::text::{count, quote, quote_block, quote_up_to};
+use crate::model::{Event, EventKind, Moment, Source};
+use crate::session::{BufferInfo, Caveat, Entry, Picture, Printed, Role, Seen};
+
+const MOST_EVENTS: usize = 10;
+const MOST_GAPS: usize = 3;
+
+/// The first few of `texts`, quoted, and a count of the rest.
+pub fn some_of(texts: &[String], most: usize) -> String {
+    let quoted = texts.iter().take(most).map(|text| quote_up_to(text, 120));
+    let rest = (texts.len() > most).then(|| format!("and {} more", texts.len() - most));
+    quoted.chain(rest).collect::<Vec<_>>().join(" ")
+}
+
+/// `with_new_text` is false where all of the current screen's text follows anyway.
+pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
+    let start = offset(entry.during.start, mark);
+    let span = format!("{start} for {}", seconds(entry.during.length()));
+    let mut parts = vec![entry.frame.map_or_else(|| "evicted".to_owned(), |frame| frame.to_string())];
+    parts.extend(match entry.role {
+        Role::Before => ["at the mark".to_owned(), "screen before".into()],
+        Role::Passing(_) => [span, format!("at {}", entry.region)],
+        Role::Recent => [span, "whole screen".into()],
+        Role::Current => [format!("{start} until now"), "current screen".into()],
+    });
+    match entry.role {
+        Role::Passing(Kind::Moving) => parts.push("moving".into()),
+        Role::Passing(Kind::Emptied) => parts.push("content missing".into()),
+        _ => {}
+    }
+    if !entry.text.is_empty() && (with_new_text || entry.role != Role::Current) {
+        parts.push(format!("{}{}", if entry.role == Role::Current { "new: " } else { "" }, some_of(&entry.text, 3)));
+    }
+    parts.extend(entry.began_earlier.then(|| "(was already coming in before the mark)".into()));
+    parts.extend(entry.is_repeat.then(|| "(same as above)".into()));
+    parts.extend(entry.seen.as_ref().map(|seen| match seen {
+        Seen::Check(id) => format!("(already shown in check {id})"),
+        Seen::Verify => "(already shown by an earlier verify)".into(),
+    }));
+    parts.extend(entry.picture.map(|index| format!("image {}", index + 1)));
+    parts.join("  ")
+}
+
+pub fn kind(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::ConsoleError => "console error",
+        EventKind::RequestFailed => "request failed",
+        EventKind::Navigation => "navigated to",
+        EventKind::Dialog => "dialog",
+        EventKind::Window => "window",
+        EventKind::Download => "download",
+        EventKind::Exit => "exit",
+        EventKind::LaunchError => "error from `launch`",
+        EventKind::Crash => "crash",
+        EventKind::Toast => "toast",
+        EventKind::Permission => "permission refused",
+    }
+}
+
+/// Events that repeat are said once. `dropped` more were not kept.
+pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
+    let mut distinct: Vec<(&Event, usize)> = Vec::new();
+    // An exit is said with the state of the source.
+    for event in events.iter().filter(|event| event.kind != EventKind::Exit) {
+        match distinct.iter_mut().find(|(first, _)| first.kind == event.kind && first.text == event.text) {
+            Some((_, times)) => *times += 1,
+            None => distinct.push((event, 1)),
+        }
+    }
+    // A flood of errors must not push out a dialog or a new tab.
+    distinct.sort_by_key(|(event, _)| event.kind.is_error());
+    let left_out = dropped + distinct.iter().skip(MOST_EVENTS).map(|(_, times)| times).sum::<usize>();
+    distinct.truncate(MOST_EVENTS);
+    distinct.sort_by_key(|(event, _)| event.at);
+    let line = |&(event, times): &(&Event, usize)| {
+        let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
+        format!("{} {}: {}{times}", offset(event.at, mark), kind(event.kind), quote_up_to(&event.text, 300))
+    };
+    let rest = (left_out > 0).then(|| format!("{} left out.", count(left_out, "more event")));
+    distinct.iter().map(line).chain(rest).collect()
+}
+
+pub fn caveats(caveats: &[Caveat], mark: Moment) -> Vec<String> {
+    let (gaps, others): (Vec<&Caveat>, Vec<&Caveat>) =
+        caveats.iter().partition(|caveat| matches!(caveat, Caveat::Gap(_)));
+    let more = (gaps.len() > MOST_GAPS).then(|| format!("Capture had {}.", count(gaps.len() - MOST_GAPS, "more gap")));
+    let line = |caveat: &&Caveat| match caveat {
+        Caveat::Gap(gap) => format!(
+            "Capture had a gap of {} ms at {} ({}), so a state there could be missed.",
+            gap.during.length().as_millis(),
+            offset(gap.during.start, mark),
+            gap.reason.trim_end_matches('.')
+        ),
+        Caveat::Sampled(interval) => {
+            format!("Capture samples every {} ms, so a shorter state could be missed.", interval.as_millis())
+        }
+        Caveat::Unresponsive(why) => {
+            format!("{why} The frames may be out of date, and their stillness proves nothing.")
+        }
+        Caveat::Evicted(until) => {
+            format!("The span's start was evicted: nothing is known before {}.", offset(*until, mark))
+        }
+        Caveat::Blank(None) => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
+        Caveat::Blank(Some(why)) => format!("The frame is blank. {why}"),
+        Caveat::LateMark(entries) => entries.iter().fold(
+            "Shortly before the mark, seen by no check, and not a result of this action:".into(),
+            |text, unseen| format!("{text}\n  {}", entry(unseen, mark, true)),
+        ),
+        Caveat::ChangedEarlier(at, area) => format!(
+            "The screen changed at {area} before the mark ({}). If that was the action, call mark_action before it next time, or with when=after.",
+            offset(*at, mark)
+        ),
+    };
+    gaps.iter().take(MOST_GAPS).map(line).chain(more).chain(others.iter().map(line)).collect()
+}
+
+/// What an agent must know about the source before its next step.
+pub fn condition(buffer: &BufferInfo) -> Vec<String> {
+    let source = match &buffer.source {
+        Source::Starting | Source::Live => None,
+        Source::Fallback(why) => Some(format!(
+            "The stream is down ({}); screenshots stand in while it is retried.",
+            why.trim_end_matches('.')
+        )),
+        Source::Exited(exit) => Some(format!("The program ended with {exit}, after {}.", seconds(exit.duration))),
+        Source::Lost(why) => Some(format!(
+            "The source is lost: {why}. Nothing has been recorded since; the last frame stands for the current screen."
+        )),
+    };
+    let dialog = buffer.dialog.as_ref().filter(|_| !buffer.source.has_ended()).map(|dialog| {
+        format!(
+            "A dialog is open, which images do not show: {}. Answer it with act `accept_dialog` or `dismiss_dialog`.",
+            quote(dialog)
+        )
+    });
+    let windows = (buffer.windows.len() > 1).then(|| {
+        format!("Recording {}. Also open: {}.", quote_up_to(&buffer.windows[0], 120), some_of(&buffer.windows[1..], 4))
+    });
+    source.into_iter().chain(dialog).chain(windows).collect()
+}
+
+/// What of a frame an image shows, and whatever was done to it.
+pub fn picture(picture: &Picture) -> String {
+    let (image, mut notes) = (&picture.image, String::new());
+    if let Some(part) = picture.part {
+        notes += &format!(", part {part}");
+    }
+    if image.size != image.shows.size() {
+        notes += &format!(", scaled from {} to {}", image.shows.size(), image.size);
+    } else if picture.part.is_some_and(|part| part.size() != image.size) {
+        notes += &format!(" at the source's resolution, {}", image.size);
+    }
+    if image.degraded {
+        notes += ", at lower quality to fit the reply";
+    }
+    notes
+}
+
+/// A terminal's exact text: a command's output if there is any to give, or else the screen.
+pub fn terminal(printed: Option<&Printed>, screen: Option<&String>) -> Option<String> {
+    let Some(Printed { head, omission }) = printed else {
+        return screen.map(|text| {
+            if text.is_empty() { "The screen has no text.".into() } else { format!("Screen:\n{}", rows(text)) }
+        });
+    };
+    let rest = omission.as_ref().map(|omission| {
+        let file = match &omission.file {
+            Ok(path) if omission.is_file_whole => format!("all of it is in {}", path.display()),
+            Ok(path) => format!("its first 15 MiB and last 1 MiB are in {}", path.display()),
+            Err(error) => format!("it was not saved: {}", error.cause()),
+        };
+        let amount =
+            if omission.lines > 0 { count(omission.lines as usize, "line") } else { count(omission.bytes, "byte") };
+        format!("\n{amount} left out here; {file}\n{}", quote_block(&omission.tail))
+    });
+    Some(if head.is_empty() {
+        "No output.".into()
+    } else {
+        format!("Output:\n{}{}", quote_block(head), rest.unwrap_or_default())
+    })
+}
+
+/// An editor's screen is mostly empty rows.
+fn rows(screen: &str) -> String {
+    let all: Vec<&str> = screen.lines().collect();
+    let run = |rows: &[&str]| match rows.len() {
+        4.. => format!("({} empty rows)", rows.len()),
+        _ => quote_block(&(rows.join("\n") + "\n")),
+    };
+    all.chunk_by(|a, b| a.is_empty() && b.is_empty()).map(run).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,37 @@
+//! Results in words, as data, and as HTML and JUnit files. Text that came from a target is always quoted or escaped.
+
+mod batch;
+mod buffers;
+mod captures;
+pub mod data;
+mod files;
+mod html;
+mod junit;
+mod lines;
+mod records;
+pub mod trial;
+mod verdicts;
+mod verification;
+
+use std::time::Duration;
+
+pub use batch::batch;
+pub use buffers::{acted, listing, marked, started, starting, stopped, survey, viewed};
+pub use captures::{capture, inventory, progress, recalled, sequence, taken};
+pub use data::Extent;
+pub use files::{Files, check_replaceable, retract, retract_trial, write, write_trial, written};
+pub use verdicts::{findings, judged};
+pub use verification::{image_labels, timeline, verification};
+
+use crate::model::Moment;
+
+/// "0.45 s", or "12.3 s" where hundredths say nothing.
+fn seconds(duration: Duration) -> String {
+    let digits = if duration.as_secs() < 10 { 2 } else { 1 };
+    format!("{:.digits$} s", duration.as_secs_f64())
+}
+
+/// "+0.45 s" from the mark.
+fn offset(at: Moment, mark: Moment) -> String {
+    format!("{}{}", if at < mark { '-' } else { '+' }, seconds(at.distance(mark)))
+}

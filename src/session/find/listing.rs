@@ -1,0 +1,90 @@
+//! `list_elements`.
+
+use std::time::Duration;
+
+use super::query::Query;
+use super::{FIRST_RENDER, RETRY};
+use crate::model::text::fold;
+use crate::model::{Moment, Result, Search, ms};
+use crate::session::{Listing, Live, Recorder};
+
+const MOST_LISTED: usize = 300;
+/// How long a page that is loading is waited for.
+const LOAD_LIMIT: Duration = ms(5000);
+
+impl Recorder {
+    pub async fn list_elements(&self, buffer: Option<&str>, query: Option<&str>) -> Result<Listing> {
+        self.buffer(buffer)?.list(query).await
+    }
+}
+
+impl Live {
+    /// Waits for a page that is loading. One that has just loaded gets time to render what is asked for.
+    async fn list(&self, query: Option<&str>) -> Result<Listing> {
+        let (query, deadline) = (query.filter(|query| !query.trim().is_empty()), Moment::now() + LOAD_LIMIT);
+        loop {
+            let asked = Moment::now();
+            if asked >= deadline || !self.is_loading().await {
+                let listing = self.list_now(query).await?;
+                let is_fruitless = listing.is_guess || listing.elements.is_empty();
+                let since = if is_fruitless { asked - FIRST_RENDER } else { asked };
+                if asked >= deadline || self.navigated(since).is_none() {
+                    return Ok(listing);
+                }
+            }
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    async fn list_now(&self, query: Option<&str>) -> Result<Listing> {
+        if query.is_none() {
+            let _ = self.session.catch_up().await;
+            self.recording.drain().await;
+            let frame = self.recording.tape().frames.current();
+            if let screen @ Some(_) = frame.and_then(|frame| self.text_of(&frame)) {
+                return Ok(Listing {
+                    buffer: self.info(),
+                    query: None,
+                    elements: Vec::new(),
+                    left_out: 0,
+                    screen,
+                    is_guess: false,
+                });
+            }
+        }
+        let mut elements = match query {
+            Some(query) => {
+                let query = Query::parse(query)?;
+                let wanted = fold(query.text);
+                self.matching(&query, |element| element.has_text(&wanted)).await?
+            }
+            None => self.session.elements(&Search::OnScreen).await?,
+        };
+        if let Some(role) = query.filter(|_| elements.is_empty()) {
+            elements = self.session.elements(&Search::OnScreen).await?;
+            elements.retain(|element| element.role == fold(role));
+        }
+        let mut is_guess = false;
+        if let Some(query) = query.filter(|_| elements.is_empty()) {
+            elements = self.nearest(query).await;
+            // What was asked for may have come between the two looks.
+            is_guess = !elements.iter().any(|element| element.has_text(&fold(query)));
+            elements.retain(|element| is_guess || element.has_text(&fold(query)));
+        }
+        let left_out = elements.len().saturating_sub(MOST_LISTED);
+        // Text gives way first, from the end.
+        let mut spare_texts = MOST_LISTED.saturating_sub(elements.iter().filter(|element| element.interactive).count());
+        elements.retain(|element| {
+            element.interactive || spare_texts.checked_sub(1).inspect(|&left| spare_texts = left).is_some()
+        });
+        elements.truncate(MOST_LISTED);
+        Ok(Listing {
+            buffer: self.info(),
+            query: query.map(str::to_owned),
+            elements: self.named(elements),
+            left_out,
+            screen: None,
+            is_guess,
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! A command's output, cut to what a reply can carry. The whole goes to a file.
+
+use super::{Live, Omission, Printed};
+use crate::model::{Output, redact};
+use crate::store::Store;
+
+/// For the head and the tail together, as they stand in the reply. Errors and summaries come last, so the tail gets more.
+const HEAD: usize = 2800;
+const TAIL: usize = 4800;
+
+/// How many bytes of `lines` fit in `budget`, if each line is quoted and only whole ones are taken.
+fn fitting<'a>(lines: impl Iterator<Item = &'a str>, budget: usize) -> usize {
+    let (mut taken, mut cost) = (0, 0);
+    for line in lines {
+        cost += line.len() + 2;
+        if cost > budget {
+            // One line that is too long alone is cut instead.
+            return if taken < budget / 8 { taken + budget / 2 } else { taken };
+        }
+        taken += line.len();
+    }
+    taken
+}
+
+impl Live {
+    /// `None` unless the target is a command that prints and ends.
+    pub(super) fn printed(&self, store: &Store) -> Option<Printed> {
+        let Output { text, dropped_lines } = self.session.output()?;
+        // A cut could leave half a password.
+        let text = redact::mask(&text);
+        let head = text.floor_char_boundary(fitting(text.split_inclusive('\n'), HEAD));
+        let tail = text.ceil_char_boundary(text.len().saturating_sub(fitting(text.split_inclusive('\n').rev(), TAIL)));
+        if tail <= head {
+            return Some(Printed { head: text, omission: None });
+        }
+        let lines = text[head..tail].matches('\n').count() as u64 + dropped_lines.saturating_sub(1);
+        let file = store.save_output(&mut self.output_file.lock(), &text);
+        let omission = Omission {
+            lines,
+            bytes: tail - head,
+            is_file_whole: dropped_lines == 0,
+            file,
+            tail: text[tail..].to_owned(),
+        };
+        Some(Printed { head: text[..head].to_owned(), omission: Some(omission) })
+    }
+}

@@ -1,0 +1,146 @@
+//! Folders whose images become captures as they arrive.
+//!
+//! Each is scanned before the store is read, so a listing never lags. Notifications only make sure that an image is
+//! copied before the next run overwrites it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak, mpsc};
+
+use notify::event::{AccessKind, AccessMode};
+use notify::{EventKind, RecursiveMode, Watcher};
+
+use super::Review;
+use super::intake::Refusal;
+use crate::model::text::count;
+use crate::model::{Error, Moment, Result, ms};
+use crate::store::{Id, Stamp, Stored};
+
+const MOST_WATCHED: usize = 32;
+/// Where tool-reader keeps its captures, which serves as the capture folder unless one is set.
+const USUAL_FOLDER: &str = ".tool-reader/captures";
+
+impl From<Stored> for Id {
+    fn from(capture: Stored) -> Self {
+        capture.id
+    }
+}
+
+impl Review {
+    pub fn check_watchable(&self, path: &Path) -> Result<()> {
+        let watched = self.watched.lock();
+        if !path.is_dir() {
+            return Err(
+                Error::new("Only a folder can be watched.").next("Pass the file's folder, or leave `watch` out.")
+            );
+        }
+        if watched.len() >= MOST_WATCHED && watched.iter().all(|(known, _)| known != path) {
+            return Err(Error::new(format!("{MOST_WATCHED} folders are watched, which is the limit."))
+                .next("Leave `watch` out, and add the folder again when it has more."));
+        }
+        Ok(())
+    }
+
+    pub fn watch(self: &Arc<Self>, folder: PathBuf, event: Option<String>) {
+        let mut watched = self.watched.lock();
+        match watched.iter_mut().find(|(known, _)| *known == folder) {
+            Some((_, known)) => *known = event,
+            None => {
+                watched.push((folder.clone(), event));
+                let review = Arc::downgrade(self);
+                std::thread::spawn(move || follow(&review, &folder));
+            }
+        }
+    }
+
+    fn capture_folder(&self) -> Option<PathBuf> {
+        let folder = self.config.capture_folder().unwrap_or_else(|| self.config.path(USUAL_FOLDER));
+        folder.is_dir().then(|| self.locate(&folder).ok())?
+    }
+
+    /// Watches the capture folder, if there is one.
+    pub fn watch_capture_folder(self: &Arc<Self>) {
+        let is_new = |folder: &PathBuf| self.watched.lock().iter().all(|(known, _)| known != folder);
+        if let Some(folder) = self.capture_folder().filter(is_new) {
+            self.watch(folder, None);
+        }
+    }
+
+    /// Takes what is new in the watched folders and the capture folder, and returns what is wrong in them.
+    pub(super) fn collect(&self, deadline: Option<Moment>) -> Vec<Error> {
+        let mut folders: Vec<PathBuf> = self.watched.lock().iter().map(|(folder, _)| folder.clone()).collect();
+        folders.extend(self.capture_folder().filter(|folder| !folders.contains(folder)));
+        folders.iter().flat_map(|folder| self.scan(folder, deadline)).collect()
+    }
+
+    fn scan(&self, folder: &Path, deadline: Option<Moment>) -> Vec<Error> {
+        if !folder.is_dir() {
+            return Vec::new();
+        }
+        let event = self.watched.lock().iter().find(|(known, _)| known == folder).and_then(|(_, event)| event.clone());
+        let listing = self.list(folder);
+        let mut problems = listing.problems;
+        for (done, file) in listing.files.iter().enumerate() {
+            if deadline.is_some_and(|deadline| Moment::now() > deadline) {
+                let left = count(listing.files.len() - done, "image");
+                problems.push(Error::new(format!("{left} in {} are still being taken in.", folder.display())));
+                break;
+            }
+            let Ok(metadata) = file.metadata() else { continue };
+            let stamp = Stamp::of(&metadata);
+            if let Some((_, problem)) = self.scanned.lock().get(file).filter(|(known, _)| *known == stamp) {
+                problems.extend(problem.clone());
+                continue;
+            }
+            // A file whose capture was dropped for room is not taken again, or the two would take turns for ever.
+            let problem = match self.take(file, folder, event.as_deref(), |stamp| self.store.capture_of(file, stamp)) {
+                Ok((capture, _)) => {
+                    // Another server that watches this folder may have been quicker to take a new image in.
+                    let is_new = metadata.modified().is_ok_and(|time| self.began <= time.into());
+                    self.store.add_to_session(is_new.then_some(capture));
+                    None
+                }
+                Err(Refusal::Broken(problem)) => Some(problem),
+                Err(Refusal::Unfinished(problem)) => {
+                    problems.push(problem);
+                    continue;
+                }
+                Err(Refusal::Unsaved(problem)) => {
+                    problems.push(problem.within(&format!("The images in {} were not all stored", folder.display())));
+                    break;
+                }
+            };
+            problems.extend(problem.clone());
+            self.scanned.lock().insert(file.clone(), (stamp, problem));
+        }
+        problems
+    }
+}
+
+/// Runs for as long as `review` lives.
+fn follow(review: &Weak<Review>, folder: &Path) {
+    let (sender, notices) = mpsc::channel();
+    let own = folder.to_owned();
+    // Our own reading raises events too. One about the folder itself may mean that it was made anew.
+    let notify = move |event: notify::Result<notify::Event>| match event {
+        Ok(notify::Event { kind: EventKind::Access(kind), .. }) if kind != AccessKind::Close(AccessMode::Write) => {}
+        event => drop(sender.send(event.is_ok_and(|event| !event.paths.contains(&own)))),
+    };
+    let is_in_store = review.upgrade().is_some_and(|review| folder.starts_with(review.store.root()));
+    let mode = if is_in_store { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };
+    let (mut watcher, mut is_armed) = (notify::recommended_watcher(notify).ok(), false);
+    while review.strong_count() > 0 {
+        if is_armed {
+            let Ok(first) = notices.recv_timeout(ms(2000)) else { continue };
+            std::thread::sleep(ms(30));
+            is_armed = notices.try_iter().fold(first, |all, one| all && one);
+        }
+        if let Some(watcher) = watcher.as_mut().filter(|_| !is_armed) {
+            let _ = watcher.unwatch(folder);
+            is_armed = watcher.watch(folder, mode).is_ok();
+        }
+        let began = Moment::now();
+        review.upgrade().inspect(|review| drop(review.scan(folder, None)));
+        // Without notifications it is polled. Scanning takes at most a fifth of the time.
+        std::thread::sleep(((Moment::now() - began) * 4).clamp(if is_armed { ms(0) } else { ms(250) }, ms(5000)));
+    }
+}

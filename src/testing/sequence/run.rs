@@ -1,0 +1,168 @@
+//! A whole sequence: checked first, then run as a task, which may outlast the call that began it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::event::{self, Event, Step};
+use super::stage::Stage;
+use crate::adapter::Ability;
+use crate::model::{Error, Result};
+use crate::session::{Live, Plan, Recorder};
+use crate::store::{Id, Stored};
+
+pub enum Subject {
+    Running(Arc<Live>),
+    /// It is recorded for this sequence alone, so that a second run never meets a stale page or an ended command.
+    Fresh(Box<Plan>),
+}
+
+#[derive(Clone)]
+pub enum Progress {
+    Running,
+    Done,
+    /// Nothing has been done.
+    Refused(Error),
+    Stopped(Error),
+}
+
+/// How far a sequence has come.
+#[derive(Clone)]
+pub struct Run {
+    /// Without what they type.
+    pub events: Vec<String>,
+    /// How many of them are done.
+    pub done: usize,
+    pub captures: Vec<Stored>,
+    /// The check that shows the screen where it stopped.
+    pub failure: Option<Id>,
+    pub progress: Progress,
+}
+
+impl Run {
+    pub fn is_running(&self) -> bool {
+        matches!(self.progress, Progress::Running)
+    }
+
+    /// The event that it is at, or stopped at.
+    pub fn place(&self) -> String {
+        event::place(self.done, self.events.get(self.done).map_or("", String::as_str))
+    }
+}
+
+/// Dropping it ends the sequence. Its captures stay.
+pub struct Sequence {
+    run: watch::Receiver<Run>,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Sequence {
+    /// `timeout` is for each event.
+    pub fn begin(
+        recorder: Arc<Recorder>,
+        subject: Subject,
+        steps: Vec<Step>,
+        timeout: Option<Duration>,
+    ) -> Result<Self> {
+        let limits: (&str, &[Ability]) = match &subject {
+            Subject::Running(live) => (live.adapter, live.lacking),
+            Subject::Fresh(plan) => plan.limits(),
+        };
+        for (index, step) in steps.iter().enumerate() {
+            step.check(limits).map_err(|error| error.within(&event::place(index, &step.masked())))?;
+        }
+        let events = steps.iter().map(Step::masked).collect();
+        let (state, run) =
+            watch::channel(Run { events, done: 0, captures: Vec::new(), failure: None, progress: Progress::Running });
+        let task = tokio::spawn(async move {
+            let play = async |live: Arc<Live>| play(&recorder, &live, &steps, timeout, &state).await;
+            let outcome = match subject {
+                Subject::Running(live) => play(live).await,
+                Subject::Fresh(plan) => recorder.with_own_buffer(*plan, play).await.map(|progress| match progress {
+                    // The usual next steps need a buffer, and this one has ended.
+                    Progress::Stopped(error) => {
+                        Progress::Stopped(error.next("Mend that or allow more time, and run it all again."))
+                    }
+                    progress => progress,
+                }),
+            };
+            state.send_modify(|run| run.progress = outcome.unwrap_or_else(Progress::Refused));
+        });
+        Ok(Self { run, _task: AbortOnDropHandle::new(task) })
+    }
+
+    /// How it stands when it has ended, or after `limit`.
+    pub async fn outcome(&mut self, limit: Duration) -> Run {
+        let _ = tokio::time::timeout(limit, self.run.wait_for(|run| !run.is_running())).await;
+        self.current()
+    }
+
+    /// Returns when it has moved on or ended.
+    pub async fn changed(&mut self) {
+        let _ = self.run.changed().await;
+    }
+
+    pub fn current(&self) -> Run {
+        let mut run = self.run.borrow().clone();
+        if run.is_running() && self.run.has_changed().is_err() && self.run.borrow().is_running() {
+            run.progress = Progress::Stopped(Error::new("It hit a bug in Afterimage; stderr has the details."));
+        }
+        run
+    }
+}
+
+/// An error says that no step was begun.
+async fn play(
+    recorder: &Recorder,
+    live: &Arc<Live>,
+    steps: &[Step],
+    timeout: Option<Duration>,
+    state: &watch::Sender<Run>,
+) -> Result<Progress> {
+    let _turn = live.sequence.enter().ok_or_else(|| {
+        Error::new(format!("Another sequence is running on {}.", live.name))
+            .next("list_captures says how far it is; stop_buffer ends it.")
+    })?;
+    for (index, step) in steps.iter().enumerate() {
+        if let (Event::Script(script), Some(document)) = (&step.event, live.document()) {
+            document.compile(script).await.map_err(|error| error.within(&event::place(index, &step.given)))?;
+        }
+    }
+    let mut stage = Stage::new(recorder, live, timeout);
+    for (index, step) in steps.iter().enumerate() {
+        let keep = |capture| state.send_modify(|run| run.captures.push(capture));
+        let ran = live.closing.run_until_cancelled(stage.run(step, steps.get(index + 1), keep)).await;
+        if let Err(error) = ran.unwrap_or_else(|| Err(Error::new("The buffer was stopped."))) {
+            if !live.closing.is_cancelled() {
+                let scene = stage.keep_failure(step, &error).await.ok().map(|check| check.id);
+                state.send_modify(|run| run.failure = scene);
+            }
+            return Ok(Progress::Stopped(error.or_next("batch_verify shows the captures so far.")));
+        }
+        state.send_modify(|run| run.done += 1);
+    }
+    Ok(Progress::Done)
+}
+
+/// Those that outlasted their call.
+#[derive(Default)]
+pub struct Sequences(Mutex<Vec<Sequence>>);
+
+impl Sequences {
+    pub fn adopt(&self, sequence: Sequence) {
+        self.0.lock().push(sequence);
+    }
+
+    /// How each stands. One that has ended is told once.
+    pub fn news(&self) -> Vec<Run> {
+        let mut runs = Vec::new();
+        self.0.lock().retain(|sequence| {
+            runs.push(sequence.current());
+            runs.last().is_some_and(Run::is_running)
+        });
+        runs
+    }
+}

@@ -1,0 +1,321 @@
+//! The app under test. The format speaks of phones, and here its deeds get their meaning on every kind of target.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::health::{Cause, Expectations, Lifetime};
+use super::monitor::{Monitor, Occasion};
+use super::screen::{argument, dialog_answer};
+use super::span::{PATIENCE, Span};
+use crate::adapter::Truth;
+use crate::model::text::{count, quote};
+use crate::model::{
+    Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, Size, Target, ms,
+    without_password,
+};
+use crate::session::{self, Acted, Intent, Live, Manner, Plan, Recorder};
+use crate::testing::yaml::suite::step::{Deed, Spot};
+use crate::testing::yaml::suite::{AllowedErrors, Subject};
+
+/// How long after an action its crash or its exception is waited for, so that it fails the test that caused it.
+const AFTER_ACTION: Duration = ms(300);
+/// How long the app is watched after its last step, when no later test would notice a crash.
+const AFTER_LAST_STEP: Duration = ms(1000);
+const IS_ERROR_PAGE: &str =
+    "location.protocol === 'chrome-error:' || performance.getEntriesByType('navigation')[0]?.responseStatus >= 400";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Phone,
+    /// Its app is its first address. Like a phone's app, it keeps what it has stored when it is ended.
+    Page,
+    /// One that the test starts, and so may end and start anew.
+    Program,
+    /// A window or a screen that was there before.
+    Foreign,
+}
+
+pub struct App {
+    recorder: Arc<Recorder>,
+    plan: Plan,
+    kind: Kind,
+    /// `config.app`.
+    id: Option<String>,
+    /// That, and the others that the test has launched.
+    apps: Vec<String>,
+    allowed_errors: AllowedErrors,
+    /// `None` while no buffer is running.
+    monitor: Option<Monitor>,
+    /// Errors from buffers that have been stopped, for the test's report.
+    errors: Vec<Event>,
+    /// `None` while no buffer is running.
+    span: Option<Span>,
+    home: Option<String>,
+    pub kept: Vec<PathBuf>,
+}
+
+/// A deed that was done.
+#[derive(Default)]
+pub struct Done {
+    /// What it typed, if that may be shown.
+    pub typed: Option<String>,
+    pub doubt: Option<String>,
+}
+
+impl App {
+    pub fn new(recorder: Arc<Recorder>, plan: Plan, subject: &Subject) -> Self {
+        let kind = match plan.limits().0 {
+            "android" | "ios" => Kind::Phone,
+            _ if plan.target().after("tauri").is_some() => Kind::Program,
+            "chromium" | "webdriver" => Kind::Page,
+            "tui" | "cli" => Kind::Program,
+            _ if has_launch(&plan) => Kind::Program,
+            _ => Kind::Foreign,
+        };
+        Self {
+            recorder,
+            plan,
+            kind,
+            id: subject.app.clone(),
+            apps: subject.app.iter().cloned().collect(),
+            allowed_errors: subject.allowed_errors.clone(),
+            monitor: None,
+            errors: Vec::new(),
+            span: None,
+            home: None,
+            kept: Vec::new(),
+        }
+    }
+
+    /// Whether `launch_app` is what starts the buffer, so that a test which begins with it runs its command only once.
+    pub fn is_program(&self) -> bool {
+        self.kind == Kind::Program
+    }
+
+    fn lifetime(&self) -> Lifetime {
+        match self.plan.limits().0 {
+            "tui" | "cli" => Lifetime::Command,
+            "gui" => Lifetime::Windowed,
+            _ if ["cdp", "tauri"].iter().any(|scheme| self.plan.target().after(scheme).is_some()) => Lifetime::Windowed,
+            _ => Lifetime::Served,
+        }
+    }
+
+    pub async fn start(&mut self) -> Result<()> {
+        let began = Moment::now();
+        let live = self.recorder.record(self.plan.clone()).await?;
+        self.monitor = Some(Monitor::new(live.clone(), self.lifetime(), began));
+        self.home = if let Target::Page(url) = self.plan.target() { Some(url.clone()) } else { live.address() };
+        self.span = Some(Span::new(self.recorder.clone(), live.clone(), live.start_mark()));
+        if self.lifetime() == Lifetime::Windowed && has_launch(&self.plan) {
+            self.check_first_page(&live).await;
+        }
+        Ok(())
+    }
+
+    /// An Electron app has loaded its page before we can attach to it, so no event tells that this failed.
+    async fn check_first_page(&mut self, live: &Live) {
+        let (Some(document), Some(monitor)) = (live.document(), &mut self.monitor) else { return };
+        let has_event = || {
+            live.events_since(Moment::default()).iter().any(|event| matches!(event.fault, Some(Fault::PageFailed(_))))
+        };
+        if matches!(tokio::time::timeout(PATIENCE, document.test(IS_ERROR_PAGE)).await, Ok(Ok(Truth::True)))
+            && !has_event()
+        {
+            let address = without_password(&live.address().unwrap_or_default());
+            monitor.note_event(Event::now(EventKind::RequestFailed, address).with_fault(Fault::PageFailed(None)));
+        }
+    }
+
+    /// Gives a failure that is on its way the time to show. `is_last` if no later step would notice it.
+    pub async fn await_failures(&mut self, is_last: bool) {
+        let has_server = self.lifetime() == Lifetime::Served && has_launch(&self.plan);
+        let (Some(span), Some(monitor)) = (&self.span, &mut self.monitor) else { return };
+        if !is_last {
+            return monitor.watch_until(monitor.last_action().map_or(Moment::default(), |at| at + AFTER_ACTION)).await;
+        }
+        let deadline = Moment::now() + AFTER_LAST_STEP;
+        // The monitor finds out by itself whether the app answers.
+        let _ = span.rest(PATIENCE).await;
+        monitor.watch_until(deadline).await;
+        // A watcher such as nodemon outlives the server that it runs.
+        if has_server && !self.plan.is_up().await {
+            monitor.note_silence("What `launch` started is no longer up.");
+        }
+    }
+
+    /// Why the test fails, if the app is broken. `exit_codes` are those that a `verify_exit` may yet accept.
+    pub fn review_health(&mut self, occasion: Occasion, exit_codes: &[i32]) -> Option<Error> {
+        let expected = Expectations { allowed: &self.allowed_errors, apps: &self.apps, exit_codes };
+        self.monitor.as_mut()?.review(occasion, &expected).map(Error::new)
+    }
+
+    /// The errors since the last call that failed no test.
+    pub fn take_errors(&mut self) -> Vec<Event> {
+        self.errors.extend(self.monitor.iter_mut().flat_map(Monitor::take_errors));
+        std::mem::take(&mut self.errors)
+    }
+
+    pub async fn verify_exit(&mut self, code: i32, timeout: Option<Duration>) -> Result<()> {
+        match (self.lifetime(), has_launch(&self.plan)) {
+            (Lifetime::Command, _) | (Lifetime::Windowed, true) => {}
+            _ => {
+                return Err(Error::new(
+                    "Only a cli: or tui: program, or an app that `launch` starts, has an exit code.",
+                ));
+            }
+        }
+        self.monitor.as_mut().ok_or_else(not_running)?.verify_exit(code, timeout.unwrap_or(PATIENCE)).await
+    }
+
+    fn note_cause(&mut self, at: Moment, cause: Cause) {
+        self.monitor.iter_mut().for_each(|monitor| monitor.note_cause(at, cause));
+    }
+
+    pub async fn stop(&mut self) {
+        self.errors = self.take_errors();
+        self.monitor = None;
+        if let Some(span) = self.span.take() {
+            let stopped = self.recorder.stop(Some(&span.live.name), false).await;
+            self.kept.extend(stopped.ok().and_then(|stopped| stopped.kept?.ok()).map(|(folder, _)| folder));
+        }
+    }
+
+    /// From the last deed on.
+    pub fn span(&self) -> Result<&Span> {
+        self.span.as_ref().ok_or_else(not_running)
+    }
+
+    pub async fn perform(&mut self, deed: &Deed, patience: Option<Duration>) -> Result<Done> {
+        let is_ours = |id: &Option<String>| self.kind != Kind::Phone && (id.is_none() || *id == self.id);
+        let intent = match deed {
+            Deed::Launch(id) if is_ours(id) => return self.launch().await.map(|()| Done::default()),
+            Deed::Terminate(id) if is_ours(id) => return self.terminate().await.map(|()| Done::default()),
+            deed => self.intent(deed)?,
+        };
+        if let Deed::Launch(Some(id)) = deed {
+            self.apps.push(id.clone());
+        }
+        // A page can fail before the action that asks for it has returned.
+        if matches!(deed, Deed::Open(_)) {
+            self.note_cause(Moment::now(), Cause::OpenUrl);
+        }
+        let acted = self.act(intent, patience).await?;
+        if !matches!(deed, Deed::Open(_)) {
+            self.note_cause(acted.mark.at, if is_interrupt(deed) { Cause::Interrupt } else { Cause::Input });
+        }
+        let typed = match deed {
+            Deed::Type(text) | Deed::Press(text) if !acted.is_secret => Some(quote(text)),
+            Deed::Type(_) | Deed::Press(_) => Some("a password".into()),
+            _ => None,
+        };
+        let doubt =
+            (acted.rivals > 0).then(|| format!("It took the first match, and left {}.", count(acted.rivals, "other")));
+        Ok(Done { typed, doubt })
+    }
+
+    async fn act(&mut self, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
+        let live = self.span()?.live.clone();
+        let manner = Manner { patience: patience.or(Some(PATIENCE)), awaits_text: false, takes_first: true };
+        let acted = self.recorder.act_on(&live, intent, manner).await?;
+        self.span = Some(Span::new(self.recorder.clone(), live, acted.mark.clone()));
+        Ok(acted)
+    }
+
+    /// Whether the process that showed the page has ended, as that of an Electron app can.
+    fn has_ended(&self) -> bool {
+        self.monitor.as_ref().is_none_or(|monitor| monitor.app_ending().is_some())
+    }
+
+    async fn launch(&mut self) -> Result<()> {
+        match (self.kind, self.span().and_then(|span| span.live.check_running())) {
+            (Kind::Page, _) if !self.has_ended() => {
+                let home = self.home.clone().ok_or_else(|| Error::new("The page's first address is not known."))?;
+                self.note_cause(Moment::now(), Cause::Launch);
+                self.act(Intent::Open(home), None).await.map(drop)
+            }
+            (Kind::Page, _) | (Kind::Program, Err(_)) => {
+                self.stop().await;
+                self.start().await
+            }
+            (_, running) => running,
+        }
+    }
+
+    async fn terminate(&mut self) -> Result<()> {
+        match self.kind {
+            Kind::Page if !self.has_ended() => self.act(Intent::Open("about:blank".into()), None).await.map(drop),
+            Kind::Page | Kind::Program => {
+                self.stop().await;
+                Ok(())
+            }
+            _ => {
+                Err(Error::new("An app that the test did not start is never ended. Give `config.launch` its command."))
+            }
+        }
+    }
+
+    fn intent(&self, deed: &Deed) -> Result<Intent> {
+        let buffer = self.span()?.live.info();
+        let size = buffer.view.map_or(Size::new(1, 1), |view| view.source);
+        let app = |id: &Option<String>| {
+            id.clone().or(self.id.clone()).ok_or_else(|| Error::new("No app is named, here or in `config.app`."))
+        };
+        if let Some(answer) = buffer.dialog.and_then(|_| dialog_answer(deed)) {
+            return Ok(Intent::Direct(answer, String::new()));
+        }
+        Ok(match deed {
+            &Deed::Tap { spot: Spot::Element(ref element), count, hold } => {
+                let spot = session::Spot::Element(argument(element));
+                Intent::Click { spot, button: Button::Left, count, hold }
+            }
+            &Deed::Tap { spot: Spot::Point(at), count, hold } if size.bounds().contains(at) => {
+                Intent::Direct(Action::Click { at, button: Button::Left, count, hold }, at.to_string())
+            }
+            Deed::Tap { .. } => return Err(Error::new(format!("The point is outside the screen, which is {size}."))),
+            Deed::Type(text) => Intent::Type { text: text.clone(), into: None },
+            Deed::Press(keys) => {
+                let is_escape = keys.eq_ignore_ascii_case("back") && matches!(self.kind, Kind::Program | Kind::Foreign);
+                Intent::Press { keys: if is_escape { "Escape".into() } else { keys.clone() }, into: None }
+            }
+            &Deed::Swipe(direction, distance) => Intent::Direct(self.swipe(direction, distance, size), String::new()),
+            Deed::Launch(id) => Intent::Direct(Action::LaunchApp(app(id)?), quote(&app(id)?)),
+            Deed::Terminate(id) => Intent::Direct(Action::TerminateApp(app(id)?), quote(&app(id)?)),
+            &Deed::Turn(orientation) => Intent::Direct(Action::Rotate(orientation), String::new()),
+            Deed::Open(address) => Intent::Open(address.clone()),
+        })
+    }
+
+    /// Across the middle. Where there is no finger, the wheel moves the view as a finger would.
+    fn swipe(&self, direction: Direction, distance: Option<u32>, size: Size) -> Action {
+        let is_upright = matches!(direction, Direction::Up | Direction::Down);
+        let (side, middle) = (if is_upright { size.height } else { size.width }, size.bounds().center());
+        let length = distance.unwrap_or(side * 2 / 5).min(i32::MAX as u32) as i32;
+        if self.kind == Kind::Phone || self.kind == Kind::Page && (!is_upright || self.plan.options().web.is_mobile) {
+            let half = direction.times(length.min(side as i32 - 2) / 2);
+            let end = |sign: i32| Point { x: middle.x + sign * half.x, y: middle.y + sign * half.y };
+            return Action::Swipe { from: end(-1), to: end(1) };
+        }
+        Action::Scroll { at: middle, by: direction.times(-length) }
+    }
+}
+
+/// Whether the target, or its server, is ours to start.
+fn has_launch(plan: &Plan) -> bool {
+    plan.options().launch.is_some() || matches!(plan.target(), Target::App(_))
+}
+
+fn not_running() -> Error {
+    Error::new("The app is not running: it takes a launch_app after terminate_app.")
+}
+
+/// Whether it has a key that a terminal turns into a signal.
+fn is_interrupt(deed: &Deed) -> bool {
+    let is_signal = |chord: &Chord| chord.modifiers.ctrl && matches!(chord.key, Key::Char('c' | 'C' | '\\'));
+    match deed {
+        Deed::Press(keys) => Chord::parse_all(keys).is_ok_and(|chords| chords.iter().any(is_signal)),
+        Deed::Type(text) => text.contains(['\x03', '\x1c']),
+        _ => false,
+    }
+}

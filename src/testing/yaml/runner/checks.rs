@@ -1,0 +1,185 @@
+//! The steps that look: checks, waits and screenshots.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::limits::Problem;
+use super::player::Player;
+use super::screen::{Miss, Screen, Wanted};
+use super::span::{PATIENCE, POLL, Span};
+use super::{Entry, Fate, Judge};
+use crate::model::text::{fold, quote};
+use crate::model::{Error, MatchMode, Moment, Result, ms};
+use crate::session::{Ask, Filing, is_jpeg_name};
+use crate::store;
+use crate::testing::yaml::suite::step::{Check, Step};
+
+const LONG_WAIT: Duration = ms(10_000);
+
+impl Player<'_> {
+    pub(super) async fn check(&mut self, check: &Check, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
+        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(PATIENCE));
+        let (texts, is_wanted) = match check {
+            Check::Screen(expected) => return self.judge(expected.clone(), step.timeout, entry).await,
+            Check::Contains(texts) => (texts, true),
+            Check::Lacks(texts) => (texts, false),
+            check => {
+                let outcome = self.limits.guard(async { Ok(inspect(span, check, step.matching, limit).await) }).await?;
+                return self.conclude(vec![(format!("The step {} holds.", quote(&step.label)), outcome)], entry).await;
+            }
+        };
+        let (deadline, mut outcomes) = (Moment::now() + limit, Vec::new());
+        for text in texts {
+            let (expected, outcome) = if is_wanted {
+                let sought = span.sight(Wanted { text, mode: step.matching }, deadline);
+                ("is shown, now or in passing", self.limits.guard(async { Ok(sought.await) }).await?)
+            } else {
+                ("is not on screen", self.limits.guard(async { Ok(lacks(span, text, deadline).await) }).await?)
+            };
+            let has_failed = matches!(outcome, Err(Miss::Failed(_)));
+            outcomes.push((format!("The text {} {expected}.", quote(text)), outcome));
+            if has_failed {
+                break;
+            }
+        }
+        self.conclude(outcomes, entry).await
+    }
+
+    pub(super) async fn wait_for(
+        &mut self,
+        (element, is_wanted): (&str, bool),
+        poll: Option<Duration>,
+        step: &Step,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
+        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(LONG_WAIT));
+        let (deadline, every) = (Moment::now() + limit, poll.unwrap_or(POLL).max(ms(10)));
+        if !is_wanted {
+            // What has not come yet has not gone.
+            self.limits.guard(span.rest(limit)).await?;
+        }
+        let inspect = |screen: &Screen| if is_wanted { screen.check_shown().map(drop) } else { screen.check_gone() };
+        let waited = span.poll(Wanted { text: element, mode: step.matching }, deadline, every, inspect);
+        let outcome = self.limits.guard(async { Ok(waited.await.map(|()| String::new())) }).await?;
+        let expected = format!("The text {} is {}on screen.", quote(element), if is_wanted { "" } else { "not " });
+        self.conclude(vec![(expected, outcome)], entry).await
+    }
+
+    /// Each outcome has what was expected. What the text could not settle goes to one verdict.
+    async fn conclude(
+        &mut self,
+        outcomes: Vec<(String, Result<String, Miss>)>,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
+        let (mut notes, mut open) = (Vec::new(), Vec::new());
+        for (expected, outcome) in outcomes {
+            match outcome {
+                Ok(note) => notes.push(note),
+                Err(Miss::Failed(error)) => return Err(error.into()),
+                Err(Miss::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
+            }
+        }
+        entry.note = [&open[..], &notes].concat().join(" ").trim().to_owned();
+        if open.is_empty() { Ok(()) } else { self.judge(open.join(" "), Some(Duration::ZERO), entry).await }
+    }
+
+    /// Saves the span as a check. Its verdict is waited for, or left for later.
+    pub(super) async fn judge(
+        &mut self,
+        expected: String,
+        timeout: Option<Duration>,
+        entry: &mut Entry,
+    ) -> Result<(), Problem> {
+        let is_deferred = match self.trial.judge {
+            Judge::AtOnce => self.trial.cancel.is_cancelled(),
+            Judge::Later => self.steering == 0 || self.trial.cancel.is_cancelled(),
+            Judge::Absent => true,
+        };
+        let (span, filing) = (self.app.span()?, Filing { test: self.key(), is_deferred });
+        let ask = span.ask();
+        let ask =
+            Ask { expected: Some(expected), timeout, max_images: if is_deferred { 0 } else { ask.max_images }, ..ask };
+        let answer =
+            self.limits.guard(self.trial.recorder.verify_step(&span.live, span.mark.clone(), ask, filing)).await?;
+        (entry.check, entry.fate, entry.is_doubtful) = (answer.check_id(), Fate::Pending, false);
+        if is_deferred {
+            let unsaved = answer.check.and_then(Result::err);
+            return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
+        }
+        let asked = Moment::now();
+        let ruling = self.trial.cancel.run_until_cancelled(self.trial.ask(self.place(entry), answer)).await.flatten();
+        self.limits.postpone(Moment::now() - asked);
+        // A cancel ends the test. A teardown goes on, with this check left pending.
+        let Some((status, evidence)) = ruling else { return self.limits.guard(async { Ok(()) }).await };
+        entry.take(status, &evidence);
+        if entry.fate == Fate::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
+    }
+
+    /// `path` may be written over: the test names it anew at each run.
+    pub(super) async fn screenshot(&self, path: PathBuf, entry: &mut Entry) -> Result<()> {
+        let span = self.app.span()?;
+        span.rest(PATIENCE).await?;
+        let file = span.live.screenshot(is_jpeg_name(&path)?).await?;
+        store::replace(&path, &file.bytes)?;
+        entry.screenshot = Some(path);
+        Ok(())
+    }
+
+    /// A file among the reports that no other screenshot of this run has.
+    pub(super) fn screenshot_path(&mut self, name: &str) -> PathBuf {
+        let name = name.trim_end_matches(".png").chars().take(60);
+        let stem: String = name.map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
+        self.screenshots += 1;
+        self.outcome.reports().join(format!("{}-{stem}.png", self.screenshots))
+    }
+}
+
+/// A text that is there may still go, as "Loading" does. But an error that shows for two seconds is no pass.
+async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Miss> {
+    span.rest(deadline - Moment::now()).await?;
+    let first = span.screen(text.into()).await;
+    if first.as_ref().is_ok_and(|screen| screen.check_gone().is_ok()) {
+        return Ok(String::new());
+    }
+    span.poll(text.into(), deadline, POLL, Screen::check_gone).await?;
+    match first.as_ref().ok().and_then(Screen::lingering) {
+        Some(found) if found.shown > span.mark.at && !tells_of_progress(&found.line) => Err(Miss::Unsure(format!(
+            "It came with the last action, in the line {}, and went again. wait_for_gone would allow that.",
+            quote(&found.line)
+        ))),
+        Some(_) => Ok(format!("{} was on screen, and went within the timeout.", quote(text))),
+        None => Ok(String::new()),
+    }
+}
+
+/// "Loading orders", "Please wait", or anything that ends in dots.
+fn tells_of_progress(line: &str) -> bool {
+    let line = fold(line);
+    let first = line.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
+    let is_doing = first.ends_with("ing") && !["missing", "nothing", "something", "warning"].contains(&first);
+    let is_bad = ["fail", "error", "wrong"].iter().any(|word| line.contains(word));
+    !is_bad && (is_doing || line.contains("...") || line.contains("please wait") || line.ends_with('中'))
+}
+
+/// The checks of an element on the present screen.
+async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -> Result<String, Miss> {
+    let deadline = Moment::now() + limit;
+    span.rest(limit).await?;
+    match check {
+        Check::Element { element, enabled, selected } => {
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_states(*enabled, *selected)).await
+        }
+        Check::Text { element, contains, equals, matches } => {
+            let inspect =
+                |screen: &Screen| screen.has_text((contains.as_deref(), mode), equals.as_deref(), matches.as_ref());
+            span.poll(element.as_str().into(), deadline, POLL, inspect).await
+        }
+        Check::Count { element, least, most } => {
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_count(*least, *most)).await
+        }
+        Check::Value { element, above, below, equals } => {
+            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_value(*above, *below, *equals)).await
+        }
+        Check::Screen(_) | Check::Contains(_) | Check::Lacks(_) => Ok(String::new()),
+    }
+}

@@ -1,0 +1,380 @@
+//! Runs one file: start, setup, tests, teardown, stop. It keeps the log of each step.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::app::App;
+use super::limits::{Limits, Problem, Stop};
+use super::monitor::Occasion;
+use super::run::Shared;
+use super::{Entry, Fate, Outcome, Part, Section, Standing};
+use crate::model::{Error, Moment, Result, ms};
+use crate::session::{Ask, Filing, Plan, compute};
+use crate::store::{Id, Status, Stored};
+use crate::testing::yaml::suite::step::{Deed, Flow, Kind, Step};
+use crate::testing::yaml::suite::{Suite, Test};
+
+/// For the setup and the teardown, which may build an app.
+const LONG_LIMIT: Duration = ms(600_000);
+const MOST_ENTRIES: usize = 1000;
+
+pub struct Player<'a> {
+    pub trial: &'a Shared,
+    suite: &'a Suite,
+    /// The file's place in the run.
+    index: usize,
+    pub app: App,
+    pub outcome: Outcome,
+    /// The one that is running.
+    pub section: Section,
+    pub limits: Limits,
+    depth: usize,
+    /// How many retries, loops and tries are around the step.
+    pub steering: usize,
+    pub screenshots: usize,
+    /// The codes of the `verify_exit` steps in this section and in the tests after it.
+    exit_codes: Vec<i32>,
+}
+
+pub async fn sleep(length: Duration) -> Result<()> {
+    if length.is_zero() {
+        tokio::task::yield_now().await
+    } else {
+        tokio::time::sleep(length).await
+    }
+    Ok(())
+}
+
+impl<'a> Player<'a> {
+    pub fn new(trial: &'a Shared, index: usize, suite: &'a Suite, plan: Plan, outcome: Outcome) -> Self {
+        Self {
+            trial,
+            suite,
+            index,
+            app: App::new(trial.recorder.clone(), plan, &suite.subject),
+            outcome,
+            section: Section::new(Part::Setup, "setup", ""),
+            limits: Limits::default(),
+            depth: 0,
+            steering: 0,
+            screenshots: 0,
+            exit_codes: Vec::new(),
+        }
+    }
+
+    pub async fn play(mut self) -> Outcome {
+        let suite = self.suite;
+        self.limits.cancel = self.trial.cancel.clone();
+        let has_started = self.start().await;
+        let setup = if has_started { suite.setup.as_slice() } else { &[] };
+        let is_set_up = self.run_section(setup, LONG_LIMIT, &suite.tests).await && has_started;
+        for (index, test) in suite.tests.iter().enumerate() {
+            self.section = Section::new(Part::Test, &test.name, &test.description);
+            if is_set_up && !self.trial.cancel.is_cancelled() {
+                self.run_section(&test.steps, test.timeout, &suite.tests[index + 1..]).await;
+            } else {
+                self.section.cut_off = Some(Standing::Skipped);
+                self.end_section();
+            }
+        }
+        if has_started {
+            (self.section, self.limits) = (Section::new(Part::Teardown, "teardown", ""), Limits::default());
+            self.run_section(&suite.teardown, LONG_LIMIT, &[]).await;
+        }
+        self.app.stop().await;
+        self.supersede_earlier_runs().await;
+        Outcome { kept: self.app.kept, ..self.outcome }
+    }
+
+    /// A failure is logged as the setup's.
+    async fn start(&mut self) -> bool {
+        let first = self.suite.setup.iter().chain(self.suite.tests.iter().flat_map(|test| &test.steps)).next();
+        if self.app.is_program() && first.is_some_and(Step::restarts) {
+            return !self.trial.cancel.is_cancelled();
+        }
+        self.trial.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
+        let Err(problem) = self.limits.guard(self.app.start()).await else {
+            self.trial.hold_service(self.app.span().ok().and_then(|span| span.live.service()));
+            return true;
+        };
+        let entry = self.entry(1, format!("start {}", self.outcome.target));
+        self.fail(entry, Problem { error: Error::new(problem.error.to_string()), ..problem }).await;
+        false
+    }
+
+    /// Returns whether it ran to its end, with a healthy app. `later` are the tests after it.
+    async fn run_section(&mut self, steps: &[Step], limit: Duration, later: &[Test]) -> bool {
+        let (began, part) = (Moment::now(), self.section.part);
+        let later_codes: Vec<i32> = later.iter().flat_map(|test| &test.steps).flat_map(Step::exit_codes).collect();
+        self.exit_codes = steps.iter().flat_map(Step::exit_codes).chain(later_codes.iter().copied()).collect();
+        let depth = self.limits.enter(["setup", "test", "teardown"][part as usize], limit);
+        let mut is_whole = true;
+        // One step of the teardown is no reason to leave the next one's mess.
+        for steps in steps.chunks(if part == Part::Teardown { 1 } else { usize::MAX }) {
+            let ran = AssertUnwindSafe(self.steps(steps)).catch_unwind().await;
+            if ran.is_err() {
+                (self.depth, self.steering) = (0, 0);
+                let note = "It hit a bug in Afterimage; stderr has the details.".into();
+                self.log(Entry { fate: Fate::Failed, note, ..self.entry(steps[0].line, self.section.name.clone()) });
+            }
+            is_whole &= matches!(ran, Ok(Ok(())));
+        }
+        self.limits.leave(depth);
+        // Without a setup, what went wrong at the start is the first test's.
+        if let Some(last) = steps.last() {
+            let is_last = later.first().and_then(|test| test.steps.first()).is_none_or(Step::restarts);
+            if is_whole && part != Part::Teardown {
+                self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(is_last)).await;
+            }
+            self.exit_codes = later_codes;
+            let occasion = if is_whole { Occasion::End } else { Occasion::Restart };
+            let line = self.section.entries.last().map_or(last.line, |entry| entry.line);
+            is_whole &= self.check_health(line, occasion).await.is_ok();
+            self.section.errors = self.app.take_errors();
+        }
+        self.section.duration = Moment::now() - began;
+        self.end_section();
+        is_whole
+    }
+
+    /// Why the app is broken. That is no matter of the teardown's, nor of a run that is cancelled.
+    fn health_problem(&mut self, occasion: Occasion) -> Option<Problem> {
+        let is_judged = self.section.part != Part::Teardown && !self.trial.cancel.is_cancelled();
+        let error = is_judged.then(|| self.app.review_health(occasion, &self.exit_codes)).flatten()?;
+        Some(Problem { stop: Stop::Unhealthy, error })
+    }
+
+    /// A failure is logged as a step of its own.
+    async fn check_health(&mut self, line: usize, occasion: Occasion) -> Result<(), Stop> {
+        let Some(problem) = self.health_problem(occasion) else { return Ok(()) };
+        Err(self.fail(Entry { is_check: true, ..self.entry(line, "the app's health".into()) }, problem).await)
+    }
+
+    /// Once the app is ended or started anew, no `verify_exit` can accept how it had ended.
+    async fn check_health_before_restart(&mut self, line: usize) -> Result<(), Stop> {
+        if self.section.part != Part::Teardown {
+            self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(false)).await;
+        }
+        let exit_codes = std::mem::take(&mut self.exit_codes);
+        let outcome = self.check_health(line, Occasion::Restart).await;
+        self.exit_codes = exit_codes;
+        outcome
+    }
+
+    fn end_section(&mut self) {
+        let section = self.section.clone();
+        if section.part == Part::Test || !section.entries.is_empty() {
+            self.outcome.sections.push(Arc::new(section));
+            self.trial.tell_outcome(self.index, self.outcome.clone());
+        }
+    }
+
+    /// The store's tally is of each test's last whole run.
+    async fn supersede_earlier_runs(&self) {
+        let whole = self.outcome.sections.iter().filter(|section| section.cut_off.is_none());
+        let keys: Vec<String> = whole.map(|section| key(self.suite, section)).collect();
+        let (store, target, began) =
+            (self.trial.recorder.store.clone(), self.outcome.target.clone(), self.outcome.began);
+        let is_earlier = move |Stored { record, .. }: &&Stored| {
+            record.timestamp < began
+                && record.target == target
+                && record.test.as_ref().is_some_and(|test| keys.contains(test))
+        };
+        compute(move || store.checks().items.iter().filter(is_earlier).for_each(|check| store.supersede(check.id)))
+            .await;
+    }
+
+    pub(super) fn key(&self) -> String {
+        key(self.suite, &self.section)
+    }
+
+    pub(super) fn place(&self, entry: &Entry) -> String {
+        format!("{}:{}, in {}", self.suite.name, entry.line, crate::model::text::quote(&self.section.name))
+    }
+
+    fn steps<'b>(&'b mut self, steps: &'b [Step]) -> BoxFuture<'b, Result<(), Stop>> {
+        Box::pin(async move {
+            for step in steps {
+                self.step(step).await?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) async fn nested(&mut self, steps: &[Step]) -> Result<(), Stop> {
+        self.depth += 1;
+        let outcome = self.steps(steps).await;
+        self.depth -= 1;
+        outcome
+    }
+
+    async fn step(&mut self, step: &Step) -> Result<(), Stop> {
+        let first = self.section.entries.len();
+        // The others wait for something, and take the timeout as how long.
+        let is_limited = !matches!(
+            step.kind,
+            Kind::Check(_)
+                | Kind::Exit(_)
+                | Kind::WaitFor { .. }
+                | Kind::Deed(Deed::Tap { .. })
+                | Kind::Flow(Flow::If { .. })
+        );
+        let own = step.timeout.filter(|_| is_limited).map(|length| self.limits.enter("step", length));
+        let outcome = match &step.kind {
+            Kind::Flow(flow) => self.flow(step, flow).await,
+            _ => self.leaf(step).await,
+        };
+        own.into_iter().for_each(|depth| self.limits.leave(depth));
+        match outcome.map_err(|stop| if own.map(Stop::Expired) == Some(stop) { Stop::Failed } else { stop }) {
+            Err(Stop::Failed) if step.continues_on_failure => {
+                // A button may be optional. A check that is wrong stays so, and only lets the test go on.
+                let last = self.section.entries.len().saturating_sub(1).max(first);
+                if !self.section.entries[last..].iter().any(|entry| entry.is_check) {
+                    self.handle(last, &[Fate::Failed]);
+                    if matches!(step.kind, Kind::Flow(_)) {
+                        let note = "A step within it failed, so the rest of it was not run.".into();
+                        self.log(Entry { note, is_doubtful: true, ..self.entry(step.line, step.label.clone()) });
+                    }
+                }
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn leaf(&mut self, step: &Step) -> Result<(), Stop> {
+        if step.restarts() {
+            self.check_health_before_restart(step.line).await?;
+        }
+        let (began, mut entry) = (Moment::now(), self.entry(step.line, step.label.clone()));
+        self.trial.tell_place(format!("{}: {}", self.place(&entry), step.label));
+        let outcome = self.carry_out(step, &mut entry).await;
+        entry.duration = Moment::now() - began;
+        match outcome {
+            Ok(()) => {
+                self.log(entry);
+                self.check_health(step.line, Occasion::Step).await
+            }
+            Err(problem) => {
+                // A broken app is the likelier cause, so it is named first.
+                let problem = match self.health_problem(Occasion::Step) {
+                    Some(health) if matches!(step.kind, Kind::Exit(_)) => health,
+                    Some(Problem { stop, error }) => {
+                        Problem { stop, error: Error::new(format!("{}\n{}", error.cause(), problem.error.cause())) }
+                    }
+                    None => problem,
+                };
+                Err(self.fail(entry, problem).await)
+            }
+        }
+    }
+
+    async fn carry_out(&mut self, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
+        match &step.kind {
+            Kind::Deed(deed) => {
+                let done = self.limits.guard(self.app.perform(deed, step.timeout)).await?;
+                entry.label.extend(done.typed.map(|typed| format!(" {typed}")));
+                (entry.is_doubtful, entry.note) = (done.doubt.is_some(), done.doubt.unwrap_or_default());
+                Ok(())
+            }
+            Kind::Check(check) => {
+                entry.is_check = true;
+                self.check(check, step, entry).await
+            }
+            Kind::Exit(code) => {
+                entry.is_check = true;
+                self.limits.guard(self.app.verify_exit(*code, step.timeout)).await
+            }
+            Kind::Wait(length) => self.limits.guard(sleep(*length)).await,
+            Kind::WaitFor { element, is_wanted, poll } => {
+                self.wait_for((element, *is_wanted), *poll, step, entry).await
+            }
+            Kind::Screenshot(name) => {
+                let path = self.screenshot_path(name);
+                self.limits.guard(self.screenshot(path, entry)).await
+            }
+            Kind::SaveScreenshot(path) => {
+                self.limits.guard(self.screenshot(self.trial.recorder.config.path(path), entry)).await
+            }
+            Kind::Flow(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn entry(&self, line: usize, label: String) -> Entry {
+        Entry {
+            line,
+            depth: self.depth,
+            label,
+            fate: Fate::Passed,
+            note: String::new(),
+            is_doubtful: false,
+            is_check: false,
+            duration: Duration::ZERO,
+            check: None,
+            screenshot: None,
+        }
+    }
+
+    pub(super) fn log(&mut self, entry: Entry) {
+        if self.section.entries.len() >= MOST_ENTRIES && entry.fate == Fate::Passed && entry.check.is_none() {
+            self.section.left_out += 1;
+        } else {
+            self.section.entries.push(entry);
+        }
+    }
+
+    pub(super) fn heading(&mut self, step: &Step, note: &str) {
+        self.log(Entry { note: note.to_owned(), ..self.entry(step.line, step.label.clone()) });
+    }
+
+    pub(super) async fn fail_block(&mut self, step: &Step, problem: Problem) -> Stop {
+        self.fail(self.entry(step.line, step.label.clone()), problem).await
+    }
+
+    /// Logs the step, with what was on screen since the last deed.
+    pub(super) async fn fail(&mut self, mut entry: Entry, Problem { stop, error }: Problem) -> Stop {
+        if stop == Stop::Cancelled {
+            self.section.cut_off = Some(Standing::Cancelled);
+            self.log(Entry { fate: Fate::Pending, note: error.cause().to_owned(), ..entry });
+            return stop;
+        }
+        // An error's next step is one for an agent with tools, not for a file.
+        (entry.fate, entry.is_doubtful, entry.note) =
+            (Fate::Failed, false, error.cause().replace(" Nothing was done.", "").replace(" Nothing was sent.", ""));
+        if entry.check.is_none() {
+            entry.check = self.keep_scene(&entry).await;
+        }
+        self.log(entry);
+        stop
+    }
+
+    async fn keep_scene(&self, entry: &Entry) -> Option<Id> {
+        let (span, at_once) = (self.app.span().ok()?, Some(Duration::ZERO));
+        let ask = Ask { expected: Some(entry.label.clone()), timeout: at_once, max_images: 0, ..span.ask() };
+        let filing = Filing { test: self.key(), is_deferred: false };
+        let id = self.trial.recorder.verify_step(&span.live, span.mark.clone(), ask, filing).await.ok()?.check_id()?;
+        // Without its verdict it is pending, which is no pass either.
+        let _ = self.trial.store_verdict(id, Status::Fail, &entry.note);
+        Some(id)
+    }
+
+    /// The file has said how to go on from the entries with these fates, so they no longer count.
+    pub(super) fn handle(&mut self, first: usize, fates: &[Fate]) {
+        for entry in self.section.entries[first..].iter_mut() {
+            // An attempt that is repeated takes its passed checks with it.
+            let is_void = fates.contains(&entry.fate) || fates.contains(&Fate::Pending);
+            entry.check.into_iter().filter(|_| is_void).for_each(|id| self.trial.recorder.store.supersede(id));
+            if fates.contains(&entry.fate) {
+                entry.fate = Fate::Handled;
+            }
+        }
+    }
+}
+
+fn key(suite: &Suite, section: &Section) -> String {
+    format!("{} › {}", suite.name, section.name)
+}

@@ -1,0 +1,340 @@
+//! A run of test files. It is a task of its own, since it outlasts the calls that steer it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tokio::sync::{oneshot, watch};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::outcome::verdict_on;
+use super::player::Player;
+use super::{Outcome, Standing, target};
+use crate::model::text::{clean_block, quote, shorten};
+use crate::model::{Error, Result};
+use crate::session::{Plan, Recorder, Service, Verification, compute};
+use crate::store::{Id, Status, Store, Timestamp, Verdict};
+use crate::testing::yaml::suite::Suite;
+
+const MOST_KEPT: usize = 20;
+
+/// When the checks that need a model are judged.
+#[derive(Clone, Copy)]
+pub enum Judge {
+    AtOnce,
+    /// After the run, unless a verdict decides what runs next.
+    Later,
+    /// There is no model to ask.
+    Absent,
+}
+
+/// Writes a file's report, and returns the page's path.
+type Publish = fn(&Outcome, &Store) -> Result<PathBuf>;
+
+pub struct Order {
+    pub suites: Vec<Suite>,
+    pub target: Option<String>,
+    /// The target was written by the user, so it may be a bare command.
+    pub is_users_own: bool,
+    pub headless: Option<bool>,
+    pub judge: Judge,
+    /// How many files run at once.
+    pub jobs: usize,
+    pub publish: Publish,
+    /// Takes a file's old reports away, given their path without its ending.
+    pub retract: fn(&Path),
+}
+
+/// A check that awaits its verdict.
+pub struct Pause {
+    /// Its id, or a stand-in if it could not be saved.
+    pub check: String,
+    pub place: String,
+    pub answer: Verification,
+    reply: Mutex<Option<oneshot::Sender<(Status, String)>>>,
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub files: Vec<Outcome>,
+    /// The step that was begun last.
+    pub place: String,
+    pub pause: Option<Arc<Pause>>,
+    pub ended: Option<Standing>,
+}
+
+impl State {
+    pub fn name(&self) -> &'static str {
+        self.ended.map_or(if self.pause.is_some() { "paused" } else { "running" }, Standing::name)
+    }
+}
+
+/// What a run's files share with each other and with its handle.
+pub(super) struct Shared {
+    id: String,
+    pub recorder: Arc<Recorder>,
+    pub judge: Judge,
+    pub cancel: CancellationToken,
+    publish: Publish,
+    state: watch::Sender<State>,
+    pauses: AtomicUsize,
+    /// The last file's dev server, which the next may need too.
+    service: Mutex<Option<Arc<Service>>>,
+}
+
+impl Shared {
+    pub fn tell_place(&self, place: String) {
+        self.state.send_modify(|state| state.place = place);
+    }
+
+    pub fn tell_outcome(&self, index: usize, outcome: Outcome) {
+        self.state.send_modify(|state| state.files[index] = outcome);
+    }
+
+    pub fn hold_service(&self, service: Option<Arc<Service>>) {
+        *self.service.lock() = service;
+    }
+
+    /// Pauses until there is a verdict.
+    pub async fn ask(&self, place: String, answer: Verification) -> Option<(Status, String)> {
+        let (reply, verdict) = oneshot::channel();
+        let number = self.pauses.fetch_add(1, Ordering::Relaxed) + 1;
+        let check = answer.check_id().map_or_else(|| format!("{}.{number}", self.id), String::from);
+        let pause = Arc::new(Pause { check, place, answer, reply: Mutex::new(Some(reply)) });
+        self.state.send_modify(|state| state.pause = Some(pause).filter(|_| !self.cancel.is_cancelled()));
+        verdict.await.ok()
+    }
+
+    pub fn store_verdict(&self, id: Id, status: Status, evidence: &str) -> Result<()> {
+        let evidence = shorten(clean_block(evidence).trim(), 10_000);
+        self.recorder.store.judge(&Verdict {
+            id,
+            status,
+            evidence,
+            criteria: Vec::new(),
+            timestamp: Timestamp::now(),
+            unseen: false,
+        })
+    }
+
+    async fn play(&self, index: usize, suite: Suite, plan: Plan) {
+        let outcome = self.state.borrow().files[index].clone();
+        self.tell_place(format!("{}: waiting for another run on {}", suite.name, outcome.target));
+        let _turn = self.cancel.run_until_cancelled(turn_on(&plan)).await;
+        // Another command's server could be taken for this file's own, by its port.
+        let stale = self.service.lock().take_if(|service| !service.is_of(&plan));
+        compute(move || drop(stale)).await;
+        let outcome =
+            Player::new(self, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }).play().await;
+        self.publish(index, outcome).await;
+    }
+
+    async fn publish(&self, index: usize, mut outcome: Outcome) {
+        let (publish, store) = (self.publish, self.recorder.store.clone());
+        let outcome = compute(move || {
+            outcome.report = Some(publish(&outcome, &store));
+            outcome
+        });
+        self.tell_outcome(index, outcome.await);
+    }
+
+    fn conclude(&self) {
+        self.state.send_modify(|state| {
+            let standing = state.files.iter().map(Outcome::standing).min().filter(|&worst| worst != Standing::Skipped);
+            state.ended = Some(if self.cancel.is_cancelled() {
+                Standing::Cancelled
+            } else {
+                standing.unwrap_or(Standing::Failed)
+            });
+        });
+    }
+}
+
+/// Two tests on one phone, desktop or attached browser would act on each other's screens.
+async fn turn_on(plan: &Plan) -> Option<tokio::sync::OwnedMutexGuard<()>> {
+    static TURNS: LazyLock<Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>> = LazyLock::new(Mutex::default);
+    let name = match plan.limits().0 {
+        "gui" => "gui".to_owned(),
+        "android" | "ios" => plan.target().to_string(),
+        _ => plan.target().after("cdp")?.to_owned(),
+    };
+    let turn = TURNS.lock().entry(name).or_default().clone();
+    Some(turn.lock_owned().await)
+}
+
+/// Dropping it ends the run, without its teardown.
+pub struct Trial {
+    shared: Arc<Shared>,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl Trial {
+    /// An error says that nothing was started.
+    pub async fn begin(recorder: Arc<Recorder>, id: String, order: Order) -> Result<Self> {
+        let (mut plans, mut files) = (Vec::new(), Vec::new());
+        for (index, suite) in order.suites.iter().enumerate() {
+            let name = if order.suites.len() > 1 { format!("{id}-{}", index + 1) } else { id.clone() };
+            let plan = target::plan(&recorder, &order, suite, name).await.map_err(|error| error.within(&suite.name))?;
+            files.push(Outcome {
+                path: suite.path.clone(),
+                name: suite.name.clone(),
+                target: plan.target().to_string(),
+                began: Timestamp::now(),
+                sections: Vec::new(),
+                kept: Vec::new(),
+                report: None,
+            });
+            plans.push(plan);
+        }
+        files.iter().for_each(|file| (order.retract)(&file.reports()));
+        let shared = Arc::new(Shared {
+            id,
+            recorder,
+            judge: order.judge,
+            cancel: CancellationToken::new(),
+            publish: order.publish,
+            state: watch::Sender::new(State { files, ..State::default() }),
+            pauses: AtomicUsize::new(0),
+            service: Mutex::default(),
+        });
+        let own = shared.clone();
+        let task = tokio::spawn(async move {
+            let all = futures_util::stream::iter(order.suites.into_iter().zip(plans).enumerate());
+            all.for_each_concurrent(order.jobs, |(index, (suite, plan))| own.play(index, suite, plan)).await;
+            let service = own.service.lock().take();
+            compute(move || drop(service)).await;
+            own.conclude();
+        });
+        Ok(Self { shared, _task: AbortOnDropHandle::new(task) })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.shared.id
+    }
+
+    pub fn watch(&self) -> watch::Receiver<State> {
+        self.shared.state.subscribe()
+    }
+
+    /// How it stands when it has paused or ended, or after `limit`.
+    pub async fn outcome(&self, limit: Duration) -> State {
+        let mut state = self.watch();
+        let _ =
+            tokio::time::timeout(limit, state.wait_for(|state| state.pause.is_some() || state.ended.is_some())).await;
+        state.borrow().clone()
+    }
+
+    /// The teardown still runs.
+    pub fn cancel(&self) {
+        if self.shared.state.borrow().ended.is_none() {
+            self.shared.cancel.cancel();
+            self.shared.state.send_modify(|state| state.pause = None);
+        }
+    }
+
+    pub fn judge(&self, check: &str, status: Status, evidence: &str) -> Result<()> {
+        let State { pause, .. } = self.shared.state.borrow().clone();
+        let Some(pause) = pause.as_ref().filter(|pause| pause.check.eq_ignore_ascii_case(check.trim())) else {
+            let (awaited, next) = match pause {
+                Some(pause) => (pause.check.clone(), "Pass that as `check`; `run` alone shows it again."),
+                None => {
+                    ("nothing".into(), "Pass `run` alone to see how it stands. record_verdicts judges deferred checks.")
+                }
+            };
+            return Err(Error::new(format!(
+                "Run {} awaits a verdict on {awaited}, not on {}.",
+                self.id(),
+                quote(check)
+            ))
+            .next(next));
+        };
+        // The run's own report has the verdict even if the store is full.
+        let _ = pause.answer.check_id().map(|id| self.shared.store_verdict(id, status, evidence));
+        self.resume(pause, status, evidence);
+        Ok(())
+    }
+
+    fn resume(&self, pause: &Pause, status: Status, evidence: &str) {
+        if let Some(reply) = pause.reply.lock().take() {
+            self.shared.state.send_modify(|state| state.pause = None);
+            let _ = reply.send((status, evidence.to_owned()));
+        }
+    }
+
+    /// Takes in the verdicts that `record_verdicts` has stored.
+    pub async fn refresh(&self) {
+        let (state, store) = (self.shared.state.borrow().clone(), &self.shared.recorder.store);
+        if let Some(pause) = &state.pause
+            && let Some(verdict) = pause.answer.check_id().and_then(|id| verdict_on(store, id))
+        {
+            self.resume(pause, verdict.status, &verdict.evidence);
+        }
+        for (index, mut outcome) in state.files.into_iter().enumerate().filter(|_| state.ended.is_some()) {
+            if outcome.refresh(store) {
+                self.shared.publish(index, outcome).await;
+                self.shared.conclude();
+            }
+        }
+    }
+}
+
+/// A server's runs.
+#[derive(Default)]
+pub struct Trials {
+    all: Mutex<Vec<Arc<Trial>>>,
+    count: AtomicUsize,
+}
+
+impl Trials {
+    pub async fn begin(&self, recorder: Arc<Recorder>, order: Order) -> Result<Arc<Trial>> {
+        let has_the_file = |trial: &Arc<Trial>| {
+            let state = trial.shared.state.borrow();
+            state.ended.is_none()
+                && state.files.iter().any(|file| order.suites.iter().any(|suite| suite.path == file.path))
+        };
+        if let Some(id) = self.all.lock().iter().find(|trial| has_the_file(trial)).map(|trial| trial.id().to_owned()) {
+            return Err(Error::new(format!("Run {id} of that test has not ended."))
+                .next(format!("Pass `run` \"{id}\" to go on with it, or with `cancel` to end it.")));
+        }
+        let id = format!("r{}", self.count.fetch_add(1, Ordering::Relaxed) + 1);
+        let trial = Arc::new(Trial::begin(recorder, id, order).await?);
+        let mut all = self.all.lock();
+        let surplus =
+            all.iter().position(|old| old.shared.state.borrow().ended.is_some()).filter(|_| all.len() >= MOST_KEPT);
+        surplus.into_iter().for_each(|index| drop(all.remove(index)));
+        all.push(trial.clone());
+        Ok(trial)
+    }
+
+    /// Without an id, the only one that has not ended.
+    pub fn find(&self, id: Option<&str>) -> Result<Arc<Trial>> {
+        let all = self.all.lock();
+        let is_meant = |trial: &&Arc<Trial>| match id {
+            Some(id) => trial.id().eq_ignore_ascii_case(id.trim()),
+            None => trial.shared.state.borrow().ended.is_none(),
+        };
+        if let [trial] = all.iter().filter(is_meant).collect::<Vec<_>>()[..] {
+            return Ok(trial.clone());
+        }
+        let known: Vec<&str> = all.iter().map(|trial| trial.id()).collect();
+        let others =
+            if known.is_empty() { String::new() } else { format!(", or as `run` one of: {}", known.join(", ")) };
+        let cause = id.map_or_else(
+            || "run_test needs `path` or `run`.".to_owned(),
+            |id| format!("There is no run {}.", quote(id)),
+        );
+        Err(Error::new(cause).next(format!("Pass `path` to begin a run{others}.")))
+    }
+
+    /// Gives each teardown until `limit`.
+    pub async fn cancel_all(&self, limit: Duration) {
+        let all = self.all.lock().clone();
+        all.iter().for_each(|trial| trial.cancel());
+        futures_util::future::join_all(all.iter().map(|trial| trial.outcome(limit))).await;
+    }
+}

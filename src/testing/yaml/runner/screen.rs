@@ -1,0 +1,320 @@
+//! The present screen, as the steps of a test read it.
+
+use crate::model::text::{fold, likeness, quote, quote_up_to};
+use crate::model::{
+    Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TextLine, TextOrigin, TextSource,
+    TextSpan, prefer,
+};
+use crate::session::Live;
+use crate::testing::yaml::suite::step::{Deed, Spot};
+use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery, TextRecord};
+
+const MOST_QUOTED: usize = 12;
+const DIALOG_BUTTONS: [&str; 2] = ["OK", "Cancel"];
+
+/// An element of a test as the `element` of an action. A plain word is no selector: "Details" and "Menu" are HTML tags.
+pub fn argument(given: &str) -> String {
+    if given.starts_with("css=") || given.starts_with(['#', '.', '[']) {
+        given.to_owned()
+    } else {
+        format!("text=\"{given}\"")
+    }
+}
+
+/// A page's own alert or confirm is answered as a phone's would be.
+pub fn dialog_answer(deed: &Deed) -> Option<Action> {
+    let (Deed::Tap { spot: Spot::Element(name), .. } | Deed::Press(name)) = deed else { return None };
+    match fold(name).as_str() {
+        "ok" | "enter" => Some(Action::AcceptDialog(None)),
+        "cancel" | "escape" | "back" => Some(Action::DismissDialog),
+        _ => None,
+    }
+}
+
+/// Why a check does not pass.
+#[derive(Clone, Debug)]
+pub enum Miss {
+    Failed(Error),
+    /// The text cannot settle it, for this reason, so it needs a verdict on the images.
+    Unsure(String),
+}
+
+impl From<Error> for Miss {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// What a step looks for.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub text: &'a str,
+    pub mode: MatchMode,
+}
+
+impl<'a> From<&'a str> for Wanted<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { text, mode: MatchMode::default() }
+    }
+}
+
+/// One reading of the screen, for one element.
+pub struct Screen {
+    pub wanted: String,
+    all: Vec<Element>,
+    /// Those that have it in a text, a description or a field, in view or not. Each has how well its whole line fits,
+    /// or `None` if that is only by our own typing.
+    matches: Vec<(Element, Option<Fit>)>,
+    /// Whether a person can see the text.
+    shown: TextAnswer,
+    /// Whether it is not there at all, not even behind a backdrop.
+    gone: GoneAnswer,
+    /// Why some text cannot be read, if that is so.
+    unread: Option<String>,
+    is_selector: bool,
+    pub is_terminal: bool,
+    /// It is a command that may yet print anything.
+    is_unfinished: bool,
+}
+
+/// Text without a place on screen. It gets a row of its own above the screen, to be told from others.
+fn plain(text: &str, row: usize) -> Element {
+    Element::new(Handle(format!("line {row}")), "text", text, Rect::new(0, -1 - row as i32, 1, 1))
+}
+
+/// A terminal's rows that reach its edge, each joined to the next. A space at the break is not seen.
+fn wrapped(rows: &[Element], width: u32) -> impl Iterator<Item = String> {
+    let full = rows.windows(2).filter(move |pair| pair[0].rect.x + pair[0].rect.width + 8 >= width as i32);
+    full.flat_map(|pair| ["", " "].map(|gap| format!("{}{gap}{}", pair[0].text, pair[1].text)))
+}
+
+/// A test knows an element by its text, its descriptions and what it holds.
+fn spans_of(element: &Element, is_terminal: bool) -> impl Iterator<Item = TextSpan> {
+    let described = element.aliases.iter().chain((element.role == "image").then_some(&element.text));
+    let described = described.map(|name| TextLine::new(name, Some(element.rect)));
+    verify::lines_of(element).into_iter().chain(described).map(move |line| {
+        // Only a terminal's history knows which of its lines is an echo.
+        let origin = if is_terminal { TextOrigin::Field } else { line.origin };
+        TextSpan {
+            line: TextLine { origin, source: TextSource::Elements, ..line },
+            shown: Moment::default(),
+            gone: None,
+        }
+    })
+}
+
+/// What is on screen, and the elements that have the wanted text.
+async fn list(live: &Live, wanted: &str) -> Result<(Vec<Element>, Vec<Element>)> {
+    let (buffer, folded) = (live.info(), fold(wanted));
+    let is_in = |text: &str| fold(text).contains(&folded);
+    let is_named = |element: &Element| element.role != Element::UNREADABLE && element.labels().any(is_in);
+    let mut all: Vec<Element> = match &buffer.dialog {
+        Some(text) => {
+            [text.as_str()].iter().chain(&DIALOG_BUTTONS).zip(0..).map(|(text, row)| plain(text, row)).collect()
+        }
+        None => live.elements(&Search::OnScreen).await?,
+    };
+    // These find more when they are told what to look for: a word within a line, or what is out of view.
+    let can_search = buffer.dialog.is_none() && (live.is_terminal() || live.document().is_some());
+    if let Some(css) = wanted.strip_prefix("css=").filter(|_| can_search) {
+        return Ok((all, live.elements(&Search::Css(css.to_owned())).await?));
+    }
+    let mut matches = if can_search { live.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
+    matches.retain(is_named);
+    matches.extend(all.iter().filter(|one| !is_named(one) && one.value.as_deref().is_some_and(is_in)).cloned());
+    // A command's screen is all that it has printed.
+    let output = live.output().map(|output| output.text).unwrap_or_default();
+    let printed: Vec<Element> =
+        output.lines().zip(0..).filter(|(line, _)| is_in(line)).map(|(line, row)| plain(line, row)).collect();
+    if printed.len() > matches.len() {
+        matches = printed;
+    }
+    if let Some(view) = buffer.view.filter(|_| live.is_terminal() && matches.is_empty()) {
+        matches.extend(wrapped(&all, view.source.width).find(|line| is_in(line)).map(|line| plain(&line, 0)));
+    }
+    // A page lists text that nobody can see, such as white on white.
+    for text in all.iter_mut().chain(&mut matches).filter(|one| !one.interactive && live.document().is_some()) {
+        text.covered |= live.shows_nothing_at(text.rect);
+    }
+    Ok((all, matches))
+}
+
+impl Screen {
+    /// `mark` is that of the last action.
+    pub async fn read(live: &Live, mark: Moment, wanted: Wanted<'_>) -> Result<Self> {
+        // What a program showed when it ended can still be read. Whether it ended well is the test's own question.
+        if !matches!(live.info().source, Source::Exited(_)) {
+            live.check_running()?;
+        }
+        live.catch_up().await;
+        let (all, matches) = list(live, wanted.text).await?;
+        let (buffer, is_terminal, now) = (live.info(), live.is_terminal(), Moment::now());
+        let is_selector = wanted.text.starts_with("css=") && live.document().is_some();
+
+        let mut whole = live.text_record(mark);
+        // A selector finds an element whatever is drawn in the pictures beside it.
+        whole.unread.retain(|part| part.until.is_none() && !is_selector);
+        whole.unread.extend(all.iter().filter_map(|element| verify::unread_part(element, mark)));
+        let uses_history = is_terminal && live.has_text_history();
+        let placeless = matches.iter().filter(|one| is_terminal && one.rect.y < 0);
+        let listed = all.iter().filter(|_| !uses_history).chain(placeless);
+        let mut visible = whole.clone();
+        // A page's history does not know what has come to lie on a line since.
+        visible.spans.retain(|span| uses_history && span.gone.is_none());
+        visible.spans.extend(listed.clone().filter(|one| !one.covered).flat_map(|one| spans_of(one, is_terminal)));
+        whole.spans.extend(listed.flat_map(|element| spans_of(element, is_terminal)));
+
+        let answer = |record: &TextRecord, pattern: &Pattern, mark: Moment| -> TextAnswers {
+            record.answer(&TextQuery { pattern, mark, region: None, was_painted: &|_| false })
+        };
+        let pattern = Pattern::new(wanted.text, wanted.mode);
+        let lines: Vec<&TextLine> =
+            visible.spans.iter().map(|span| &span.line).filter(|line| pattern.fit(&line.text).is_some()).collect();
+        let fit = |element: &Element| {
+            let around = lines.iter().filter(|line| line.rect.is_some_and(|rect| rect.contains(element.rect.center())));
+            around.filter_map(|line| visible.fit_by_app(line, &pattern)).min().or(is_selector.then_some(Fit::Clear))
+        };
+        Ok(Self {
+            wanted: wanted.text.to_owned(),
+            matches: matches.into_iter().map(|element| (element.clone(), fit(&element))).collect(),
+            shown: answer(&visible, &pattern, now).coming,
+            gone: answer(&whole, &pattern, mark).going,
+            unread: whole.unread.first().map(|part| part.why.clone()),
+            all,
+            is_selector,
+            is_terminal,
+            is_unfinished: buffer.adapter == "cli" && !buffer.source.has_ended(),
+        })
+    }
+
+    /// How many matches are in view, but under something else.
+    pub fn covered(&self) -> usize {
+        self.matches.iter().filter(|(element, _)| element.on_screen && element.covered).count()
+    }
+
+    /// The matches that a person can see and whose fit passes `test`: the exact ones if there are any, and each once.
+    pub fn visible(&self, test: impl Fn(Option<Fit>) -> bool) -> Vec<Element> {
+        let found = self.matches.iter().filter(|(one, fit)| one.on_screen && !one.covered && test(*fit));
+        let mut found: Vec<Element> = found.map(|(element, _)| element.clone()).collect();
+        prefer(&mut found, |element| element.is_named(&fold(&self.wanted)));
+        let holds_another = |outer: &Element| {
+            !outer.interactive && found.iter().any(|inner| inner.rect != outer.rect && outer.rect.encloses(inner.rect))
+        };
+        let mut distinct: Vec<Element> = found.iter().filter(|element| !holds_another(element)).cloned().collect();
+        distinct.dedup_by(|a, b| a.rect == b.rect && a.text == b.text);
+        distinct
+    }
+
+    /// The visible matches that clearly say the text, or else the elements that a developer has given that very name.
+    pub fn identified(&self) -> Vec<Element> {
+        let has_the_name = |one: &&Element| one.code_name.as_ref() == Some(&self.wanted) && !one.covered;
+        Some(self.visible(|fit| fit == Some(Fit::Clear)))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| self.all.iter().filter(has_the_name).cloned().collect())
+    }
+
+    /// Passes if the app shows the text, and says where.
+    pub fn check_shown(&self) -> Result<String, Miss> {
+        let wanted = quote(&self.wanted);
+        match (&self.shown, self.visible(|fit| fit == Some(Fit::Clear)).first()) {
+            (_, Some(element)) => Ok(format!("{wanted} is on screen: {element}.")),
+            (TextAnswer::AlreadyPresent(all), _) if !self.is_selector => {
+                Ok(format!("{wanted} is on screen, in the line {}.", quote(&all[0].line)))
+            }
+            _ => Err(self.missing()),
+        }
+    }
+
+    /// Passes if it is not in view, not even through a backdrop.
+    pub fn check_gone(&self) -> Result<(), Miss> {
+        let wanted = quote(&self.wanted);
+        match (self.matches.iter().find(|(element, _)| element.on_screen), &self.gone) {
+            (Some((element, _)), _) => Err(Error::new(format!("{wanted} is on screen: {element}.")).into()),
+            (_, GoneAnswer::StillThere(found)) => {
+                Err(Error::new(format!("{wanted} is on screen, in the line {}.", quote(&found.line))).into())
+            }
+            (_, GoneAnswer::Unavailable(why)) => Err(Miss::Unsure(why.clone())),
+            (_, GoneAnswer::Gone(_) | GoneAnswer::NeverThere) => Ok(self.check_readable()?),
+        }
+    }
+
+    /// The line that has the text now, by the text history if there is one.
+    pub fn lingering(&self) -> Option<&Match> {
+        if let GoneAnswer::StillThere(found) = &self.gone { Some(found) } else { None }
+    }
+
+    /// An error if not finding it says nothing, and no image could say more.
+    pub fn check_readable(&self) -> Result<()> {
+        let wanted = quote(&self.wanted);
+        if self.is_unfinished {
+            let advice = "Give the step a longer `timeout`, or run a program that waits for input as tui:";
+            return Err(Error::new(format!("The command has not ended, so {wanted} may yet come. {advice}.")));
+        }
+        if self.all.is_empty() && !self.is_terminal {
+            return Err(Error::new(format!("The screen has no text that can be read, so {wanted} may be there.")));
+        }
+        Ok(())
+    }
+
+    /// Passes if there can be no more matches than were found.
+    pub fn check_whole(&self) -> Result<(), Miss> {
+        self.unread.clone().map_or_else(|| Ok(self.check_readable()?), |why| Err(Miss::Unsure(why)))
+    }
+
+    /// What there is instead. `passed` is text that came and went.
+    pub fn instead(&self, passed: &[String]) -> String {
+        let readable = self.all.iter().filter(|one| one.role != Element::UNREADABLE);
+        let mut texts: Vec<&str> = readable.filter_map(|one| one.labels().next().or(one.value.as_deref())).collect();
+        texts.dedup();
+        let scored = texts
+            .iter()
+            .copied()
+            .chain(passed.iter().map(String::as_str))
+            .map(|text| (likeness(&self.wanted, text), text));
+        let nearest = match (self.matches.first(), scored.max_by(|a, b| a.0.total_cmp(&b.0))) {
+            (Some((hidden, _)), _) => format!("The nearest: {hidden}. "),
+            (None, Some((_, text))) => format!("The nearest: {}. ", quote(text)),
+            (None, None) => return "No text is on screen.".into(),
+        };
+        let quoted: Vec<String> = texts.iter().take(MOST_QUOTED).map(|text| quote_up_to(text, 60)).collect();
+        let more =
+            if texts.len() > MOST_QUOTED { format!(" and {} more", texts.len() - MOST_QUOTED) } else { String::new() };
+        format!("{nearest}On screen: {}{more}.", if quoted.is_empty() { "no text".into() } else { quoted.join(" ") })
+    }
+
+    /// Whether it is only in a line that may not mean it.
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self.shown, TextAnswer::Doubtful(..))
+    }
+
+    /// What this screen says against the text, beyond that it was not found.
+    pub fn own_miss(&self) -> Option<Miss> {
+        miss(&self.wanted, &self.shown)
+    }
+
+    /// Why the app cannot be said to show it.
+    pub fn missing(&self) -> Miss {
+        self.own_miss().unwrap_or_else(|| {
+            Error::new(format!("{} is not on screen. {}", quote(&self.wanted), self.instead(&[]))).into()
+        })
+    }
+}
+
+/// What an answer says against a text, beyond that it was not found.
+pub fn miss(wanted: &str, answer: &TextAnswer) -> Option<Miss> {
+    let failed = |problem: String| Some(Error::new(format!("{} {problem}", quote(wanted))).into());
+    match answer {
+        TextAnswer::Doubtful(found, doubt) => {
+            Some(Miss::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&found.line))))
+        }
+        TextAnswer::Unavailable(why) => Some(Miss::Unsure(why.clone())),
+        TextAnswer::Absent(Some(Hint::Echo(line))) => {
+            failed(format!("stands only in the echo of what was typed: {}.", quote(line)))
+        }
+        TextAnswer::Absent(Some(Hint::InField(value))) => failed(format!(
+            "stands only in what was typed: {}. To check what a field holds, use verify_text with the field's name.",
+            quote(value)
+        )),
+        _ => None,
+    }
+}
