@@ -17,10 +17,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub(crate) use registry::{Registry, Wanted};
-pub(crate) use sink::Signal;
+pub(crate) use sink::Observation;
 pub use sink::Sink;
 pub(crate) use terminal::lettering;
-pub(crate) use web::page::{BrowserKind, ColorScheme, Document, Permission, Setup, Truth};
+pub(crate) use web::page::{BrowserKind, BrowserOptions, ColorScheme, Document, Permission, ScriptResult};
 pub(crate) use web::wire::is_local;
 
 use crate::model::{Action, Element, Error, Handle, Output, Placement, Result, Search, Size, Target, ms};
@@ -77,7 +77,7 @@ pub trait Adapter: Send + Sync {
         Vec::new()
     }
 
-    /// What it would use, or why it cannot run and the command that mends that.
+    /// What it would use, or why it cannot run and the command that fixes that.
     async fn readiness(&self) -> Result<String>;
 
     /// Starts recording into `sink`. The future may be dropped at any point; nothing must be left running then.
@@ -196,7 +196,7 @@ pub struct Options {
     pub env: Vec<(String, String)>,
     /// How long the start may take.
     pub timeout: Duration,
-    pub(crate) web: Setup,
+    pub(crate) web: BrowserOptions,
 }
 
 impl Options {
@@ -219,7 +219,7 @@ impl Default for Options {
             cwd: PathBuf::new(),
             env: Vec::new(),
             timeout: ms(30_000),
-            web: Setup::default(),
+            web: BrowserOptions::default(),
         }
     }
 }

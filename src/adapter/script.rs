@@ -13,8 +13,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Ability, Adapter, Options, Session, Sink, polling};
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Error, MOST_IMAGE_BYTES, Moment, Picture, Pixels, Result, Target, ms};
-use crate::process::{self, Family, Process};
+use crate::model::{Action, Error, MAX_IMAGE_BYTES, Moment, Picture, Pixels, Result, Target, ms};
+use crate::process::{self, Process, ProcessGroup};
 
 /// For one run, unless `timeout_ms` is shorter.
 const RUN_LIMIT: Duration = ms(10_000);
@@ -50,22 +50,22 @@ impl Adapter for Custom {
 
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
         let command = super::command_of(target, self.name())?.to_owned();
-        let family = Family::new().map_err(unstartable)?;
+        let group = ProcessGroup::new().map_err(unstartable)?;
         let mut options = options.clone();
-        options.env.push(family.membership());
+        options.env.push(group.membership());
         let script = Arc::new(Script { command, options, last_good: Mutex::default(), health: Mutex::default() });
         // The first run is made here, so that a script that cannot work fails the start at once.
         match script.run().await {
             Ok(picture) => sink.frame(Moment::now(), picture),
             Err(error) => {
-                family.end().await;
+                group.end().await;
                 return Err(error);
             }
         }
         let own = script.clone();
         let polling = async move { polling::keep(&sink, own.options.interval, || own.run()).await };
         let polling = AbortOnDropHandle::new(tokio::spawn(polling));
-        Ok(Box::new(Polling { script, owned: Mutex::new(Some((polling, family))) }))
+        Ok(Box::new(Polling { script, owned: Mutex::new(Some((polling, group))) }))
     }
 }
 
@@ -165,7 +165,7 @@ fn tail_of(path: &Path) -> io::Result<String> {
 }
 
 async fn await_exit(process: &mut Process, results: &Results) -> io::Result<ExitStatus> {
-    let is_huge = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > MOST_IMAGE_BYTES as u64);
+    let is_huge = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > MAX_IMAGE_BYTES as u64);
     loop {
         let status = tokio::time::timeout(ms(4), process.exit()).await;
         if is_huge(&results.image) || is_huge(&results.errors) {
@@ -179,7 +179,7 @@ async fn await_exit(process: &mut Process, results: &Results) -> io::Result<Exit
 
 struct Polling {
     script: Arc<Script>,
-    owned: Mutex<Option<(AbortOnDropHandle<()>, Family)>>,
+    owned: Mutex<Option<(AbortOnDropHandle<()>, ProcessGroup)>>,
 }
 
 #[async_trait]
@@ -200,10 +200,10 @@ impl Session for Polling {
 
     async fn stop(&self) {
         let owned = self.owned.lock().take();
-        if let Some((polling, family)) = owned {
+        if let Some((polling, group)) = owned {
             polling.abort();
             let _ = polling.await;
-            family.end().await;
+            group.end().await;
         }
     }
 }

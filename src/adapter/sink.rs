@@ -7,7 +7,7 @@ use crate::model::{
 };
 
 /// All that can be said to a sink.
-pub(crate) enum Signal {
+pub(crate) enum Observation {
     Frame(Moment, Picture),
     Event(Event),
     Source(Source),
@@ -46,7 +46,7 @@ pub(crate) enum Signal {
     /// A password field holds this, whoever typed it.
     SecretSeen(String),
     /// Where the document `key` plays videos from now on.
-    Footage {
+    VideoRegions {
         key: u64,
         at: Moment,
         places: Vec<Rect>,
@@ -67,14 +67,14 @@ pub(crate) enum Signal {
 
 /// Takes a source's frames and events. No method blocks, and any thread may call them.
 #[derive(Clone)]
-pub struct Sink(Arc<dyn Fn(Signal) + Send + Sync>);
+pub struct Sink(Arc<dyn Fn(Observation) + Send + Sync>);
 
 impl Sink {
-    pub(crate) fn new(take: impl Fn(Signal) + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(take: impl Fn(Observation) + Send + Sync + 'static) -> Self {
         Self(Arc::new(take))
     }
 
-    pub(crate) fn send(&self, signal: Signal) {
+    pub(crate) fn send(&self, signal: Observation) {
         (self.0)(signal);
     }
 
@@ -82,47 +82,47 @@ impl Sink {
     /// and cannot be asked between two keys where the focus is.
     pub(crate) fn conceal_later_fields(&self, text: &str) {
         let later = text.split(['\t', '\n', '\r']).skip(1).filter(|part| !part.is_empty());
-        later.for_each(|part| self.send(Signal::Secret(part.to_owned())));
+        later.for_each(|part| self.send(Observation::Secret(part.to_owned())));
     }
 
     /// `at` is the time of capture, so that a late frame cannot pass for the result of a newer action.
     pub fn frame(&self, at: Moment, picture: Picture) {
-        self.send(Signal::Frame(at, picture));
+        self.send(Observation::Frame(at, picture));
     }
 
     /// Something for the timeline.
     pub fn event(&self, event: Event) {
-        self.send(Signal::Event(event));
+        self.send(Observation::Event(event));
     }
 
     /// The first frame makes a source live by itself.
     pub fn source(&self, source: Source) {
-        self.send(Signal::Source(source));
+        self.send(Observation::Source(source));
     }
 
     /// How frames come about from now on. A source is a stream until it says otherwise.
     pub fn sampling(&self, sampling: Sampling) {
-        self.send(Signal::Sampling(sampling));
+        self.send(Observation::Sampling(sampling));
     }
 
     /// Frames may have been missed from `from` until now.
     pub fn gap(&self, from: Moment, reason: impl Into<String>) {
-        self.send(Signal::Gap(Gap { during: Interval::new(from, Moment::now()), reason: reason.into() }));
+        self.send(Observation::Gap(Gap { during: Interval::new(from, Moment::now()), reason: reason.into() }));
     }
 
     /// Promises that every line of text will be reported as it comes and goes.
     pub fn keeps_text_history(&self) {
-        self.send(Signal::TextHistory);
+        self.send(Observation::TextHistory);
     }
 
     /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`].
     pub fn text_shown(&self, at: Moment, key: u64, line: TextLine) {
         redact::learn_urls(&line.text);
-        self.send(Signal::TextShown(at, key, line));
+        self.send(Observation::TextShown(at, key, line));
     }
 
     /// A line left the view.
     pub fn text_gone(&self, at: Moment, key: u64) {
-        self.send(Signal::TextGone(at, key));
+        self.send(Observation::TextGone(at, key));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use super::analysis::Query;
 use super::bursts::{Burst, Bursts, Cause, REACH};
 use super::grid::Tile;
-use super::history::{Pace, Tracks};
-use super::study::Question;
+use super::history::{Pace, TileRuns};
 use crate::model::{Interval, Moment, Rect, ms};
 
 /// How far before the mark rhythms are looked for.
@@ -24,27 +24,27 @@ pub struct Ambient {
 }
 
 /// `span` runs from the mark to now.
-pub fn classify(tracks: &Tracks, bursts: &mut Bursts, span: Interval, question: &Question, pace: Pace) -> Ambient {
-    let grid = tracks.grid;
+pub fn classify(tile_runs: &TileRuns, bursts: &mut Bursts, span: Interval, query: &Query, pace: Pace) -> Ambient {
+    let grid = tile_runs.grid;
     for tile in 0..grid.len() {
-        mark_ticks(bursts, tile, span, question);
+        mark_ticks(bursts, tile, span, query);
     }
-    // Real footage rests and starts as it likes, so only the source can tell where all of it is.
-    let footage = question.footage.iter().flat_map(|&place| grid.under(place));
-    for tile in running_tiles(tracks, bursts, span, pace).into_iter().chain(footage) {
+    // Real video rests and starts as it likes, so only the source can tell where all of it is.
+    let video_regions = query.video_regions.iter().flat_map(|&place| grid.under(place));
+    for tile in running_tiles(tile_runs, bursts, span, pace).into_iter().chain(video_regions) {
         // A video that loops has a beat too, but what comes over it must still be looked for.
         for index in bursts.indices(tile) {
             bursts.all[index].cause = Cause::Motion;
         }
     }
-    spread(tracks, bursts, span.start, pace);
+    spread(tile_runs, bursts, span.start, pace);
 
     let is_ambient =
         |burst: &Burst| matches!(burst.cause, Cause::Motion | Cause::Tick) && burst.during.end > span.start;
     let tiles: Vec<Tile> = (0..grid.len()).filter(|&tile| bursts.of(tile).iter().any(is_ambient)).collect();
     let clusters = grid.clusters(&tiles, REACH);
     let last_motion = |cluster: &Vec<Tile>| {
-        if cluster.iter().any(|&tile| question.footage.iter().any(|place| place.overlaps(grid.rect(tile)))) {
+        if cluster.iter().any(|&tile| query.video_regions.iter().any(|place| place.overlaps(grid.rect(tile)))) {
             return None;
         }
         let own = || cluster.iter().flat_map(|&tile| bursts.of(tile));
@@ -87,7 +87,7 @@ fn answers_each_mark(mut before: &[Moment], since_mark: usize, earlier: &[Moment
 }
 
 /// Marks the bursts after the mark that keep a rhythm which the tile had before it, and still has.
-fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Question) {
+fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, query: &Query) {
     if bursts.of(tile).len() < 4 {
         return;
     }
@@ -96,14 +96,14 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Questi
     let ([.., _, last], [first, ..]) = (before, after) else { return };
     let gaps: Vec<Duration> = before.windows(2).rev().map(|pair| pair[1] - pair[0]).collect();
 
-    let earlier = &question.earlier_marks;
+    let earlier = &query.earlier_marks;
     let previous = earlier.first().copied();
     let since_previous = &before[before.partition_point(|&start| previous.is_some_and(|previous| start <= previous))..];
     // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
     let echoes = |previous: Moment| {
         let is_as_prompt = |&then: &Moment| (then - previous).abs_diff(*first - span.start) <= ms(100);
         // Another tool takes its own time, so there a rhythm has to go on by itself to be believed.
-        let has_not_gone_on = question.is_mark_loose && after.len() <= since_previous.len();
+        let has_not_gone_on = query.is_mark_loose && after.len() <= since_previous.len();
         since_previous.len() <= 2 && (since_previous.first().is_some_and(is_as_prompt) || has_not_gone_on)
     };
     let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
@@ -135,7 +135,7 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, question: &Questi
 }
 
 /// The tiles in which motion was running at the mark, and for long enough.
-fn running_tiles(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Tile> {
+fn running_tiles(tile_runs: &TileRuns, bursts: &Bursts, span: Interval, pace: Pace) -> Vec<Tile> {
     let mark = span.start;
     let recent = Interval::new(mark - LOOKBACK / 2, mark);
     let motion = |tile: Tile, during: Interval, slack: Duration| {
@@ -151,14 +151,14 @@ fn running_tiles(tracks: &Tracks, bursts: &Bursts, span: Interval, pace: Pace) -
     };
     let moves_at = |tile: Tile, at: Moment| motion(tile, Interval::new(at, at), pace.pause).next().is_some();
 
-    let tiles: Vec<Tile> = (0..tracks.grid.len()).filter(stirred).collect();
+    let tiles: Vec<Tile> = (0..tile_runs.grid.len()).filter(stirred).collect();
     let mut running = Vec::new();
-    for region in tracks.grid.clusters(&tiles, REACH) {
-        let near = tracks.grid.widen(region.iter().copied(), REACH);
+    for region in tile_runs.grid.clusters(&tiles, REACH) {
+        let near = tile_runs.grid.widen(region.iter().copied(), REACH);
         let times = near.iter().flat_map(|&tile| motion(tile, recent.hull(span), Duration::ZERO));
         let Some(run) = unbroken(times.map(|burst| burst.during).collect(), mark, pace) else { continue };
         // Something that travels leaves the region, so motion since the first frame needs no more proof.
-        let from_the_start = run.start - tracks.began < pace.fleeting * 3 && run.end - mark > pace.pause;
+        let from_the_start = run.start - tile_runs.began < pace.fleeting * 3 && run.end - mark > pace.pause;
         let is_long = mark - run.start >= PERSISTS || run.end - mark >= PERSISTS || from_the_start;
         if !is_long && span.end - run.end >= pace.fleeting * 3 {
             continue;
@@ -187,11 +187,11 @@ fn unbroken(mut times: Vec<Interval>, mark: Moment, pace: Pace) -> Option<Interv
 }
 
 /// Lets ambient things travel: a change is theirs if all of it lies right beside one of them as that changes.
-fn spread(tracks: &Tracks, bursts: &mut Bursts, mark: Moment, pace: Pace) {
+fn spread(tile_runs: &TileRuns, bursts: &mut Bursts, mark: Moment, pace: Pace) {
     if bursts.all.iter().all(|burst| burst.cause == Cause::Action) {
         return;
     }
-    let grid = tracks.grid;
+    let grid = tile_runs.grid;
     let unexplained = bursts.all.iter().filter(|burst| burst.cause == Cause::Action && burst.during.start > mark);
     let mut starts: Vec<(Moment, Tile)> = unexplained.map(|burst| (burst.during.start, burst.tile)).collect();
     starts.sort_unstable();

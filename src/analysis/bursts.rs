@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
+use super::fingerprint::TileFingerprint;
 use super::grid::Tile;
-use super::history::{Pace, Tracks};
-use super::look::Look;
+use super::history::{Pace, TileRuns};
 use crate::model::{Interval, Moment, Rect};
 
 /// Tiles this far apart still belong together: the gap between two words, or one step of a slide.
@@ -46,18 +46,18 @@ impl Burst {
     }
 
     /// What the tile showed before, if that is known.
-    pub fn before<'a>(&self, tracks: &'a Tracks) -> Option<&'a Look> {
-        self.runs.start().checked_sub(1).map(|index| tracks.runs(self.tile)[index].last_look())
+    pub fn before<'a>(&self, tile_runs: &'a TileRuns) -> Option<&'a TileFingerprint> {
+        self.runs.start().checked_sub(1).map(|index| tile_runs.runs(self.tile)[index].last_fingerprint())
     }
 
-    pub fn after<'a>(&self, tracks: &'a Tracks) -> &'a Look {
-        &tracks.runs(self.tile)[*self.runs.end()].look
+    pub fn after<'a>(&self, tile_runs: &'a TileRuns) -> &'a TileFingerprint {
+        &tile_runs.runs(self.tile)[*self.runs.end()].fingerprint
     }
 
     /// The looks that are known of it, in order.
-    pub fn looks<'a>(&self, tracks: &'a Tracks) -> impl Iterator<Item = &'a Look> + use<'a> {
-        let runs = tracks.runs(self.tile)[self.runs.clone()].iter();
-        runs.flat_map(|run| [run.first_look(), &run.look, run.last_look()])
+    pub fn fingerprints<'a>(&self, tile_runs: &'a TileRuns) -> impl Iterator<Item = &'a TileFingerprint> + use<'a> {
+        let runs = tile_runs.runs(self.tile)[self.runs.clone()].iter();
+        runs.flat_map(|run| [run.first_fingerprint(), &run.fingerprint, run.last_fingerprint()])
     }
 }
 
@@ -68,11 +68,11 @@ pub struct Bursts {
 }
 
 impl Bursts {
-    pub fn find(tracks: &Tracks, pace: Pace) -> Self {
+    pub fn find(tile_runs: &TileRuns, pace: Pace) -> Self {
         let mut all: Vec<Burst> = Vec::new();
         let mut offsets = vec![0];
-        for tile in 0..tracks.grid.len() {
-            let runs = tracks.runs(tile);
+        for tile in 0..tile_runs.grid.len() {
+            let runs = tile_runs.runs(tile);
             // The first run is where the record starts, not a change, unless it is motion.
             for (index, run) in runs.iter().enumerate().skip(usize::from(runs[0].motion.is_none())) {
                 let joins = |burst: &&mut Burst| {
@@ -121,7 +121,7 @@ impl Bursts {
     }
 
     /// Joins the action's bursts since `mark` into activities.
-    pub fn link(&mut self, tracks: &Tracks, mark: Moment, pace: Pace) -> Vec<Activity> {
+    pub fn link(&mut self, tile_runs: &TileRuns, mark: Moment, pace: Pace) -> Vec<Activity> {
         let is_free =
             |burst: &Burst| burst.cause == Cause::Action && burst.during.end > mark && burst.activity.is_none();
         let mut activities = Vec::new();
@@ -134,7 +134,7 @@ impl Bursts {
             while let Some(&member) = members.get(next) {
                 let Burst { tile, during: own, .. } = self.all[member];
                 during = during.hull(own);
-                for near in tracks.grid.around(tile, REACH) {
+                for near in tile_runs.grid.around(tile, REACH) {
                     for index in self.meeting(near, own, pace.pause) {
                         if is_free(&self.all[index]) {
                             self.all[index].activity = Some(activities.len());
@@ -145,11 +145,11 @@ impl Bursts {
                 next += 1;
             }
             members.sort_unstable();
-            let bounds = tracks.grid.bounds(members.iter().map(|&member| self.all[member].tile));
+            let bounds = tile_runs.grid.bounds(members.iter().map(|&member| self.all[member].tile));
             let runs = members
                 .iter()
                 .map(|&member| &self.all[member])
-                .flat_map(|burst| &tracks.runs(burst.tile)[burst.runs.clone()]);
+                .flat_map(|burst| &tile_runs.runs(burst.tile)[burst.runs.clone()]);
             let merged = runs.clone().map(|run| run.frames() as usize).max().unwrap_or(0);
             let steps = merged.max(runs.map(|run| run.start).collect::<HashSet<_>>().len()) as u32;
             activities.push(Activity { bursts: members, during, bounds, steps });
@@ -176,8 +176,8 @@ impl Activity {
     }
 
     /// How much, in tone, the screen after it differs from the screen before.
-    pub fn net_change(&self, bursts: &Bursts, tracks: &Tracks) -> u64 {
-        let net = |own: Vec<&Burst>| Some(own.first()?.before(tracks)?.tone(own.last()?.after(tracks)));
+    pub fn net_change(&self, bursts: &Bursts, tile_runs: &TileRuns) -> u64 {
+        let net = |own: Vec<&Burst>| Some(own.first()?.before(tile_runs)?.tone(own.last()?.after(tile_runs)));
         self.by_tile(bursts).filter_map(net).map(u64::from).sum()
     }
 }

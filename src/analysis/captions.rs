@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use super::analysis::{Analysis, SizeSegment};
 use super::bursts::Cause;
 use super::states::{Kind, State};
-use super::study::{Era, Study};
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Point, Rect, TextSpan, ms};
 
@@ -25,19 +25,19 @@ struct Line<'a> {
 }
 
 /// Gives each state its text, and adds a state for each text that passed without one.
-pub fn add(era: &Era, states: &mut Vec<State>, texts: &[TextSpan]) {
-    let lines = lines(era, texts);
+pub fn add(segment: &SizeSegment, states: &mut Vec<State>, texts: &[TextSpan]) {
+    let lines = lines(segment, texts);
     let mut shown = vec![false; lines.len()];
     for state in states.iter_mut() {
-        caption(era, state, &lines, &mut shown);
+        caption(segment, state, &lines, &mut shown);
     }
     for (index, line) in lines.iter().enumerate() {
-        if shown[index] || !line.is_gone || line.is_counter || !is_drawn(era, line) {
+        if shown[index] || !line.is_gone || line.is_counter || !is_drawn(segment, line) {
             continue;
         }
-        let tiles: Vec<_> = era.tracks.grid.under(line.object).collect();
+        let tiles: Vec<_> = segment.tile_runs.grid.under(line.object).collect();
         let weight = tiles.len() as u64 * 200;
-        let mut state = State::new(era, Kind::Held, line.during, line.during, tiles, weight);
+        let mut state = State::new(segment, Kind::Held, line.during, line.during, tiles, weight);
         // Lines that came and went with it, such as a toast's title and body, go in the same picture.
         for other in lines
             .iter()
@@ -47,25 +47,25 @@ pub fn add(era: &Era, states: &mut Vec<State>, texts: &[TextSpan]) {
                 state.region = state.region.union(other.rect);
             }
         }
-        state.tiles = era.tracks.grid.under(state.region).collect();
-        caption(era, &mut state, &lines, &mut shown);
+        state.tiles = segment.tile_runs.grid.under(state.region).collect();
+        caption(segment, &mut state, &lines, &mut shown);
         states.push(state);
     }
 }
 
-fn lines<'a>(era: &Era, texts: &'a [TextSpan]) -> Vec<Line<'a>> {
-    let in_era = Interval::new(era.span.start.max(era.tracks.began - era.pace.pause), era.span.end);
+fn lines<'a>(segment: &SizeSegment, texts: &'a [TextSpan]) -> Vec<Line<'a>> {
+    let in_era = Interval::new(segment.span.start.max(segment.tile_runs.began - segment.pace.pause), segment.span.end);
     let new = texts.iter().filter(|span| in_era.contains(span.shown) && !span.line.scrolled_in);
     let mut lines: Vec<Line> = new
         .filter_map(|span| {
-            let (during, rect) = (span.during(era.span.end), span.line.rect?);
+            let (during, rect) = (span.during(segment.span.end), span.line.rect?);
             let backing = span.line.backing.map(|backing| backing.moved(Point { x: rect.x, y: rect.y }));
             Some(Line {
                 text: &span.line.text,
                 rect,
                 object: backing.map_or(rect, |backing| backing.union(rect)),
                 during: Interval::new(during.start + PAINT_DELAY, during.end + PAINT_DELAY),
-                is_gone: span.gone.is_some_and(|gone| gone + era.pace.fleeting < era.span.end),
+                is_gone: span.gone.is_some_and(|gone| gone + segment.pace.fleeting < segment.span.end),
                 is_counter: false,
             })
         })
@@ -77,16 +77,16 @@ fn lines<'a>(era: &Era, texts: &'a [TextSpan]) -> Vec<Line<'a>> {
     lines
 }
 
-fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
+fn caption(segment: &SizeSegment, state: &mut State, lines: &[Line], shown: &mut [bool]) {
     if state.kind == Kind::Emptied {
         return;
     }
-    let area = state.region.grown(era.tracks.grid.side() / 2);
+    let area = state.region.grown(segment.tile_runs.grid.side() / 2);
     let at = state.whole.middle();
     let time = if state.whole.length().is_zero() { Interval::new(at - ms(8), at + ms(8)) } else { state.whole };
     let fit = |line: &Line| line.during.shared(time);
     let present: Vec<usize> = (0..lines.len())
-        .filter(|&index| lines[index].rect.overlaps(area) && lines[index].during.meets(time, era.pace.fleeting))
+        .filter(|&index| lines[index].rect.overlaps(area) && lines[index].during.meets(time, segment.pace.fleeting))
         .collect();
     for &index in &present {
         let line = &lines[index];
@@ -94,8 +94,8 @@ fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
         let is_rival = |other: &Line| {
             other.rect.overlaps(line.rect) && other.during.shared(line.during).is_zero() && fit(other) > fit(line)
         };
-        let is_brief = time.length() < era.pace.fleeting * 2 && line.during.length() < era.pace.fleeting * 3;
-        let is_in_frame = is_brief || line.during.contains(at) || lingers(era, line, at);
+        let is_brief = time.length() < segment.pace.fleeting * 2 && line.during.length() < segment.pace.fleeting * 3;
+        let is_in_frame = is_brief || line.during.contains(at) || lingers(segment, line, at);
         if is_in_frame && !present.iter().any(|&other| is_rival(&lines[other])) {
             shown[index] = true;
             // A line that is still on screen is not what passed.
@@ -103,39 +103,43 @@ fn caption(era: &Era, state: &mut State, lines: &[Line], shown: &mut [bool]) {
                 state.text.push(line.text.to_owned());
                 // Of a translucent toast, the tiles may have found only the letters.
                 if line.object.encloses(state.region) {
-                    state.region = line.object.intersection(era.tracks.grid.size.bounds());
+                    state.region = line.object.intersection(segment.tile_runs.grid.size.bounds());
                 }
             }
         }
     }
     let own = |index: &&usize| state.text.iter().any(|text| text == lines[**index].text);
-    if present.iter().filter(own).any(|&index| lines[index].during.start > state.during.start - era.pace.fleeting) {
+    if present.iter().filter(own).any(|&index| lines[index].during.start > state.during.start - segment.pace.fleeting) {
         state.began_earlier = false;
     }
     state.text.dedup();
 }
 
 /// Whether a line that has gone is still in the picture `at`: a page that is being left is painted no more.
-fn lingers(era: &Era, line: &Line, at: Moment) -> bool {
-    let is_untouched = |tile| !era.tracks.changes_in(tile, Interval::new(line.during.middle(), at));
-    line.during.end <= at && is_drawn(era, line) && era.tracks.grid.under(line.rect).all(is_untouched)
+fn lingers(segment: &SizeSegment, line: &Line, at: Moment) -> bool {
+    let is_untouched = |tile| !segment.tile_runs.changes_in(tile, Interval::new(line.during.middle(), at));
+    line.during.end <= at && is_drawn(segment, line) && segment.tile_runs.grid.under(line.rect).all(is_untouched)
 }
 
 /// Whether a frame can show the line: its place changed when it came, and not by something ambient alone.
-fn is_drawn(era: &Era, line: &Line) -> bool {
-    let coming = Interval::new(line.during.start - era.pace.fleeting, line.during.middle());
+fn is_drawn(segment: &SizeSegment, line: &Line) -> bool {
+    let coming = Interval::new(line.during.start - segment.pace.fleeting, line.during.middle());
     let causes = || {
-        let bursts = era.tracks.grid.under(line.rect).flat_map(|tile| era.bursts.meeting(tile, coming, ms(1)));
-        bursts.map(|index| era.bursts.all[index].cause)
+        let bursts =
+            segment.tile_runs.grid.under(line.rect).flat_map(|tile| segment.bursts.meeting(tile, coming, ms(1)));
+        bursts.map(|index| segment.bursts.all[index].cause)
     };
     let is_a_tick = causes().any(|cause| cause == Cause::Tick)
         && !causes().any(|cause| matches!(cause, Cause::Action | Cause::Motion));
-    let going = Interval::new(line.during.middle(), line.during.end + era.pace.pause);
-    let was_erased = era.tracks.grid.under(line.rect).any(|tile| era.tracks.changes_in(tile, going));
-    line.during.length() >= era.pace.fleeting && was_erased && !is_a_tick && causes().any(|cause| cause != Cause::Faint)
+    let going = Interval::new(line.during.middle(), line.during.end + segment.pace.pause);
+    let was_erased = segment.tile_runs.grid.under(line.rect).any(|tile| segment.tile_runs.changes_in(tile, going));
+    line.during.length() >= segment.pace.fleeting
+        && was_erased
+        && !is_a_tick
+        && causes().any(|cause| cause != Cause::Faint)
 }
 
-impl Study {
+impl Analysis {
     /// Of `texts`, those that came and went after `mark` and that no frame shows. A clock's readings are none.
     pub fn unsampled(&self, texts: &[TextSpan], mark: Moment) -> Vec<TextSpan> {
         let old: HashSet<String> =
@@ -153,19 +157,21 @@ impl Study {
     /// When new text last came where the tiles saw only a control's looks or ambient motion. `texts` are all the
     /// lines that were on screen in the span.
     pub fn last_text_change(&self, texts: &[TextSpan]) -> Option<Moment> {
-        let era = self.eras.last()?;
-        let old = texts.iter().filter(|span| span.shown <= era.span.start);
+        let segment = self.segments.last()?;
+        let old = texts.iter().filter(|span| span.shown <= segment.span.start);
         let old: HashSet<String> = old.map(|span| without_digits(&span.line.text)).collect();
         let is_change = |line: &Line| {
-            let coming = Interval::new(line.during.start - era.pace.fleeting, line.during.start + era.pace.pause);
-            let bursts = era.tracks.grid.under(line.rect).flat_map(|tile| era.bursts.meeting(tile, coming, ms(1)));
-            bursts.into_iter().any(|index| match era.bursts.all[index].cause {
+            let coming =
+                Interval::new(line.during.start - segment.pace.fleeting, line.during.start + segment.pace.pause);
+            let bursts =
+                segment.tile_runs.grid.under(line.rect).flat_map(|tile| segment.bursts.meeting(tile, coming, ms(1)));
+            bursts.into_iter().any(|index| match segment.bursts.all[index].cause {
                 Cause::Cosmetic => true,
                 Cause::Motion => !line.is_counter && !old.contains(&without_digits(line.text)),
                 _ => false,
             })
         };
-        let changes = lines(era, texts).into_iter().filter(is_change);
+        let changes = lines(segment, texts).into_iter().filter(is_change);
         changes.map(|line| if line.is_gone { line.during.end } else { line.during.start }).max()
     }
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::bursts::{Activity, Bursts};
+use super::fingerprint::TileFingerprint;
 use super::grid::{CELLS, Grid, Tile};
-use super::history::Tracks;
-use super::look::Look;
+use super::history::TileRuns;
 use crate::model::{Interval, Moment, Rect, ms};
 
 /// A control reacts to input within this time. What starts later is a result.
@@ -39,7 +39,7 @@ impl Control {
     }
 
     /// Whether `to` is `from` with a ring around the control and other colours in it, but the same shapes.
-    pub(super) fn only_restyles(&self, grid: Grid, tile: Tile, from: &Look, to: &Look) -> bool {
+    pub(super) fn only_restyles(&self, grid: Grid, tile: Tile, from: &TileFingerprint, to: &TileFingerprint) -> bool {
         let cell = grid.cell as i32;
         let (ring, face) = (self.rect.grown(2 * cell), self.rect.grown(-cell));
         let mut inside = Vec::with_capacity(CELLS * CELLS);
@@ -66,24 +66,26 @@ fn misfit(points: &[(f32, f32)]) -> f32 {
 }
 
 /// Whether all that an activity changed is a caret.
-pub(super) fn is_blink(activity: &Activity, bursts: &Bursts, tracks: &Tracks) -> bool {
+pub(super) fn is_blink(activity: &Activity, bursts: &Bursts, tile_runs: &TileRuns) -> bool {
     let own = activity.bursts.iter().map(|&index| &bursts.all[index]);
     let changes = own.flat_map(|burst| {
-        burst.looks(tracks).map(move |look| (burst.tile, burst.before(tracks).unwrap_or(look), look))
+        burst
+            .fingerprints(tile_runs)
+            .map(move |fingerprint| (burst.tile, burst.before(tile_runs).unwrap_or(fingerprint), fingerprint))
     });
-    is_caret(tracks.grid, activity.bounds, changes)
+    is_caret(tile_runs.grid, activity.bounds, changes)
 }
 
 /// Whether `changes`, which lie in `bounds`, are one thin upright line.
 pub(super) fn is_caret<'a>(
     grid: Grid,
     bounds: Rect,
-    changes: impl Iterator<Item = (Tile, &'a Look, &'a Look)>,
+    changes: impl Iterator<Item = (Tile, &'a TileFingerprint, &'a TileFingerprint)>,
 ) -> bool {
     if bounds.width > 2 * grid.side() || bounds.height > 5 * grid.side() {
         return false;
     }
-    let cells = |(tile, from, to): (Tile, &'a Look, &'a Look)| {
+    let cells = |(tile, from, to): (Tile, &'a TileFingerprint, &'a TileFingerprint)| {
         (0..CELLS * CELLS).map(move |cell| (from.cell_distance(to, cell), grid.cell_rect(tile, cell)))
     };
     let changed: Vec<(u8, Rect)> = changes.flat_map(cells).collect();

@@ -1,6 +1,6 @@
 //! Chooses what to show of a frame around a state.
 
-use super::look::luma;
+use super::fingerprint::luma;
 use crate::model::{Pixels, Rect};
 
 /// Less than this gives a model too little to tell where it is looking.

@@ -3,46 +3,47 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::analysis::SizeSegment;
 use super::grid::Tile;
 use super::shift::{self, Gray};
-use super::states::{Film, State};
-use super::study::Era;
+use super::states::{FrameSource, State};
 use crate::model::{Interval, Moment, ms};
 
 /// Pixels are compared for this many states at most. The rest are listed as the tiles found them.
 const COMPARED: usize = 16;
 
 /// Frames in grey, each converted once.
-pub struct Frames<'a> {
-    era: &'a Era,
-    film: &'a dyn Film,
+pub struct PixelChecks<'a> {
+    segment: &'a SizeSegment,
+    frame_source: &'a dyn FrameSource,
     grays: HashMap<Moment, Option<Rc<Gray>>>,
     budget: usize,
 }
 
-impl<'a> Frames<'a> {
-    pub fn new(era: &'a Era, film: &'a dyn Film) -> Self {
-        Self { era, film, grays: HashMap::new(), budget: COMPARED }
+impl<'a> PixelChecks<'a> {
+    pub fn new(segment: &'a SizeSegment, frame_source: &'a dyn FrameSource) -> Self {
+        Self { segment, frame_source, grays: HashMap::new(), budget: COMPARED }
     }
 
     fn gray(&mut self, at: Moment) -> Option<Rc<Gray>> {
         if self.grays.len() > 8 {
             self.grays.clear();
         }
-        let pixels = || self.film.pixels(at).filter(|pixels| pixels.size() == self.era.tracks.grid.size);
+        let pixels = || self.frame_source.pixels(at).filter(|pixels| pixels.size() == self.segment.tile_runs.grid.size);
         self.grays.entry(at).or_insert_with(|| pixels().map(|pixels| Rc::new(Gray::of(&pixels)))).clone()
     }
 
     /// Those of `tiles` that are not, at `at`, moved content of the frame at `other`.
     fn unexplained(&mut self, tiles: &[Tile], at: Moment, other: Moment) -> Vec<Tile> {
-        let (grid, tracks) = (self.era.tracks.grid, &self.era.tracks);
+        let (grid, tile_runs) = (self.segment.tile_runs.grid, &self.segment.tile_runs);
         let detailed: Vec<Tile> =
-            tiles.iter().copied().filter(|&tile| tracks.look_at(tile, at).is_detailed()).collect();
+            tiles.iter().copied().filter(|&tile| tile_runs.fingerprint_at(tile, at).is_detailed()).collect();
         // Something can only have moved here if detail went missing somewhere.
         let vacated = (0..grid.len()).filter(|&tile| {
-            let then = tracks.look_at(tile, other);
+            let then = tile_runs.fingerprint_at(tile, other);
             then.is_detailed()
-                && (then.differs(tracks.look_at(tile, at)) || tracks.runs(tile)[tracks.index_at(tile, at)].fleeting)
+                && (then.differs(tile_runs.fingerprint_at(tile, at))
+                    || tile_runs.runs(tile)[tile_runs.index_at(tile, at)].fleeting)
         });
         if detailed.is_empty() || vacated.count() * 4 < detailed.len() {
             return tiles.to_vec();
@@ -57,19 +58,20 @@ impl<'a> Frames<'a> {
     pub fn strip_moved(&mut self, state: &mut State, references: &[Moment]) -> bool {
         let Some(budget) = self.budget.checked_sub(1) else { return true };
         self.budget = budget;
-        let (tracks, at) = (&self.era.tracks, state.whole.middle());
+        let (tile_runs, at) = (&self.segment.tile_runs, state.whole.middle());
         let mut own = state.tiles.clone();
         for (index, &reference) in references.iter().enumerate() {
             let same = |&earlier: &Moment| {
-                (0..tracks.grid.len())
-                    .all(|tile| !tracks.look_at(tile, earlier).differs(tracks.look_at(tile, reference)))
+                (0..tile_runs.grid.len()).all(|tile| {
+                    !tile_runs.fingerprint_at(tile, earlier).differs(tile_runs.fingerprint_at(tile, reference))
+                })
             };
             if !references[..index].iter().any(same) {
                 own = self.unexplained(&own, at, reference);
             }
         }
         // A stop in a long scroll shows rows that neither end does, but its two neighbours between them do.
-        if !own.is_empty() && state.region.area() * 8 >= tracks.grid.size.area() {
+        if !own.is_empty() && state.region.area() * 8 >= tile_runs.grid.size.area() {
             let ahead = self.unexplained(&state.tiles, at, state.during.start - ms(1));
             let rest = self.unexplained(&ahead, at, state.during.end + ms(1));
             if ahead.len() * 5 < state.tiles.len() * 4 && rest.len() < ahead.len().max(1) {
@@ -79,9 +81,9 @@ impl<'a> Frames<'a> {
         if own.len() == state.tiles.len() {
             return true;
         }
-        let is_left = own.iter().any(|&tile| tracks.look_at(tile, at).is_detailed());
+        let is_left = own.iter().any(|&tile| tile_runs.fingerprint_at(tile, at).is_detailed());
         state.weight = state.weight * own.len() as u64 / state.tiles.len() as u64;
-        state.region = tracks.grid.bounds(own.iter().copied());
+        state.region = tile_runs.grid.bounds(own.iter().copied());
         state.tiles = own;
         is_left
     }
@@ -89,14 +91,15 @@ impl<'a> Frames<'a> {
     /// Whether most of a movement, from one moment to the next, is one shift.
     pub fn is_scrolling(&mut self, state: &State) -> bool {
         let length = state.during.length();
-        let era = self.era;
+        let segment = self.segment;
         let is_stepped =
-            |at: Moment| !state.tiles.iter().any(|&tile| era.animates(tile, Interval::new(at - ms(1), at)));
+            |at: Moment| !state.tiles.iter().any(|&tile| segment.animates(tile, Interval::new(at - ms(1), at)));
         let is_shift = |fifths: u32| {
             let at = state.during.start + length * fifths / 5;
-            let tracks = &self.era.tracks;
-            let last_step = state.tiles.iter().map(|&tile| tracks.runs(tile)[tracks.index_at(tile, at)].start).max();
-            let before = last_step.filter(|_| is_stepped(at)).unwrap_or(at) - self.era.pace.fleeting;
+            let tile_runs = &self.segment.tile_runs;
+            let last_step =
+                state.tiles.iter().map(|&tile| tile_runs.runs(tile)[tile_runs.index_at(tile, at)].start).max();
+            let before = last_step.filter(|_| is_stepped(at)).unwrap_or(at) - self.segment.pace.fleeting;
             self.unexplained(&state.tiles, at, before).len() * 2 < state.tiles.len()
         };
         [2, 3, 1].into_iter().any(is_shift)

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::analysis::SizeSegment;
 use super::bursts::{Activity, Burst};
 use super::grid::Tile;
-use super::study::Era;
 use crate::model::{Interval, Moment, ms};
 
 /// Motion that leaves something else behind must last this long to be more than a transition.
@@ -37,17 +37,18 @@ struct Part {
 }
 
 impl Part {
-    fn new(era: &Era, bursts: &[&Burst]) -> Option<Self> {
+    fn new(segment: &SizeSegment, bursts: &[&Burst]) -> Option<Self> {
         let (first, last) = (bursts.first()?, bursts.last()?);
-        let after = last.after(&era.tracks);
-        let before = first.before(&era.tracks).unwrap_or(after);
-        let runs = &era.tracks.runs(first.tile)[*first.runs.start()..*last.runs.end()];
-        let strayed = runs.iter().filter(|run| run.look.differs(before) && run.look.differs(after)).map(|run| {
-            let at = run.motion.as_ref().map_or(run.start, |motion| motion.peak_at);
-            (run.look.mass(before).min(run.look.mass(after)), at)
-        });
+        let after = last.after(&segment.tile_runs);
+        let before = first.before(&segment.tile_runs).unwrap_or(after);
+        let runs = &segment.tile_runs.runs(first.tile)[*first.runs.start()..*last.runs.end()];
+        let strayed =
+            runs.iter().filter(|run| run.fingerprint.differs(before) && run.fingerprint.differs(after)).map(|run| {
+                let at = run.motion.as_ref().map_or(run.start, |motion| motion.peak_at);
+                (run.fingerprint.mass(before).min(run.fingerprint.mass(after)), at)
+            });
         let within = runs.iter().filter_map(|run| run.motion.as_ref()).map(|motion| motion.travel);
-        let between = runs.windows(2).map(|pair| pair[0].last_look().tone(pair[1].first_look()));
+        let between = runs.windows(2).map(|pair| pair[0].last_fingerprint().tone(pair[1].first_fingerprint()));
         Some(Self {
             tile: first.tile,
             during: first.during.hull(last.during),
@@ -60,17 +61,17 @@ impl Part {
 }
 
 /// The movements that began after the mark and are over.
-pub fn passing(era: &Era) -> Vec<Movement> {
-    let finished = era.activities.iter().filter_map(|activity| movement(era, activity));
-    finished.filter(|movement| era.span.end - movement.during.end >= era.pace.fleeting * 3).collect()
+pub fn passing(segment: &SizeSegment) -> Vec<Movement> {
+    let finished = segment.activities.iter().filter_map(|activity| movement(segment, activity));
+    finished.filter(|movement| segment.span.end - movement.during.end >= segment.pace.fleeting * 3).collect()
 }
 
-fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
-    let mut parts: Vec<Part> = activity.by_tile(&era.bursts).filter_map(|own| Part::new(era, &own)).collect();
+fn movement(segment: &SizeSegment, activity: &Activity) -> Option<Movement> {
+    let mut parts: Vec<Part> = activity.by_tile(&segment.bursts).filter_map(|own| Part::new(segment, &own)).collect();
     let strayed: u64 = parts.iter().map(|part| u64::from(part.peak.0)).sum();
-    let net = activity.net_change(&era.bursts, &era.tracks);
+    let net = activity.net_change(&segment.bursts, &segment.tile_runs);
     let returns = net * 10 < strayed;
-    let gradual = !returns && is_gradual(era, activity, net);
+    let gradual = !returns && is_gradual(segment, activity, net);
     if !returns {
         parts.retain(|part| match gradual {
             true => part.during.length() >= DWELLS && part.changes >= 10 && part.travel > 3 * u64::from(part.net),
@@ -78,7 +79,7 @@ fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
         });
     }
     let during = parts.iter().map(|part| part.during).reduce(Interval::hull)?;
-    let under_way = parts.iter().filter(|part| part.during.start <= era.span.start).count() * 4 > parts.len();
+    let under_way = parts.iter().filter(|part| part.during.start <= segment.span.start).count() * 4 > parts.len();
     if under_way || (!returns && during.length() < LASTS) {
         return None;
     }
@@ -101,12 +102,13 @@ fn movement(era: &Era, activity: &Activity) -> Option<Movement> {
 
 /// Whether the way from before to after was covered bit by bit, as in a fade or a slide. A spinner instead comes or
 /// goes in one step.
-fn is_gradual(era: &Era, activity: &Activity, net: u64) -> bool {
+fn is_gradual(segment: &SizeSegment, activity: &Activity, net: u64) -> bool {
     let (mut first_step, mut last_step) = (0, 0);
-    for burst in activity.bursts.iter().map(|&index| &era.bursts.all[index]) {
-        let runs = era.tracks.runs(burst.tile);
-        let step =
-            |run: usize| run.checked_sub(1).map_or(0, |before| runs[before].last_look().tone(runs[run].first_look()));
+    for burst in activity.bursts.iter().map(|&index| &segment.bursts.all[index]) {
+        let runs = segment.tile_runs.runs(burst.tile);
+        let step = |run: usize| {
+            run.checked_sub(1).map_or(0, |before| runs[before].last_fingerprint().tone(runs[run].first_fingerprint()))
+        };
         if burst.during.start == activity.during.start {
             first_step += u64::from(step(*burst.runs.start()));
         }

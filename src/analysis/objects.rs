@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
+use super::analysis::SizeSegment;
+use super::fingerprint::VISIBLE;
 use super::grid::{CELLS, Tile};
-use super::look::VISIBLE;
 use super::states::{Kind, State};
-use super::study::Era;
 use crate::model::{Rect, ms};
 
 /// States that came and went together are one, if they are close or many.
-pub fn merge_simultaneous(era: &Era, mut states: Vec<State>) -> Vec<State> {
+pub fn merge_simultaneous(segment: &SizeSegment, mut states: Vec<State>) -> Vec<State> {
     let together = |a: &State, b: &State| {
-        let slack = (a.during.length().min(b.during.length()) / 4).min(era.pace.pause);
+        let slack = (a.during.length().min(b.during.length()) / 4).min(segment.pace.pause);
         a.during.start.distance(b.during.start) <= slack
             && a.during.end.distance(b.during.end) <= slack
             && (a.whole.shared(b.whole) > ms(0) || b.kind == Kind::Moving)
@@ -22,7 +22,8 @@ pub fn merge_simultaneous(era: &Era, mut states: Vec<State>) -> Vec<State> {
         let mut state = states.remove(0);
         let many = states.iter().filter(|other| together(&state, other)).count() > 2;
         let joins = |state: &State, other: &State| {
-            together(state, other) && (many || state.region.grown(6 * era.tracks.grid.side()).overlaps(other.region))
+            together(state, other)
+                && (many || state.region.grown(6 * segment.tile_runs.grid.side()).overlaps(other.region))
         };
         while let Some(index) = states.iter().position(|other| joins(&state, other)) {
             let other = states.remove(index);
@@ -34,16 +35,16 @@ pub fn merge_simultaneous(era: &Era, mut states: Vec<State>) -> Vec<State> {
 }
 
 /// The parts of one object can come to rest one after another. One frame that has them all is enough.
-pub fn merge_latecomers(era: &Era, mut states: Vec<State>) -> Vec<State> {
+pub fn merge_latecomers(segment: &SizeSegment, mut states: Vec<State>) -> Vec<State> {
     states.sort_by_key(|state| state.during.start);
     let mut merged: Vec<State> = Vec::new();
     for state in states {
         let completes = |first: &&mut State| {
             (first.kind, state.kind) == (Kind::Held, Kind::Held)
-                && state.during.start - first.during.start <= era.pace.pause * 2
-                && state.during.end.distance(first.during.end) <= era.pace.pause / 2
+                && state.during.start - first.during.start <= segment.pace.pause * 2
+                && state.during.end.distance(first.during.end) <= segment.pace.pause / 2
                 && !state.whole.shared(first.whole).is_zero()
-                && first.region.grown(era.tracks.grid.side()).encloses(state.region)
+                && first.region.grown(segment.tile_runs.grid.side()).encloses(state.region)
         };
         match merged.iter_mut().find(completes) {
             Some(first) => first.absorb(state),
@@ -54,42 +55,42 @@ pub fn merge_latecomers(era: &Era, mut states: Vec<State>) -> Vec<State> {
 }
 
 /// The box of the whole object that a state's tiles belong to, exact to a cell.
-pub fn outline(era: &Era, state: &State) -> Rect {
-    let (grid, tracks, at) = (era.tracks.grid, &era.tracks, state.whole.middle());
+pub fn outline(segment: &SizeSegment, state: &State) -> Rect {
+    let (grid, tile_runs, at) = (segment.tile_runs.grid, &segment.tile_runs, state.whole.middle());
     let is_still = |tile: Tile| {
-        era.time_of(tile, tracks.index_at(tile, at)).shared(state.during) * 4 >= state.during.length() * 3
-            && !tracks.runs(tile)[tracks.index_at(tile, at)].fleeting
+        segment.time_of(tile, tile_runs.index_at(tile, at)).shared(state.during) * 4 >= state.during.length() * 3
+            && !tile_runs.runs(tile)[tile_runs.index_at(tile, at)].fleeting
     };
     if state.kind != Kind::Held {
         return state.region;
     }
-    let others = |tile: Tile| [tracks.look_at(tile, era.span.start), tracks.last_look(tile)];
+    let others = |tile: Tile| [tile_runs.fingerprint_at(tile, segment.span.start), tile_runs.last_fingerprint(tile)];
     let mut taken = vec![false; grid.len()];
     state.tiles.iter().for_each(|&tile| taken[tile] = true);
     let object = grid.flood(state.tiles.clone(), 1, |tile| {
-        let is_new = || others(tile).iter().all(|other| other.differs(tracks.look_at(tile, at)));
+        let is_new = || others(tile).iter().all(|other| other.differs(tile_runs.fingerprint_at(tile, at)));
         !taken[tile] && is_still(tile) && is_new() && !std::mem::replace(&mut taken[tile], true)
     });
     // An error in a dialog over a backdrop is not the whole screen.
     let too_wide = grid.bounds(object.iter().copied()).area() * 4 > grid.size.area();
     let tiles = if too_wide { &state.tiles } else { &object };
     let cells = tiles.iter().flat_map(|&tile| {
-        let (look, others) = (tracks.look_at(tile, at), others(tile));
+        let (fingerprint, others) = (tile_runs.fingerprint_at(tile, at), others(tile));
         // Brightness is known more finely than colour, so it decides wherever it differs.
         let brightens =
-            move |cell: usize| others.iter().any(|other| look.luma[cell].abs_diff(other.luma[cell]) > VISIBLE);
+            move |cell: usize| others.iter().any(|other| fingerprint.luma[cell].abs_diff(other.luma[cell]) > VISIBLE);
         let by_color = !(0..CELLS * CELLS).any(brightens);
         let is_new = move |&cell: &usize| {
-            brightens(cell) || by_color && others.iter().any(|other| look.cell_distance(other, cell) > VISIBLE)
+            brightens(cell) || by_color && others.iter().any(|other| fingerprint.cell_distance(other, cell) > VISIBLE)
         };
         (0..CELLS * CELLS).filter(is_new).map(move |cell| grid.cell_rect(tile, cell))
     });
     cells.reduce(Rect::union).map_or(state.region, |cells| cells.intersection(grid.size.bounds()))
 }
 
-pub fn looks_the_same(era: &Era, state: &State, other: &State) -> bool {
-    let look = |tile: Tile, of: &State| era.tracks.look_at(tile, of.whole.middle());
-    let is_same = |&tile: &Tile| !look(tile, state).differs(look(tile, other));
+pub fn looks_the_same(segment: &SizeSegment, state: &State, other: &State) -> bool {
+    let fingerprint = |tile: Tile, of: &State| segment.tile_runs.fingerprint_at(tile, of.whole.middle());
+    let is_same = |&tile: &Tile| !fingerprint(tile, state).differs(fingerprint(tile, other));
     state.kind == Kind::Held
         && other.kind == Kind::Held
         && state.text == other.text

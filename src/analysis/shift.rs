@@ -1,7 +1,7 @@
 //! Recognises content that only moved: a scroll, a page pushed down by a banner, a toast making room for another.
 
+use super::fingerprint::luma;
 use super::grid::{Grid, Tile};
-use super::look::luma;
 use crate::model::{Pixels, Point, Rect, Size};
 
 /// Tiles that are looked for in the other frame.

@@ -3,29 +3,29 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::analysis::{Analysis, SizeSegment};
 use super::bursts::REACH;
 use super::captions;
 use super::fragments::{
     is_as_at_the_mark, is_blend, is_caret, is_emptied, is_notable_absence, is_scrollbar, is_sliver, is_uncovered_part,
 };
-use super::frames::Frames;
+use super::frames::PixelChecks;
 use super::grid::Tile;
 use super::held::{self, is_icon};
 use super::moving::{self, Movement};
 use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
-use super::study::{Era, Study};
 use crate::model::{Interval, Moment, Pixels, Rect, TextSpan, ms};
 
 /// The frames of the span, for the questions that tiles cannot answer.
-pub trait Film {
+pub trait FrameSource {
     /// What was on screen at `at`, if that frame is still kept.
     fn pixels(&self, at: Moment) -> Option<Arc<Pixels>>;
 }
 
 /// For states that get no images, so that no pixels need be compared.
-pub struct NoFilm;
+pub struct NoFrames;
 
-impl Film for NoFilm {
+impl FrameSource for NoFrames {
     fn pixels(&self, _: Moment) -> Option<Arc<Pixels>> {
         None
     }
@@ -60,8 +60,15 @@ pub struct State {
 }
 
 impl State {
-    pub(super) fn new(era: &Era, kind: Kind, during: Interval, whole: Interval, tiles: Vec<Tile>, weight: u64) -> Self {
-        let region = era.tracks.grid.bounds(tiles.iter().copied());
+    pub(super) fn new(
+        segment: &SizeSegment,
+        kind: Kind,
+        during: Interval,
+        whole: Interval,
+        tiles: Vec<Tile>,
+        weight: u64,
+    ) -> Self {
+        let region = segment.tile_runs.grid.bounds(tiles.iter().copied());
         Self {
             kind,
             during,
@@ -93,27 +100,27 @@ impl State {
     }
 }
 
-impl Study {
+impl Analysis {
     /// The passing states, in order of time. `texts` are the lines that came in the span.
-    pub fn states(&self, film: &dyn Film, texts: &[TextSpan]) -> Vec<State> {
+    pub fn states(&self, frame_source: &dyn FrameSource, texts: &[TextSpan]) -> Vec<State> {
         let mut all = Vec::new();
-        for era in &self.eras {
-            let mut frames = Frames::new(era, film);
-            let mut states = held_states(era, &mut frames);
-            for movement in moving::passing(era) {
-                add_movement(era, &mut frames, &mut states, movement);
+        for segment in &self.segments {
+            let mut frames = PixelChecks::new(segment, frame_source);
+            let mut states = held_states(segment, &mut frames);
+            for movement in moving::passing(segment) {
+                add_movement(segment, &mut frames, &mut states, movement);
             }
-            states.retain(|state| !is_scrollbar(era, state));
-            let mut states = merge_simultaneous(era, states);
-            states.iter_mut().for_each(|state| state.region = outline(era, state));
-            let mut states = merge_latecomers(era, states);
-            captions::add(era, &mut states, texts);
+            states.retain(|state| !is_scrollbar(segment, state));
+            let mut states = merge_simultaneous(segment, states);
+            states.iter_mut().for_each(|state| state.region = outline(segment, state));
+            let mut states = merge_latecomers(segment, states);
+            captions::add(segment, &mut states, texts);
             states.sort_by_key(|state| state.during.start);
             for index in 0..states.len() {
-                let is_same = |other: &State| looks_the_same(era, &states[index], other);
+                let is_same = |other: &State| looks_the_same(segment, &states[index], other);
                 states[index].is_repeat = states[..index].iter().rev().take(32).any(is_same);
             }
-            states.extend(last_screen(era));
+            states.extend(last_screen(segment));
             all.append(&mut states);
         }
         all
@@ -121,52 +128,52 @@ impl Study {
 }
 
 /// The screen just before a change of size is gone as a whole.
-fn last_screen(era: &Era) -> Option<State> {
-    let ended = era.tracks.ended?;
-    let changes = era.activities.iter().map(|activity| activity.during.end);
-    let since = changes.chain(era.is_fresh().then_some(era.tracks.began)).max()?;
-    let (during, tiles) = (Interval::new(since, ended), (0..era.tracks.grid.len()).collect());
-    (during.length() >= era.pace.pause).then(|| State::new(era, Kind::Held, during, during, tiles, 1))
+fn last_screen(segment: &SizeSegment) -> Option<State> {
+    let ended = segment.tile_runs.ended?;
+    let changes = segment.activities.iter().map(|activity| activity.during.end);
+    let since = changes.chain(segment.is_fresh().then_some(segment.tile_runs.began)).max()?;
+    let (during, tiles) = (Interval::new(since, ended), (0..segment.tile_runs.grid.len()).collect());
+    (during.length() >= segment.pace.pause).then(|| State::new(segment, Kind::Held, during, during, tiles, 1))
 }
 
-fn held_states(era: &Era, frames: &mut Frames) -> Vec<State> {
-    let mut pieces = held::passing(era);
+fn held_states(segment: &SizeSegment, frames: &mut PixelChecks) -> Vec<State> {
+    let mut pieces = held::passing(segment);
     // The longest first, so that each piece is weighed against those that it may be a fragment of.
     pieces.sort_by_key(|piece| Reverse((piece.during.length().as_millis() / 50, piece.weight())));
     let mut states: Vec<State> = Vec::new();
     let mut uncovered = Vec::new();
     for piece in pieces {
-        let kind = if is_emptied(era, &piece) { Kind::Emptied } else { Kind::Held };
-        let mut state = State::new(era, kind, piece.during, piece.whole, piece.tiles(), piece.weight());
+        let kind = if is_emptied(segment, &piece) { Kind::Emptied } else { Kind::Held };
+        let mut state = State::new(segment, kind, piece.during, piece.whole, piece.tiles(), piece.weight());
         (state.began_earlier, state.amid_motion) = (piece.began_earlier, piece.amid_motion);
-        if is_caret(era, &piece)
-            || is_as_at_the_mark(era, &piece)
-            || (kind == Kind::Emptied && !is_notable_absence(era, &piece))
+        if is_caret(segment, &piece)
+            || is_as_at_the_mark(segment, &piece)
+            || (kind == Kind::Emptied && !is_notable_absence(segment, &piece))
         {
             continue;
         }
-        if states.iter().any(|stronger| is_uncovered_part(era, &state, stronger)) {
+        if states.iter().any(|stronger| is_uncovered_part(segment, &state, stronger)) {
             uncovered.push(state);
             continue;
         }
         let neighbours = states.iter().filter(|other| other.during.meets(state.during, ms(1000)));
         let references: Vec<Moment> =
             neighbours.map(|other| other.whole.middle()).filter(|&at| !state.during.contains(at)).take(3).collect();
-        let references = [&references[..], &[era.span.start, era.span.end]].concat();
-        if is_blend(era, &piece, &references) || is_sliver(era, &piece, &states) {
+        let references = [&references[..], &[segment.span.start, segment.span.end]].concat();
+        if is_blend(segment, &piece, &references) || is_sliver(segment, &piece, &states) {
             continue;
         }
         if frames.strip_moved(&mut state, &references) {
             states.push(state);
         }
     }
-    end_replaced_states(era, &mut states, &uncovered);
+    end_replaced_states(segment, &mut states, &uncovered);
     states
 }
 
 /// A toast whose text is replaced ends there, though its box stays. A dialog that an error covered for a while
 /// does not.
-fn end_replaced_states(era: &Era, states: &mut [State], uncovered: &[State]) {
+fn end_replaced_states(segment: &SizeSegment, states: &mut [State], uncovered: &[State]) {
     for index in 0..states.len() {
         let state = &states[index];
         let (at, area) = (state.whole.middle(), state.region);
@@ -174,7 +181,8 @@ fn end_replaced_states(era: &Era, states: &mut [State], uncovered: &[State]) {
             let restored = uncovered
                 .iter()
                 .any(|part| part.during.start >= other.during.end && part.region.overlaps(other.region));
-            let had_detail = |&tile: &Tile| era.tracks.look_at(tile, at).is_detailed() && state.tiles.contains(&tile);
+            let had_detail =
+                |&tile: &Tile| segment.tile_runs.fingerprint_at(tile, at).is_detailed() && state.tiles.contains(&tile);
             other.during.start > at && area.overlaps(other.region) && !restored && other.tiles.iter().any(had_detail)
         };
         if let Some(end) = states.iter().filter(replaces).map(|other| other.during.start).min() {
@@ -183,15 +191,15 @@ fn end_replaced_states(era: &Era, states: &mut [State], uncovered: &[State]) {
     }
 }
 
-fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movement: Movement) {
+fn add_movement(segment: &SizeSegment, frames: &mut PixelChecks, states: &mut Vec<State>, movement: Movement) {
     let Movement { tiles, during, peak_at, weight, returns, gradual } = movement;
-    let state = State::new(era, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles, weight);
-    let near = state.region.grown(era.tracks.grid.side() * REACH as i32);
+    let state = State::new(segment, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles, weight);
+    let near = state.region.grown(segment.tile_runs.grid.side() * REACH as i32);
     // The track that a spinner runs on holds still in places, but it is the spinner.
     states.retain(|held| {
-        let turns = |&tile: &Tile| era.steps(tile, during) >= 3 || era.animates(tile, during);
+        let turns = |&tile: &Tile| segment.steps(tile, during) >= 3 || segment.animates(tile, during);
         let is_part = near.encloses(held.region) && held.during.meets(during, ms(1)) && held.tiles.iter().any(turns);
-        !(held.amid_motion && is_icon(era, state.region) && is_part)
+        !(held.amid_motion && is_icon(segment, state.region) && is_part)
     });
     let mut covered = ms(0);
     let mut is_shown = false;
@@ -201,10 +209,15 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
         if shared * 2 >= held.during.length() && held.kind == Kind::Held {
             // A bar that fills beside its label belongs in the label's picture.
             let around = Interval::new(held.whole.middle(), held.whole.middle());
-            let is_busy = |&tile: &Tile| !era.bursts.meeting(tile, around, era.pace.fleeting * 3).is_empty();
-            let object = held.region.grown(8 * era.tracks.grid.side());
+            let is_busy = |&tile: &Tile| !segment.bursts.meeting(tile, around, segment.pace.fleeting * 3).is_empty();
+            let object = held.region.grown(8 * segment.tile_runs.grid.side());
             held.tiles.extend(
-                state.tiles.iter().copied().filter(is_busy).filter(|&tile| object.overlaps(era.tracks.grid.rect(tile))),
+                state
+                    .tiles
+                    .iter()
+                    .copied()
+                    .filter(is_busy)
+                    .filter(|&tile| object.overlaps(segment.tile_runs.grid.rect(tile))),
             );
         }
         let alike_in_size = held.region.area() * 5 >= state.region.area() || held.weight * 3 >= weight;
@@ -221,8 +234,8 @@ fn add_movement(era: &Era, frames: &mut Frames, states: &mut Vec<State>, movemen
     }
     // A shake and a loading bar are shifts too, but they return or are small.
     let may_be_a_shift = match returns {
-        true => state.region.area() * 4 >= era.tracks.grid.size.area(),
-        false => gradual || state.region.width.min(state.region.height) >= 4 * era.tracks.grid.side(),
+        true => state.region.area() * 4 >= segment.tile_runs.grid.size.area(),
+        false => gradual || state.region.width.min(state.region.height) >= 4 * segment.tile_runs.grid.side(),
     };
     if !is_shown && covered * 2 < during.length() && !(may_be_a_shift && frames.is_scrolling(&state)) {
         states.push(state);

@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use super::output::{FAILED, Output};
-use crate::adapter::{BrowserKind, Options, Setup};
+use crate::adapter::{BrowserKind, BrowserOptions, Options};
 use crate::config::Config;
 use crate::model::{Error, Result};
 use crate::output::{self, Extent, data};
 use crate::session::Start;
-use crate::testing::sequence::{self, Progress, Sequence, Subject};
+use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,15 +50,17 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
     }
     let steps = sequence::parse_all(&events)?;
     let timeout = args.timeout.as_deref().map(|text| super::duration("--timeout", text)).transpose()?;
-    let (viewport, web) =
-        (args.viewport.map(|size| size.parse()).transpose()?, Setup { browser: args.browser, ..Setup::default() });
+    let (viewport, web) = (
+        args.viewport.map(|size| size.parse()).transpose()?,
+        BrowserOptions { browser: args.browser, ..BrowserOptions::default() },
+    );
     let options = Options { viewport, launch: args.launch, web, ..Options::default() };
-    let recorder = super::recorder(config);
+    let buffers = super::buffers(config);
     let headless = args.headed.then_some(false);
     let start =
         Start { target: args.target, is_users_own: true, adapter: args.adapter, headless, options, ..Start::default() };
-    let subject = Subject::Fresh(Box::new(recorder.plan(start)?));
-    let mut sequence = Sequence::begin(recorder, subject, steps, timeout)?;
+    let subject = SequenceTarget::Fresh(Box::new(buffers.plan(start)?));
+    let mut sequence = Sequence::begin(buffers, subject, steps, timeout)?;
     let mut told = 0;
     let run = loop {
         let run = sequence.current();

@@ -12,7 +12,7 @@ use crate::adapter::Options;
 use crate::config::{self, Config, Setting, Settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
-use crate::session::{Plan, Recorder, Start};
+use crate::session::{Buffers, Plan, Start};
 use crate::testing::sequence;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -43,15 +43,15 @@ impl Finding {
 }
 
 pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
-    let recorder = super::recorder(config);
-    let (settings, survey) = (recorder.config.settings(), recorder.survey().await);
-    let needed = settings.target().and_then(|_| plan(&recorder).ok()).map(|plan| plan.limits().0);
+    let buffers = super::buffers(config);
+    let (settings, survey) = (buffers.config.settings(), buffers.survey().await);
+    let needed = settings.target().and_then(|_| plan(&buffers).ok()).map(|plan| plan.limits().0);
     let adapters = survey
         .adapters
         .into_iter()
         .map(|one| Finding::new("Adapters", one.name, one.readiness, needed == Some(one.name)));
     let findings: Vec<Finding> =
-        adapters.chain(setting_findings(&recorder, &settings)).chain(host_findings(&recorder.config)).collect();
+        adapters.chain(setting_findings(&buffers, &settings)).chain(host_findings(&buffers.config)).collect();
     let mut lines = Vec::new();
     for group in findings.chunk_by(|a, b| a.group == b.group) {
         lines.push(group[0].group.to_owned());
@@ -63,19 +63,19 @@ pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
     lines.push(if faults == 0 {
         "Nothing needs mending.".into()
     } else {
-        format!("{} to mend.", count(faults, "fault"))
+        format!("{} to fix.", count(faults, "fault"))
     });
     Ok(output.finish(&lines.join("\n"), &json!({ "findings": findings }), if faults == 0 { 0 } else { FAILED }))
 }
 
-fn setting_findings(recorder: &Recorder, settings: &Settings) -> Vec<Finding> {
+fn setting_findings(buffers: &Buffers, settings: &Settings) -> Vec<Finding> {
     let finding = |name: &str, found: Result<String>, is_needed: bool| Finding::new("Settings", name, found, is_needed);
-    let mut findings = vec![finding("project", Ok(recorder.config.project.display().to_string()), true)];
-    let root = recorder.store.root();
+    let mut findings = vec![finding("project", Ok(buffers.config.project.display().to_string()), true)];
+    let root = buffers.store.root();
     let probe = root.ancestors().find(|folder| folder.exists()).map(tempfile::tempfile_in).transpose();
     let unwritable = |error| {
         Error::new(format!("{} cannot be written: {error}.", root.display()))
-            .next("Mend its permissions, or free some space.")
+            .next("Fix its permissions, or free some space.")
     };
     findings.push(finding("store", probe.map(|_| root.display().to_string()).map_err(unwritable), true));
     if settings.target().is_none() {
@@ -86,7 +86,7 @@ fn setting_findings(recorder: &Recorder, settings: &Settings) -> Vec<Finding> {
         };
         findings.push(finding("target", Err(Error::new(why).next("Run `afterimage setup`.")), false));
     }
-    findings.extend(settings.all().map(|(key, setting)| finding(key, examine(recorder, settings, key, setting), true)));
+    findings.extend(settings.all().map(|(key, setting)| finding(key, examine(buffers, settings, key, setting), true)));
     let strays = settings.ignored.iter().cloned().chain(config::unknown_variables());
     findings.extend(strays.map(|line| finding("ignored", Err(Error::new(&line)), !settings.examples.contains(&line))));
     let commands = match config::may_run_commands() {
@@ -98,24 +98,24 @@ fn setting_findings(recorder: &Recorder, settings: &Settings) -> Vec<Finding> {
 }
 
 /// That of the configured target, whatever is wrong with the other settings.
-fn plan(recorder: &Recorder) -> Result<Plan> {
+fn plan(buffers: &Buffers) -> Result<Plan> {
     let options = Options { viewport: Some(Size::new(100, 100)), ..Options::default() };
-    recorder.plan(Start { headless: Some(true), options, ..Start::default() })
+    buffers.plan(Start { headless: Some(true), options, ..Start::default() })
 }
 
-fn examine(recorder: &Recorder, settings: &Settings, key: &str, setting: &Setting) -> Result<String> {
+fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting) -> Result<String> {
     let mut shown = without_password(&setting.value);
     match key {
         "target" => {
-            let plan = plan(recorder).map_err(|error| error.or_next("Run `afterimage setup --target TARGET`."))?;
+            let plan = plan(buffers).map_err(|error| error.or_next("Run `afterimage setup --target TARGET`."))?;
             shown = format!("{}, by {}", plan.target(), plan.limits().0);
         }
-        "adapter" => recorder.check_adapter(setting)?,
+        "adapter" => buffers.check_adapter(setting)?,
         "headless" => drop(settings.headless()?),
         "viewport" => drop(settings.viewport()?),
         "batch-default" => drop(settings.is_detailed()?),
-        "capture-on" => drop(sequence::standing_steps(setting)?),
-        "capture-dir" if recorder.config.capture_folder().is_some_and(|folder| folder.is_file()) => {
+        "capture-on" => drop(sequence::configured_steps(setting)?),
+        "capture-dir" if buffers.config.capture_folder().is_some_and(|folder| folder.is_file()) => {
             return Err(setting.blame(Error::new("It is a file.").next("Run `afterimage setup --capture-dir FOLDER`.")));
         }
         _ => {}
@@ -125,11 +125,11 @@ fn examine(recorder: &Recorder, settings: &Settings, key: &str, setting: &Settin
 
 fn host_findings(config: &Config) -> Vec<Finding> {
     let finding = |host: &Host| {
-        let mend = format!("Run `afterimage setup --host {}`.", host.name());
+        let fix = format!("Run `afterimage setup --host {}`.", host.name());
         let found = host.registered(&config.project).transpose()?.and_then(|command| {
             match hosts::is_stale(&command, &config.project) {
                 false => Ok(without_password(&command)),
-                true => Err(Error::new(format!("Its command, {command}, is not found.")).next(mend)),
+                true => Err(Error::new(format!("Its command, {command}, is not found.")).next(fix)),
             }
         });
         Some(Finding::new("Hosts", &host.name(), found, true))

@@ -26,7 +26,7 @@ use crate::adapter::Registry;
 use crate::config::{self, Config};
 use crate::model::{Error, Result};
 use crate::process::log;
-use crate::session::Recorder;
+use crate::session::Buffers;
 use crate::store::Store;
 use crate::store::review::Review;
 
@@ -55,7 +55,7 @@ enum Command {
     ///
     /// It keeps all else in the files that it changes, and a second run changes nothing.
     Setup(setup::Args),
-    /// Check each adapter, permission and setting, and say what mends it
+    /// Check each adapter, permission and setting, and say what fixes it
     ///
     /// Exits with 0 if all that the project needs works, and else with 1.
     Doctor(Output),
@@ -151,8 +151,8 @@ impl Command {
     }
 }
 
-fn recorder(config: Config) -> Arc<Recorder> {
-    Arc::new(Recorder::new(config, Registry::new(config::may_run_commands())))
+fn buffers(config: Config) -> Arc<Buffers> {
+    Arc::new(Buffers::new(config, Registry::new(config::may_run_commands())))
 }
 
 fn duration(flag: &str, text: &str) -> Result<Duration> {

@@ -12,7 +12,7 @@ use crate::model::Result;
 use crate::model::text::{count, quote};
 use crate::output::{self, Extent};
 use crate::store::Store;
-use crate::testing::yaml::runner::{Judge, Order, Standing, State, Trial};
+use crate::testing::yaml::runner::{Judge, RunRequest, State, TestRun, TestStatus};
 use crate::testing::yaml::suite::{self, Shard};
 
 #[derive(clap::Args)]
@@ -55,49 +55,49 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
             format!("No mistake in {} with {}. Nothing was run.", count(suites.len(), "file"), count(tests, "test"));
         return Ok(args.output.finish(&text, &json!({ "files": files.collect::<Vec<_>>() }), 0));
     }
-    let recorder = super::recorder(config);
-    let order = Order {
+    let buffers = super::buffers(config);
+    let request = RunRequest {
         suites,
         target: args.target,
         is_users_own: true,
         headless: args.headed.then_some(false),
         judge: Judge::Absent,
         jobs: args.jobs.into(),
-        publish: output::write_trial,
-        retract: output::retract_trial,
+        publish: output::write_test_report,
+        retract: output::retract_test_report,
     };
-    let trial = Trial::begin(recorder.clone(), "run".into(), order).await?;
+    let run = TestRun::begin(buffers.clone(), "run".into(), request).await?;
     let interrupts = async {
         asked_to_end().await;
         args.output.say("Cancelling, after the teardown. Ctrl+C again ends it at once.");
-        trial.cancel();
+        run.cancel();
         asked_to_end().await;
     };
     let state = tokio::select! {
-        state = follow(&trial, &recorder.store, args.output) => state,
+        state = follow(&run, &buffers.store, args.output) => state,
         () = interrupts => return Ok(ExitCode::from(FAILED)),
     };
     let code = match state.ended {
-        Some(Standing::Passed) if state.files.iter().any(|file| !matches!(file.report, Some(Ok(_)))) => ERROR,
-        Some(Standing::Passed) => 0,
-        Some(Standing::Unjudged) => UNJUDGED,
+        Some(TestStatus::Passed) if state.files.iter().any(|file| !matches!(file.report, Some(Ok(_)))) => ERROR,
+        Some(TestStatus::Passed) => 0,
+        Some(TestStatus::Unjudged) => UNJUDGED,
         _ => FAILED,
     };
-    Ok(args.output.finish(&output::trial::conclusion(&state), &output::trial::data(&state, Extent::Whole), code))
+    Ok(args.output.finish(&output::run::conclusion(&state), &output::run::data(&state, Extent::Whole), code))
 }
 
 /// Prints each test as it ends.
-async fn follow(trial: &Trial, store: &Store, output: Output) -> State {
-    let mut watch = trial.watch();
+async fn follow(run: &TestRun, store: &Store, output: Output) -> State {
+    let mut watch = run.watch();
     // For each file, how many sections have been told, and whether its report has.
     let mut told = vec![(0, false); watch.borrow().files.len()];
     let mut last_file = None;
     loop {
         let state = watch.borrow_and_update().clone();
         for (index, (file, (sections, is_over))) in state.files.iter().zip(&mut told).enumerate() {
-            let news = file.sections[*sections..].iter().filter(|section| output::trial::is_news(section));
-            let mut lines: Vec<String> = news.map(|section| output::trial::section(file, section, store)).collect();
-            lines.extend(output::trial::places(file).into_iter().filter(|_| !*is_over));
+            let news = file.sections[*sections..].iter().filter(|section| output::run::is_news(section));
+            let mut lines: Vec<String> = news.map(|section| output::run::section(file, section, store)).collect();
+            lines.extend(output::run::places(file).into_iter().filter(|_| !*is_over));
             (*sections, *is_over) = (file.sections.len(), file.report.is_some());
             if !lines.is_empty() && last_file.replace(index) != Some(index) {
                 output.say(&format!("{}, on {}", file.name, quote(&file.target)));

@@ -14,7 +14,7 @@ pub use self::text_file::{Decoded, decode, read_text};
 use crate::model::{Error, Result};
 
 /// For lists in Markdown and YAML.
-pub const MOST_NESTING: usize = 32;
+pub const MAX_NESTING: usize = 32;
 
 pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
 pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::markdown::{self, Block};
-use super::{Config, MOST_NESTING, read_text};
+use super::{Config, MAX_NESTING, read_text};
 use crate::model::text::{clean, nearest, quote};
 use crate::model::{Error, Result};
 
@@ -19,7 +19,7 @@ impl Config {
         let path = self.find_task(name.trim())?;
         let text = read_text(&path)?;
         let criteria = checklist(&text).map_err(|line| {
-            Error::new(format!("{}, line {line}: the list is nested over {MOST_NESTING} deep.", path.display()))
+            Error::new(format!("{}, line {line}: the list is nested over {MAX_NESTING} deep.", path.display()))
                 .next("Flatten it.")
         })?;
         if criteria.is_empty() {
@@ -64,7 +64,7 @@ fn checklist(text: &str) -> Result<Vec<String>, usize> {
         if is_listed {
             indents.retain(|&outer| outer < indent);
             indents.push(indent);
-            if indents.len() > MOST_NESTING {
+            if indents.len() > MAX_NESTING {
                 return Err(line.number);
             }
         }

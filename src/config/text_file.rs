@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use crate::model::{Error, Result};
 
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// A file's text, with `\n` for any kind of line end.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -17,13 +17,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     if !path.is_file() {
         return Err(failed("is not a file".into()));
     }
-    let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     match read {
-        Ok(length) if length as u64 > MOST_BYTES => {
-            Err(failed("is over the limit of 1 MiB".into()).next("Shorten it."))
-        }
+        Ok(length) if length as u64 > MAX_BYTES => Err(failed("is over the limit of 1 MiB".into()).next("Shorten it.")),
         Ok(_) => Ok(decode(path, &bytes)?.text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n")),
-        Err(error) => Err(failed(format!("cannot be read: {error}")).next("Mend its permissions.")),
+        Err(error) => Err(failed(format!("cannot be read: {error}")).next("Fix its permissions.")),
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Services, meta};
 use crate::model::text::quote;
 use crate::model::{Action, Button, Direction, Error, Orientation, Point, Result, ms};
 use crate::output;
-use crate::session::{Ask, Intent, Manner, Recorder, Spot, Travel};
+use crate::session::{ActOptions, Buffers, Intent, Locator, Travel, VerifyOptions};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -38,13 +38,13 @@ struct MarkArgs {
     when: Option<When>,
 }
 
-async fn mark_action(Services { recorder, .. }: Services, args: MarkArgs) -> Result<Reply> {
-    let marked = recorder.mark(args.label.as_deref(), args.when == Some(When::After)).await;
+async fn mark_action(Services { buffers, .. }: Services, args: MarkArgs) -> Result<Reply> {
+    let marked = buffers.mark(args.label.as_deref(), args.when == Some(When::After)).await;
     Ok(Reply::new(output::marked(&marked), json!({ "mark": marked.mark.id.to_string() })))
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct SpotArgs {
+struct LocatorArgs {
     /// A ref (e12), visible text or label, or CSS selector; text= or css= forces one. Waited for and scrolled to.
     element: Option<String>,
     /// Instead of element: pixels of the full image.
@@ -53,21 +53,21 @@ struct SpotArgs {
 }
 
 /// `names` are those of the three arguments.
-fn spot(element: Option<String>, x: Option<i32>, y: Option<i32>, names: [&str; 3]) -> Result<Option<Spot>> {
+fn locator(element: Option<String>, x: Option<i32>, y: Option<i32>, names: [&str; 3]) -> Result<Option<Locator>> {
     let [element_name, x_name, y_name] = names;
     let problem = match (element, x, y) {
         (None, None, None) => return Ok(None),
-        (Some(element), None, None) => return Ok(Some(Spot::Element(element))),
-        (None, Some(x), Some(y)) => return Ok(Some(Spot::Point(Point { x, y }))),
+        (Some(element), None, None) => return Ok(Some(Locator::Element(element))),
+        (None, Some(x), Some(y)) => return Ok(Some(Locator::Point(Point { x, y }))),
         (Some(_), ..) => format!("Both `{element_name}` and coordinates were given."),
         (None, ..) => format!("Only one of `{x_name}` and `{y_name}` was given."),
     };
     Err(Error::new(problem).next(format!("Pass either `{element_name}`, or `{x_name}` and `{y_name}`.")))
 }
 
-impl SpotArgs {
-    fn parse(self) -> Result<Option<Spot>> {
-        spot(self.element, self.x, self.y, ["element", "x", "y"])
+impl LocatorArgs {
+    fn parse(self) -> Result<Option<Locator>> {
+        locator(self.element, self.x, self.y, ["element", "x", "y"])
     }
 }
 
@@ -83,7 +83,7 @@ const APP: &str = "a package name or bundle id";
 #[derive(Deserialize, JsonSchema)]
 struct ClickArgs {
     #[serde(flatten)]
-    spot: SpotArgs,
+    locator: LocatorArgs,
     /// Default: left.
     button: Option<Button>,
     /// 2 for a double click.
@@ -98,22 +98,24 @@ struct ClickArgs {
     buffer: Option<String>,
 }
 
-async fn native_click(Services { recorder, .. }: Services, args: ClickArgs) -> Result<Reply> {
+async fn native_click(Services { buffers, .. }: Services, args: ClickArgs) -> Result<Reply> {
     let intent = Intent::Click {
-        spot: args.spot.parse()?.ok_or_else(|| needs("A click", PLACE))?,
+        locator: args.locator.parse()?.ok_or_else(|| needs("A click", PLACE))?,
         button: args.button.unwrap_or_default(),
         count: args.count.unwrap_or(1),
         hold: ms(args.hold_ms.unwrap_or(0)),
     };
-    act_and_check(&recorder, args.buffer.as_deref(), intent, args.check).await
+    act_and_check(&buffers, args.buffer.as_deref(), intent, args.check).await
 }
 
-async fn act_and_check(recorder: &Recorder, buffer: Option<&str>, intent: Intent, check: CheckArgs) -> Result<Reply> {
-    let ask = check.into_ask()?;
-    let acted = recorder.act(buffer, intent, ask.as_ref().map(Manner::before).unwrap_or_default()).await?;
+async fn act_and_check(buffers: &Buffers, buffer: Option<&str>, intent: Intent, check: CheckArgs) -> Result<Reply> {
+    let ask = check.into_options()?;
+    let acted = buffers.act(buffer, intent, ask.as_ref().map(ActOptions::before).unwrap_or_default()).await?;
     let mark = acted.mark.id.to_string();
     match ask {
-        Some(ask) => Ok(recorder.verify(Some(&acted.buffer.name), Ask { since: Some(mark), ..ask }).await?.into()),
+        Some(ask) => {
+            Ok(buffers.verify(Some(&acted.buffer.name), VerifyOptions { since: Some(mark), ..ask }).await?.into())
+        }
         None => {
             let data = json!({ "mark": mark, "events": meta::events(&acted.events, acted.mark.at) });
             Ok(Reply::new(output::acted(&acted), meta::buffer(&acted.buffer, data)))
@@ -150,7 +152,7 @@ enum Verb {
 #[derive(Deserialize, JsonSchema)]
 struct ActArgs {
     #[serde(flatten)]
-    deed: Deed,
+    action: ActionArgs,
     #[serde(flatten)]
     check: CheckArgs,
     /// Needed only if several are running.
@@ -158,13 +160,13 @@ struct ActArgs {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Deed {
+struct ActionArgs {
     /// type adds text key by key; fill replaces it (in a terminal, pastes). scroll with only an element brings that into view.
     action: Verb,
     /// The text, keys ("Ctrl+S Enter"), option, URL, size ("390x844"), orientation, tab or window to focus, app id, file to upload, or prompt's answer.
     text: Option<String>,
     #[serde(flatten)]
-    spot: SpotArgs,
+    locator: LocatorArgs,
     /// Where a drag or swipe ends.
     to_element: Option<String>,
     to_x: Option<i32>,
@@ -176,15 +178,15 @@ struct Deed {
     distance: Option<u32>,
 }
 
-async fn act(Services { recorder, .. }: Services, args: ActArgs) -> Result<Reply> {
-    act_and_check(&recorder, args.buffer.as_deref(), args.deed.parse()?, args.check).await
+async fn act(Services { buffers, .. }: Services, args: ActArgs) -> Result<Reply> {
+    act_and_check(&buffers, args.buffer.as_deref(), args.action.parse()?, args.check).await
 }
 
-impl Deed {
+impl ActionArgs {
     fn parse(self) -> Result<Intent> {
         let Self { action, text, direction, distance, .. } = self;
-        let place = self.spot.parse()?;
-        let to = spot(self.to_element, self.to_x, self.to_y, ["to_element", "to_x", "to_y"])?;
+        let place = self.locator.parse()?;
+        let to = locator(self.to_element, self.to_x, self.to_y, ["to_element", "to_x", "to_y"])?;
         let travel = |name: &str| {
             let travel = to.clone().map(Travel::To).or(direction.map(|direction| Travel::By(direction, distance)));
             travel.ok_or_else(|| needs(name, "`direction`, `to_element`, or `to_x` and `to_y`"))
@@ -198,12 +200,12 @@ impl Deed {
                 Intent::Fill { text: text.ok_or_else(|| needs("fill", "`text` (\"\" clears the field)"))?, into }
             }
             (Verb::Press, into) => Intent::Press { keys: given("press", "keys, such as \"Ctrl+S Enter\",")?, into },
-            (Verb::Select, Some(Spot::Element(element))) => {
+            (Verb::Select, Some(Locator::Element(element))) => {
                 Intent::Select { option: given("select", "the option")?, element }
             }
             (Verb::Select, _) => return Err(needs("select", "the list in `element`")),
             (Verb::Hover, place) => Intent::Hover(place.ok_or_else(|| needs("hover", PLACE))?),
-            (Verb::Scroll, Some(Spot::Element(element))) if direction.is_none() && distance.is_none() => {
+            (Verb::Scroll, Some(Locator::Element(element))) if direction.is_none() && distance.is_none() => {
                 Intent::ScrollTo(element)
             }
             (Verb::Scroll, at) => Intent::Scroll { at, direction: direction.unwrap_or(Direction::Down), distance },
@@ -226,15 +228,17 @@ impl Deed {
                 };
                 Intent::Direct(Action::Rotate(orientation), format!("to {name}"))
             }
-            (Verb::Focus, Some(Spot::Element(element))) => Intent::Focus(element),
+            (Verb::Focus, Some(Locator::Element(element))) => Intent::Focus(element),
             (Verb::Focus, _) => {
                 let window = given("focus", "an `element`, or a window's or tab's title, id or URL")?;
                 Intent::Direct(Action::FocusWindow(window.clone()), quote(&window))
             }
-            (Verb::Upload, Some(Spot::Point(_))) => return Err(needs("upload", "`element` in place of `x` and `y`")),
+            (Verb::Upload, Some(Locator::Point(_))) => {
+                return Err(needs("upload", "`element` in place of `x` and `y`"));
+            }
             (Verb::Upload, place) => {
                 let element =
-                    place.and_then(|place| if let Spot::Element(element) = place { Some(element) } else { None });
+                    place.and_then(|place| if let Locator::Element(element) = place { Some(element) } else { None });
                 Intent::Upload { paths: given("upload", "a file's path")?, element }
             }
             (Verb::GoOffline, _) => Intent::Direct(Action::GoOffline, String::new()),

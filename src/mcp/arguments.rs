@@ -1,4 +1,4 @@
-//! Checks arguments against a tool's schema, and mends the forms in which hosts are known to send them.
+//! Checks arguments against a tool's schema, and fixes the forms in which hosts are known to send them.
 
 use rmcp::model::JsonObject;
 use serde_json::Value;
@@ -20,7 +20,7 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
             checked.insert(name.clone(), objects(&name, value, property)?);
             continue;
         }
-        let mended = mend(&value, property).ok_or_else(|| {
+        let coerced = coerce(&value, property).ok_or_else(|| {
             // Text may be a password.
             let given = if name == "text" || name == "events" {
                 "that".into()
@@ -29,7 +29,7 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
             };
             Error::new(format!("`{name}` cannot be {given}.")).next(format!("Pass {}.", expectation(property)))
         })?;
-        checked.insert(name, mended);
+        checked.insert(name, coerced);
     }
     let mut required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     match required.find(|name| !checked.contains_key(*name)) {
@@ -67,7 +67,7 @@ fn unknown(tool: &str, name: &str, properties: &JsonObject) -> Error {
     Error::new(format!("{tool} has no argument {}.", quote(name))).next(guess + &all)
 }
 
-fn mend(value: &Value, property: &Value) -> Option<Value> {
+fn coerce(value: &Value, property: &Value) -> Option<Value> {
     let text = value.as_str().map(str::trim);
     match property["type"].as_str()? {
         "string" => {
@@ -94,7 +94,7 @@ fn mend(value: &Value, property: &Value) -> Option<Value> {
             let limit = |name: &str| property[name].as_u64().map(|limit| limit as usize);
             let fits =
                 (limit("minItems").unwrap_or(0)..=limit("maxItems").unwrap_or(usize::MAX)).contains(&items.len());
-            items.iter().map(|item| mend(item, &property["items"])).collect::<Option<Value>>().filter(|_| fits)
+            items.iter().map(|item| coerce(item, &property["items"])).collect::<Option<Value>>().filter(|_| fits)
         }
         _ => Some(value.clone()),
     }

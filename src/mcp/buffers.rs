@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use super::{Services, meta};
-use crate::adapter::{BrowserKind, ColorScheme, Options, Permission, Setup};
+use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Options, Permission};
 use crate::model::{Error, Result, ms};
 use crate::output;
 use crate::session::{Opening, Start};
@@ -21,12 +21,12 @@ pub fn tools() -> Vec<Tool> {
     ]
 }
 
-/// Lists what can be recorded, how to mend what cannot, and the running buffers.
+/// Lists what can be recorded, how to fix what cannot, and the running buffers.
 #[derive(Deserialize, JsonSchema)]
 struct ListArgs {}
 
-async fn list_targets(Services { recorder, .. }: Services, _: ListArgs) -> Result<Reply> {
-    let survey = recorder.survey().await;
+async fn list_targets(Services { buffers, .. }: Services, _: ListArgs) -> Result<Reply> {
+    let survey = buffers.survey().await;
     let adapters =
         survey.adapters.iter().map(|adapter| json!({ "adapter": adapter.name, "ready": adapter.readiness.is_ok() }));
     let buffers = survey.buffers.iter().map(|buffer| meta::buffer(buffer, Value::Null));
@@ -90,7 +90,7 @@ fn variable(pair: &str) -> Result<(String, String)> {
         .ok_or_else(|| Error::new("An entry of `env` is not a variable.").next("Write each as KEY=value."))
 }
 
-async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> Result<Reply> {
+async fn start_buffer(Services { buffers, .. }: Services, args: StartArgs) -> Result<Reply> {
     let defaults = Options::default();
     let options = Options {
         viewport: args.viewport.map(|size| size.parse()).transpose()?,
@@ -101,7 +101,7 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
         env: args.env.iter().flatten().map(|pair| variable(pair)).collect::<Result<_>>()?,
         text_history: args.text_history,
         timeout: args.timeout_ms.map_or(defaults.timeout, ms),
-        web: Setup {
+        web: BrowserOptions {
             browser: args.browser,
             profile: args.profile.filter(|folder| !folder.trim().is_empty()).map(Into::into),
             is_mobile: args.mobile.unwrap_or(false),
@@ -126,7 +126,7 @@ async fn start_buffer(Services { recorder, .. }: Services, args: StartArgs) -> R
         retention: args.retention_ms.map(ms),
         launch_limit: args.timeout_ms.map(ms),
     };
-    let (started, captured) = match sequence::start(&recorder, start).await? {
+    let (started, captured) = match sequence::start(&buffers, start).await? {
         (Opening::Started(started), captured) => (started, captured),
         (Opening::Starting(buffer, waited, news), _) => {
             return Ok(Reply::new(output::starting(&buffer, waited, news), meta::buffer(&buffer, Value::Null)));
@@ -146,8 +146,8 @@ struct StopArgs {
     keep: Option<bool>,
 }
 
-async fn stop_buffer(Services { recorder, .. }: Services, args: StopArgs) -> Result<Reply> {
-    let stopped = recorder.stop(args.buffer.as_deref(), args.keep.unwrap_or(false)).await?;
+async fn stop_buffer(Services { buffers, .. }: Services, args: StopArgs) -> Result<Reply> {
+    let stopped = buffers.stop(args.buffer.as_deref(), args.keep.unwrap_or(false)).await?;
     let kept = stopped.kept.iter().flatten().map(|(folder, _)| folder.to_string_lossy()).next();
     Ok(Reply::new(output::stopped(&stopped), meta::buffer(&stopped.buffer, json!({ "kept": kept }))))
 }

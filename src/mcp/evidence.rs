@@ -11,9 +11,9 @@ use super::tool::{Effect, Tool};
 use crate::model::{Error, Moment, Result, ms};
 use crate::output::{self, Extent, data};
 use crate::session::{Start, compute};
-use crate::store::review::{Opening, Request, Ruling, Scope};
+use crate::store::review::{GivenVerdict, Opening, Request, Scope};
 use crate::store::{Status, Stored};
-use crate::testing::sequence::{self, Progress, Sequence, Subject};
+use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
 
 /// What long work may take of a call's time.
 const WORK_LIMIT: Duration = ms(40_000);
@@ -44,19 +44,19 @@ struct CaptureArgs {
     buffer: Option<String>,
 }
 
-async fn capture_on_event(Services { recorder, sequences, .. }: Services, args: CaptureArgs) -> Result<Reply> {
+async fn capture_on_event(Services { buffers, sequences, .. }: Services, args: CaptureArgs) -> Result<Reply> {
     let nothing_ran = |error: Error| error.within("No event was run");
     let steps = sequence::parse_all(&args.events.unwrap_or_default()).map_err(nothing_ran)?;
     let subject = match (args.target, args.buffer) {
         (Some(_), Some(_)) => {
             return Err(Error::new("Both `target` and `buffer` were given.").next("Pass one, or neither."));
         }
-        (None, buffer) if buffer.is_some() || !recorder.is_idle() => {
-            Subject::Running(recorder.buffer(buffer.as_deref())?)
+        (None, buffer) if buffer.is_some() || !buffers.is_idle() => {
+            SequenceTarget::Running(buffers.buffer(buffer.as_deref())?)
         }
-        (target, _) => Subject::Fresh(Box::new(recorder.plan(Start { target, ..Start::default() })?)),
+        (target, _) => SequenceTarget::Fresh(Box::new(buffers.plan(Start { target, ..Start::default() })?)),
     };
-    let mut sequence = Sequence::begin(recorder, subject, steps, args.timeout_ms.map(ms)).map_err(nothing_ran)?;
+    let mut sequence = Sequence::begin(buffers, subject, steps, args.timeout_ms.map(ms)).map_err(nothing_ran)?;
     let run = sequence.outcome(ms(45_000)).await;
     let reply = Reply::new(output::sequence(&run), data::sequence(&run, Extent::Reply));
     match run.progress {
@@ -148,18 +148,18 @@ async fn batch_verify(Services { review, .. }: Services, args: BatchArgs) -> Res
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Finding {
+pub enum StatusArg {
     Pass,
     Fail,
     Unsure,
 }
 
-impl From<Finding> for Status {
-    fn from(finding: Finding) -> Self {
-        match finding {
-            Finding::Pass => Self::Pass,
-            Finding::Fail => Self::Fail,
-            Finding::Unsure => Self::Unsure,
+impl From<StatusArg> for Status {
+    fn from(status: StatusArg) -> Self {
+        match status {
+            StatusArg::Pass => Self::Pass,
+            StatusArg::Fail => Self::Fail,
+            StatusArg::Unsure => Self::Unsure,
         }
     }
 }
@@ -168,7 +168,7 @@ impl From<Finding> for Status {
 struct VerdictArg {
     /// Of a check (c7), a capture (s12) or a criterion (v3.1).
     id: String,
-    status: Finding,
+    status: StatusArg,
     /// What you saw.
     evidence: Option<String>,
     /// Those that it bears on. Each still needs a verdict of its own.
@@ -195,13 +195,13 @@ enum ScopeArg {
 }
 
 async fn record_verdicts(Services { review, .. }: Services, args: VerdictsArgs) -> Result<Reply> {
-    let ruling = |verdict: VerdictArg| Ruling {
+    let given = |verdict: VerdictArg| GivenVerdict {
         id: verdict.id,
         status: verdict.status.into(),
         evidence: verdict.evidence.unwrap_or_default(),
         criteria: verdict.criteria.unwrap_or_default(),
     };
-    let rulings: Vec<Ruling> = args.verdicts.into_iter().map(ruling).collect();
+    let given_verdicts: Vec<GivenVerdict> = args.verdicts.into_iter().map(given).collect();
     let scope = match args.scope {
         None | Some(ScopeArg::Session) => Scope::Session,
         Some(ScopeArg::All) => Scope::All,
@@ -209,7 +209,7 @@ async fn record_verdicts(Services { review, .. }: Services, args: VerdictsArgs) 
     compute(move || {
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
         let by_default = review.config.settings().is_detailed().unwrap_or(false);
-        let judged = review.judge(&rulings, || output::retract(&review.store))?;
+        let judged = review.judge(&given_verdicts, || output::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
         let text = format!("{}\n{}", output::judged(&judged, &findings, detailed), output::written(&files));

@@ -10,7 +10,7 @@ use super::{Services, meta};
 use crate::model::text::fold;
 use crate::model::{Error, Rect, Result, ms};
 use crate::output;
-use crate::session::{Ask, Until, compute};
+use crate::session::{Until, VerifyOptions, compute};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -38,13 +38,13 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     /// `None` if none of them was given.
-    pub fn into_ask(self) -> Result<Option<Ask>> {
+    pub fn into_options(self) -> Result<Option<VerifyOptions>> {
         if self.wait_text.iter().chain(&self.wait_text_gone).any(|text| fold(text).is_empty()) {
             return Err(Error::new("The text to wait for is blank, so anything would match.")
                 .next("Pass the words that you expect."));
         }
-        let defaults = Ask::default();
-        Ok((self != Self::default()).then(|| Ask {
+        let defaults = VerifyOptions::default();
+        Ok((self != Self::default()).then(|| VerifyOptions {
             expected: self.expected,
             wait_text: self.wait_text,
             wait_text_gone: self.wait_text_gone,
@@ -82,9 +82,9 @@ fn rect([x, y, width, height]: [i32; 4]) -> Rect {
     Rect::new(x, y, width, height)
 }
 
-async fn verify_from_buffer(Services { recorder, .. }: Services, args: VerifyArgs) -> Result<Reply> {
-    let ask = args.check.into_ask()?.unwrap_or_default();
-    let ask = Ask {
+async fn verify_from_buffer(Services { buffers, .. }: Services, args: VerifyArgs) -> Result<Reply> {
+    let ask = args.check.into_options()?.unwrap_or_default();
+    let ask = VerifyOptions {
         since: args.since,
         until: args.until,
         settle: args.settle_ms.map_or(ask.settle, ms),
@@ -93,7 +93,7 @@ async fn verify_from_buffer(Services { recorder, .. }: Services, args: VerifyArg
         region: args.region.map(rect),
         ..ask
     };
-    Ok(recorder.verify(args.buffer.as_deref(), ask).await?.into())
+    Ok(buffers.verify(args.buffer.as_deref(), ask).await?.into())
 }
 
 /// Returns one frame, or a part of it at full resolution.
@@ -109,7 +109,7 @@ struct ViewArgs {
     buffer: Option<String>,
 }
 
-async fn view_frame(Services { recorder, review, .. }: Services, args: ViewArgs) -> Result<Reply> {
+async fn view_frame(Services { buffers, review, .. }: Services, args: ViewArgs) -> Result<Reply> {
     if let Some(id) = args.frame.as_deref().and_then(|frame| frame.parse().ok()) {
         let recalled = compute(move || review.recall(id, args.region.map(rect), args.save_to.as_deref())).await?;
         let saved = recalled.saved.as_ref().map(|path| path.to_string_lossy());
@@ -117,7 +117,7 @@ async fn view_frame(Services { recorder, review, .. }: Services, args: ViewArgs)
         return Ok(Reply::new(output::recalled(&recalled), data).with_image(&recalled.picture));
     }
     let frame = args.frame.filter(|frame| frame != "current").map(|frame| frame.parse()).transpose()?;
-    let viewed = recorder.view(args.buffer.as_deref(), frame, args.region.map(rect), args.save_to.as_deref()).await?;
+    let viewed = buffers.view(args.buffer.as_deref(), frame, args.region.map(rect), args.save_to.as_deref()).await?;
     let data = json!({ "frame": viewed.picture.frame.to_string(), "path": viewed.saved.as_ref().map(|path| path.to_string_lossy()) });
     Ok(Reply::new(output::viewed(&viewed), meta::buffer(&viewed.buffer, data)).with_image(&viewed.picture))
 }
@@ -132,7 +132,7 @@ struct ElementsArgs {
     buffer: Option<String>,
 }
 
-async fn list_elements(Services { recorder, .. }: Services, args: ElementsArgs) -> Result<Reply> {
-    let listing = recorder.list_elements(args.buffer.as_deref(), args.query.as_deref()).await?;
+async fn list_elements(Services { buffers, .. }: Services, args: ElementsArgs) -> Result<Reply> {
+    let listing = buffers.list_elements(args.buffer.as_deref(), args.query.as_deref()).await?;
     Ok(Reply::new(output::listing(&listing), meta::buffer(&listing.buffer, Value::Null)))
 }

@@ -8,8 +8,8 @@ use crate::session::{BufferInfo, Role, Seen, Verification};
 use crate::verify::GoneAnswer;
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
-const MOST_EVENTS: usize = 40;
-const MOST_WINDOWS: usize = 20;
+const MAX_EVENTS: usize = 40;
+const MAX_WINDOWS: usize = 20;
 
 fn brief(text: &str) -> String {
     shorten(&clean(text), 200)
@@ -24,7 +24,7 @@ pub fn buffer(buffer: &BufferInfo, more: Value) -> Value {
         "adapter": buffer.adapter,
         "size": buffer.view.map(|view| pair(view.size)),
         "source_size": buffer.view.map(|view| pair(view.source)),
-        "windows": buffer.windows.iter().take(MOST_WINDOWS).map(|title| brief(title)).collect::<Vec<_>>(),
+        "windows": buffer.windows.iter().take(MAX_WINDOWS).map(|title| brief(title)).collect::<Vec<_>>(),
         "source": buffer.source.name(),
         "exit_code": exit.and_then(|exit| exit.code),
         "signal": exit.and_then(|exit| exit.signal.as_ref()),
@@ -43,7 +43,7 @@ pub fn joined(mut data: Value, more: Value) -> Value {
 pub fn events(events: &[Event], mark: Moment) -> Value {
     let one =
         |event: &Event| json!({ "kind": event.kind, "at_ms": event.at.millis_after(mark), "text": brief(&event.text) });
-    events.iter().take(MOST_EVENTS).map(one).collect()
+    events.iter().take(MAX_EVENTS).map(one).collect()
 }
 
 pub fn verification(answer: &Verification) -> Value {

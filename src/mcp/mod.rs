@@ -32,10 +32,10 @@ use crate::adapter::{Adapter, Registry};
 use crate::config::{self, Config};
 use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result, ms};
-use crate::session::Recorder;
+use crate::session::Buffers;
 use crate::store::review::Review;
 use crate::testing::sequence::Sequences;
-use crate::testing::yaml::runner::Trials;
+use crate::testing::yaml::runner::TestRuns;
 
 /// Hosts give up on a call after a minute.
 const CALL_LIMIT: Duration = ms(49_500);
@@ -82,14 +82,14 @@ impl Server {
         output: impl AsyncWrite + Send + Unpin + 'static,
         shutdown: impl Future<Output = ()>,
     ) -> Result<()> {
-        let recorder = Arc::new(Recorder::new(self.config, self.registry));
-        let review = Review::new(recorder.config.clone(), recorder.store.clone());
-        let trials = Arc::new(Trials::default());
+        let buffers = Arc::new(Buffers::new(self.config, self.registry));
+        let review = Review::new(buffers.config.clone(), buffers.store.clone());
+        let runs = Arc::new(TestRuns::default());
         let services = Services {
-            recorder: recorder.clone(),
+            buffers: buffers.clone(),
             review: review.clone(),
             sequences: Arc::default(),
-            trials: trials.clone(),
+            runs: runs.clone(),
         };
         tokio::task::spawn_blocking(move || review.watch_capture_folder());
         let tools = [buffers::tools(), acting::tools(), looking::tools(), evidence::tools(), testing::tools()]
@@ -108,9 +108,9 @@ impl Server {
             () = shutdown => Ok(()),
         };
         // First, since a host may kill the server half a second after its signal.
-        recorder.keep_open_checks().await;
-        trials.cancel_all(TEARDOWN_LIMIT).await;
-        recorder.stop_all().await;
+        buffers.keep_open_checks().await;
+        runs.cancel_all(TEARDOWN_LIMIT).await;
+        buffers.stop_all().await;
         ended.map_err(|why| {
             Error::new(format!("The MCP session failed: {why}.")).next("Start this program from an MCP host.")
         })
@@ -120,10 +120,10 @@ impl Server {
 /// What the tools work with.
 #[derive(Clone)]
 struct Services {
-    recorder: Arc<Recorder>,
+    buffers: Arc<Buffers>,
     review: Arc<Review>,
     sequences: Arc<Sequences>,
-    trials: Arc<Trials>,
+    runs: Arc<TestRuns>,
 }
 
 struct Handler {

@@ -12,7 +12,7 @@ use crate::session::{Picture, Verification};
 use crate::store;
 
 /// Together with the images' budget, this keeps a reply under a megabyte.
-const MOST_CHARACTERS: usize = 60_000;
+const MAX_CHARACTERS: usize = 60_000;
 
 enum Block {
     Text(String),
@@ -23,7 +23,7 @@ enum Block {
 impl Block {
     fn masked(self) -> ContentBlock {
         match self {
-            Self::Text(text) => ContentBlock::text(truncate(&redact::mask_message(&text), MOST_CHARACTERS)),
+            Self::Text(text) => ContentBlock::text(truncate(&redact::mask_message(&text), MAX_CHARACTERS)),
             Self::Image(data, media_type) => ContentBlock::image(data, media_type),
         }
     }

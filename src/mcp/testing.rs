@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::evidence::Finding;
+use super::evidence::StatusArg;
 use super::reply::Reply;
 use super::tool::{Effect, Tool};
 use super::{Services, meta};
 use crate::model::{Error, Moment, Result, ms};
 use crate::output::{self, Extent};
 use crate::session::compute;
-use crate::testing::yaml::runner::{Judge, Order};
+use crate::testing::yaml::runner::{Judge, RunRequest};
 use crate::testing::yaml::suite;
 
 const WAIT: Duration = ms(45_000);
@@ -38,38 +38,38 @@ struct RunArgs {
     /// The id of the check that it is paused at.
     check: Option<String>,
     /// unsure fails the step.
-    status: Option<Finding>,
+    status: Option<StatusArg>,
     /// What you saw.
     evidence: Option<String>,
     /// End the run. Its teardown still runs.
     cancel: Option<bool>,
 }
 
-async fn run_test(Services { recorder, trials, .. }: Services, args: RunArgs) -> Result<Reply> {
+async fn run_test(Services { buffers, runs, .. }: Services, args: RunArgs) -> Result<Reply> {
     let (deadline, cancels) = (Moment::now() + WAIT, args.cancel == Some(true));
     let goes_on = args.run.is_some() || args.check.is_some() || args.status.is_some() || cancels;
-    let trial = match args.path.filter(|_| !goes_on) {
+    let run = match args.path.filter(|_| !goes_on) {
         Some(path) => {
-            let (config, tags) = (recorder.config.clone(), args.tags.unwrap_or_default());
+            let (config, tags) = (buffers.config.clone(), args.tags.unwrap_or_default());
             let suites = compute(move || suite::load(&[config.path(&path)], &config.project, &tags)).await?;
             let judge = if args.defer == Some(true) { Judge::Later } else { Judge::AtOnce };
-            let order = Order {
+            let request = RunRequest {
                 suites,
                 target: args.target,
                 is_users_own: false,
                 headless: None,
                 judge,
                 jobs: 1,
-                publish: output::write_trial,
-                retract: output::retract_trial,
+                publish: output::write_test_report,
+                retract: output::retract_test_report,
             };
-            trials.begin(recorder.clone(), order).await?
+            runs.begin(buffers.clone(), request).await?
         }
-        None => trials.find(args.run.as_deref())?,
+        None => runs.find(args.run.as_deref())?,
     };
     match (args.check, args.status) {
-        (Some(check), Some(status)) => trial.judge(&check, status.into(), &args.evidence.unwrap_or_default())?,
-        (None, None) => trial.refresh().await,
+        (Some(check), Some(status)) => run.judge(&check, status.into(), &args.evidence.unwrap_or_default())?,
+        (None, None) => run.refresh().await,
         _ if cancels => {}
         _ => {
             return Err(Error::new("A verdict needs both `check` and `status`.")
@@ -77,12 +77,12 @@ async fn run_test(Services { recorder, trials, .. }: Services, args: RunArgs) ->
         }
     }
     if cancels {
-        trial.cancel();
+        run.cancel();
     }
-    let state = trial.outcome(deadline - Moment::now()).await;
+    let state = run.outcome(deadline - Moment::now()).await;
     let (text, mut data) =
-        (output::trial::reply(trial.id(), &state, &recorder.store), output::trial::data(&state, Extent::Reply));
-    data["run"] = json!(trial.id());
+        (output::run::reply(run.id(), &state, &buffers.store), output::run::data(&state, Extent::Reply));
+    data["run"] = json!(run.id());
     Ok(match &state.pause {
         Some(pause) => {
             Reply::new(text, meta::joined(meta::verification(&pause.answer), data)).with_images_of(&pause.answer)

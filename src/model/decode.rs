@@ -7,8 +7,8 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 
 use super::{Error, Pixels, Result, Size};
 
-pub(crate) const MOST_IMAGE_BYTES: usize = 64 << 20;
-const MOST_PIXELS: u64 = 100_000_000;
+pub(crate) const MAX_IMAGE_BYTES: usize = 64 << 20;
+const MAX_PIXELS: u64 = 100_000_000;
 
 impl Pixels {
     /// The image is turned as its EXIF data says.
@@ -25,7 +25,7 @@ impl Pixels {
         };
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
         let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
-        if !(1..=MOST_PIXELS).contains(&size.area()) {
+        if !(1..=MAX_PIXELS).contains(&size.area()) {
             return Err(Error::new(format!("The image is {size}; the limit is 100 megapixels.")));
         }
         // Decoders fill in what a cut-off file lacks, and a host's may then refuse it.
@@ -40,7 +40,7 @@ impl Pixels {
 }
 
 pub(crate) fn check_length(bytes: u64) -> Result<()> {
-    match bytes > MOST_IMAGE_BYTES as u64 {
+    match bytes > MAX_IMAGE_BYTES as u64 {
         true => Err(Error::new(format!("The image has {} MiB; the limit is 64.", bytes.div_ceil(1 << 20)))),
         false => Ok(()),
     }

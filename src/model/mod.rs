@@ -19,7 +19,7 @@ mod text_span;
 mod time;
 
 pub use action::{Action, Button, Direction, Orientation};
-pub(crate) use decode::{MOST_IMAGE_BYTES, check_length, is_upright, may_be_unfinished, size_in};
+pub(crate) use decode::{MAX_IMAGE_BYTES, check_length, is_upright, may_be_unfinished, size_in};
 pub(crate) use element::prefer;
 pub use element::{Element, Handle, Placement, Search};
 pub(crate) use entry::Entry;

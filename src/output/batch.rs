@@ -6,7 +6,7 @@ use crate::session::Picture;
 use crate::store::review::{Member, Opening, Page, Shown, Slide};
 use crate::store::{Id, Stored};
 
-const MOST_EVENTS: usize = 10;
+const MAX_EVENTS: usize = 10;
 
 /// Each text, and the image that its last line labels.
 pub fn batch(opening: &Opening) -> Vec<(String, Option<&Picture>)> {
@@ -73,9 +73,9 @@ fn introduce(member: &Member, previous: Option<&Stored>) -> Vec<String> {
     lines.extend(records::notes(record));
     let mut events: Vec<_> = record.events.iter().filter(|event| Some(&event.text) != record.url.as_ref()).collect();
     events.dedup_by(|a, b| a.kind == b.kind && a.text == b.text);
-    lines.extend(events.iter().take(MOST_EVENTS).map(|event| records::event(event)));
+    lines.extend(events.iter().take(MAX_EVENTS).map(|event| records::event(event)));
     lines.extend(
-        (events.len() > MOST_EVENTS).then(|| format!("{} left out.", count(events.len() - MOST_EVENTS, "more event"))),
+        (events.len() > MAX_EVENTS).then(|| format!("{} left out.", count(events.len() - MAX_EVENTS, "more event"))),
     );
     lines
         .extend(member.text.iter().filter(|text| !text.is_empty()).map(|text| format!("Text:\n{}", quote_block(text))));

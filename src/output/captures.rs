@@ -9,8 +9,8 @@ use crate::store::review::{Recalled, Taken, Tally};
 use crate::store::{Id, Status, Stored};
 use crate::testing::sequence::{Progress, Run};
 
-const MOST_LINES: usize = 50;
-const MOST_PROBLEMS: usize = 20;
+const MAX_LINES: usize = 50;
+const MAX_PROBLEMS: usize = 20;
 
 /// Its id, its event, and where it is from, unless the capture before it was from there too.
 pub(super) fn title(capture: &Stored, previous: Option<&Stored>) -> String {
@@ -39,15 +39,15 @@ pub fn capture(capture: &Stored, previous: Option<&Stored>) -> String {
 
 /// A line for each of the newest, which is also given the one before it, and a count of the rest.
 fn newest<T>(all: &[T], line: impl Fn(&T, Option<&T>) -> String) -> Vec<String> {
-    let (earlier, listed) = all.split_at(all.len().saturating_sub(MOST_LINES));
+    let (earlier, listed) = all.split_at(all.len().saturating_sub(MAX_LINES));
     let left_out = (!earlier.is_empty()).then(|| format!("{} not listed.", count(earlier.len(), "earlier one")));
     let previous = std::iter::once(None).chain(listed.iter().map(Some));
     left_out.into_iter().chain(listed.iter().zip(previous).map(|(one, previous)| line(one, previous))).collect()
 }
 
 pub fn problems(all: &[Error]) -> Vec<String> {
-    let more = all.len().checked_sub(MOST_PROBLEMS + 1).map(|more| format!("Skipped {} more.", more + 1));
-    all.iter().take(MOST_PROBLEMS).map(|problem| format!("Skipped: {}", problem.cause())).chain(more).collect()
+    let more = all.len().checked_sub(MAX_PROBLEMS + 1).map(|more| format!("Skipped {} more.", more + 1));
+    all.iter().take(MAX_PROBLEMS).map(|problem| format!("Skipped: {}", problem.cause())).chain(more).collect()
 }
 
 pub(super) fn ids(all: &[Id]) -> String {

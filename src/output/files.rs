@@ -29,7 +29,7 @@ impl Files {
     }
 
     /// `base` is the path of both without their endings.
-    fn of_trial(base: &Path) -> Self {
+    fn of_test_file(base: &Path) -> Self {
         Self::at(base.with_added_extension("html"))
     }
 
@@ -88,8 +88,8 @@ pub fn check_replaceable(path: &Path) -> Result<()> {
 
 /// Replaces a test file's reports by a JUnit file with one error, which stays if its run never ends. CI that gathers
 /// all JUnit files would not miss one that is absent. `base` is the reports' path without their endings.
-pub fn retract_trial(base: &Path) {
-    let files = Files::of_trial(base);
+pub fn retract_test_report(base: &Path) {
+    let files = Files::of_test_file(base);
     [&files.junit, &files.page]
         .into_iter()
         .filter(|path| check_replaceable(path).is_ok())
@@ -106,13 +106,13 @@ pub fn retract_trial(base: &Path) {
 }
 
 /// Writes the reports of one file's tests beside it, and returns the page's path.
-pub fn write_trial(outcome: &Outcome, store: &Store) -> Result<PathBuf> {
+pub fn write_test_report(outcome: &Outcome, store: &Store) -> Result<PathBuf> {
     let base = outcome.reports();
-    let Files { page, junit } = Files::of_trial(&base);
-    retract_trial(&base);
+    let Files { page, junit } = Files::of_test_file(&base);
+    retract_test_report(&base);
     check_replaceable(&page).and(check_replaceable(&junit))?;
-    store::replace(&junit, junit::render_trial(outcome, store)?.as_bytes())?;
-    store::replace(&page, html::trial::render(outcome, store)?.as_bytes())?;
+    store::replace(&junit, junit::render_test_run(outcome, store)?.as_bytes())?;
+    store::replace(&page, html::run::render(outcome, store)?.as_bytes())?;
     Ok(page)
 }
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{lines, records, trial};
+use super::{lines, records, run};
 use crate::model::text::{clean, clean_block, quote_up_to, shorten};
 use crate::model::{Error, Result};
 use crate::store::review::Findings;
 use crate::store::{Id, Judgement, Status, Store, Stored};
-use crate::testing::yaml::runner::{Fate, Outcome, Section, Standing};
+use crate::testing::yaml::runner::{Outcome, Section, StepStatus, TestStatus};
 
 fn case(suite: &str, id: Id, subject: &str, judgement: &Judgement) -> TestCase {
     let evidence = judgement.verdict().map(|verdict| verdict.evidence.as_str()).filter(|text| !text.is_empty());
@@ -71,22 +71,22 @@ pub fn render(findings: &Findings) -> Result<String> {
 }
 
 /// One file's tests. Its setup and teardown are cases only if they did not pass.
-pub fn render_trial(outcome: &Outcome, store: &Store) -> Result<String> {
+pub fn render_test_run(outcome: &Outcome, store: &Store) -> Result<String> {
     let mut suite = TestSuite::new(clean(&outcome.name));
-    for section in outcome.sections.iter().filter(|section| trial::is_news(section)) {
-        let failure = section.with_fate(Fate::Failed).next();
-        let (mut status, message) = match (failure, section.standing()) {
+    for section in outcome.sections.iter().filter(|section| run::is_news(section)) {
+        let failure = section.with_status(StepStatus::Failed).next();
+        let (mut status, message) = match (failure, section.status()) {
             (Some(entry), _) => {
                 (TestCaseStatus::non_success(NonSuccessKind::Failure), format!("{}: {}", entry.label, entry.note))
             }
-            (None, Standing::Passed) => (TestCaseStatus::success(), String::new()),
-            (None, Standing::Unjudged) => {
+            (None, TestStatus::Passed) => (TestCaseStatus::success(), String::new()),
+            (None, TestStatus::Unjudged) => {
                 (TestCaseStatus::skipped(), "Unjudged: a model has yet to judge a screen.".into())
             }
             (None, _) => (TestCaseStatus::skipped(), "It did not run to its end.".into()),
         };
-        let failures = section.with_fate(Fate::Failed).flat_map(|entry| trial::failure(outcome, entry, store));
-        status.set_type(section.standing().name()).set_message(shorten(&clean(&message), 300));
+        let failures = section.with_status(StepStatus::Failed).flat_map(|entry| run::failure(outcome, entry, store));
+        status.set_type(section.status().name()).set_message(shorten(&clean(&message), 300));
         status.set_description(clean_block(&failures.collect::<Vec<_>>().join("\n")));
         let steps =
             section.entries.iter().map(|entry| format!("{}{} {}", "  ".repeat(entry.depth), entry.label, entry.note));
@@ -99,7 +99,7 @@ pub fn render_trial(outcome: &Outcome, store: &Store) -> Result<String> {
         suite.add_test_case(case);
     }
     if let Some(errors) =
-        errors_of(outcome.sections.iter().map(|section| &**section).filter(|section| !trial::is_news(section)))
+        errors_of(outcome.sections.iter().map(|section| &**section).filter(|section| !run::is_news(section)))
     {
         suite.set_system_err(errors);
     }

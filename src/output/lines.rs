@@ -4,10 +4,10 @@ use super::{offset, seconds};
 use crate::analysis::Kind;
 use crate::model::text::{count, quote, quote_block, quote_up_to};
 use crate::model::{Event, EventKind, Moment, Source};
-use crate::session::{BufferInfo, Caveat, Entry, Picture, Printed, Role, Seen};
+use crate::session::{BufferInfo, Entry, Picture, Printed, Role, Seen, Warning};
 
-const MOST_EVENTS: usize = 10;
-const MOST_GAPS: usize = 3;
+const MAX_EVENTS: usize = 10;
+const MAX_GAPS: usize = 3;
 
 /// The first few of `texts`, quoted, and a count of the rest.
 pub fn some_of(texts: &[String], most: usize) -> String {
@@ -73,8 +73,8 @@ pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     }
     // A flood of errors must not push out a dialog or a new tab.
     distinct.sort_by_key(|(event, _)| event.kind.is_error());
-    let left_out = dropped + distinct.iter().skip(MOST_EVENTS).map(|(_, times)| times).sum::<usize>();
-    distinct.truncate(MOST_EVENTS);
+    let left_out = dropped + distinct.iter().skip(MAX_EVENTS).map(|(_, times)| times).sum::<usize>();
+    distinct.truncate(MAX_EVENTS);
     distinct.sort_by_key(|(event, _)| event.at);
     let line = |&(event, times): &(&Event, usize)| {
         let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
@@ -84,38 +84,38 @@ pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     distinct.iter().map(line).chain(rest).collect()
 }
 
-pub fn caveats(caveats: &[Caveat], mark: Moment) -> Vec<String> {
-    let (gaps, others): (Vec<&Caveat>, Vec<&Caveat>) =
-        caveats.iter().partition(|caveat| matches!(caveat, Caveat::Gap(_)));
-    let more = (gaps.len() > MOST_GAPS).then(|| format!("Capture had {}.", count(gaps.len() - MOST_GAPS, "more gap")));
-    let line = |caveat: &&Caveat| match caveat {
-        Caveat::Gap(gap) => format!(
+pub fn caveats(caveats: &[Warning], mark: Moment) -> Vec<String> {
+    let (gaps, others): (Vec<&Warning>, Vec<&Warning>) =
+        caveats.iter().partition(|caveat| matches!(caveat, Warning::Gap(_)));
+    let more = (gaps.len() > MAX_GAPS).then(|| format!("Capture had {}.", count(gaps.len() - MAX_GAPS, "more gap")));
+    let line = |caveat: &&Warning| match caveat {
+        Warning::Gap(gap) => format!(
             "Capture had a gap of {} ms at {} ({}), so a state there could be missed.",
             gap.during.length().as_millis(),
             offset(gap.during.start, mark),
             gap.reason.trim_end_matches('.')
         ),
-        Caveat::Sampled(interval) => {
+        Warning::Sampled(interval) => {
             format!("Capture samples every {} ms, so a shorter state could be missed.", interval.as_millis())
         }
-        Caveat::Unresponsive(why) => {
+        Warning::Unresponsive(why) => {
             format!("{why} The frames may be out of date, and their stillness proves nothing.")
         }
-        Caveat::Evicted(until) => {
+        Warning::Evicted(until) => {
             format!("The span's start was evicted: nothing is known before {}.", offset(*until, mark))
         }
-        Caveat::Blank(None) => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
-        Caveat::Blank(Some(why)) => format!("The frame is blank. {why}"),
-        Caveat::LateMark(entries) => entries.iter().fold(
+        Warning::Blank(None) => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
+        Warning::Blank(Some(why)) => format!("The frame is blank. {why}"),
+        Warning::LateMark(entries) => entries.iter().fold(
             "Shortly before the mark, seen by no check, and not a result of this action:".into(),
             |text, unseen| format!("{text}\n  {}", entry(unseen, mark, true)),
         ),
-        Caveat::ChangedEarlier(at, area) => format!(
+        Warning::ChangedEarlier(at, area) => format!(
             "The screen changed at {area} before the mark ({}). If that was the action, call mark_action before it next time, or with when=after.",
             offset(*at, mark)
         ),
     };
-    gaps.iter().take(MOST_GAPS).map(line).chain(more).chain(others.iter().map(line)).collect()
+    gaps.iter().take(MAX_GAPS).map(line).chain(more).chain(others.iter().map(line)).collect()
 }
 
 /// What an agent must know about the source before its next step.

@@ -9,7 +9,7 @@ mod html;
 mod junit;
 mod lines;
 mod records;
-pub mod trial;
+pub mod run;
 mod verdicts;
 mod verification;
 
@@ -19,7 +19,7 @@ pub use batch::batch;
 pub use buffers::{acted, listing, marked, started, starting, stopped, survey, viewed};
 pub use captures::{capture, inventory, progress, recalled, sequence, taken};
 pub use data::Extent;
-pub use files::{Files, check_replaceable, retract, retract_trial, write, write_trial, written};
+pub use files::{Files, check_replaceable, retract, retract_test_report, write, write_test_report, written};
 pub use verdicts::{findings, judged};
 pub use verification::{image_labels, timeline, verification};
 

@@ -5,9 +5,9 @@ use crate::model::text::{count, quote, quote_up_to};
 use crate::store::review::{Findings, Judged, Scope, Tally};
 use crate::store::{Id, Judgement, Status};
 
-const MOST_ISSUES: usize = 15;
-const MOST_SUPERSEDED: usize = 5;
-const MOST_DETAILS: usize = 60;
+const MAX_ISSUES: usize = 15;
+const MAX_SUPERSEDED: usize = 5;
+const MAX_DETAILS: usize = 60;
 
 /// A check, a capture or a criterion.
 pub(super) struct Item<'a> {
@@ -64,9 +64,9 @@ pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bo
     if detailed {
         let mut all: Vec<Item> = items(findings).collect();
         all.sort_by_key(|item| (!is_first(item.id), item.judgement.status() == Status::Pass && !is_first(item.id)));
-        lines.extend(some("Each verdict:", &all, MOST_DETAILS));
+        lines.extend(some("Each verdict:", &all, MAX_DETAILS));
     } else {
-        lines.extend(some("Issues found:", &issues(findings), MOST_ISSUES));
+        lines.extend(some("Issues found:", &issues(findings), MAX_ISSUES));
         let mut pending: Vec<Id> =
             items(findings).filter(|item| item.judgement.status() == Status::Pending).map(|item| item.id).collect();
         pending.sort_by_key(|&id| !is_first(id));
@@ -76,7 +76,7 @@ pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bo
     let dropped = findings.superseded.iter().rev().filter(|old| old.status != Status::Pass);
     let dropped: Vec<String> = dropped.map(|old| format!("{} ({}) by {}", old.id, old.status.name(), old.by)).collect();
     if !dropped.is_empty() {
-        let (named, more) = dropped.split_at(dropped.len().min(MOST_SUPERSEDED));
+        let (named, more) = dropped.split_at(dropped.len().min(MAX_SUPERSEDED));
         let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
         lines.push(format!("Superseded by a newer check, so not counted: {}{more}.", named.join(", ")));
     }

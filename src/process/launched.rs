@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use super::{BRAND, LastWords, Process, platform};
+use super::{BRAND, OutputTail, Process, platform};
 use crate::model::{Moment, ms};
 
 /// The time that it gets to tidy up.
@@ -16,21 +16,21 @@ const GRACE: Duration = ms(300);
 /// Dropping it asks it to end, and then ends its whole tree.
 pub struct Launched {
     process: Mutex<Process>,
-    words: LastWords,
+    words: OutputTail,
 }
 
 impl Launched {
     pub fn spawn(mut command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
         let (output, input) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(input.try_clone()?).stderr(input);
-        Self::start(command, scratch, LastWords::of(output))
+        Self::start(command, scratch, OutputTail::of(output))
     }
 
     /// Its input stays open, since many a watcher ends when that does.
     pub fn serving(mut command: Command, on_line: impl FnMut(&str) + Send + 'static) -> io::Result<Self> {
         let (output, input) = io::pipe()?;
         command.stdin(Stdio::piped()).stdout(input.try_clone()?).stderr(input);
-        Self::start(command, None, LastWords::tapped(output, on_line))
+        Self::start(command, None, OutputTail::tapped(output, on_line))
     }
 
     /// For a server that prints its address as its first line, which is returned too.
@@ -38,7 +38,7 @@ impl Launched {
     pub fn announcing(mut command: Command, scratch: TempDir, limit: Duration) -> io::Result<(Self, String)> {
         let ((lines, line), (output, input)) = (io::pipe()?, io::pipe()?);
         command.stdin(Stdio::null()).stdout(line).stderr(input);
-        let launched = Self::start(command, Some(scratch), LastWords::of(output))?;
+        let launched = Self::start(command, Some(scratch), OutputTail::of(output))?;
         let (sender, first) = std::sync::mpsc::channel();
         std::thread::spawn(move || {
             BufReader::new(lines).split(b'\n').map_while(Result::ok).for_each(|line| drop(sender.send(line)))
@@ -49,10 +49,10 @@ impl Launched {
         }
     }
 
-    fn start(mut command: Command, scratch: Option<TempDir>, words: LastWords) -> io::Result<Self> {
+    fn start(mut command: Command, scratch: Option<TempDir>, words: OutputTail) -> io::Result<Self> {
         let brand = super::new_brand();
         command.env(BRAND, &brand);
-        Ok(Self { process: Mutex::new(Process::tethered(command, scratch, Some(&brand))?), words })
+        Ok(Self { process: Mutex::new(Process::with_watchdog(command, scratch, Some(&brand))?), words })
     }
 
     /// `None` while it runs. What it has started may run on.
@@ -63,15 +63,15 @@ impl Launched {
     /// Whether a process is this one, or was started by it.
     pub fn includes(&self, pid: u32) -> bool {
         let process = self.process.lock();
-        process.tether.as_ref().is_some_and(|tether| tether.includes(process.child.id(), pid))
+        process.watchdog.as_ref().is_some_and(|watchdog| watchdog.includes(process.child.id(), pid))
     }
 
-    pub fn words_so_far(&self) -> String {
+    pub fn output_so_far(&self) -> String {
         self.words.so_far()
     }
 
     /// The end of its output, once it has ended.
-    pub async fn last_words(&self) -> String {
+    pub async fn output_tail(&self) -> String {
         self.words.complete().await
     }
 }

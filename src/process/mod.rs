@@ -1,11 +1,11 @@
 //! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
 
-mod errand;
-mod last_words;
 mod launched;
+mod output_tail;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
+mod run_command;
 mod tree;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub mod xvfb;
@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use errand::errand;
-pub use last_words::LastWords;
 pub use launched::Launched;
+pub use output_tail::OutputTail;
 pub use platform::{SHELL, shell};
+pub use run_command::run_command;
 use tempfile::TempDir;
 pub use tree::Tree;
 
@@ -61,21 +61,21 @@ pub fn scratch() -> io::Result<TempDir> {
 /// A running program. Dropping it ends the program's whole tree and removes its scratch folder.
 pub struct Process {
     child: Child,
-    tether: Option<platform::Tether>,
+    watchdog: Option<platform::Watchdog>,
     _scratch: Option<TempDir>,
 }
 
 impl Process {
     /// Takes `command` so that the pipe ends inside it close once the child has its copies.
     pub fn spawn(command: Command, scratch: Option<TempDir>) -> io::Result<Self> {
-        Self::tethered(command, scratch, None)
+        Self::with_watchdog(command, scratch, None)
     }
 
-    fn tethered(mut command: Command, scratch: Option<TempDir>, brand: Option<&str>) -> io::Result<Self> {
+    fn with_watchdog(mut command: Command, scratch: Option<TempDir>, brand: Option<&str>) -> io::Result<Self> {
         platform::isolate(&mut command);
-        let mut process = Self { child: command.spawn()?, tether: None, _scratch: scratch };
+        let mut process = Self { child: command.spawn()?, watchdog: None, _scratch: scratch };
         let folder = process._scratch.as_ref().map(TempDir::path);
-        process.tether = Some(platform::Tether::new(&process.child, folder, brand)?);
+        process.watchdog = Some(platform::Watchdog::new(&process.child, folder, brand)?);
         Ok(process)
     }
 
@@ -98,24 +98,24 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         // The tether goes first: until the child is reaped, its id cannot pass to a stranger.
-        self.tether = None;
+        self.watchdog = None;
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }
 
 /// Short commands may leave a daemon for the next one to use. Those of the commands that joined end with this.
-pub struct Family {
+pub struct ProcessGroup {
     brand: String,
     /// A shell that only waits, for the tether to hang on.
     head: Process,
 }
 
-impl Family {
+impl ProcessGroup {
     pub fn new() -> io::Result<Self> {
         let (brand, mut command) = (new_brand(), Command::new(SHELL.0));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { head: Process::tethered(command, None, Some(&brand))?, brand })
+        Ok(Self { head: Process::with_watchdog(command, None, Some(&brand))?, brand })
     }
 
     /// The variable that makes a command join.

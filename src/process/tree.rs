@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, SlavePty};
 
-use super::platform::{self, Tether};
+use super::platform::{self, Watchdog};
 use crate::model::{Exit, Moment, ms};
 
 /// The time that a program gets to tidy up, such as an editor its swap file.
@@ -14,7 +14,7 @@ const GRACE: Duration = ms(300);
 
 /// Dropping it ends them all.
 pub struct Tree {
-    tether: Option<Tether>,
+    watchdog: Option<Watchdog>,
     /// Closes when the program has exited.
     running: mpsc::Receiver<()>,
     /// Closing it lets the program be reaped. Until then its id cannot pass to a stranger.
@@ -33,7 +33,7 @@ impl Tree {
         let began = Moment::now();
         let mut child = terminal.spawn_command(command).map_err(io::Error::other)?;
         let pid = child.process_id().ok_or_else(|| io::Error::other("the program has no id"))?;
-        let tether = Tether::new(&*child, None, Some(&brand)).inspect_err(|_| _ = child.kill())?;
+        let watchdog = Watchdog::new(&*child, None, Some(&brand)).inspect_err(|_| _ = child.kill())?;
         let ((alive, running), (hold, held)) = (mpsc::channel(), mpsc::channel());
         std::thread::spawn(move || {
             let (code, signal) = await_exit(&mut *child, pid);
@@ -42,7 +42,7 @@ impl Tree {
             let _ = held.recv();
             let _ = child.wait();
         });
-        Ok(Self { tether: Some(tether), running, _hold: hold, pid })
+        Ok(Self { watchdog: Some(watchdog), running, _hold: hold, pid })
     }
 
     /// Hangs up as a closed terminal window does, and kills what is left after a moment.
@@ -51,7 +51,7 @@ impl Tree {
             if platform::hang_up(self.pid) {
                 let _ = self.running.recv_timeout(GRACE);
             }
-            self.tether = None;
+            self.watchdog = None;
             drop(self);
         };
         let _ = tokio::task::spawn_blocking(ending).await;

@@ -50,9 +50,9 @@ pub fn status(child: &mut Child) -> Option<ExitStatus> {
 }
 
 /// Ends a process group when dropped, or when the server dies.
-pub struct Tether(Child);
+pub struct Watchdog(Child);
 
-impl Tether {
+impl Watchdog {
     pub fn includes(&self, leader: u32, pid: u32) -> bool {
         let group = Pid::from_raw(pid as i32).and_then(|pid| getpgid(Some(pid)).ok());
         group.is_some() && group == Pid::from_raw(leader as i32)
@@ -75,7 +75,7 @@ impl Tether {
     }
 }
 
-impl Drop for Tether {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         // Waiting closes its input first.
         let _ = self.0.wait();

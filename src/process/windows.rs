@@ -36,11 +36,11 @@ pub fn status(child: &mut Child) -> Option<ExitStatus> {
 }
 
 /// The system ends a job's processes when its last handle closes, however the server ends.
-pub struct Tether {
+pub struct Watchdog {
     job: Job,
 }
 
-impl Tether {
+impl Watchdog {
     pub fn includes(&self, _leader: u32, pid: u32) -> bool {
         self.job.query_process_id_list().is_ok_and(|all| all.contains(&(pid as usize)))
     }

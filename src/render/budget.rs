@@ -9,9 +9,9 @@ use super::codec::{self, Encoded};
 use super::view::fit;
 use crate::model::{Error, Frame, Pixels, Rect, Result, Size};
 
-pub const MOST_IMAGES: usize = 8;
+pub const MAX_IMAGES: usize = 8;
 /// In base64 this leaves 90 kB of a 1,000,000-byte reply for text.
-pub const MOST_BYTES: usize = 680_000;
+pub const MAX_BYTES: usize = 680_000;
 const BEST_QUALITY: u8 = 90;
 const LOWER_QUALITIES: [u8; 3] = [75, 55, 35];
 
@@ -78,17 +78,17 @@ pub fn cut(pixels: &Pixels, area: Rect, size: Size) -> Result<Pixels> {
 
 /// Renders `shots`, the most important first. If they do not all fit, the result is shorter than they are.
 pub fn render_all(shots: &[Shot]) -> Result<Vec<Image>> {
-    let mut images = shots.iter().take(MOST_IMAGES).map(|shot| shot.encode(None)).collect::<Result<Vec<_>>>()?;
+    let mut images = shots.iter().take(MAX_IMAGES).map(|shot| shot.encode(None)).collect::<Result<Vec<_>>>()?;
     let total = |images: &[Image]| images.iter().map(|image| image.file.bytes.len()).sum::<usize>();
     for quality in LOWER_QUALITIES {
-        let share = MOST_BYTES / images.len().max(1);
+        let share = MAX_BYTES / images.len().max(1);
         for index in (0..images.len()).rev() {
-            if total(&images) > MOST_BYTES && images[index].file.bytes.len() > share {
+            if total(&images) > MAX_BYTES && images[index].file.bytes.len() > share {
                 images[index] = shots[index].encode(Some(quality))?;
             }
         }
     }
-    while total(&images) > MOST_BYTES {
+    while total(&images) > MAX_BYTES {
         images.pop();
     }
     Ok(images)
@@ -98,7 +98,7 @@ pub fn render_all(shots: &[Shot]) -> Result<Vec<Image>> {
 pub fn render_one(shot: &Shot, share: usize) -> Result<Image> {
     let mut image = shot.encode(None)?;
     for (index, quality) in LOWER_QUALITIES.into_iter().enumerate() {
-        if image.file.bytes.len() > if index == 0 { share } else { MOST_BYTES } {
+        if image.file.bytes.len() > if index == 0 { share } else { MAX_BYTES } {
             let lighter = shot.encode(Some(quality))?;
             // A quarter less is the least that is worth the loss.
             if index > 0 || lighter.file.bytes.len() * 4 < image.file.bytes.len() * 3 {
@@ -133,7 +133,7 @@ mod tests {
         let shots: Vec<Shot> = (0..8).map(|seed| noise(seed, Size::new(1280, 720))).collect();
         let images = render_all(&shots).unwrap();
         assert!((1..8).contains(&images.len()));
-        assert!(images.iter().map(|image| image.file.bytes.len()).sum::<usize>() <= MOST_BYTES);
+        assert!(images.iter().map(|image| image.file.bytes.len()).sum::<usize>() <= MAX_BYTES);
         assert!(images.iter().all(|image| image.degraded && image.size == Size::new(1280, 720)));
     }
 }

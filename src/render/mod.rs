@@ -5,7 +5,7 @@ mod codec;
 mod parts;
 mod view;
 
-pub use budget::{Image, MOST_BYTES, MOST_IMAGES, Shot, cut, render_all, render_one};
+pub use budget::{Image, MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
 pub use codec::{Encoded, compress, decode, file_of, jpeg, png};
 pub use parts::parts_of;
 pub use view::View;

@@ -7,30 +7,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::no_frame;
-use super::subject::{NOT_RECORDED, Reading, Subject};
-use super::{Caveat, Entry, Picture, Role, Seen, Verification};
-use crate::analysis::{self, Film, NoFilm, State};
+use super::subject::{NOT_RECORDED, Outcome, VerifyRequest};
+use super::{Entry, Picture, Role, Seen, Verification, Warning};
+use crate::analysis::{self, FrameSource, NoFrames, State};
 use crate::model::{Frame, FrameId, Gap, Interval, Moment, Pixels, Rect, Result, TextSpan, Unread, ms};
 use crate::render::{self, Shot, View};
 use crate::store::Store;
-use crate::timeline::{Input, MarkId, Origin, Reel};
+use crate::timeline::{FrameRange, Input, MarkId, Origin};
 use crate::verify::TextAnswer;
 
 /// How far before the mark unseen states are looked for: an agent's pause between two calls.
 pub const SHORTLY: Duration = ms(10_000);
-const MOST_STATES: usize = 24;
+const MAX_STATES: usize = 24;
 /// The last keystroke is on screen within this time.
 const TYPING_DRAWN: Duration = ms(150);
 /// A state's region can reach this far past what changed.
 const TILE: i32 = 16;
 
 /// The span's frames, with the last few kept decoded.
-struct Projector<'a> {
-    reel: &'a Reel,
+struct DecodeCache<'a> {
+    reel: &'a FrameRange,
     decoded: RefCell<Vec<(FrameId, Arc<Pixels>)>>,
 }
 
-impl Projector<'_> {
+impl DecodeCache<'_> {
     fn decode(&self, frame: &Frame) -> Result<Arc<Pixels>> {
         let mut decoded = self.decoded.borrow_mut();
         if let Some((_, pixels)) = decoded.iter().find(|(id, _)| *id == frame.id) {
@@ -45,7 +45,7 @@ impl Projector<'_> {
     }
 }
 
-impl Film for Projector<'_> {
+impl FrameSource for DecodeCache<'_> {
     fn pixels(&self, at: Moment) -> Option<Arc<Pixels>> {
         self.decode(self.reel.at(at)?).ok()
     }
@@ -75,7 +75,7 @@ impl<'a> Draft<'a> {
         Self { entry, frame: Some(frame), region: None }
     }
 
-    fn of_state(state: State, reel: &'a Reel, current: &'a Frame) -> Self {
+    fn of_state(state: State, reel: &'a FrameRange, current: &'a Frame) -> Self {
         let frame = reel.best_of(state.whole);
         let entry = Entry {
             frame: frame.map(|frame| frame.id),
@@ -90,16 +90,16 @@ impl<'a> Draft<'a> {
 }
 
 pub fn build(
-    subject: &Subject,
-    reading: &Reading,
+    subject: &VerifyRequest,
+    reading: &Outcome,
     timed_out: bool,
-    silence: Option<Caveat>,
+    silence: Option<Warning>,
     store: &Store,
 ) -> Result<Verification> {
     let (ask, mark, now, reel) = (&subject.ask, subject.mark.at, reading.now, &reading.reel);
     let current = reel.at(now).ok_or_else(no_frame)?;
     let view = View::of(current.size);
-    let film = Projector {
+    let film = DecodeCache {
         reel,
         decoded: RefCell::new(reading.pixels.iter().map(|pixels| (current.id, pixels.clone())).collect()),
     };
@@ -128,8 +128,8 @@ pub fn build(
         ),
         None => passing_states(subject, reading, &film, &new_lines, current),
     };
-    let (text, entries_left_out) = (text_answer(subject, reading, &passing), passing.len().saturating_sub(MOST_STATES));
-    passing.truncate(MOST_STATES);
+    let (text, entries_left_out) = (text_answer(subject, reading, &passing), passing.len().saturating_sub(MAX_STATES));
+    passing.truncate(MAX_STATES);
     drafts.append(&mut passing);
     for Draft { entry, region, .. } in &mut drafts {
         let is_news = entry.role != Role::Before && (entry.role != Role::Current || reading.last_change.is_some());
@@ -149,8 +149,8 @@ pub fn build(
     let mut caveats = caveats(subject);
     caveats.extend(silence.into_iter().chain(unseen_before(subject, reading, current)));
     let (events, events_left_out) = {
-        let tape = subject.live.recording.tape();
-        (tape.events_since(mark), tape.events.dropped_since(mark))
+        let timeline = subject.live.recording.timeline();
+        (timeline.events_since(mark), timeline.events.dropped_since(mark))
     };
     Ok(Verification {
         buffer: subject.live.info(),
@@ -183,7 +183,7 @@ pub fn build(
 }
 
 /// Without a text history, a state that passed may have had the text between two lists of elements.
-fn text_answer(subject: &Subject, reading: &Reading, passing: &[Draft]) -> Option<TextAnswer> {
+fn text_answer(subject: &VerifyRequest, reading: &Outcome, passing: &[Draft]) -> Option<TextAnswer> {
     if reading.lines.is_some() || passing.is_empty() || !matches!(reading.text, Some(TextAnswer::Absent(_))) {
         return reading.text.clone();
     }
@@ -197,9 +197,9 @@ fn text_answer(subject: &Subject, reading: &Reading, passing: &[Draft]) -> Optio
 
 /// The most important first: the text that was waited for, then what no check has shown, then by the analysis.
 fn passing_states<'a>(
-    subject: &Subject,
-    reading: &'a Reading,
-    film: &Projector,
+    subject: &VerifyRequest,
+    reading: &'a Outcome,
+    film: &DecodeCache,
     lines: &[TextSpan],
     current: &'a Frame,
 ) -> Vec<Draft<'a>> {
@@ -209,7 +209,7 @@ fn passing_states<'a>(
     };
     let mut states = reading.study.states(film, lines);
     // What left a terminal by scrolling is in its output, and was not taken back.
-    let scrolls: Vec<Moment> = subject.live.recording.tape().scrolls.since(subject.mark.at).copied().collect();
+    let scrolls: Vec<Moment> = subject.live.recording.timeline().scrolls.since(subject.mark.at).copied().collect();
     let scrolled = |state: &State| {
         scrolls.iter().any(|&at| Interval::new(state.during.start + ms(1), state.during.end + ms(1)).contains(at))
     };
@@ -226,7 +226,7 @@ fn passing_states<'a>(
 }
 
 /// The plain rule: the distinct frames of `window` before the current one. The first `spread` are evenly spaced.
-fn recent_frames(reel: &Reel, window: Interval, mark: Moment, spread: usize) -> Vec<Draft<'_>> {
+fn recent_frames(reel: &FrameRange, window: Interval, mark: Moment, spread: usize) -> Vec<Draft<'_>> {
     let frames: Vec<&Frame> =
         reel.within(Interval::new(window.start, window.end + ms(1))).filter(|frame| frame.at > mark).collect();
     let mut known: Vec<u128> = frames.last().map(|frame| frame.picture.fingerprint()).into_iter().collect();
@@ -244,7 +244,7 @@ fn recent_frames(reel: &Reel, window: Interval, mark: Moment, spread: usize) -> 
 }
 
 /// Gives images to the first drafts, then puts all in order of time. Also returns how many images did not fit.
-fn illustrate(drafts: Vec<Draft>, film: &Projector, most: usize) -> Result<(Vec<Entry>, Vec<Picture>, usize)> {
+fn illustrate(drafts: Vec<Draft>, film: &DecodeCache, most: usize) -> Result<(Vec<Entry>, Vec<Picture>, usize)> {
     let showable = drafts.iter().enumerate().filter(|(_, draft)| !draft.entry.is_repeat);
     let chosen: Vec<(usize, &Frame)> =
         showable.filter_map(|(index, draft)| Some((index, draft.frame?))).take(most).collect();
@@ -273,18 +273,18 @@ fn illustrate(drafts: Vec<Draft>, film: &Projector, most: usize) -> Result<(Vec<
     Ok((entries.collect(), pictures, left_out))
 }
 
-impl Subject {
+impl VerifyRequest {
     /// Whether a state without words is only our text, growing in its field. A flash of the field has its whole width.
     fn is_own_typing(&self, state: &State) -> bool {
         let typing = Interval::new(self.mark.at, self.mark.done + TYPING_DRAWN);
-        let tape = self.live.recording.tape();
+        let timeline = self.live.recording.timeline();
         let holds_it = |(at, field): &(Moment, Rect)| {
             typing.contains(*at) && field.grown(TILE).encloses(state.region) && state.region.width < field.width
         };
         *self.mark.input() == Input::Typing
             && typing.contains(state.during.end)
-            && tape.texts.is_some()
-            && tape.control_changes.since(self.mark.at).any(holds_it)
+            && timeline.texts.is_some()
+            && timeline.control_changes.since(self.mark.at).any(holds_it)
     }
 
     /// Who has already shown what came at `at`. A plain verify matters only to a check, which it could mislead.
@@ -298,22 +298,22 @@ impl Subject {
     }
 }
 
-fn caveats(subject: &Subject) -> Vec<Caveat> {
+fn caveats(subject: &VerifyRequest) -> Vec<Warning> {
     let (live, mark) = (&subject.live, subject.mark.at);
-    let tape = live.recording.tape();
+    let timeline = live.recording.timeline();
     let late_start = (mark < live.started)
         .then(|| Gap { during: Interval::new(mark, live.started), reason: "the buffer started after the mark".into() });
-    let gaps = late_start.into_iter().chain(tape.gaps.since(mark).cloned()).map(Caveat::Gap);
-    let interval = match tape.sampling {
+    let gaps = late_start.into_iter().chain(timeline.gaps.since(mark).cloned()).map(Warning::Gap);
+    let interval = match timeline.sampling {
         crate::model::Sampling::Every(interval) => Some(interval),
-        _ => tape.last_polled.filter(|(at, _)| *at >= mark).map(|(_, interval)| interval),
+        _ => timeline.last_polled.filter(|(at, _)| *at >= mark).map(|(_, interval)| interval),
     };
-    let evicted = tape.frames.horizon().filter(|&horizon| horizon > mark).map(Caveat::Evicted);
-    gaps.chain(interval.map(Caveat::Sampled)).chain(evicted).chain(tape.blankness()).collect()
+    let evicted = timeline.frames.horizon().filter(|&horizon| horizon > mark).map(Warning::Evicted);
+    gaps.chain(interval.map(Warning::Sampled)).chain(evicted).chain(timeline.blankness()).collect()
 }
 
 /// What happened shortly before the mark that no verify has shown: the mark may have been set too late.
-fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Option<Caveat> {
+fn unseen_before(subject: &VerifyRequest, reading: &Outcome, current: &Frame) -> Option<Warning> {
     let (live, mark) = (&subject.live, &subject.mark);
     let spans = live
         .answered
@@ -337,8 +337,8 @@ fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Optio
         return None;
     }
     let question = subject.question(from, reading.now);
-    let excerpt = live.recording.tape().history.ask(question);
-    let study = excerpt.study();
+    let excerpt = live.recording.timeline().history.ask(question);
+    let study = excerpt.analysis();
     let lines: Vec<TextSpan> =
         reading.lines.iter().flatten().filter(|span| window.contains(span.shown)).cloned().collect();
     // What an earlier action left on screen until this one is that action's result, not something that flashed by.
@@ -352,18 +352,18 @@ fn unseen_before(subject: &Subject, reading: &Reading, current: &Frame) -> Optio
         state.during.start < mark.at && !ended_by_us && !was_loading
     };
     let mut states: Vec<State> = study
-        .states(&NoFilm, &lines)
+        .states(&NoFrames, &lines)
         .into_iter()
         .filter(passed)
         .filter(|state| state.kind != analysis::Kind::Emptied)
         .collect();
     states.drain(..states.len().saturating_sub(4));
     if !states.is_empty() {
-        return Some(Caveat::LateMark(
+        return Some(Warning::LateMark(
             states.into_iter().map(|state| Draft::of_state(state, &reading.reel, current).entry).collect(),
         ));
     }
     let is_suspect = mark.origin == Origin::Outside && reading.last_change.is_none();
     let change = study.last_change().zip(study.changed_area(mark.at)).filter(|_| is_suspect);
-    change.map(|(at, area)| Caveat::ChangedEarlier(at, View::of(current.size).rect_from_source(area)))
+    change.map(|(at, area)| Warning::ChangedEarlier(at, View::of(current.size).rect_from_source(area)))
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::saving::{self, Kind};
 use super::verify::Viewing;
-use super::{Ask, Live, Recorder, compute};
+use super::{Buffer, Buffers, VerifyOptions, compute};
 use crate::adapter::{Ability, Document};
 use crate::model::{Error, Interaction, Moment, Result, Source, ms};
 use crate::store::Stored;
@@ -43,16 +43,16 @@ impl Drop for Turn<'_> {
     }
 }
 
-impl Recorder {
+impl Buffers {
     /// Like a verify, but nothing is shown, so a later check does not count it as seen.
-    pub async fn look(&self, live: &Arc<Live>, mark: Mark, ask: Ask) -> Result<Viewing> {
-        self.view_span(live, mark, Ask { max_images: 0, ..ask }).await
+    pub async fn look(&self, live: &Arc<Buffer>, mark: Mark, ask: VerifyOptions) -> Result<Viewing> {
+        self.view_span(live, mark, VerifyOptions { max_images: 0, ..ask }).await
     }
 
     /// Stores what `viewing` saw, or the part of that before `cut`.
     pub async fn capture(
         &self,
-        live: &Arc<Live>,
+        live: &Arc<Buffer>,
         viewing: Viewing,
         event: &str,
         cut: Option<Moment>,
@@ -70,19 +70,19 @@ impl Recorder {
     }
 
     /// Stores the span since `mark` as a check, which is pending like any other, so that a failure leaves a trace.
-    pub async fn keep_failure(&self, live: &Arc<Live>, mark: Mark, expected: String, why: String) -> Result<Stored> {
-        let ask = Ask {
+    pub async fn keep_failure(&self, live: &Arc<Buffer>, mark: Mark, expected: String, why: String) -> Result<Stored> {
+        let ask = VerifyOptions {
             expected: Some(expected),
             timeout: Some(Duration::ZERO),
             first_change: Some(Duration::ZERO),
-            ..Ask::default()
+            ..VerifyOptions::default()
         };
         let (viewing, live, store) = (self.look(live, mark, ask).await?, live.clone(), self.store.clone());
         compute(move || saving::record(&store, &live, &viewing, Kind::Stop(why))).await
     }
 
     /// The last action, or the last capture if that came later.
-    pub fn uncaptured_since(&self, live: &Live) -> Mark {
+    pub fn uncaptured_since(&self, live: &Buffer) -> Mark {
         let (mark, captured) = (self.mark_of(live, None).unwrap_or_else(|_| live.start_mark()), *live.captured.lock());
         if captured > mark.done { Mark::unlisted(captured, String::new()) } else { mark }
     }
@@ -95,7 +95,7 @@ impl Mark {
     }
 }
 
-impl Live {
+impl Buffer {
     pub fn lacks(&self, ability: Ability) -> bool {
         self.lacking.contains(&ability)
     }
@@ -104,7 +104,7 @@ impl Live {
         self.session.document()
     }
 
-    /// Returns once all that has happened is on the tape.
+    /// Returns once all that has happened is on the timeline.
     pub async fn catch_up(&self) {
         let _ = self.session.catch_up().await;
         self.recording.drain().await;
@@ -112,7 +112,7 @@ impl Live {
 
     /// Those after `from`, in order of time.
     pub fn interactions(&self, from: Moment) -> Vec<Interaction> {
-        let mut found: Vec<Interaction> = self.recording.tape().interactions.since(from).cloned().collect();
+        let mut found: Vec<Interaction> = self.recording.timeline().interactions.since(from).cloned().collect();
         found.sort_by_key(|interaction| interaction.at);
         found
     }
@@ -120,15 +120,15 @@ impl Live {
     /// Waits for an interaction from `from` on. Gives up after `limit`, or when the source ends.
     pub async fn await_interaction(&self, from: Moment, limit: Duration) {
         let has_come = || {
-            let tape = self.recording.tape();
-            tape.source.has_ended() || tape.interactions.since(from).next().is_some()
+            let timeline = self.recording.timeline();
+            timeline.source.has_ended() || timeline.interactions.since(from).next().is_some()
         };
         self.closing.run_until_cancelled(self.recording.wait_until(limit, has_come)).await;
     }
 
     /// An error if there is no point in waiting for anything.
     pub fn check_running(&self) -> Result<()> {
-        match &self.recording.tape().source {
+        match &self.recording.timeline().source {
             Source::Lost(why) => Err(Error::new(format!("The source is lost: {why}."))),
             Source::Exited(exit) => Err(Error::new(format!("The program has ended, with {exit}."))),
             _ if self.closing.is_cancelled() => Err(Error::new("The buffer was stopped.")),

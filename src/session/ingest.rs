@@ -1,4 +1,4 @@
-//! The way from an adapter's sink to the tape: frames are put in order, and each is decoded once, on its own thread.
+//! The way from an adapter's sink to the timeline: frames are put in order, and each is decoded once, on its own thread.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::tape::{Digested, Tape};
-use crate::adapter::{Signal, Sink};
-use crate::analysis::Signature;
+use super::timeline::{Digested, Timeline};
+use crate::adapter::{Observation, Sink};
+use crate::analysis::FrameFingerprint;
 use crate::model::{Content, Gap, Interval, Moment, Picture, Result, Sampling, ms};
 use crate::render;
 use crate::timeline::Limits;
@@ -17,8 +17,8 @@ use crate::timeline::Limits;
 /// Browsers encode frames side by side, so one can overtake another by about this much.
 const REORDERING: Duration = ms(20);
 /// With more than this waiting, frames are skipped, so that delay and memory stay bounded.
-const MOST_WAITING: usize = 90;
-const MOST_WAITING_BYTES: usize = 48 << 20;
+const MAX_WAITING: usize = 90;
+const MAX_WAITING_BYTES: usize = 48 << 20;
 
 struct Waiting {
     at: Moment,
@@ -38,7 +38,7 @@ struct Queue {
 }
 
 struct Shared {
-    tape: Mutex<Tape>,
+    timeline: Mutex<Timeline>,
     queue: Mutex<Queue>,
     arrivals: Condvar,
     changes: watch::Sender<()>,
@@ -49,11 +49,11 @@ pub struct Recording(Arc<Shared>);
 
 impl Recording {
     pub fn start(limits: Limits) -> Self {
-        let (tape, changes) = (Mutex::new(Tape::new(limits)), watch::Sender::new(()));
-        let shared = Arc::new(Shared { tape, queue: Mutex::default(), arrivals: Condvar::new(), changes });
+        let (timeline, changes) = (Mutex::new(Timeline::new(limits)), watch::Sender::new(()));
+        let shared = Arc::new(Shared { timeline, queue: Mutex::default(), arrivals: Condvar::new(), changes });
         let own = shared.clone();
         std::thread::spawn(move || {
-            // Not the tape's, which moves frames of the same time apart.
+            // Not the timeline's, which moves frames of the same time apart.
             let mut newest = None;
             while let Some(waiting) = own.next() {
                 newest = newest.max(Some(waiting.at));
@@ -68,31 +68,31 @@ impl Recording {
     pub fn sink(&self) -> Sink {
         let shared = Arc::downgrade(&self.0);
         Sink::new(move |signal| match (shared.upgrade(), signal) {
-            (Some(shared), Signal::Frame(at, picture)) => shared.enqueue(at, picture),
+            (Some(shared), Observation::Frame(at, picture)) => shared.enqueue(at, picture),
             (Some(shared), signal) => {
-                shared.tape.lock().take(signal, Moment::now());
+                shared.timeline.lock().take(signal, Moment::now());
                 shared.changes.send_replace(());
             }
             (None, _) => {}
         })
     }
 
-    pub fn tape(&self) -> MutexGuard<'_, Tape> {
-        self.0.tape.lock()
+    pub fn timeline(&self) -> MutexGuard<'_, Timeline> {
+        self.0.timeline.lock()
     }
 
-    /// Fires when the tape changes after this call.
+    /// Fires when the timeline changes after this call.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.0.changes.subscribe()
     }
 
-    /// The time of the oldest frame that is not on the tape yet.
+    /// The time of the oldest frame that is not on the timeline yet.
     pub fn backlog(&self) -> Option<Moment> {
         let queue = self.0.queue.lock();
         queue.frames.front().map(|waiting| waiting.at).into_iter().chain(queue.in_hand).min()
     }
 
-    /// Waits until the frames that have arrived are on the tape.
+    /// Waits until the frames that have arrived are on the timeline.
     pub async fn drain(&self) {
         let newest = {
             let mut queue = self.0.queue.lock();
@@ -105,10 +105,10 @@ impl Recording {
 
     /// Like [`Self::drain`], but a source that is polled must also have been looked at again. False if it was not.
     pub async fn refresh(&self) -> bool {
-        let (now, sampling) = (Moment::now(), self.tape().sampling);
+        let (now, sampling) = (Moment::now(), self.timeline().sampling);
         let is_fresh = || {
-            let tape = self.tape();
-            tape.sampled_at >= Some(now) || tape.source.has_ended() || tape.sampling == Sampling::Stream
+            let timeline = self.timeline();
+            timeline.sampled_at >= Some(now) || timeline.source.has_ended() || timeline.sampling == Sampling::Stream
         };
         if let Sampling::Every(interval) = sampling {
             self.wait_until((interval * 3).clamp(ms(500), ms(3000)), is_fresh).await;
@@ -137,7 +137,7 @@ impl Shared {
         let place = queue.frames.partition_point(|waiting| waiting.at <= at);
         queue.frames.insert(place, Waiting { at, arrived: Moment::now(), picture });
         let bytes: usize = queue.frames.iter().map(|waiting| waiting.picture.memory()).sum();
-        let is_overrun = queue.frames.len() > MOST_WAITING || (bytes > MOST_WAITING_BYTES && queue.frames.len() > 2);
+        let is_overrun = queue.frames.len() > MAX_WAITING || (bytes > MAX_WAITING_BYTES && queue.frames.len() > 2);
         let thinned = Interval::new(queue.frames[0].at, at);
         if is_overrun {
             // Every other one, counted from the newest: whatever lasted two frames survives.
@@ -155,7 +155,7 @@ impl Shared {
     }
 
     fn note_gap(&self, during: Interval, reason: String) {
-        self.tape.lock().gaps.push(during.end, Gap { during, reason });
+        self.timeline.lock().gaps.push(during.end, Gap { during, reason });
     }
 
     fn next(&self) -> Option<Waiting> {
@@ -182,7 +182,7 @@ impl Shared {
     }
 
     fn store(&self, is_straggler: bool, Waiting { at, picture, .. }: Waiting) {
-        let current = self.tape.lock().frames.current();
+        let current = self.timeline.lock().frames.current();
         self.add(at, picture);
         // A straggler may be the only frame of a flash, so it is kept, but it must not stay as the current screen.
         if let Some(current) = current.filter(|_| is_straggler) {
@@ -191,14 +191,14 @@ impl Shared {
     }
 
     fn add(&self, at: Moment, picture: Picture) {
-        let current = self.tape.lock().frames.current_fingerprint();
+        let current = self.timeline.lock().frames.current_fingerprint();
         // A decoder or a drawing that panics costs one frame, not the recording.
         let digested = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| digest(picture, current)));
         match digested.unwrap_or_else(|_| Err(crate::model::Error::new("The image could not be decoded."))) {
-            Ok(frame) => self.tape.lock().add_frame(at, frame),
+            Ok(frame) => self.timeline.lock().add_frame(at, frame),
             Err(error) => {
                 self.note_gap(Interval::new(at, Moment::now()), format!("a frame was unreadable: {}", error.cause()));
-                self.tape.lock().undecodable = Some(error.cause().to_owned());
+                self.timeline.lock().undecodable = Some(error.cause().to_owned());
             }
         }
     }
@@ -210,9 +210,9 @@ fn digest(picture: Picture, current: Option<u128>) -> Result<Option<Digested>> {
     if Some(fingerprint) == current {
         return Ok(None);
     }
-    let (signature, pixels) = match &picture.0 {
-        Content::Drawn(drawing) => (Signature::of_sketch(&drawing.sketch(), drawing.size()), None),
-        _ => render::decode(&picture).map(|pixels| (Signature::of(&pixels), Some(pixels)))?,
+    let (tiles, pixels) = match &picture.0 {
+        Content::Drawn(drawing) => (FrameFingerprint::of_sketch(&drawing.sketch(), drawing.size()), None),
+        _ => render::decode(&picture).map(|pixels| (FrameFingerprint::of(&pixels), Some(pixels)))?,
     };
-    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, signature, pixels }))
+    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, tiles, pixels }))
 }

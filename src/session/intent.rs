@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::find::{Found, Purpose};
 use super::looking::no_frame;
-use super::{Geometry, Live, Manner};
+use super::{ActOptions, Buffer, Geometry};
 use crate::model::text::quote_up_to;
 use crate::model::{
     Action, Button, Direction, Error, Gesture, Handle, Moment, Point, Result, Target, resolve, without_password,
@@ -13,7 +13,7 @@ use crate::render::View;
 
 /// A place as an agent names it. Points are in the pixels of its image.
 #[derive(Clone, Debug)]
-pub enum Spot {
+pub enum Locator {
     Element(String),
     Point(Point),
 }
@@ -21,7 +21,7 @@ pub enum Spot {
 /// Where a gesture goes.
 #[derive(Clone, Debug)]
 pub enum Travel {
-    To(Spot),
+    To(Locator),
     By(Direction, Option<u32>),
 }
 
@@ -29,22 +29,22 @@ pub enum Travel {
 #[derive(Clone, Debug)]
 pub enum Intent {
     Click {
-        spot: Spot,
+        locator: Locator,
         button: Button,
         count: u8,
         hold: Duration,
     },
     Type {
         text: String,
-        into: Option<Spot>,
+        into: Option<Locator>,
     },
     Fill {
         text: String,
-        into: Option<Spot>,
+        into: Option<Locator>,
     },
     Press {
         keys: String,
-        into: Option<Spot>,
+        into: Option<Locator>,
     },
     Select {
         option: String,
@@ -55,19 +55,19 @@ pub enum Intent {
         paths: String,
         element: Option<String>,
     },
-    Hover(Spot),
+    Hover(Locator),
     Scroll {
-        at: Option<Spot>,
+        at: Option<Locator>,
         direction: Direction,
         distance: Option<u32>,
     },
     ScrollTo(String),
     Swipe {
-        from: Option<Spot>,
+        from: Option<Locator>,
         travel: Travel,
     },
     Drag {
-        from: Spot,
+        from: Locator,
         travel: Travel,
     },
     Focus(String),
@@ -111,24 +111,24 @@ struct Place {
 }
 
 pub struct Planner<'a> {
-    live: &'a Live,
-    manner: Manner,
-    pub rivals: usize,
+    live: &'a Buffer,
+    options: ActOptions,
+    pub other_matches: usize,
     /// Finding an element has already waited for the target to finish drawing.
     pub is_drawn: bool,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(live: &'a Live, manner: Manner) -> Self {
-        Self { live, manner, rivals: 0, is_drawn: false }
+    pub fn new(live: &'a Buffer, options: ActOptions) -> Self {
+        Self { live, options, other_matches: 0, is_drawn: false }
     }
 
     pub async fn plan(&mut self, intent: Intent, project: &std::path::Path) -> Result<Plan> {
         let one =
             |action: Action, rest: String| Plan { verb: action.name(), actions: vec![action], rest, ..Plan::default() };
         Ok(match intent {
-            Intent::Click { spot, button, count, hold } => {
-                let place = self.place(&spot, Purpose::Press).await?;
+            Intent::Click { locator, button, count, hold } => {
+                let place = self.place(&locator, Purpose::Press).await?;
                 let verb = match (button, count) {
                     (Button::Right, _) => "right-click",
                     (Button::Middle, _) => "middle-click",
@@ -168,8 +168,8 @@ impl<'a> Planner<'a> {
                     quote_up_to(&paths, 100),
                 )
             }
-            Intent::Hover(spot) => {
-                let place = self.place(&spot, Purpose::Hover).await?;
+            Intent::Hover(locator) => {
+                let place = self.place(&locator, Purpose::Hover).await?;
                 one(Action::Hover(place.point), place.name)
             }
             Intent::Scroll { at, direction, distance } => {
@@ -210,15 +210,15 @@ impl<'a> Planner<'a> {
     async fn keys(
         &mut self,
         verb: &'static str,
-        into: Option<Spot>,
+        into: Option<Locator>,
         purpose: Purpose,
         typed: String,
         actions: impl FnOnce(Option<Handle>) -> Result<Vec<Action>>,
     ) -> Result<Plan> {
         let mut plan = Plan { verb, typed: Some(typed), ..Plan::default() };
         let mut field = None;
-        if let Some(spot) = into {
-            let place = self.place(&spot, purpose).await?;
+        if let Some(locator) = into {
+            let place = self.place(&locator, purpose).await?;
             if place.handle.is_none() {
                 plan.actions.push(Action::Click {
                     at: place.point,
@@ -233,11 +233,11 @@ impl<'a> Planner<'a> {
         Ok(plan)
     }
 
-    async fn gesture(&mut self, from: Option<&Spot>, travel: &Travel) -> Result<(Point, Point, String)> {
+    async fn gesture(&mut self, from: Option<&Locator>, travel: &Travel) -> Result<(Point, Point, String)> {
         let start = self.place_or_middle(from).await?;
         let (end, name) = match travel {
-            Travel::To(spot) => {
-                let end = self.place(spot, Purpose::Hover).await?;
+            Travel::To(locator) => {
+                let end = self.place(locator, Purpose::Hover).await?;
                 if end.handle.is_some() && self.place_or_middle(from).await?.point != start.point {
                     return Err(Error::new("The two ends are not in view together. Nothing was dragged.")
                         .next("Scroll or resize until both are, then try again."));
@@ -263,28 +263,28 @@ impl<'a> Planner<'a> {
     }
 
     fn view(&self) -> Result<View> {
-        self.live.recording.tape().view().ok_or_else(no_frame)
+        self.live.recording.timeline().view().ok_or_else(no_frame)
     }
 
     async fn element(&mut self, argument: &str, purpose: Purpose) -> Result<Found> {
         self.is_drawn = true;
-        self.live.find(argument, purpose, self.manner).await.inspect(|found| self.rivals = found.rivals)
+        self.live.find(argument, purpose, self.options).await.inspect(|found| self.other_matches = found.other_matches)
     }
 
-    async fn place_or_middle(&mut self, spot: Option<&Spot>) -> Result<Place> {
-        match spot {
-            Some(spot) => self.place(spot, Purpose::Hover).await,
+    async fn place_or_middle(&mut self, locator: Option<&Locator>) -> Result<Place> {
+        match locator {
+            Some(locator) => self.place(locator, Purpose::Hover).await,
             None => Ok(Place { point: self.view()?.source.bounds().center(), handle: None, name: String::new() }),
         }
     }
 
-    async fn place(&mut self, spot: &Spot, purpose: Purpose) -> Result<Place> {
-        match spot {
-            Spot::Element(argument) => {
+    async fn place(&mut self, locator: &Locator, purpose: Purpose) -> Result<Place> {
+        match locator {
+            Locator::Element(argument) => {
                 let found = self.element(argument, purpose).await?;
                 Ok(Place { point: found.point, name: name_of(&found), handle: Some(found.element.handle) })
             }
-            Spot::Point(point) => {
+            Locator::Point(point) => {
                 Ok(Place { point: self.source_point(*point).await?, handle: None, name: point.to_string() })
             }
         }
@@ -293,7 +293,7 @@ impl<'a> Planner<'a> {
     async fn source_point(&self, point: Point) -> Result<Point> {
         self.live.recording.drain().await;
         let view = self.view()?;
-        let now = Geometry { size: view.source, window: self.live.recording.tape().recorded_window.clone() };
+        let now = Geometry { size: view.source, window: self.live.recording.timeline().recorded_window.clone() };
         if let Some(seen) = self.live.shown.lock().clone().filter(|seen| *seen != now) {
             let change = match seen.size == now.size {
                 true => "Another window has come to the front, or a pop-up has moved the picture,".to_owned(),

@@ -12,26 +12,26 @@ use crate::model::text::{clean, quote_block};
 use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, redact, without_password};
 use crate::process::{self, Launched};
 
-const MOST_ADDRESSES: usize = 5;
+const MAX_ADDRESSES: usize = 5;
 const LAST_LINES: usize = 15;
 
 /// A command that we started. Its whole tree ends with the last buffer that holds it.
-pub struct Service {
+pub struct DevServer {
     process: Launched,
-    recipe: Recipe,
+    command_line: LaunchCommand,
     /// The origin of the page, or the target, that it was started for.
     place: String,
     output: Arc<Mutex<Output>>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Recipe {
+pub struct LaunchCommand {
     command: String,
     cwd: PathBuf,
     env: Vec<(String, String)>,
 }
 
-impl Recipe {
+impl LaunchCommand {
     pub fn of(options: &Options) -> Option<Self> {
         Some(Self { command: options.launch.clone()?, cwd: options.cwd.clone(), env: options.env.clone() })
     }
@@ -48,7 +48,7 @@ struct Output {
 }
 
 #[derive(Default)]
-pub struct Services(Mutex<Vec<Weak<Service>>>);
+pub struct DevServers(Mutex<Vec<Weak<DevServer>>>);
 
 pub fn place_of(target: &Target) -> String {
     match target.url() {
@@ -86,7 +86,7 @@ impl Output {
         for address in
             addresses.filter(|word| url::Url::parse(word).is_ok_and(|url| url.port().is_some())).map(without_password)
         {
-            if self.addresses.len() < MOST_ADDRESSES && !self.addresses.contains(&address) {
+            if self.addresses.len() < MAX_ADDRESSES && !self.addresses.contains(&address) {
                 self.addresses.push(address);
             }
         }
@@ -98,30 +98,30 @@ impl Output {
     }
 }
 
-impl Services {
+impl DevServers {
     /// The one that the plan needs and has, or gets now. A buffer on a server of ours keeps it alive, `launch` or not.
-    pub async fn provide(&self, Plan { adapter, target, start }: &Plan) -> Result<Option<Arc<Service>>> {
-        let (options, place, recipe) = (&start.options, place_of(target), Recipe::of(&start.options));
+    pub async fn provide(&self, Plan { adapter, target, start }: &Plan) -> Result<Option<Arc<DevServer>>> {
+        let (options, place, command_line) = (&start.options, place_of(target), LaunchCommand::of(&start.options));
         learn_secrets(target, options);
-        let is_up = adapter.launches() || recipe.is_none() || adapter.is_up(target, options).await;
+        let is_up = adapter.launches() || command_line.is_none() || adapter.is_up(target, options).await;
         let mut all = self.0.lock();
         all.retain(|service| service.strong_count() > 0);
-        let serves = |service: &Arc<Service>| {
-            let is_same = Some(&service.recipe) == recipe.as_ref();
+        let serves = |service: &Arc<DevServer>| {
+            let is_same = Some(&service.command_line) == command_line.as_ref();
             match service.process.status() {
                 None => is_same || is_up && service.place == place,
                 Some(status) => status.success() && is_up && service.place == place,
             }
         };
         let known = all.iter().filter_map(Weak::upgrade).find(serves);
-        let Some(recipe) = recipe.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
-        let (mut command, output) = (process::shell(&recipe.command), Arc::new(Mutex::new(Output::default())));
+        let Some(command_line) = command_line.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
+        let (mut command, output) = (process::shell(&command_line.command), Arc::new(Mutex::new(Output::default())));
         // Many a dev server would open the user's own browser.
-        command.current_dir(&recipe.cwd).env("BROWSER", "none").envs(options.env.iter().cloned());
+        command.current_dir(&command_line.cwd).env("BROWSER", "none").envs(options.env.iter().cloned());
         let listener = output.clone();
         let process = Launched::serving(command, move |line| listener.lock().take(line))
             .map_err(|error| Error::new(format!("`launch` could not be run: {error}.")).next("Check it, and `cwd`."))?;
-        let service = Arc::new(Service { process, recipe, place, output });
+        let service = Arc::new(DevServer { process, command_line, place, output });
         all.push(Arc::downgrade(&service));
         tokio::spawn(tell_failure(Arc::downgrade(&service)));
         Ok(Some(service))
@@ -137,7 +137,7 @@ fn learn_secrets(target: &Target, options: &Options) {
     redact::update(|redactor| options.env.iter().for_each(|(name, value)| redactor.learn_variable(name, value)));
 }
 
-async fn tell_failure(service: Weak<Service>) {
+async fn tell_failure(service: Weak<DevServer>) {
     loop {
         tokio::time::sleep(ms(250)).await;
         let Some(service) = service.upgrade() else { return };
@@ -150,10 +150,10 @@ async fn tell_failure(service: Weak<Service>) {
     }
 }
 
-impl Service {
+impl DevServer {
     /// Whether it is what the plan would launch.
     pub fn is_of(&self, plan: &Plan) -> bool {
-        Recipe::of(&plan.start.options).as_ref() == Some(&self.recipe)
+        LaunchCommand::of(&plan.start.options).as_ref() == Some(&self.command_line)
     }
 
     /// `None` while it runs.
@@ -168,13 +168,13 @@ impl Service {
             let failure = self.process.status().filter(|status| !status.success());
             let (problem, next) = match failure {
                 Some(status) => {
-                    let words = self.process.last_words().await.to_lowercase();
+                    let words = self.process.output_tail().await.to_lowercase();
                     let is_taken =
                         ["eaddrinuse", "already in use", "only one usage"].iter().any(|sign| words.contains(sign));
                     let next = if is_taken {
                         "Its port is in use. End what holds it, or use another."
                     } else {
-                        "Mend the command, `cwd` or `env`."
+                        "Fix the command, `cwd` or `env`."
                     };
                     (format!("`launch` ended ({status}) before {target} was up."), next)
                 }
@@ -194,7 +194,7 @@ impl Service {
 
     /// What it has printed, for an agent that waits for it in vain.
     pub fn news(&self) -> String {
-        let words = self.process.words_so_far();
+        let words = self.process.output_so_far();
         let lines: Vec<&str> = words.lines().filter(|line| !line.trim().is_empty()).collect();
         if lines.is_empty() {
             return "It has printed nothing.".into();

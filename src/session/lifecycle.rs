@@ -12,13 +12,13 @@ use tokio_util::task::TaskTracker;
 use super::capturing::Turns;
 use super::ingest::Recording;
 use super::starting::Awaited;
-use super::{Live, Plan, Recorder, Started, Stopped, compute, saving};
+use super::{Buffer, Buffers, Plan, Started, Stopped, compute, saving};
 use crate::adapter::Session;
 use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, Source, ms};
 use crate::timeline::Limits;
 
-const MOST_BUFFERS: usize = 16;
+const MAX_BUFFERS: usize = 16;
 /// A first build can take this long.
 const LAUNCH_LIMIT: Duration = ms(180_000);
 /// How long an adapter gets to end what it started.
@@ -38,22 +38,22 @@ impl Drop for Reservation {
     }
 }
 
-impl Recorder {
+impl Buffers {
     pub async fn start(&self, plan: Plan) -> Result<Started> {
         self.introduce(&self.record(plan).await?).await
     }
 
     /// Starts a buffer, and makes no image of it.
-    pub async fn record(&self, plan: Plan) -> Result<Arc<Live>> {
+    pub async fn record(&self, plan: Plan) -> Result<Arc<Buffer>> {
         let reservation = self.reserve(plan.start.name.as_deref())?;
         let live = self.open(plan, &reservation, &Awaited::new()).await?;
         self.buffers.lock().push(live.clone());
         Ok(live)
     }
 
-    pub(super) async fn introduce(&self, live: &Arc<Live>) -> Result<Started> {
+    pub(super) async fn introduce(&self, live: &Arc<Buffer>) -> Result<Started> {
         let first = live.view(None, None, Vec::new()).await?;
-        let events = live.recording.tape().events_since(live.started);
+        let events = live.recording.timeline().events_since(live.started);
         let (own, store) = (live.clone(), self.store.clone());
         let printed = if first.buffer.source.has_ended() { compute(move || own.printed(&store)).await } else { None };
         Ok(Started { buffer: first.buffer.clone(), at: live.started, first, events, printed })
@@ -63,7 +63,7 @@ impl Recorder {
     pub async fn with_own_buffer<T, Work: Future<Output = Result<T>>>(
         &self,
         plan: Plan,
-        work: impl FnOnce(Arc<Live>) -> Work,
+        work: impl FnOnce(Arc<Buffer>) -> Work,
     ) -> Result<T> {
         let reservation = self.reserve(plan.start.name.as_deref())?;
         let live = self.open(plan, &reservation, &Awaited::new()).await?;
@@ -72,7 +72,7 @@ impl Recorder {
         outcome
     }
 
-    pub(super) async fn open(&self, plan: Plan, reservation: &Reservation, awaited: &Awaited) -> Result<Arc<Live>> {
+    pub(super) async fn open(&self, plan: Plan, reservation: &Reservation, awaited: &Awaited) -> Result<Arc<Buffer>> {
         let service = self.services.provide(&plan).await?;
         if let Some(service) = service.as_ref().filter(|_| plan.start.options.launch.is_some()) {
             let _ = awaited.set(Arc::downgrade(service));
@@ -90,7 +90,7 @@ impl Recorder {
             let _ = timeout(STOP_LIMIT, session.stop()).await;
             return Err(error);
         }
-        Ok(Arc::new(Live {
+        Ok(Arc::new(Buffer {
             service: Mutex::new(service),
             name: reservation.name.clone(),
             adapter: adapter.name(),
@@ -116,8 +116,8 @@ impl Recorder {
     pub(super) fn reserve(&self, wanted: Option<&str>) -> Result<Reservation> {
         let (buffers, mut starting) = (self.buffers.lock(), self.starting.lock());
         let taken: Vec<&str> = buffers.iter().map(|live| &live.name).chain(&*starting).map(String::as_str).collect();
-        if taken.len() >= MOST_BUFFERS {
-            return Err(Error::new(format!("{MOST_BUFFERS} buffers are running, which is the limit."))
+        if taken.len() >= MAX_BUFFERS {
+            return Err(Error::new(format!("{MAX_BUFFERS} buffers are running, which is the limit."))
                 .next(format!("Call stop_buffer on one of: {}.", taken.join(", "))));
         }
         let name = match wanted.map(str::trim).filter(|name| !name.is_empty()) {
@@ -164,7 +164,7 @@ impl Recorder {
     }
 
     /// Saves all of a buffer's frames, or else those of its checks that have not passed.
-    async fn keep(&self, live: &Arc<Live>, all: bool) -> Option<Result<(PathBuf, usize)>> {
+    async fn keep(&self, live: &Arc<Buffer>, all: bool) -> Option<Result<(PathBuf, usize)>> {
         let marks: Vec<_> =
             self.marks.lock().newest_first().filter(|mark| mark.concerns(&live.name)).cloned().collect();
         let (live, store) = (live.clone(), self.store.clone());
@@ -174,7 +174,7 @@ impl Recorder {
     /// For the server's end: saves of each buffer what `stop` would, and leaves it running for a test's teardown.
     pub async fn keep_open_checks(&self) {
         let buffers = self.buffers.lock().clone();
-        let keep = async |live: &Arc<Live>| {
+        let keep = async |live: &Arc<Buffer>| {
             let before = live.answered.lock().len();
             if let Some(Ok(_)) = self.keep(live, false).await {
                 // A stop that follows must not save those spans again.
@@ -192,11 +192,11 @@ impl Recorder {
     }
 }
 
-async fn end(live: &Live) {
+async fn end(live: &Buffer) {
     live.closing.cancel();
     live.followers.close();
     let _ = timeout(FOLLOWER_LIMIT, live.followers.wait()).await;
-    let has_ended = live.recording.tape().source.has_ended();
+    let has_ended = live.recording.timeline().source.has_ended();
     let _ = timeout(STOP_LIMIT, live.session.stop()).await;
     let service = live.service.lock().take();
     compute(move || drop(service)).await;
@@ -210,13 +210,13 @@ async fn end(live: &Live) {
 /// its loading, and what keeps moving must be known before the first action to count as ambient.
 async fn await_first_frame(recording: &Recording, session: &dyn Session, deadline: Moment) -> Result<()> {
     let has_arrived = || {
-        let (is_idle, tape) = (recording.backlog().is_none(), recording.tape());
-        tape.sampled_at.is_some() || tape.undecodable.is_some() || tape.source.has_ended() && is_idle
+        let (is_idle, timeline) = (recording.backlog().is_none(), recording.timeline());
+        timeline.sampled_at.is_some() || timeline.undecodable.is_some() || timeline.source.has_ended() && is_idle
     };
     recording.wait_until((deadline - Moment::now()).max(ms(1000)), has_arrived).await;
     let problem = {
-        let tape = recording.tape();
-        match (tape.sampled_at, &tape.undecodable, &tape.source) {
+        let timeline = recording.timeline();
+        match (timeline.sampled_at, &timeline.undecodable, &timeline.source) {
             (Some(_), ..) => None,
             (_, Some(why), _) => Some(format!("The target's first frame is unreadable. {why}")),
             (_, _, Source::Lost(why) | Source::Fallback(why)) => Some(format!("The target gave no frame: {why}.")),
@@ -231,11 +231,11 @@ async fn await_first_frame(recording: &Recording, session: &dyn Session, deadlin
     loop {
         recording.drain().await;
         let (changed, is_blank, is_blocked) = {
-            let tape = recording.tape();
+            let timeline = recording.timeline();
             (
-                tape.frames.current().map(|frame| frame.at),
-                tape.history.is_blank(),
-                tape.dialog.is_some() || tape.source.has_ended(),
+                timeline.frames.current().map(|frame| frame.at),
+                timeline.history.is_blank(),
+                timeline.dialog.is_some() || timeline.source.has_ended(),
             )
         };
         let (now, waited) = (Moment::now(), Moment::now() - began);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::Live;
+use super::Buffer;
 use crate::model::{Element, Error, Moment, Result, Search, ms};
 use crate::verify::Listings;
 
@@ -18,7 +18,7 @@ fn too_slow() -> Error {
     Error::new("The target did not list its elements in time.")
 }
 
-impl Live {
+impl Buffer {
     async fn on_screen(&self, limit: Duration) -> Result<Vec<Element>> {
         timeout(limit, self.session.elements(&Search::OnScreen)).await.unwrap_or_else(|_| Err(too_slow()))
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Caveat, Geometry, Live, Picture, Recorder, Viewed, compute};
+use super::{Buffer, Buffers, Geometry, Picture, Viewed, Warning, compute};
 use crate::model::text::quote;
 use crate::model::{Error, Frame, FrameId, Moment, Rect, Result};
 use crate::render::{self, Encoded, Image, Shot, View};
@@ -10,7 +10,7 @@ use crate::store;
 
 pub(super) const NO_PICTURE: &str = "The source has given no picture since this call began.";
 
-impl Recorder {
+impl Buffers {
     pub async fn view(
         &self,
         buffer: Option<&str>,
@@ -25,9 +25,9 @@ impl Recorder {
         let mut caveats = Vec::new();
         if frame.is_none() {
             let drawn = live.session.finish_drawing().await;
-            caveats.extend(drawn.err().map(|error| Caveat::Unresponsive(error.cause().to_owned())));
+            caveats.extend(drawn.err().map(|error| Warning::Unresponsive(error.cause().to_owned())));
             if !live.recording.refresh().await && caveats.is_empty() {
-                caveats.push(Caveat::Unresponsive(NO_PICTURE.into()));
+                caveats.push(Warning::Unresponsive(NO_PICTURE.into()));
             }
         }
         let mut viewed = live.view(frame, region, caveats).await?;
@@ -39,9 +39,9 @@ impl Recorder {
         Ok(viewed)
     }
 
-    fn frame(&self, id: FrameId) -> Result<(std::sync::Arc<Live>, Frame)> {
+    fn frame(&self, id: FrameId) -> Result<(std::sync::Arc<Buffer>, Frame)> {
         let buffers = self.buffers.lock();
-        let found = buffers.iter().find_map(|live| Some((live.clone(), live.recording.tape().frames.by_id(id)?)));
+        let found = buffers.iter().find_map(|live| Some((live.clone(), live.recording.timeline().frames.by_id(id)?)));
         found.ok_or_else(|| {
             Error::new(format!("No running buffer has frame {id}: it was evicted, or never existed."))
                 .next("Call verify_from_buffer for the frames that there are. A check's frames stay in its folder.")
@@ -49,12 +49,12 @@ impl Recorder {
     }
 }
 
-impl Live {
+impl Buffer {
     /// The screen as it is now, as a PNG or JPEG file at the source's resolution.
     pub async fn screenshot(&self, as_jpeg: bool) -> Result<Encoded> {
         self.session.finish_drawing().await?;
         self.recording.refresh().await;
-        let frame = self.recording.tape().frames.current().ok_or_else(no_frame)?;
+        let frame = self.recording.timeline().frames.current().ok_or_else(no_frame)?;
         compute(move || file_of_part(&frame, frame.size.bounds(), as_jpeg)).await
     }
 
@@ -67,19 +67,19 @@ impl Live {
         &self,
         frame: Option<Frame>,
         region: Option<Rect>,
-        mut caveats: Vec<Caveat>,
+        mut caveats: Vec<Warning>,
     ) -> Result<Viewed> {
         let (shot, is_current, window) = {
-            let tape = self.recording.tape();
-            let current = tape.frames.current().ok_or_else(no_frame)?;
+            let timeline = self.recording.timeline();
+            let current = timeline.frames.current().ok_or_else(no_frame)?;
             let frame = frame.unwrap_or_else(|| current.clone());
             let is_current = frame.id == current.id;
-            caveats.extend(tape.blankness().filter(|_| is_current));
+            caveats.extend(timeline.blankness().filter(|_| is_current));
             let crop = region.map(|region| source_region(View::of(frame.size), region)).transpose()?;
             (
-                Shot { frame, crop, pixels: tape.pixels.clone().filter(|_| is_current) },
+                Shot { frame, crop, pixels: timeline.pixels.clone().filter(|_| is_current) },
                 is_current,
-                tape.recorded_window.clone(),
+                timeline.recorded_window.clone(),
             )
         };
         let frame = shot.frame.clone();

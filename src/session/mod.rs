@@ -17,7 +17,7 @@ mod saving;
 mod span_text;
 mod starting;
 mod subject;
-mod tape;
+mod timeline;
 mod toasts;
 mod verify;
 mod vitals;
@@ -28,21 +28,21 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use act::Manner;
+pub use act::ActOptions;
 pub use find::Purpose;
-pub use intent::{Intent, Spot, Travel};
-pub use launch::Service;
+pub use intent::{Intent, Locator, Travel};
+pub use launch::DevServer;
 pub use looking::{cut_out, is_jpeg_name, source_region};
 pub use outcome::*;
 pub use plan::{Plan, Start};
-pub use saving::Filing;
+pub use saving::TestCheck;
 pub use starting::Opening;
-pub use verify::{Ask, Until, Viewing};
+pub use verify::{Until, VerifyOptions, Viewing};
 
 use self::capturing::Turns;
 use self::find::Refs;
 use self::ingest::Recording;
-use self::launch::Services;
+use self::launch::DevServers;
 use self::starting::Attempts;
 use crate::adapter::{Ability, Registry, Session};
 use crate::config::Config;
@@ -52,20 +52,20 @@ use crate::store::{Id, Store};
 use crate::timeline::{Input, Mark, MarkId, Marks, Origin};
 use crate::verify::TextRecord;
 
-pub struct Recorder {
+pub struct Buffers {
     pub config: Config,
     registry: Registry,
     pub store: Arc<Store>,
-    buffers: Mutex<Vec<Arc<Live>>>,
+    buffers: Mutex<Vec<Arc<Buffer>>>,
     /// The names of buffers that are still starting.
     starting: Arc<Mutex<Vec<String>>>,
     attempts: Attempts,
-    services: Services,
+    services: DevServers,
     marks: Mutex<Marks>,
 }
 
 /// One running buffer.
-pub struct Live {
+pub struct Buffer {
     pub name: String,
     pub adapter: &'static str,
     pub lacking: &'static [Ability],
@@ -73,7 +73,7 @@ pub struct Live {
     session: Box<dyn Session>,
     recording: Recording,
     /// What `launch` started for it, or for another buffer on the same server.
-    service: Mutex<Option<Arc<Service>>>,
+    service: Mutex<Option<Arc<DevServer>>>,
     started: Moment,
     /// When its first frame was handed over.
     ready: Moment,
@@ -112,17 +112,17 @@ struct Answered {
     check: Option<Id>,
 }
 
-impl Live {
+impl Buffer {
     pub fn info(&self) -> BufferInfo {
-        let tape = self.recording.tape();
+        let timeline = self.recording.timeline();
         BufferInfo {
             name: self.name.clone(),
-            adapter: if tape.is_interactive { "tui" } else { self.adapter },
+            adapter: if timeline.is_interactive { "tui" } else { self.adapter },
             target: self.target.to_string(),
-            view: tape.view(),
-            windows: tape.windows.clone(),
-            source: tape.source.clone(),
-            dialog: tape.dialog.clone(),
+            view: timeline.view(),
+            windows: timeline.windows.clone(),
+            source: timeline.source.clone(),
+            dialog: timeline.dialog.clone(),
         }
     }
 
@@ -131,16 +131,16 @@ impl Live {
     }
 
     pub fn has_text_history(&self) -> bool {
-        self.recording.tape().texts.is_some()
+        self.recording.timeline().texts.is_some()
     }
 
     pub fn text_record(&self, mark: Moment) -> TextRecord {
-        self.recording.tape().text_record(mark, Moment::now())
+        self.recording.timeline().text_record(mark, Moment::now())
     }
 
     /// Whether the newest frame is of one colour there.
     pub fn shows_nothing_at(&self, rect: Rect) -> bool {
-        self.recording.tape().history.is_empty_at(rect)
+        self.recording.timeline().history.is_empty_at(rect)
     }
 
     pub fn output(&self) -> Option<Output> {
@@ -148,16 +148,16 @@ impl Live {
     }
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
-        self.recording.tape().events_since(from)
+        self.recording.timeline().events_since(from)
     }
 
     /// The address that a page shows now.
     pub fn address(&self) -> Option<String> {
-        self.recording.tape().pages.since(Moment::default()).next_back().map(|page| page.url.clone())
+        self.recording.timeline().pages.since(Moment::default()).next_back().map(|page| page.url.clone())
     }
 
     /// What `launch` started for it goes on running for as long as this is held.
-    pub fn service(&self) -> Option<Arc<Service>> {
+    pub fn service(&self) -> Option<Arc<DevServer>> {
         self.service.lock().clone()
     }
 
@@ -167,7 +167,7 @@ impl Live {
     }
 }
 
-impl Recorder {
+impl Buffers {
     pub fn new(config: Config, registry: Registry) -> Self {
         let store = Arc::new(Store::new(&config));
         Self {
@@ -177,7 +177,7 @@ impl Recorder {
             buffers: Mutex::default(),
             starting: Arc::default(),
             attempts: Attempts::default(),
-            services: Services::default(),
+            services: DevServers::default(),
             marks: Mutex::default(),
         }
     }
@@ -186,16 +186,16 @@ impl Recorder {
         self.buffers.lock().is_empty()
     }
 
-    pub fn buffer(&self, name: Option<&str>) -> Result<Arc<Live>> {
+    pub fn buffer(&self, name: Option<&str>) -> Result<Arc<Buffer>> {
         let name = name.map(str::trim).filter(|name| !name.is_empty());
         // Without a name, the running buffer must not be taken for the one that is still starting.
-        if let Some(excuse) = self.attempts.excuse(name) {
-            return Err(excuse);
+        if let Some(start_error) = self.attempts.start_error(name) {
+            return Err(start_error);
         }
         self.running(name).inspect(|live| self.attempts.forget(&live.name))
     }
 
-    fn running(&self, name: Option<&str>) -> Result<Arc<Live>> {
+    fn running(&self, name: Option<&str>) -> Result<Arc<Buffer>> {
         let buffers = self.buffers.lock();
         let names = || buffers.iter().map(|live| live.name.as_str()).collect::<Vec<_>>().join(", ");
         match (name, buffers.as_slice()) {
@@ -245,9 +245,9 @@ impl Recorder {
         let previous = checked.chain(marks.newest_first().map(|mark| mark.at).take(1)).max();
         let earliest = previous.max(buffers.iter().map(|live| live.ready).min());
         let at = earliest.filter(|_| is_done).unwrap_or(now);
-        for mut tape in buffers.iter().map(|live| live.recording.tape()) {
-            tape.frames.keep_mark(at);
-            tape.mark(at);
+        for mut timeline in buffers.iter().map(|live| live.recording.timeline()) {
+            timeline.frames.keep_mark(at);
+            timeline.mark(at);
         }
         let label = truncate(&clean(label.unwrap_or_default()), 200);
         Marked { mark: marks.add(label, at, now, Origin::Outside), buffers: buffers.len() }

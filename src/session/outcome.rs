@@ -78,7 +78,7 @@ pub struct Acted {
     /// What it typed went into a password field.
     pub is_secret: bool,
     /// How many other elements matched as well.
-    pub rivals: usize,
+    pub other_matches: usize,
 }
 
 pub struct Listing {
@@ -108,7 +108,7 @@ pub struct Viewed {
     pub text: Option<String>,
     /// How long ago it was captured, unless it is the current screen.
     pub age: Option<Duration>,
-    pub caveats: Vec<Caveat>,
+    pub caveats: Vec<Warning>,
     pub saved: Option<PathBuf>,
 }
 
@@ -145,7 +145,7 @@ pub struct Entry {
 }
 
 /// A reason to trust a "no" less.
-pub enum Caveat {
+pub enum Warning {
     Gap(Gap),
     Sampled(Duration),
     Unresponsive(String),
@@ -159,7 +159,7 @@ pub enum Caveat {
     ChangedEarlier(Moment, Rect),
 }
 
-impl Caveat {
+impl Warning {
     pub fn warning(&self) -> &'static str {
         match self {
             Self::Gap(_) | Self::Sampled(_) | Self::Unresponsive(_) => "gap",
@@ -195,7 +195,7 @@ pub struct Verification {
     pub other_text: Vec<String>,
     pub events: Vec<Event>,
     pub events_left_out: usize,
-    pub caveats: Vec<Caveat>,
+    pub caveats: Vec<Warning>,
     pub pictures: Vec<Picture>,
     /// Images that were due, but too heavy for the reply.
     pub pictures_left_out: usize,
@@ -210,7 +210,7 @@ pub struct Verification {
 
 impl Verification {
     pub fn warnings(&self) -> Vec<&'static str> {
-        let mut warnings: Vec<&str> = self.caveats.iter().map(Caveat::warning).collect();
+        let mut warnings: Vec<&str> = self.caveats.iter().map(Warning::warning).collect();
         warnings.sort_unstable();
         warnings.dedup();
         warnings

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Recorder;
+use super::Buffers;
 use super::launch::place_of;
-use crate::adapter::{Ability, Adapter, Extra, Options, Setup, Wanted};
+use crate::adapter::{Ability, Adapter, BrowserOptions, Extra, Options, Wanted};
 use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Size, Target, resolve};
@@ -47,7 +47,7 @@ impl Plan {
     }
 }
 
-impl Recorder {
+impl Buffers {
     pub fn check_adapter(&self, name: &Setting) -> Result<()> {
         self.registry.named(&name.value).map(drop).map_err(|error| name.blame(error))
     }
@@ -89,7 +89,7 @@ impl Recorder {
             (Extra::Window, options.window.is_some(), "`window`", "It is for window: and cdp: targets."),
             (
                 Extra::Browser,
-                options.web != Setup::default(),
+                options.web != BrowserOptions::default(),
                 "`browser`, `profile`, `mobile`, `color_scheme`, `permissions` or `webdriver_url`",
                 "They are for web pages.",
             ),

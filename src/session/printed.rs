@@ -1,6 +1,6 @@
 //! A command's output, cut to what a reply can carry. The whole goes to a file.
 
-use super::{Live, Omission, Printed};
+use super::{Buffer, Omission, Printed};
 use crate::model::{Output, redact};
 use crate::store::Store;
 
@@ -22,7 +22,7 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a str>, budget: usize) -> usize {
     taken
 }
 
-impl Live {
+impl Buffer {
     /// `None` unless the target is a command that prints and ends.
     pub(super) fn printed(&self, store: &Store) -> Option<Printed> {
         let Output { text, dropped_lines } = self.session.output()?;

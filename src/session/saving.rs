@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, btree_map};
 use std::path::PathBuf;
 
 use super::verify::Viewing;
-use super::{Entry, Live, Role, Seen, Verification};
+use super::{Buffer, Entry, Role, Seen, Verification};
 use crate::model::text::shorten;
 use crate::model::{EventKind, Frame, FrameId, Interval, Moment, Result, Sampling, Source, without_password};
 use crate::render::{self, Encoded, View};
@@ -12,11 +12,11 @@ use crate::store::{self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, Rec
 use crate::timeline::Mark;
 use crate::verify::{GoneAnswer, TextAnswer};
 
-const MOST_EVENTS: usize = 100;
-const MOST_LINES: usize = 20;
+const MAX_EVENTS: usize = 100;
+const MAX_LINES: usize = 20;
 
 /// What the check of a step in a test is stored with.
-pub struct Filing {
+pub struct TestCheck {
     /// The file and the test's name.
     pub test: String,
     /// No model has seen it, and `batch_verify` is to show it.
@@ -25,7 +25,7 @@ pub struct Filing {
 
 pub enum Kind {
     Check,
-    Step(Filing),
+    Step(TestCheck),
     /// A check of where a sequence stopped, with why it did.
     Stop(String),
     /// With `cut`, the next event came at that time, and what followed is no part of this one.
@@ -37,11 +37,11 @@ pub enum Kind {
 }
 
 /// Saves the whole frame of each state, and the page's HTML or the terminal's text.
-pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Result<Stored> {
+pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     let Viewing { answer, reel, .. } = viewing;
     let stop = if let Kind::Stop(why) = &kind { Some(why.clone()) } else { None };
     let (test, deferred) = match &kind {
-        Kind::Step(filing) => (Some(filing.test.clone()), filing.is_deferred),
+        Kind::Step(test_check) => (Some(test_check.test.clone()), test_check.is_deferred),
         _ => (None, false),
     };
     let (event, html, cut) = match kind {
@@ -82,9 +82,8 @@ pub fn record(store: &Store, live: &Live, viewing: &Viewing, kind: Kind) -> Resu
     }
     let output = live.session.output().filter(|_| cut.is_none()).map(|output| output.text);
     let text = output.or(screen);
-    let page = live.recording.tape().pages.since(Moment::default()).rfind(|page| page.since <= end).cloned();
-    let events =
-        answer.events.iter().filter(|event| event.at <= end && event.kind != EventKind::Exit).take(MOST_EVENTS);
+    let page = live.recording.timeline().pages.since(Moment::default()).rfind(|page| page.since <= end).cloned();
+    let events = answer.events.iter().filter(|event| event.at <= end && event.kind != EventKind::Exit).take(MAX_EVENTS);
     // What came before a capture's event is the business of the capture before it.
     let warnings = answer.warnings().into_iter().filter(|&warning| event.is_none() || warning != "late_mark");
     let warnings = warnings.chain(cut.map(|_| "cut_short")).map(str::to_owned).collect();
@@ -134,7 +133,7 @@ fn state_of(entry: &Entry, mark: Moment) -> RecordState {
         duration_ms: entry.during.length().as_millis() as u64,
         region: entry.region.to_array(),
         current: entry.role == Role::Current,
-        text: entry.text.iter().take(MOST_LINES).map(|line| shorten(line, 300)).collect(),
+        text: entry.text.iter().take(MAX_LINES).map(|line| shorten(line, 300)).collect(),
         seen_in: if let Some(Seen::Check(id)) = &entry.seen { Some(id.to_string()) } else { None },
         began_earlier: entry.began_earlier,
     }
@@ -161,7 +160,7 @@ fn waits(answer: &Verification) -> Vec<TextWait> {
 }
 
 /// Saves all of a buffer's frames, or else those of its checks that have not passed. `None` if there are none.
-pub fn keep(store: &Store, live: &Live, marks: &[Mark], all: bool) -> Option<Result<(PathBuf, usize)>> {
+pub fn keep(store: &Store, live: &Buffer, marks: &[Mark], all: bool) -> Option<Result<(PathBuf, usize)>> {
     let is_closed = |id: Id| store.load(id).is_ok_and(|check| check.is_closed());
     let answered = live.answered.lock().clone();
     let open = answered.iter().filter(|answered| answered.check.is_some_and(|id| !is_closed(id)));
@@ -171,8 +170,8 @@ pub fn keep(store: &Store, live: &Live, marks: &[Mark], all: bool) -> Option<Res
         open.map(|answered| answered.span).collect()
     };
     let (reel, events, sampling) = {
-        let tape = live.recording.tape();
-        (tape.frames.reel(live.started), tape.events_since(live.started), tape.sampling)
+        let timeline = live.recording.timeline();
+        (timeline.frames.reel(live.started), timeline.events_since(live.started), timeline.sampling)
     };
     let frames: BTreeMap<FrameId, &Frame> =
         spans.iter().flat_map(|&span| reel.within(span)).map(|frame| (frame.id, frame)).collect();

@@ -1,7 +1,7 @@
 //! The text of a verify's span, gathered from all its sources, and what the frames say of it.
 
-use super::Ask;
-use crate::analysis::Study;
+use super::VerifyOptions;
+use crate::analysis::Analysis;
 use crate::model::{Moment, Rect, Sampling, TextSource, TextSpan};
 use crate::verify::{GoneAnswer, Pattern, TextAnswer, TextQuery, TextRecord};
 
@@ -19,7 +19,7 @@ pub struct SpanText {
 
 impl SpanText {
     /// The answers to `wait_text` and `wait_text_gone`.
-    pub fn answers(&self, ask: &Ask, study: &Study) -> (Option<TextAnswer>, Option<GoneAnswer>) {
+    pub fn answers(&self, ask: &VerifyOptions, study: &Analysis) -> (Option<TextAnswer>, Option<GoneAnswer>) {
         let was_painted = |span: &TextSpan| self.was_painted(span, study);
         let answer = |wanted: &String| {
             let pattern = Pattern::new(wanted, ask.matching);
@@ -39,7 +39,7 @@ impl SpanText {
         (coming, ask.wait_text_gone.as_ref().map(|text| answer(text).going))
     }
 
-    fn was_painted(&self, span: &TextSpan, study: &Study) -> bool {
+    fn was_painted(&self, span: &TextSpan, study: &Analysis) -> bool {
         match span.line.source {
             // The frames were asked when it was taken in.
             TextSource::Toast => true,

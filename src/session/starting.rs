@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::launch::{Recipe, Service};
-use super::{BufferInfo, Live, Plan, Recorder, Started};
-use crate::adapter::Setup;
+use super::launch::{DevServer, LaunchCommand};
+use super::{Buffer, BufferInfo, Buffers, Plan, Started};
+use crate::adapter::BrowserOptions;
 use crate::model::{Error, Moment, Result, Size, Source, Target, ms};
 
 /// What a call waits: for a launched command, after which its output is worth seeing, and for anything else.
@@ -23,16 +23,16 @@ pub enum Opening {
 }
 
 /// The command that a start is waiting for, once it runs.
-pub type Awaited = OnceLock<Weak<Service>>;
+pub type Awaited = OnceLock<Weak<DevServer>>;
 
 /// What else makes two starts on one target differ.
 #[derive(Default, PartialEq, Eq)]
-struct Manner(Option<Recipe>, Setup, Option<Size>, Option<String>);
+struct StartKey(Option<LaunchCommand>, BrowserOptions, Option<Size>, Option<String>);
 
-impl Manner {
+impl StartKey {
     fn of(Plan { start, .. }: &Plan) -> Self {
         Self(
-            Recipe::of(&start.options),
+            LaunchCommand::of(&start.options),
             start.options.web.clone(),
             start.options.viewport,
             start.options.window.clone(),
@@ -44,10 +44,10 @@ impl Manner {
 struct Attempt {
     info: BufferInfo,
     target: Target,
-    manner: Manner,
+    key: StartKey,
     began: Moment,
     awaited: Arc<Awaited>,
-    outcome: watch::Receiver<Option<Result<Weak<Live>>>>,
+    outcome: watch::Receiver<Option<Result<Weak<Buffer>>>>,
     task: AbortOnDropHandle<()>,
 }
 
@@ -56,7 +56,7 @@ pub struct Attempts(Mutex<Vec<Arc<Attempt>>>);
 
 impl Attempt {
     /// `None` while it goes on.
-    fn outcome(&self) -> Option<Result<Weak<Live>>> {
+    fn outcome(&self) -> Option<Result<Weak<Buffer>>> {
         let has_ended = self.outcome.has_changed().is_err();
         let cut_off = || Error::new("The start was stopped, or hit a bug that stderr tells of.").next("Try again.");
         self.outcome.borrow().clone().or_else(|| has_ended.then(|| Err(cut_off())))
@@ -91,7 +91,7 @@ impl Attempts {
     }
 
     /// Why a buffer that a call names is not running, if its start is the reason. A failure is told once.
-    pub fn excuse(&self, name: Option<&str>) -> Option<Error> {
+    pub fn start_error(&self, name: Option<&str>) -> Option<Error> {
         let attempt = self.meant(name)?;
         let Some(Err(error)) = attempt.outcome() else {
             return Some(
@@ -112,23 +112,23 @@ impl Attempts {
     }
 }
 
-impl Recorder {
+impl Buffers {
     /// Starts a buffer, or waits on for one that is starting on the same target. `then` gets it once it runs.
     pub async fn start_patiently(
         self: &Arc<Self>,
         plan: Plan,
-        then: impl FnOnce(&Arc<Live>) + Send + 'static,
+        then: impl FnOnce(&Arc<Buffer>) + Send + 'static,
     ) -> Result<Opening> {
-        let patience =
+        let limit =
             if plan.start.options.launch.is_some() && !plan.adapter.launches() { FOR_LAUNCH } else { FOR_OTHERS };
         let is_same = |attempt: &&Arc<Attempt>| {
             attempt.target == plan.target
                 && plan.start.name.as_ref().is_none_or(|name| name.trim() == attempt.info.name)
         };
         let earlier = self.attempts.0.lock().iter().find(is_same).cloned();
-        let manner = Manner::of(&plan);
+        let key = StartKey::of(&plan);
         let (attempt, is_known) = match earlier {
-            Some(attempt) if manner == attempt.manner || manner == Manner::default() => (attempt, true),
+            Some(attempt) if key == attempt.key || key == StartKey::default() => (attempt, true),
             Some(attempt) if attempt.outcome().is_none() => {
                 return Err(Error::new(format!(
                     "{} is still starting on that target, with other arguments.",
@@ -138,8 +138,8 @@ impl Recorder {
             }
             _ => (self.attempt(plan, then)?, false),
         };
-        let patience = if is_known { FOR_OTHERS } else { patience };
-        let _ = tokio::time::timeout(patience, attempt.outcome.clone().wait_for(Option::is_some)).await;
+        let limit = if is_known { FOR_OTHERS } else { limit };
+        let _ = tokio::time::timeout(limit, attempt.outcome.clone().wait_for(Option::is_some)).await;
         match attempt.outcome() {
             Some(live) => {
                 self.attempts.forget(&attempt.info.name);
@@ -155,9 +155,9 @@ impl Recorder {
         }
     }
 
-    fn attempt(self: &Arc<Self>, plan: Plan, then: impl FnOnce(&Arc<Live>) + Send + 'static) -> Result<Arc<Attempt>> {
+    fn attempt(self: &Arc<Self>, plan: Plan, then: impl FnOnce(&Arc<Buffer>) + Send + 'static) -> Result<Arc<Attempt>> {
         let (reservation, target) = (self.reserve(plan.start.name.as_deref())?, plan.target.clone());
-        let manner = Manner::of(&plan);
+        let key = StartKey::of(&plan);
         let info = BufferInfo {
             name: reservation.name.clone(),
             adapter: plan.adapter.name(),
@@ -168,10 +168,10 @@ impl Recorder {
             dialog: None,
         };
         let ((done, outcome), awaited) = (watch::channel(None), Arc::new(Awaited::new()));
-        let (recorder, own) = (self.clone(), awaited.clone());
+        let (buffers, own) = (self.clone(), awaited.clone());
         let task = tokio::spawn(async move {
-            let opened = recorder.open(plan, &reservation, &own).await.inspect(|live| {
-                recorder.buffers.lock().push(live.clone());
+            let opened = buffers.open(plan, &reservation, &own).await.inspect(|live| {
+                buffers.buffers.lock().push(live.clone());
                 then(live);
             });
             drop(reservation);
@@ -180,7 +180,7 @@ impl Recorder {
         Ok(Arc::new(Attempt {
             info,
             target,
-            manner,
+            key,
             began: Moment::now(),
             awaited,
             outcome,

@@ -8,16 +8,16 @@ use tokio::time::timeout;
 use super::listing::LIST_LIMIT;
 use super::looking::{NO_PICTURE, no_frame};
 use super::span_text::SpanText;
-use super::{Ask, Caveat, Live, Until, answer, compute, toasts};
-use crate::analysis::{Control, Question, Study};
+use super::{Buffer, Until, VerifyOptions, Warning, answer, compute, toasts};
+use crate::analysis::{Analysis, Control, Query};
 use crate::model::text::fold;
 use crate::model::{
     Error, EventKind, Moment, Pixels, Rect, Result, Sampling, Search, Size, Source, TextSpan, Unread, ms,
 };
-use crate::timeline::{Input, Mark, Origin, Reel};
+use crate::timeline::{FrameRange, Input, Mark, Origin};
 use crate::verify::{GoneAnswer, Hint, Listings, TextAnswer};
 
-const MOST_WAIT: Duration = ms(45_000);
+const MAX_WAIT: Duration = ms(45_000);
 /// After the longest wait, a target that hangs gets this long for its last answers. Hosts give up on a call soon after.
 const LAST_ANSWERS: Duration = ms(2500);
 const LIST_EVERY: Duration = ms(150);
@@ -29,12 +29,12 @@ const AFTER_RESPONSE: Duration = ms(120);
 pub const NOT_RECORDED: &str = "Not all of the text in the span was recorded.";
 
 /// With frames this old still to be decoded, the screen that we know is not the current one.
-const MOST_LAG: Duration = ms(200);
+const MAX_LAG: Duration = ms(200);
 
 /// What a verify is about.
-pub(super) struct Subject {
-    pub live: Arc<Live>,
-    pub ask: Ask,
+pub(super) struct VerifyRequest {
+    pub live: Arc<Buffer>,
+    pub ask: VerifyOptions,
     pub mark: Mark,
     /// The marks before it that concern the buffer, newest first.
     pub earlier: Vec<Mark>,
@@ -43,10 +43,10 @@ pub(super) struct Subject {
 }
 
 /// The span as it stands at one moment.
-pub(super) struct Reading {
+pub(super) struct Outcome {
     pub now: Moment,
-    pub study: Study,
-    pub reel: Reel,
+    pub study: Analysis,
+    pub reel: FrameRange,
     /// The current frame, if it is decoded.
     pub pixels: Option<Arc<Pixels>>,
     pub size: Size,
@@ -67,18 +67,18 @@ pub(super) struct Reading {
     pub text_gone: Option<GoneAnswer>,
 }
 
-impl Subject {
+impl VerifyRequest {
     /// Returns the last reading, whether the wait ran out, and why the target does not answer, if it does not.
-    pub async fn wait(self: &Arc<Self>) -> Result<(Reading, bool, Option<Caveat>)> {
+    pub async fn wait(self: &Arc<Self>) -> Result<(Outcome, bool, Option<Warning>)> {
         let (ask, recording) = (&self.ask, &self.live.recording);
         let wants_text = ask.wants_text();
         let limit = ask.timeout.unwrap_or(if wants_text || self.awaits_exit() { TEXT_WAIT } else { WAIT });
         // An action that took most of the time still gets a moment to show its result.
         let full_deadline = match ask.timeout {
             Some(limit) => (ask.called + limit).max(Moment::now() + limit.min(ms(1000))),
-            None => (Moment::now() + limit).min(ask.called + MOST_WAIT),
+            None => (Moment::now() + limit).min(ask.called + MAX_WAIT),
         };
-        let cutoff = full_deadline.max(ask.called + MOST_WAIT) + LAST_ANSWERS;
+        let cutoff = full_deadline.max(ask.called + MAX_WAIT) + LAST_ANSWERS;
         let change_deadline = self.mark.done + ask.first_change.or(ask.timeout).unwrap_or(WAIT);
         let (mut listings, mut can_list) = (Listings::default(), true);
         let (mut silence, mut is_confirming, mut asked) = (None, true, Moment::now());
@@ -117,7 +117,7 @@ impl Subject {
                     return Ok((
                         reading,
                         !is_done,
-                        silence.map(|error| Caveat::Unresponsive(error.cause().to_owned())),
+                        silence.map(|error| Warning::Unresponsive(error.cause().to_owned())),
                     ));
                 }
                 (is_confirming, needs_list) = (true, needs_list || lacks_list);
@@ -133,7 +133,7 @@ impl Subject {
         }
     }
 
-    /// Returns once the newest frame is on the tape. An error says that the target does not answer.
+    /// Returns once the newest frame is on the timeline. An error says that the target does not answer.
     async fn catch_up(&self) -> Result<()> {
         let answered = self.live.session.catch_up().await;
         let is_fresh = self.live.recording.refresh().await;
@@ -147,23 +147,23 @@ impl Subject {
     }
 
     /// The question about the span from `mark`.
-    pub fn question(&self, mark: Moment, now: Moment) -> Question {
-        let tape = self.live.recording.tape();
+    pub fn question(&self, mark: Moment, now: Moment) -> Query {
+        let timeline = self.live.recording.timeline();
         let is_hover = *self.mark.input() == Input::Hover;
-        let touched = tape.touched.since(mark - ms(2000)).filter(|(at, _)| !is_hover || *at < self.mark.at);
-        Question {
+        let touched = timeline.touched.since(mark - ms(2000)).filter(|(at, _)| !is_hover || *at < self.mark.at);
+        Query {
             mark,
             now,
             earlier_marks: self.earlier.iter().map(|earlier| earlier.at).filter(|&at| at < mark).collect(),
             is_mark_loose: self.mark.origin == Origin::Outside,
             controls: touched.map(|&(at, rect)| Control { at, rect }).collect(),
-            sampling: tape
+            sampling: timeline
                 .last_polled
                 .filter(|(at, _)| *at >= mark)
-                .map_or(tape.sampling, |(_, every)| Sampling::Every(every)),
+                .map_or(timeline.sampling, |(_, every)| Sampling::Every(every)),
             region: self.region,
-            footage: tape
-                .footage
+            video_regions: timeline
+                .video_regions
                 .values()
                 .filter(|(since, _)| *since <= mark)
                 .flat_map(|(_, places)| places.clone())
@@ -172,41 +172,41 @@ impl Subject {
     }
 
     /// `silence` says why the target does not answer, if it does not.
-    fn read(&self, listings: &Listings, silence: Option<&Error>) -> Result<Reading> {
+    fn read(&self, listings: &Listings, silence: Option<&Error>) -> Result<Outcome> {
         let (mark, ask, recording) = (self.mark.at, &self.ask, &self.live.recording);
         let (clock, backlog) = (Moment::now(), recording.backlog());
         let mut question = self.question(mark, clock);
         let is_wanted = |rect: Rect| self.region.is_none_or(|region| region.overlaps(rect));
 
-        let tape = recording.tape();
+        let timeline = recording.timeline();
         // The span ends where our knowledge does.
-        let known_until = if tape.sampling == Sampling::Stream { backlog } else { tape.sampled_at };
-        let now = known_until.unwrap_or(clock).min(clock).max(mark).max(tape.sampled_at.unwrap_or(mark));
+        let known_until = if timeline.sampling == Sampling::Stream { backlog } else { timeline.sampled_at };
+        let now = known_until.unwrap_or(clock).min(clock).max(mark).max(timeline.sampled_at.unwrap_or(mark));
         question.now = now;
         let (sampling, is_sampled) = (question.sampling, question.sampling != Sampling::Stream);
-        let excerpt = tape.history.ask(question);
-        let reel = tape.frames.reel(mark - answer::SHORTLY);
-        let (pixels, size) = (tape.pixels.clone(), tape.frames.current().ok_or_else(no_frame)?.size);
-        let mut record = tape.text_record(mark, clock);
-        let mut lines = tape.texts.as_ref().map(|_| record.spans.clone());
-        let (pending, responded) = (tape.requests.pending(mark, clock), tape.requests.last_end(mark));
+        let excerpt = timeline.history.ask(question);
+        let reel = timeline.frames.reel(mark - answer::SHORTLY);
+        let (pixels, size) = (timeline.pixels.clone(), timeline.frames.current().ok_or_else(no_frame)?.size);
+        let mut record = timeline.text_record(mark, clock);
+        let mut lines = timeline.texts.as_ref().map(|_| record.spans.clone());
+        let (pending, responded) = (timeline.requests.pending(mark, clock), timeline.requests.last_end(mark));
         // These are changes, though the tiles do not show them.
-        let is_exited = matches!(tape.source, Source::Exited(_));
-        let unseen = tape.events.since(mark).filter(|event| {
+        let is_exited = matches!(timeline.source, Source::Exited(_));
+        let unseen = timeline.events.since(mark).filter(|event| {
             matches!(event.kind, EventKind::Dialog | EventKind::Window) || is_exited && event.kind == EventKind::Exit
         });
-        let unseen = unseen.map(|event| event.at).chain(tape.cursor_moved.filter(|&at| at > mark));
-        let edits = tape.control_changes.since(mark).filter(|(_, rect)| is_wanted(*rect)).map(|&(at, _)| at);
+        let unseen = unseen.map(|event| event.at).chain(timeline.cursor_moved.filter(|&at| at > mark));
+        let edits = timeline.control_changes.since(mark).filter(|(_, rect)| is_wanted(*rect)).map(|&(at, _)| at);
         let (last_unseen, edits): (_, Vec<Moment>) = (unseen.max(), edits.collect());
-        let is_final = (tape.source.has_ended() || tape.dialog.is_some()) && backlog.is_none();
-        let (is_blocked, window) = (tape.dialog.is_some() || is_exited, tape.recorded_window.clone());
-        let has_missed_text = tape.texts.as_ref().is_some_and(|texts| !texts.is_complete_since(mark));
-        let lacks_frames = tape.frames.horizon() > Some(mark) || tape.gaps.since(mark).next().is_some();
-        let may_show_toast = tape.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
-        drop(tape);
+        let is_final = (timeline.source.has_ended() || timeline.dialog.is_some()) && backlog.is_none();
+        let (is_blocked, window) = (timeline.dialog.is_some() || is_exited, timeline.recorded_window.clone());
+        let has_missed_text = timeline.texts.as_ref().is_some_and(|texts| !texts.is_complete_since(mark));
+        let lacks_frames = timeline.frames.horizon() > Some(mark) || timeline.gaps.since(mark).next().is_some();
+        let may_show_toast = timeline.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
+        drop(timeline);
 
         lines.iter_mut().for_each(|lines| lines.retain(|span| span.line.rect.is_none_or(is_wanted)));
-        let study = excerpt.study();
+        let study = excerpt.analysis();
         let in_span: Vec<TextSpan> =
             lines.iter().flatten().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
         // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
@@ -223,7 +223,7 @@ impl Subject {
         let settled = last_change.is_some_and(|last| {
             is_blocked
                 || is_quiet(last, ask.settle)
-                    && backlog.is_none_or(|oldest| clock - oldest < MOST_LAG)
+                    && backlog.is_none_or(|oldest| clock - oldest < MAX_LAG)
                     && pending.is_empty()
                     && responded.is_none_or(|at| is_quiet(at, AFTER_RESPONSE.min(ask.settle)))
         });
@@ -243,7 +243,7 @@ impl Subject {
         let span_text =
             SpanText { record, mark, region: self.region, has_history: lines.is_some(), sampling, lacks_frames };
         let (text, text_gone) = span_text.answers(ask, &study);
-        Ok(Reading {
+        Ok(Outcome {
             now,
             study,
             reel,
@@ -264,7 +264,7 @@ impl Subject {
     }
 
     /// Looks for what an agent would want to know about a text that did not come.
-    pub async fn explain_absence(&self, reading: &mut Reading) {
+    pub async fn explain_absence(&self, reading: &mut Outcome) {
         let (Some(wanted), Some(TextAnswer::Absent(hint @ None))) = (&self.ask.wait_text, &mut reading.text) else {
             return;
         };
@@ -279,7 +279,7 @@ impl Subject {
     }
 }
 
-impl Reading {
+impl Outcome {
     /// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.
     fn has_text(&self) -> bool {
         match &self.text {

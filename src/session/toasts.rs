@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::subject::Subject;
-use crate::analysis::{Kind, NoFilm, State};
+use super::subject::VerifyRequest;
+use crate::analysis::{Kind, NoFrames, State};
 use crate::model::{Event, EventKind, Moment, TextLine, TextSource, TextSpan, ms};
 use crate::verify::{Fit, Pattern};
 
@@ -16,9 +16,16 @@ const LIKELY: Duration = ms(2000);
 /// How far apart an announcement and its toast's first frame may be.
 const APART: Duration = ms(700);
 
-impl Subject {
+impl VerifyRequest {
     fn announced(&self, from: Moment) -> Vec<Event> {
-        self.live.recording.tape().events.since(from).filter(|event| event.kind == EventKind::Toast).cloned().collect()
+        self.live
+            .recording
+            .timeline()
+            .events
+            .since(from)
+            .filter(|event| event.kind == EventKind::Toast)
+            .cloned()
+            .collect()
     }
 
     /// No toast is announced while elements are listed. So that is put off while one is likely, and not done at all once
@@ -28,7 +35,7 @@ impl Subject {
             return false;
         };
         let is_early =
-            self.live.recording.tape().announces_toasts && Moment::now() < deadline.min(self.mark.done + LIKELY);
+            self.live.recording.timeline().announces_toasts && Moment::now() < deadline.min(self.mark.done + LIKELY);
         let pattern = Pattern::new(wanted, self.ask.matching);
         is_early || self.announced(self.mark.at).iter().any(|toast| pattern.fit(&toast.text) == Some(Fit::Clear))
     }
@@ -56,10 +63,10 @@ impl Subject {
     fn state_at(&self, at: Moment, now: Moment) -> Option<State> {
         let from = if at > self.mark.at { (at - APART).max(self.mark.at) } else { at - APART };
         let question = self.question(from, now);
-        let excerpt = self.live.recording.tape().history.ask(question);
+        let excerpt = self.live.recording.timeline().history.ask(question);
         let fits = |state: &State| {
             state.kind == Kind::Held && state.during.start <= at + APART && state.during.length() >= SHORTEST
         };
-        excerpt.study().states(&NoFilm, &[]).into_iter().filter(fits).max_by_key(|state| state.during.length())
+        excerpt.analysis().states(&NoFrames, &[]).into_iter().filter(fits).max_by_key(|state| state.during.length())
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::looking::{no_frame, source_region};
-use super::subject::Subject;
-use super::{Answered, Caveat, Filing, Geometry, Live, Recorder, Verification, answer, compute, saving};
+use super::subject::VerifyRequest;
+use super::{Answered, Buffer, Buffers, Geometry, TestCheck, Verification, Warning, answer, compute, saving};
 use crate::model::text::quote;
 use crate::model::{Error, Interval, MatchMode, Moment, Rect, Result, ms};
-use crate::timeline::{Mark, Origin, Reel};
+use crate::timeline::{FrameRange, Mark, Origin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -19,7 +19,7 @@ pub enum Until {
 
 /// The arguments of a verify.
 #[derive(Clone, Debug)]
-pub struct Ask {
+pub struct VerifyOptions {
     pub expected: Option<String>,
     pub wait_text: Option<String>,
     pub wait_text_gone: Option<String>,
@@ -38,7 +38,7 @@ pub struct Ask {
     pub called: Moment,
 }
 
-impl Default for Ask {
+impl Default for VerifyOptions {
     fn default() -> Self {
         Self {
             expected: None,
@@ -59,7 +59,7 @@ impl Default for Ask {
     }
 }
 
-impl Ask {
+impl VerifyOptions {
     pub(super) fn wants_text(&self) -> bool {
         self.wait_text.is_some() || self.wait_text_gone.is_some()
     }
@@ -68,14 +68,14 @@ impl Ask {
 /// An answer, with the frames that it was made from.
 pub struct Viewing {
     pub answer: Verification,
-    pub(super) reel: Reel,
+    pub(super) reel: FrameRange,
     pub expects_change: bool,
     geometry: Geometry,
     region: Option<Rect>,
 }
 
-impl Recorder {
-    pub async fn verify(&self, buffer: Option<&str>, ask: Ask) -> Result<Verification> {
+impl Buffers {
+    pub async fn verify(&self, buffer: Option<&str>, ask: VerifyOptions) -> Result<Verification> {
         let live = self.buffer(buffer)?;
         if ask.until == Some(Until::Exit) && !live.is_terminal() {
             return Err(
@@ -88,17 +88,23 @@ impl Recorder {
     }
 
     /// The check of a step in a test. All the steps since an action judge its whole span, and none judges an earlier one.
-    pub async fn verify_step(&self, live: &Arc<Live>, mark: Mark, ask: Ask, filing: Filing) -> Result<Verification> {
+    pub async fn verify_step(
+        &self,
+        live: &Arc<Buffer>,
+        mark: Mark,
+        ask: VerifyOptions,
+        test_check: TestCheck,
+    ) -> Result<Verification> {
         let mut viewing = self.view_span(live, mark, ask).await?;
         viewing.answer.entries.iter_mut().for_each(|entry| entry.seen = None);
-        viewing.answer.caveats.retain(|caveat| !matches!(caveat, Caveat::LateMark(_)));
-        Ok(self.conclude(live, viewing, None, saving::Kind::Step(filing)).await)
+        viewing.answer.caveats.retain(|caveat| !matches!(caveat, Warning::LateMark(_)));
+        Ok(self.conclude(live, viewing, None, saving::Kind::Step(test_check)).await)
     }
 
     /// Saves a check, and remembers what was shown.
     async fn conclude(
         &self,
-        live: &Arc<Live>,
+        live: &Arc<Buffer>,
         mut viewing: Viewing,
         recency: Option<Duration>,
         kind: saving::Kind,
@@ -121,11 +127,11 @@ impl Recorder {
         answer
     }
 
-    pub(super) async fn view_span(&self, live: &Arc<Live>, mark: Mark, ask: Ask) -> Result<Viewing> {
+    pub(super) async fn view_span(&self, live: &Arc<Buffer>, mark: Mark, ask: VerifyOptions) -> Result<Viewing> {
         let earlier = self.marks.lock().newest_first().filter(|other| other.at < mark.at).take(32).cloned().collect();
-        let view = live.recording.tape().view().ok_or_else(no_frame)?;
+        let view = live.recording.timeline().view().ok_or_else(no_frame)?;
         let region = ask.region.map(|region| source_region(view, region)).transpose()?;
-        let subject = Arc::new(Subject { live: live.clone(), ask, mark, earlier, region });
+        let subject = Arc::new(VerifyRequest { live: live.clone(), ask, mark, earlier, region });
         let (mut reading, timed_out, silence) = subject.wait().await?;
         subject.explain_absence(&mut reading).await;
         let store = self.store.clone();
@@ -141,7 +147,7 @@ impl Recorder {
         .await
     }
 
-    pub(super) fn mark_of(&self, live: &Live, since: Option<&str>) -> Result<Mark> {
+    pub(super) fn mark_of(&self, live: &Buffer, since: Option<&str>) -> Result<Mark> {
         let marks = self.marks.lock();
         let own = || marks.newest_first().filter(|mark| mark.concerns(&live.name) && mark.done >= live.started);
         let mut mark = match since.map(str::trim).filter(|since| !since.is_empty()) {

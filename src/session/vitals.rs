@@ -2,10 +2,10 @@
 
 use std::process::ExitStatus;
 
-use super::{Live, Plan};
+use super::{Buffer, Plan};
 use crate::model::Result;
 
-impl Live {
+impl Buffer {
     /// Like [`Self::catch_up`], but an error says that the target does not answer.
     pub async fn ping(&self) -> Result<()> {
         self.session.catch_up().await

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Timestamp};
-use super::ids::{Id, Shelf};
+use super::ids::{Id, RecordKind};
 use super::{Inventory, Judgement, Store};
 use crate::model::{Error, Result};
 
@@ -52,20 +52,20 @@ impl StoredBatch {
 
 impl Store {
     pub fn save_batch(&self, batch: Batch) -> Result<StoredBatch> {
-        let mut draft = self.draft(Shelf::Batches)?;
-        draft.write_json(Shelf::Batches.layout().2, &batch)?;
+        let mut draft = self.draft(RecordKind::Batches)?;
+        draft.write_json(RecordKind::Batches.layout().2, &batch)?;
         let number = draft.number;
         draft.finish();
         Ok(self.with_verdicts(number, batch))
     }
 
     fn with_verdicts(&self, number: u32, batch: Batch) -> StoredBatch {
-        let folder = self.folder(Shelf::Batches, number);
+        let folder = self.folder(RecordKind::Batches, number);
         StoredBatch::of(number, batch, |id| Judgement::read(&folder, id))
     }
 
     fn find_batch(&self, number: u32) -> Result<Option<StoredBatch>> {
-        let found = disk::read_json(&self.folder(Shelf::Batches, number).join(Shelf::Batches.layout().2))?;
+        let found = disk::read_json(&self.folder(RecordKind::Batches, number).join(RecordKind::Batches.layout().2))?;
         Ok(found.map(|batch| self.with_verdicts(number, batch)))
     }
 
@@ -77,6 +77,6 @@ impl Store {
     }
 
     pub fn batches(&self) -> Inventory<StoredBatch> {
-        self.numbers(Shelf::Batches).into_iter().filter_map(|number| self.find_batch(number).transpose()).collect()
+        self.numbers(RecordKind::Batches).into_iter().filter_map(|number| self.find_batch(number).transpose()).collect()
     }
 }

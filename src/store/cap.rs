@@ -5,7 +5,7 @@ use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::disk::{self, DRAFT, Timestamp};
-use super::ids::{Id, Shelf};
+use super::ids::{Id, RecordKind};
 use super::records::{SHOWN, SUPERSEDED};
 use super::{Status, Store};
 use crate::config::STORE_MB;
@@ -33,7 +33,7 @@ pub(super) fn is_content(name: &str) -> bool {
 
 /// What goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Worth {
+enum EvictionPriority {
     Passed,
     Other,
     /// The copy of an outside image that has not passed. The original may be gone.
@@ -57,7 +57,7 @@ impl Files {
 
 struct Folder {
     path: PathBuf,
-    worth: Worth,
+    priority: EvictionPriority,
     written: Timestamp,
     content: Files,
     /// A record and its verdicts outlast its images, so that what was pending or failed is still counted.
@@ -90,14 +90,14 @@ impl Store {
     fn sweep(&self, newest: &Path) -> u64 {
         let mut total = self.sweep_sources() + files_in(&self.root().join("reports"), |_| true).bytes();
         let mut folders = Vec::new();
-        for shelf in Shelf::ALL {
+        for shelf in RecordKind::ALL {
             for number in self.numbers(shelf) {
                 let (bytes, folder) = self.inspect(shelf, number);
                 total += bytes;
                 folders.extend(folder.filter(|folder| folder.path != newest));
             }
         }
-        folders.sort_by_key(|folder| (folder.worth, folder.written));
+        folders.sort_by_key(|folder| (folder.priority, folder.written));
         let goal = if total < self.cap / 10 * 9 { total } else { self.cap / 10 * 8 };
         for folder in &mut folders {
             if total > goal {
@@ -118,7 +118,7 @@ impl Store {
     }
 
     /// The room that a folder takes, and what may be removed from it. That is nothing if it cannot be read.
-    fn inspect(&self, shelf: Shelf, number: u32) -> (u64, Option<Folder>) {
+    fn inspect(&self, shelf: RecordKind, number: u32) -> (u64, Option<Folder>) {
         let (path, last) = (self.folder(shelf, number), shelf.layout().2);
         let age = |path: &Path| fs::symlink_metadata(path).and_then(|file| file.modified()).map(Timestamp::from).ok();
         let is_abandoned =
@@ -141,23 +141,27 @@ impl Store {
         };
         let bytes = content.bytes() + records.bytes() + BLOCK;
         let judged = |id: Id| match self.load(id).ok().filter(|stored| stored.judgement.problem.is_none())? {
-            stored if stored.is_closed() => Some(Worth::Passed),
-            stored => Some(if stored.record.source.is_some() { Worth::Copy } else { Worth::Other }),
+            stored if stored.is_closed() => Some(EvictionPriority::Passed),
+            stored => {
+                Some(if stored.record.source.is_some() { EvictionPriority::Copy } else { EvictionPriority::Other })
+            }
         };
-        let worth = match shelf {
-            Shelf::Checks => judged(Id::Check(number)),
-            Shelf::Captures => judged(Id::Capture(number)),
-            Shelf::Outputs | Shelf::Demos => Some(Worth::Other),
-            Shelf::Batches => self.batch(number).ok().map(|batch| {
+        let priority = match shelf {
+            RecordKind::Checks => judged(Id::Check(number)),
+            RecordKind::Captures => judged(Id::Capture(number)),
+            RecordKind::Outputs | RecordKind::Demos => Some(EvictionPriority::Other),
+            RecordKind::Batches => self.batch(number).ok().map(|batch| {
                 let has_passed = batch.criteria.iter().all(|one| one.judgement.status() == Status::Pass);
-                if has_passed { Worth::Passed } else { Worth::Other }
+                if has_passed { EvictionPriority::Passed } else { EvictionPriority::Other }
             }),
-            Shelf::Buffers => disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| Worth::Other),
+            RecordKind::Buffers => {
+                disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| EvictionPriority::Other)
+            }
         };
-        if shelf == Shelf::Buffers {
+        if shelf == RecordKind::Buffers {
             content.0.append(&mut records.0);
         }
-        (bytes, worth.map(|worth| Folder { path, worth, written, content, records }))
+        (bytes, priority.map(|priority| Folder { path, priority, written, content, records }))
     }
 }
 

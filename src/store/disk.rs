@@ -49,7 +49,7 @@ impl From<Timestamp> for f64 {
 
 pub(super) fn unwritable(path: &Path, error: &io::Error) -> Error {
     Error::new(format!("{} cannot be written: {error}.", path.display()))
-        .next("Free some space there, or mend its permissions.")
+        .next("Free some space there, or fix its permissions.")
 }
 
 fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
@@ -132,5 +132,5 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
 pub(super) fn damaged(path: &Path, why: &dyn std::fmt::Display) -> Error {
     let why = shorten(&clean(&why.to_string()), 120);
     Error::new(format!("{} is damaged ({why}). It was skipped, and left in place.", path.display()))
-        .next("Mend or delete it.")
+        .next("Fix or delete it.")
 }

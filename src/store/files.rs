@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use super::Store;
 use super::disk::{self, unwritable};
-use super::ids::Shelf;
+use super::ids::RecordKind;
 use crate::model::Result;
 
 impl Store {
     /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
     pub fn save_output(&self, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
-        let (name, text) = (Shelf::Outputs.layout().2, format!("{text}\n"));
+        let (name, text) = (RecordKind::Outputs.layout().2, format!("{text}\n"));
         let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
             Some((before, path)) => {
                 disk::replace(&path, text.as_bytes())?;
@@ -18,7 +18,7 @@ impl Store {
                 path
             }
             None => {
-                let mut draft = self.draft(Shelf::Outputs)?;
+                let mut draft = self.draft(RecordKind::Outputs)?;
                 draft.write(name, text.as_bytes())?;
                 draft.finish().join(name)
             }
@@ -28,7 +28,7 @@ impl Store {
 
     /// Returns their folder.
     pub fn save_demo<'a>(&self, mut files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Result<PathBuf> {
-        let mut draft = self.draft(Shelf::Demos)?;
+        let mut draft = self.draft(RecordKind::Demos)?;
         files.try_for_each(|(name, bytes)| draft.write(name, bytes))?;
         Ok(draft.finish())
     }

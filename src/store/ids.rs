@@ -10,7 +10,7 @@ use crate::model::{Error, Result};
 
 /// The kinds of folder in the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shelf {
+pub(super) enum RecordKind {
     Checks,
     Captures,
     Batches,
@@ -19,7 +19,7 @@ pub(super) enum Shelf {
     Demos,
 }
 
-impl Shelf {
+impl RecordKind {
     pub const ALL: [Self; 6] = [Self::Checks, Self::Captures, Self::Batches, Self::Buffers, Self::Outputs, Self::Demos];
 
     /// Its name, the first letter of its folders, and the file that is written last in each.
@@ -47,11 +47,11 @@ pub enum Id {
 
 impl Id {
     /// The folder that holds it.
-    pub(super) fn place(self) -> (Shelf, u32) {
+    pub(super) fn place(self) -> (RecordKind, u32) {
         match self {
-            Self::Check(number) => (Shelf::Checks, number),
-            Self::Capture(number) => (Shelf::Captures, number),
-            Self::Batch(number) | Self::Criterion(number, _) => (Shelf::Batches, number),
+            Self::Check(number) => (RecordKind::Checks, number),
+            Self::Capture(number) => (RecordKind::Captures, number),
+            Self::Batch(number) | Self::Criterion(number, _) => (RecordKind::Batches, number),
         }
     }
 

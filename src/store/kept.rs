@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::ids::Shelf;
+use super::ids::RecordKind;
 use super::{Store, Timestamp};
 use crate::model::{EventKind, Moment, Result, ms};
 
@@ -57,9 +57,9 @@ impl Store {
         kept: &Kept,
         frames: impl Iterator<Item = Result<(Timestamp, &'static str, Arc<[u8]>)>>,
     ) -> Result<PathBuf> {
-        let mut draft = self.draft(Shelf::Buffers)?;
+        let mut draft = self.draft(RecordKind::Buffers)?;
         let (mut screenshots, mut millis) = (Vec::new(), 0);
-        let (manifest, began) = (Shelf::Buffers.layout().2, Moment::now());
+        let (manifest, began) = (RecordKind::Buffers.layout().2, Moment::now());
         let mut due = began + ms(50);
         for frame in frames {
             let (time, extension, bytes) = frame?;

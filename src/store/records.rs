@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Timestamp};
-use super::ids::{Id, Shelf};
+use super::ids::{Id, RecordKind};
 use super::{Judgement, Status, Store, cap};
 use crate::model::{Error, EventKind, Rect, Result, check_length};
 
@@ -228,8 +228,11 @@ impl Store {
             #[serde(flatten)]
             record: &'a Record,
         }
-        let (shelf, id): (_, fn(u32) -> Id) =
-            if record.expected.is_some() { (Shelf::Checks, Id::Check) } else { (Shelf::Captures, Id::Capture) };
+        let (shelf, id): (_, fn(u32) -> Id) = if record.expected.is_some() {
+            (RecordKind::Checks, Id::Check)
+        } else {
+            (RecordKind::Captures, Id::Capture)
+        };
         let mut draft = self.draft(shelf)?;
         let id = id(draft.number);
         files.into_iter().try_for_each(|(name, bytes)| draft.write(name, bytes))?;
@@ -259,12 +262,12 @@ impl Store {
 
     /// In the order in which they were added.
     pub fn captures(&self) -> Inventory<Stored> {
-        self.numbers(Shelf::Captures).into_iter().filter_map(|n| self.find(Id::Capture(n)).transpose()).collect()
+        self.numbers(RecordKind::Captures).into_iter().filter_map(|n| self.find(Id::Capture(n)).transpose()).collect()
     }
 
     /// Those that count.
     pub fn checks(&self) -> Inventory<Stored> {
-        let all = self.numbers(Shelf::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose());
+        let all = self.numbers(RecordKind::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose());
         all.filter(|check| !check.as_ref().is_ok_and(Stored::is_superseded)).collect()
     }
 

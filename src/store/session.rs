@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::ids::{Id, Shelf};
+use super::ids::{Id, RecordKind};
 use super::{Batch, Inventory, Store, Stored, StoredBatch, disk};
 
 /// How many of the newest batches are searched for the one that a verdict belongs to.
@@ -40,14 +40,14 @@ impl Store {
     pub fn batches_of(&self, ids: &[Id]) -> Vec<StoredBatch> {
         let (mut members, criteria): (HashSet<Id>, _) = ids.iter().partition(|id| id.is_record());
         let mut numbers: BTreeSet<u32> = criteria.iter().map(|id| id.place().1).collect();
-        let counter = std::fs::read_to_string(self.shelf(Shelf::Batches).join("last"));
+        let counter = std::fs::read_to_string(self.shelf(RecordKind::Batches).join("last"));
         let last = counter.ok().and_then(|text| text.trim().parse().ok());
-        let last: u32 = last.or_else(|| self.numbers(Shelf::Batches).pop()).unwrap_or(0);
+        let last: u32 = last.or_else(|| self.numbers(RecordKind::Batches).pop()).unwrap_or(0);
         for number in (1..=last).rev().take(RECENT_BATCHES) {
             if members.is_empty() {
                 break;
             }
-            let file = self.folder(Shelf::Batches, number).join(Shelf::Batches.layout().2);
+            let file = self.folder(RecordKind::Batches, number).join(RecordKind::Batches.layout().2);
             if let Ok(Some(batch)) = disk::read_json::<Batch>(&file)
                 && batch.members.iter().filter(|id| members.remove(id)).count() > 0
             {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 use super::disk::{self, unwritable};
-use super::ids::{Id, Shelf};
+use super::ids::{Id, RecordKind};
 use crate::config::Config;
 use crate::model::{Result, ms, redact};
 
@@ -53,11 +53,11 @@ impl Store {
         self.root.get_or_init(|| choose().unwrap_or_else(|| std::env::temp_dir().join("afterimage")))
     }
 
-    pub(super) fn shelf(&self, shelf: Shelf) -> PathBuf {
+    pub(super) fn shelf(&self, shelf: RecordKind) -> PathBuf {
         self.root().join(shelf.layout().0)
     }
 
-    pub(super) fn folder(&self, shelf: Shelf, number: u32) -> PathBuf {
+    pub(super) fn folder(&self, shelf: RecordKind, number: u32) -> PathBuf {
         self.shelf(shelf).join(format!("{}{number}", shelf.layout().1))
     }
 
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// The numbers of a shelf's folders, in order.
-    pub(super) fn numbers(&self, shelf: Shelf) -> Vec<u32> {
+    pub(super) fn numbers(&self, shelf: RecordKind) -> Vec<u32> {
         let names = fs::read_dir(self.shelf(shelf)).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let number = |name: std::ffi::OsString| {
             let digits = name.to_str()?.strip_prefix(shelf.layout().1)?;
@@ -89,7 +89,7 @@ impl Store {
     }
 
     /// Makes a folder with a number that no server has used on that shelf.
-    pub(super) fn draft(&self, shelf: Shelf) -> Result<Draft<'_>> {
+    pub(super) fn draft(&self, shelf: RecordKind) -> Result<Draft<'_>> {
         let claim = || {
             // The counter keeps deleted numbers from coming back. Making the folder claims the number.
             let counter = self.make(shelf.layout().0)?.join("last");

@@ -13,7 +13,7 @@ const THINNED_TO: Duration = ms(200);
 
 /// What a frame is worth under pressure. The least goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Worth {
+enum EvictionPriority {
     Motion,
     Sample,
     State,
@@ -26,7 +26,7 @@ struct Slot {
     size: Size,
     /// `None` once the picture is given up. The slot stays, so that its neighbour is not taken for it.
     fingerprint: Option<u128>,
-    worth: Worth,
+    priority: EvictionPriority,
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl Frames {
     /// `frame` must not be older than the newest.
     pub fn push(&mut self, frame: Frame, fingerprint: u128) {
         if let Some(last) = self.slots.back_mut().filter(|last| frame.at - last.at >= HELD) {
-            last.worth = last.worth.max(Worth::State);
+            last.priority = last.priority.max(EvictionPriority::State);
         }
         let is_sample = self.last_sample.is_none_or(|last| frame.at - last >= THINNED_TO);
         if is_sample {
@@ -55,28 +55,28 @@ impl Frames {
             (frame.picture, 0)
         });
         stored.1 += 1;
-        let worth = if is_sample { Worth::Sample } else { Worth::Motion };
+        let priority = if is_sample { EvictionPriority::Sample } else { EvictionPriority::Motion };
         self.slots.push_back(Slot {
             id: frame.id,
             at: frame.at,
             size: frame.size,
             fingerprint: Some(fingerprint),
-            worth,
+            priority,
         });
     }
 
     /// Keeps the frame that was on screen at `at` longer than motion.
     pub fn keep_state(&mut self, at: Moment) {
-        self.raise(at, Worth::State);
+        self.raise(at, EvictionPriority::State);
     }
 
     pub fn keep_mark(&mut self, at: Moment) {
-        self.raise(at, Worth::Mark);
+        self.raise(at, EvictionPriority::Mark);
     }
 
-    fn raise(&mut self, at: Moment, worth: Worth) {
+    fn raise(&mut self, at: Moment, priority: EvictionPriority) {
         if let Some(index) = self.slots.partition_point(|slot| slot.at <= at).checked_sub(1) {
-            self.slots[index].worth = self.slots[index].worth.max(worth);
+            self.slots[index].priority = self.slots[index].priority.max(priority);
         }
     }
 
@@ -105,9 +105,9 @@ impl Frames {
     }
 
     /// What was on screen at `from` and since.
-    pub fn reel(&self, from: Moment) -> Reel {
+    pub fn reel(&self, from: Moment) -> FrameRange {
         let first = self.slots.partition_point(|slot| slot.at <= from).saturating_sub(1);
-        Reel { slots: self.slots.range(first..).map(|slot| (slot.at, self.frame(slot))).collect() }
+        FrameRange { slots: self.slots.range(first..).map(|slot| (slot.at, self.frame(slot))).collect() }
     }
 
     fn frame(&self, slot: &Slot) -> Option<Frame> {
@@ -132,12 +132,14 @@ impl Frames {
     /// Gives up pictures until `limit` is met: motion first, then states, then marks, and of each the oldest.
     /// The current frame always stays.
     pub fn thin_to(&mut self, limit: usize) {
-        for worth in [Worth::Motion, Worth::Sample, Worth::State, Worth::Mark] {
+        for priority in
+            [EvictionPriority::Motion, EvictionPriority::Sample, EvictionPriority::State, EvictionPriority::Mark]
+        {
             for index in 0..self.slots.len().saturating_sub(1) {
                 if self.memory() <= limit {
                     return;
                 }
-                if self.slots[index].worth == worth {
+                if self.slots[index].priority == priority {
                     self.release(index);
                 }
             }
@@ -157,11 +159,11 @@ impl Frames {
 
 /// A stretch of frames, copied out of the buffer.
 #[derive(Default)]
-pub struct Reel {
+pub struct FrameRange {
     slots: Vec<(Moment, Option<Frame>)>,
 }
 
-impl Reel {
+impl FrameRange {
     fn index_at(&self, at: Moment) -> Option<usize> {
         self.slots.partition_point(|(start, _)| *start <= at).checked_sub(1)
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::model::Moment;
 
-const MOST: usize = 1000;
+const MAX_MARKS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkId {
@@ -78,7 +78,7 @@ pub struct Marks {
 impl Marks {
     pub fn add(&mut self, label: String, at: Moment, done: Moment, origin: Origin) -> Mark {
         self.count += 1;
-        if self.list.len() == MOST {
+        if self.list.len() == MAX_MARKS {
             self.list.pop_front();
         }
         let mark = Mark { id: MarkId::Number(self.count), label, at, done, origin };

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub use coverage::Coverage;
 pub use events::Events;
-pub use frames::{Frames, Reel};
+pub use frames::{FrameRange, Frames};
 pub use log::Log;
 pub use marks::{Input, Mark, MarkId, Marks, Origin};
 pub use requests::Requests;

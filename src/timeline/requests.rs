@@ -8,7 +8,7 @@ use crate::model::{Moment, ms};
 
 /// A body that is still coming this long after its headers is a stream, or one that nobody reads.
 const BODY_TIME: Duration = ms(1000);
-const MOST: usize = 2000;
+const MAX_MARKS: usize = 2000;
 
 struct Open {
     started: Moment,
@@ -30,7 +30,7 @@ impl Default for Requests {
 
 impl Requests {
     pub fn start(&mut self, at: Moment, id: String, name: String) {
-        if self.open.len() >= MOST {
+        if self.open.len() >= MAX_MARKS {
             let oldest = self.open.iter().min_by_key(|(_, open)| open.started).map(|(id, _)| id.clone());
             oldest.and_then(|id| self.open.remove(&id));
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Log;
 use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
 
-const MOST_ON_SCREEN: usize = 5000;
-const MOST_GONE: usize = 10_000;
+const MAX_ON_SCREEN: usize = 5000;
+const MAX_GONE: usize = 10_000;
 /// A long paragraph that grows word by word leaves a copy of itself each time.
 const MAX_GONE_BYTES: usize = 8 << 20;
 
@@ -21,7 +21,7 @@ pub struct Texts {
 
 impl Default for Texts {
     fn default() -> Self {
-        Self { on_screen: BTreeMap::new(), gone: Log::new(MOST_GONE), gone_bytes: 0, incomplete_at: None }
+        Self { on_screen: BTreeMap::new(), gone: Log::new(MAX_GONE), gone_bytes: 0, incomplete_at: None }
     }
 }
 
@@ -32,7 +32,7 @@ impl Texts {
             line.text = line.text[..end].to_owned();
             self.miss(at);
         }
-        if self.on_screen.len() < MOST_ON_SCREEN {
+        if self.on_screen.len() < MAX_ON_SCREEN {
             self.on_screen.insert(key, TextSpan { line, shown: at, gone: None });
         } else {
             self.miss(at);

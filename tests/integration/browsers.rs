@@ -13,8 +13,8 @@ fn click(client: &mut Client, element: &str, text: &str) -> Reply {
 }
 
 fn act(client: &mut Client, action: &str, element: Option<&str>, text: &str, result: &str) {
-    let deed = json!({ "action": action, "element": element, "text": text, "wait_text": result, "max_images": 0 });
-    client.call("act", deed).has("text_status", "appeared");
+    let action = json!({ "action": action, "element": element, "text": text, "wait_text": result, "max_images": 0 });
+    client.call("act", action).has("text_status", "appeared");
 }
 
 /// All that the page script does for Chromium.

@@ -107,10 +107,10 @@ fn a_server_that_is_not_running_is_named() {
 fn screenshots_stand_in_for_a_broken_stream_until_it_works() {
     let listing = Client::start().call("list_targets", json!({})).text;
     let real = listing.split_once("chromium: ready (").unwrap().1.split_once(')').unwrap().0;
-    // The real browser, behind a filter that spoils the command while the file `mended` is missing.
+    // The real browser, behind a filter that spoils the command while the file `fixed` is missing.
     let mut client = with_browser(&format!(
         r#"spoil() {{ while IFS= read -r -d '' message; do
-             [ -e "${{0%/*}}/mended" ] || message=${{message/Page.startScreencast/Page.noSuchCommand}}; printf '%s\0' "$message"; done; }}
+             [ -e "${{0%/*}}/fixed" ] || message=${{message/Page.startScreencast/Page.noSuchCommand}}; printf '%s\0' "$message"; done; }}
            exec '{real}' "$@" 3< <(spoil <&3)"#
     ));
     let site = Site::start();
@@ -121,6 +121,6 @@ fn screenshots_stand_in_for_a_broken_stream_until_it_works() {
     client.await_title("Gone");
     let reply = client.verify(json!({}));
     assert!(reply.shows(&[Some(GREEN), None]).says("samples every").says("screenshots stand in").warns("gap"));
-    std::fs::write(client.project.path().join("mended"), "").unwrap();
+    std::fs::write(client.project.path().join("fixed"), "").unwrap();
     wait_until("the stream is back", || client.call("list_targets", json!({})).data["buffers"][0]["source"] == "live");
 }

@@ -67,17 +67,17 @@ fn without_a_driver_it_records_and_opens_and_says_how_to_get_one() {
     client.refused("start_buffer", json!({ "target": "ios:iPad" })).says("no simulator \"iPad\"");
     client.call("start_buffer", json!({ "target": "ios:0a1b2c3d-0000-4000-8000-00000000000b" }));
     client.refused("native_click", json!({ "x": 1, "y": 1 })).says("brew install");
-    let deed = |action: &str, text: &str| json!({ "action": action, "text": text });
-    client.call("act", deed("open", "orders://x?a=$b"));
+    let action = |action: &str, text: &str| json!({ "action": action, "text": text });
+    client.call("act", action("open", "orders://x?a=$b"));
     for action in ["terminate_app", "terminate_app"] {
-        client.call("act", deed(action, "com.example.orders"));
+        client.call("act", action(action, "com.example.orders"));
     }
     assert_eq!((phone.get("running"), phone.log(&["open"])), (json!(false), vec!["open orders://x?a=$b".into()]));
-    client.call("act", deed("launch_app", "com.example.orders"));
+    client.call("act", action("launch_app", "com.example.orders"));
     assert_eq!(phone.get("running"), true);
-    client.refused("act", deed("terminate_app", "com.example.typo")).says("listapps");
-    client.refused("act", deed("launch_app", "--console")).says("not an app's id");
-    client.refused("act", deed("rotate", "landscape")).says("Cmd+Right");
+    client.refused("act", action("terminate_app", "com.example.typo")).says("listapps");
+    client.refused("act", action("launch_app", "--console")).says("not an app's id");
+    client.refused("act", action("rotate", "landscape")).says("Cmd+Right");
 }
 
 #[test]

@@ -52,9 +52,9 @@ impl Window {
 
 /// Of an app's windows, the one that a person would call its own.
 pub fn main_of<'a>(windows: impl DoubleEndedIterator<Item = &'a Window>) -> Option<&'a Window> {
-    let worth =
+    let priority =
         |window: &&Window| (!window.is_hidden, window.kind == Kind::Main, !window.title.is_empty(), window.rect.area());
-    windows.rev().filter(|window| window.is_proper()).max_by_key(worth)
+    windows.rev().filter(|window| window.is_proper()).max_by_key(priority)
 }
 
 /// The window that `name` means, of those whose fit `counts`. It is an error if several apps fit alike.

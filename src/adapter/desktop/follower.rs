@@ -6,13 +6,13 @@ use super::choice::{self, Fit};
 use super::platform::{Change, Desktop, Kind, Window};
 use super::scene::Scene;
 use crate::adapter::mosaic::Canvas;
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::text::without_digits;
 use crate::model::{Error, Event, EventKind, Moment, Picture, Rect, Result};
 
 /// Where the picture has grown around a pop-up, and no window of the app is.
 const BACKDROP: u8 = 0x80;
-const MOST_PIXELS: u64 = 100_000_000;
+const MAX_PIXELS: u64 = 100_000_000;
 
 pub const EVERYTHING: Change = Change { windows: true, area: None };
 
@@ -91,7 +91,7 @@ impl Follower {
             .ok()
             .and_then(|scene| Some(scene.to_picture(scene.window()?.rect)))
             .map(|own| (own.x, own.y));
-        self.sink.send(Signal::Windows { titles, recorded: format!("{recorded:?} {shift:?}") });
+        self.sink.send(Observation::Windows { titles, recorded: format!("{recorded:?} {shift:?}") });
         if scene != self.scene {
             self.canvas = self.canvas.take().filter(|_| scene.is_ok());
             self.scene = scene;
@@ -175,7 +175,7 @@ impl Follower {
         let mut scene = self.scene.clone()?;
         let is_whole = change.windows || self.canvas.is_none();
         let area = change.area.filter(|_| !is_whole).map_or(scene.rect, |area| area.intersection(scene.rect));
-        if scene.rect.area() > MOST_PIXELS || scene.rect.is_empty() {
+        if scene.rect.area() > MAX_PIXELS || scene.rect.is_empty() {
             return Err(Error::new(format!("The picture would be {}.", scene.rect.size())));
         }
         let windows = self.windows.as_deref().unwrap_or_default();

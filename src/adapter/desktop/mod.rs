@@ -7,7 +7,7 @@ mod choice;
 mod conversions;
 mod elements;
 mod follower;
-mod hand;
+mod input_driver;
 mod opening;
 mod platform;
 mod readback;
@@ -29,7 +29,7 @@ use self::opening::Opener;
 use super::{Ability, Adapter, Options, Session, Sink};
 use crate::model::{Error, Result, Target, ms};
 
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 #[derive(Default)]
 pub struct Gui(Arc<Opener>);
@@ -65,8 +65,8 @@ impl Adapter for Gui {
         let opener = self.0.clone();
         let windows = blocking(ms(3000), move || opener.host.connect(&Options::default(), false)?.windows()).await;
         let windows = choice::listed(&windows.unwrap_or_default());
-        let more = (windows.len() > MOST_LISTED).then(|| format!("and {} more windows", windows.len() - MOST_LISTED));
-        windows.into_iter().take(MOST_LISTED).chain(more).collect()
+        let more = (windows.len() > MAX_LISTED).then(|| format!("and {} more windows", windows.len() - MAX_LISTED));
+        windows.into_iter().take(MAX_LISTED).chain(more).collect()
     }
 
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {

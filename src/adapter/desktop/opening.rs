@@ -227,14 +227,14 @@ fn hidden(window: &Window) -> Error {
 
 async fn not_found(problem: String, open: &str, desktop: &dyn Desktop, app: Option<&App>) -> Error {
     let output = match app {
-        Some(app) => Some(app.process.last_words().await).filter(|words| !words.is_empty()),
+        Some(app) => Some(app.process.output_tail().await).filter(|words| !words.is_empty()),
         None => None,
     };
     let output = output.map(|words| format!("\nThe end of its output:\n{}", quote_block(&words))).unwrap_or_default();
     let blind = desktop.blind_spot().map(|hint| format!("\n{hint}")).unwrap_or_default();
     let next = match app {
         Some(_) => {
-            "The app was ended. Mend `launch` or the window's name; build a slow app first, or pass a larger `timeout_ms`."
+            "The app was ended. Fix `launch` or the window's name; build a slow app first, or pass a larger `timeout_ms`."
         }
         None => "Name one of these, or pass the command that starts the app as `launch`.",
     };

@@ -145,7 +145,7 @@ pub trait Desktop: Send + Sync {
     fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>>;
 
     /// An error if input would vanish, for want of a permission.
-    fn hands(&self, window: Option<&Window>) -> Result<Box<dyn Hands + '_>>;
+    fn stroke_sender(&self, window: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>>;
 
     /// What is shown in these windows, which are all of one app.
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>>;
@@ -173,7 +173,7 @@ pub trait Desktop: Send + Sync {
 }
 
 /// Sends the strokes of one action. Dropping it undoes what it has changed to do so.
-pub trait Hands {
+pub trait StrokeSender {
     /// Told once, before the first is sent.
     fn foresee(&mut self, _strokes: &[Stroke]) {}
 

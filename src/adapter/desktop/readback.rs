@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::hand::Hand;
+use super::input_driver::InputDriver;
 use super::platform::{Node, Role};
 use crate::model::{Action, Entry, Error, Handle, Moment, Result, ms};
 
@@ -16,9 +16,9 @@ fn has_focus(node: &Node) -> bool {
 }
 
 /// The node that will show whether `action` worked, as it is before. `None` if none can.
-pub fn field_of(hand: &Hand, action: &Action) -> Result<Option<Node>> {
+pub fn field_of(input_driver: &InputDriver, action: &Action) -> Result<Option<Node>> {
     let find = |field: Option<&Handle>| {
-        let (_, nodes) = hand.tree().ok()?;
+        let (_, nodes) = input_driver.tree().ok()?;
         nodes.iter().rfind(|node| field.map_or(has_focus(node), |field| node.handle == field.0)).cloned()
     };
     match action {
@@ -44,11 +44,11 @@ fn is_pressed(role: Role) -> bool {
     matches!(role, Role::Button | Role::Link | Role::Checkbox | Role::Radio)
 }
 
-pub fn confirm(hand: &Hand, action: &Action, before: &Node) -> Result<()> {
+pub fn confirm(input_driver: &InputDriver, action: &Action, before: &Node) -> Result<()> {
     let deadline = Moment::now() + LIMIT;
     loop {
         let is_last_try = Moment::now() >= deadline;
-        match hand.tree().ok().and_then(|(_, nodes)| failure(action, before, &nodes)) {
+        match input_driver.tree().ok().and_then(|(_, nodes)| failure(action, before, &nodes)) {
             None => return Ok(()),
             Some(error) if is_last_try => return Err(error),
             Some(_) => std::thread::sleep(ms(30)),

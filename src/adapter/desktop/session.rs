@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::follower::{EVERYTHING, Follower};
-use super::hand::Hand;
+use super::input_driver::InputDriver;
 use super::opening::{App, Opened};
 use super::platform::Desktop;
 use super::recording::Recording;
@@ -24,7 +24,7 @@ const ACTION_LIMIT: Duration = ms(45_000);
 
 pub struct Running {
     desktop: Arc<dyn Desktop>,
-    hand: Arc<Hand>,
+    input_driver: Arc<InputDriver>,
     /// Ends the action that is under way.
     cancel: Mutex<Arc<AtomicBool>>,
     owned: Mutex<Option<Owned>>,
@@ -53,11 +53,11 @@ impl Running {
             Follower::new(desktop.clone(), sink.clone(), window, name),
             sink.clone(),
         ));
-        let hand = Arc::new(Hand::new(desktop.clone(), recording.clone(), sink.clone()));
+        let input_driver = Arc::new(InputDriver::new(desktop.clone(), recording.clone(), sink.clone()));
         // From here on, dropping this closes the desktop, which ends the recording.
         let running = Self {
             desktop,
-            hand,
+            input_driver,
             cancel: Mutex::default(),
             owned: Mutex::default(),
             tree_due: Moment::now() + ms(1500),
@@ -73,13 +73,13 @@ impl Running {
         Ok(running)
     }
 
-    async fn with_hand<T: Send + 'static>(
+    async fn with_input<T: Send + 'static>(
         &self,
         limit: Duration,
-        work: impl FnOnce(&Hand) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&InputDriver) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let hand = self.hand.clone();
-        blocking(limit, move || work(&hand)).await
+        let input_driver = self.input_driver.clone();
+        blocking(limit, move || work(&input_driver)).await
     }
 }
 
@@ -93,7 +93,7 @@ async fn tell_failure(app: std::sync::Weak<App>, sink: Sink) {
         }
     };
     if !status.success() {
-        let words = app.process.last_words().await;
+        let words = app.process.output_tail().await;
         let end = tail(&words, 250);
         sink.event(Event::now(EventKind::ConsoleError, format!("the app ended ({status}). {end}")));
     }
@@ -103,19 +103,19 @@ async fn tell_failure(app: std::sync::Weak<App>, sink: Sink) {
 impl Session for Running {
     async fn prepare(&self, action: &Action) -> Result<()> {
         let action = action.clone();
-        self.with_hand(LIMIT, move |hand| hand.prepare(&action)).await
+        self.with_input(LIMIT, move |input_driver| input_driver.prepare(&action)).await
     }
 
     async fn perform(&self, action: Action) -> Result<()> {
         let cancelling = Cancelling(Arc::default());
         let flag = cancelling.0.clone();
         *self.cancel.lock() = flag.clone();
-        let perform = move |hand: &Hand| {
-            let field = readback::field_of(hand, &action)?;
-            hand.perform(&action, &flag)?;
-            field.map_or(Ok(()), |field| readback::confirm(hand, &action, &field))
+        let perform = move |input_driver: &InputDriver| {
+            let field = readback::field_of(input_driver, &action)?;
+            input_driver.perform(&action, &flag)?;
+            field.map_or(Ok(()), |field| readback::confirm(input_driver, &action, &field))
         };
-        self.with_hand(ACTION_LIMIT, perform).await
+        self.with_input(ACTION_LIMIT, perform).await
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
@@ -123,7 +123,7 @@ impl Session for Running {
             return Ok(Vec::new());
         }
         let mut all = loop {
-            match self.with_hand(LIMIT, Hand::elements).await {
+            match self.with_input(LIMIT, InputDriver::elements).await {
                 Err(_) if Moment::now() < self.tree_due => tokio::time::sleep(ms(60)).await,
                 listed => break listed?,
             }
@@ -134,22 +134,22 @@ impl Session for Running {
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
         let element = element.clone();
-        let found = self.with_hand(LIMIT, move |hand| hand.locate(&element)).await?;
+        let found = self.with_input(LIMIT, move |input_driver| input_driver.locate(&element)).await?;
         Ok(found.map_or(Placement::Gone, |(.., placement)| placement))
     }
 
     async fn catch_up(&self) -> Result<()> {
         let desktop = self.desktop.clone();
-        let look = move |hand: &Hand| {
-            let window = hand.recording.follower().survey().ok().and_then(|(scene, _)| scene.window().cloned());
+        let look = move |input_driver: &InputDriver| {
+            let window = input_driver.recording.follower().survey().ok().and_then(|(scene, _)| scene.window().cloned());
             let answer = window.map_or(Ok(()), |window| desktop.ping(&window));
             // Why there is no picture is told as the state of the source.
             if desktop.tells_changes() {
-                let _ = hand.recording.take(EVERYTHING);
+                let _ = input_driver.recording.take(EVERYTHING);
             }
             answer
         };
-        self.with_hand(ms(2500), look).await
+        self.with_input(ms(2500), look).await
     }
 
     fn app_status(&self) -> Option<std::process::ExitStatus> {
@@ -161,8 +161,8 @@ impl Session for Running {
         let (owned, desktop) = (self.owned.lock().take(), self.desktop.clone());
         // A button that is down must be released before the connection goes.
         let _ = self
-            .with_hand(ms(300), |hand| {
-                hand.await_rest();
+            .with_input(ms(300), |input_driver| {
+                input_driver.await_rest();
                 Ok(())
             })
             .await;

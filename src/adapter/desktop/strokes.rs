@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::platform::{Desktop, Hands, Kind, Stroke, Window};
+use super::platform::{Desktop, Kind, Stroke, StrokeSender, Window};
 use super::scene::Scene;
 use crate::model::text::quote;
 use crate::model::{Button, Chord, Error, Key, Moment, Point, Result, ms};
@@ -149,14 +149,14 @@ pub fn raise(desktop: &dyn Desktop, survey: impl Fn() -> Result<(Scene, Vec<Wind
 }
 
 /// Releases the button that is down, however sending ends.
-struct Grip<'a> {
-    hands: Box<dyn Hands + 'a>,
+struct ReleaseGuard<'a> {
+    stroke_sender: Box<dyn StrokeSender + 'a>,
     release: Option<Stroke>,
 }
 
-impl Drop for Grip<'_> {
+impl Drop for ReleaseGuard<'_> {
     fn drop(&mut self) {
-        self.release.take().map(|stroke| self.hands.send(stroke));
+        self.release.take().map(|stroke| self.stroke_sender.send(stroke));
     }
 }
 
@@ -168,8 +168,8 @@ pub fn send(
     is_cancelled: &AtomicBool,
 ) -> Result<()> {
     let (mut scene, mut windows) = survey()?;
-    let mut grip = Grip { hands: desktop.hands(scene.window())?, release: None };
-    grip.hands.foresee(&script.iter().map(|&(stroke, _)| stroke).collect::<Vec<_>>());
+    let mut guard = ReleaseGuard { stroke_sender: desktop.stroke_sender(scene.window())?, release: None };
+    guard.stroke_sender.foresee(&script.iter().map(|&(stroke, _)| stroke).collect::<Vec<_>>());
     let mut is_begun = false;
     for &(stroke, pause) in script {
         let check = |scene: &Scene, windows: &[Window]| {
@@ -183,9 +183,9 @@ pub fn send(
                 .map_err(|error| if is_begun { error.within("It stopped half way").after_input() } else { error })?;
             std::thread::sleep(ms(10));
         }
-        grip.hands.send(stroke).map_err(|error| if is_begun { error.after_input() } else { error })?;
+        guard.stroke_sender.send(stroke).map_err(|error| if is_begun { error.after_input() } else { error })?;
         is_begun |= !matches!(stroke, Stroke::Move(_, None));
-        grip.release = match (stroke, grip.release) {
+        guard.release = match (stroke, guard.release) {
             (Stroke::Button { at, button, is_down: true, click }, _) => {
                 Some(Stroke::Button { at, button, is_down: false, click })
             }

@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 
 use crate::model::{Moment, Rect, ms};
 
-const MOST_CHANGES: usize = 512;
+const MAX_CHANGES: usize = 512;
 
 #[derive(Default)]
 pub struct Activity {
@@ -29,7 +29,7 @@ impl Activity {
         let mut changes = self.changes.lock();
         changes.known_from.get_or_insert(at);
         changes.list.push_back((at, area));
-        if changes.list.len() > MOST_CHANGES {
+        if changes.list.len() > MAX_CHANGES {
             changes.known_from = changes.list.pop_front().map(|(at, _)| at);
         }
     }

@@ -2,7 +2,7 @@
 
 mod activity;
 pub mod android;
-mod hand;
+mod input_driver;
 pub mod ios;
 mod layer;
 mod readback;

@@ -15,7 +15,7 @@ use super::history::History;
 use super::palette;
 use super::screen::{self, CELL, Screen};
 use super::transcript::Transcript;
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::{Event, EventKind, Exit, Moment, Output, Picture, Size, Source};
 
 /// Rows that scroll off are collected after each slice, so the scrollback need only hold one slice's worth.
@@ -26,7 +26,7 @@ const RESET: &[u8] = b"\x1bc";
 const PUSH_SCREEN_OFF: &[u8] = b"\x1b[2J";
 const CANCEL: u8 = 0x18;
 const LONGEST_SEQUENCE: usize = 1 << 20;
-const MOST_MARKS: usize = 32;
+const MAX_MARKS: usize = 32;
 
 struct Extent(Size);
 
@@ -149,7 +149,7 @@ impl Emulator {
         }
         if !slice.is_ascii() {
             let line = self.term.grid().cursor.point.line;
-            let is_heaped = |cell: &&mut Cell| cell.zerowidth().is_some_and(|marks| marks.len() > MOST_MARKS);
+            let is_heaped = |cell: &&mut Cell| cell.zerowidth().is_some_and(|marks| marks.len() > MAX_MARKS);
             self.term.grid_mut()[line][..].iter_mut().filter(is_heaped).for_each(|cell| cell.extra = None);
         }
     }
@@ -179,7 +179,7 @@ impl Emulator {
         // Only a synchronized update can bring this much at once.
         if self.term.history_size() >= 2 * SLICE {
             self.transcript.iter_mut().for_each(|transcript| transcript.push("[some lines may be missing here]"));
-            self.sink.send(Signal::TextMissed(at));
+            self.sink.send(Observation::TextMissed(at));
         }
         for row in (1..=self.term.history_size() as i32).rev() {
             // A line that never ends must not grow without limit.
@@ -191,7 +191,7 @@ impl Emulator {
         }
         self.term.grid_mut().clear_history();
         if self.term.mode().contains(TermMode::ALT_SCREEN) && self.transcript.take().is_some() {
-            self.sink.send(Signal::BecameInteractive);
+            self.sink.send(Observation::BecameInteractive);
         }
     }
 
@@ -199,7 +199,7 @@ impl Emulator {
     pub fn publish(&mut self, at: Moment, is_finished: bool) {
         let screen = Arc::new(Screen::of(&self.term, &self.screen));
         if screen.has_only_another_cursor_than(&self.screen) {
-            self.sink.send(Signal::CursorMoved(at));
+            self.sink.send(Observation::CursorMoved(at));
         }
         self.history.update(at, &screen, is_finished, self.term.mode().contains(TermMode::ALT_SCREEN));
         self.sink.frame(at, Picture::drawn(screen.clone()));

@@ -13,7 +13,7 @@ use super::shapes;
 pub const WIDTH: usize = CELL.width as usize;
 pub const HEIGHT: usize = CELL.height as usize;
 const BASELINE: f32 = 12.0;
-const MOST_CACHED: usize = 8192;
+const MAX_CACHED: usize = 8192;
 
 static REGULAR: LazyLock<Option<FontRef>> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans_mono::regular()).ok());
@@ -56,7 +56,7 @@ fn cached(cache: &Cache, letter: Letter, make: impl FnOnce() -> Glyph) -> Arc<Gl
     }
     let glyph = Arc::new(make());
     let mut cache = cache.lock();
-    if cache.len() >= MOST_CACHED {
+    if cache.len() >= MAX_CACHED {
         cache.clear();
     }
     cache.insert(letter, glyph.clone());

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::echo::{Echoes, NewLine};
 use super::screen::{CELL, Screen};
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::{Moment, Rect, TextLine, TextOrigin, ms};
 
 /// Of the lines that scroll by between two frames, this many of the newest can still be waited for.
-const MOST_UNSEEN: usize = 5000;
+const MAX_UNSEEN: usize = 5000;
 
 /// A line that scrolled by was printed all the same, so it is given the least time that counts as being shown.
 const GLIMPSE: Duration = ms(5);
@@ -72,7 +72,7 @@ impl History {
             self.on_screen.iter().position(|known| text.starts_with(&known.text) || text.ends_with(&known.text))
         {
             let known = self.on_screen.remove(index);
-            self.sink.send(Signal::TextMoved(known.key, None));
+            self.sink.send(Observation::TextMoved(known.key, None));
             self.sink.text_gone(at.max(known.shown + GLIMPSE), known.key);
             if known.text == text {
                 self.departed.push(known.text);
@@ -81,7 +81,7 @@ impl History {
             replaces_echo = known.echo;
         }
         if !text.is_empty() {
-            let spare = (self.unseen.len() == MOST_UNSEEN).then(|| self.unseen.pop_front()).flatten();
+            let spare = (self.unseen.len() == MAX_UNSEEN).then(|| self.unseen.pop_front()).flatten();
             self.missed = self.missed.max(spare.as_ref().map(|&(at, ..)| at)).max((text.len() > LONGEST).then_some(at));
             let mut line = spare.map(|(_, line, _)| line).unwrap_or_default();
             line.clear();
@@ -98,10 +98,10 @@ impl History {
 
     pub fn update(&mut self, at: Moment, screen: &Screen, is_finished: bool, is_full_screen: bool) {
         if std::mem::take(&mut self.has_scrolled) {
-            self.sink.send(Signal::Scrolled(at));
+            self.sink.send(Observation::Scrolled(at));
         }
         if let Some(missed) = self.missed.take() {
-            self.sink.send(Signal::TextMissed(missed));
+            self.sink.send(Observation::TextMissed(missed));
         }
         // A program that clears and redraws pushes copies of its screen off the top, and those are nothing new.
         let (lines, mut redrawn) = (screen.lines(), std::mem::take(&mut self.departed));
@@ -135,7 +135,7 @@ impl History {
         let scrolled_in = is_full_screen && moved.count() * 2 > lines.len().max(4);
         for known in &before {
             if scrolled_in {
-                self.sink.send(Signal::TextMoved(known.key, None));
+                self.sink.send(Observation::TextMoved(known.key, None));
             }
             self.sink.text_gone(at, known.key);
         }
@@ -154,7 +154,7 @@ impl History {
                     echo = if let TextOrigin::Echo(typed) = &origin { Some(typed.start) } else { None };
                     self.sink.text_shown(at, key, TextLine { scrolled_in, origin, ..TextLine::new(&text, Some(rect)) });
                 }
-                Some(known) if known.rect != rect => self.sink.send(Signal::TextMoved(key, Some(rect))),
+                Some(known) if known.rect != rect => self.sink.send(Observation::TextMoved(key, Some(rect))),
                 Some(_) => {}
             }
             self.on_screen.push(Known { key, text, rect, shown, echo });

@@ -25,7 +25,7 @@ use parking_lot::Mutex;
 use self::emulator::Emulator;
 use self::pty::Pty;
 use self::typed_ahead::{TypedAhead, Typing};
-use super::{Ability, Adapter, Options, Session, Signal, Sink};
+use super::{Ability, Adapter, Observation, Options, Session, Sink};
 use crate::model::{
     Action, Chord, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size,
     Target, redact,
@@ -128,7 +128,7 @@ impl Running {
         let mut password = std::mem::take(&mut *self.password.lock());
         if !first.is_empty() && (self.pty.hides_input() || screen.asks_for_a_password()) {
             password += first;
-            self.sink.send(Signal::Secret(password.clone()));
+            self.sink.send(Observation::Secret(password.clone()));
             *self.password.lock() = if is_entered { String::new() } else { password };
         }
         let is_form = self.emulator.lock().mode().contains(TermMode::ALT_SCREEN) && first.contains('\t');

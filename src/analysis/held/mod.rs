@@ -7,10 +7,10 @@ use std::time::Duration;
 
 pub use self::judge::is_icon;
 use self::judge::judge;
+use super::analysis::SizeSegment;
 use super::bursts::{Burst, Cause, REACH};
+use super::fingerprint::TileFingerprint;
 use super::grid::Tile;
-use super::look::Look;
-use super::study::Era;
 use crate::model::{Interval, ms};
 
 /// A tile that changes this often in one burst is busy: only a run well above its usual length counts there.
@@ -24,10 +24,10 @@ pub struct Held<'a> {
     pub tile: Tile,
     run: usize,
     pub during: Interval,
-    pub look: &'a Look,
+    pub fingerprint: &'a TileFingerprint,
     /// What the tile held before and after, animations aside.
-    pub from: Option<&'a Look>,
-    pub to: Option<&'a Look>,
+    pub from: Option<&'a TileFingerprint>,
+    pub to: Option<&'a TileFingerprint>,
     pub weight: u32,
     detailed: bool,
     /// `None` for what the first frame shows.
@@ -41,35 +41,36 @@ impl Held<'_> {
 
     /// Whether the tile went back to what it had shown before.
     pub fn returns(&self) -> bool {
-        self.from.zip(self.to).is_some_and(|(from, to)| !from.differs(to) && from.differs(self.look))
+        self.from.zip(self.to).is_some_and(|(from, to)| !from.differs(to) && from.differs(self.fingerprint))
     }
 
     /// Whether the tile itself was no part of the ambient motion until this came.
-    fn was_calm(&self, era: &Era) -> bool {
+    fn was_calm(&self, segment: &SizeSegment) -> bool {
         let rest = self.entrance.and_then(|burst| Some((burst, burst.runs.start().checked_sub(1)?)));
         !self.is_over_ambient()
             || rest.is_some_and(|(burst, rest)| {
-                era.time_of(self.tile, rest).length() >= STALL && self.during.start - burst.during.start < STALL
+                segment.time_of(self.tile, rest).length() >= STALL && self.during.start - burst.during.start < STALL
             })
     }
 
     /// Whether the tile shows this look again and again, as each part of a spinner does.
-    fn recurs(&self, era: &Era) -> bool {
-        let runs = era.tracks.runs(self.tile);
+    fn recurs(&self, segment: &SizeSegment) -> bool {
+        let runs = segment.tile_runs.runs(self.tile);
         let near = &runs[self.run.saturating_sub(24)..runs.len().min(self.run + 24)];
-        near.iter().filter(|run| run.motion.is_none() && !run.look.differs(self.look)).count() > 2
+        near.iter().filter(|run| run.motion.is_none() && !run.fingerprint.differs(self.fingerprint)).count() > 2
     }
 
     /// From the first change that led to it until it was in place.
-    fn arrival(&self, era: &Era) -> Interval {
-        let way_in = self.run.checked_sub(1).map(|index| &era.tracks.runs(self.tile)[index]).filter(|run| run.fleeting);
+    fn arrival(&self, segment: &SizeSegment) -> Interval {
+        let way_in =
+            self.run.checked_sub(1).map(|index| &segment.tile_runs.runs(self.tile)[index]).filter(|run| run.fleeting);
         let start = way_in.map_or(self.during.start, |run| run.start.max(self.during.start - ms(500)));
         Interval::new(start, self.during.start)
     }
 
     /// By how much the parts of one thing may differ in when they come and go.
-    fn slack(&self, era: &Era) -> Duration {
-        (self.during.length() / 5).clamp(ms(10), era.pace.pause)
+    fn slack(&self, segment: &SizeSegment) -> Duration {
+        (self.during.length() / 5).clamp(ms(10), segment.pace.pause)
     }
 
     fn keeps_time_with(&self, other: &Self, slack: Duration) -> bool {
@@ -106,28 +107,28 @@ impl Piece<'_> {
 }
 
 /// The pieces that came after the mark and are gone.
-pub fn passing(era: &Era) -> Vec<Piece<'_>> {
-    let mut pieces = find(era, |_| true);
+pub fn passing(segment: &SizeSegment) -> Vec<Piece<'_>> {
+    let mut pieces = find(segment, |_| true);
     pieces.retain(|piece| !piece.is_current);
     pieces
 }
 
 /// The pieces that interrupted ambient motion, still there or not. Elsewhere the bursts already show the change.
-pub fn over_ambient(era: &Era) -> Vec<Piece<'_>> {
-    match era.ambient.regions.is_empty() {
+pub fn over_ambient(segment: &SizeSegment) -> Vec<Piece<'_>> {
+    match segment.ambient.regions.is_empty() {
         true => Vec::new(),
-        false => find(era, |held| held.is_over_ambient()),
+        false => find(segment, |held| held.is_over_ambient()),
     }
 }
 
-fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
-    let grid = era.tracks.grid;
+fn find<'a>(segment: &'a SizeSegment, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
+    let grid = segment.tile_runs.grid;
     let mut all: Vec<Held> = Vec::new();
     let mut offsets = vec![0];
     for tile in 0..grid.len() {
-        let runs = era.tracks.runs(tile);
-        let first = runs.partition_point(|run| run.start <= era.span.start);
-        all.extend((first..runs.len()).filter_map(|run| candidate(era, tile, run)).filter(&wanted));
+        let runs = segment.tile_runs.runs(tile);
+        let first = runs.partition_point(|run| run.start <= segment.span.start);
+        all.extend((first..runs.len()).filter_map(|run| candidate(segment, tile, run)).filter(&wanted));
         offsets.push(all.len());
     }
     let mut order: Vec<usize> = (0..all.len()).collect();
@@ -142,9 +143,9 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
             continue;
         }
         let seed = all[seed_index];
-        let mut arrival = seed.arrival(era);
-        let slack = era.pace.fleeting.min(seed.during.length() / 2).max(ms(1));
-        let soon = seed.during.start + (seed.during.length() / 2).min(era.pace.pause / 2);
+        let mut arrival = seed.arrival(segment);
+        let slack = segment.pace.fleeting.min(seed.during.length() / 2).max(ms(1));
+        let soon = seed.during.start + (seed.during.length() / 2).min(segment.pace.pause / 2);
         let mut members = vec![seed];
         grid.flood(vec![seed.tile], REACH, |tile| {
             let own = &all[offsets[tile]..offsets[tile + 1]];
@@ -154,7 +155,7 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
                 let held = own.get(index).filter(|held| held.during.contains(at))?;
                 let came_along = match seed.is_over_ambient() && held.is_over_ambient() {
                     true => held.keeps_time_with(&seed, slack * 2),
-                    false => held.arrival(era).meets(arrival, slack),
+                    false => held.arrival(segment).meets(arrival, slack),
                 };
                 came_along.then_some(offsets[tile] + index)
             });
@@ -162,7 +163,7 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
             taken[index] = true;
             members.push(all[index]);
             if !all[index].is_over_ambient() {
-                arrival = arrival.hull(all[index].arrival(era));
+                arrival = arrival.hull(all[index].arrival(segment));
             }
             true
         });
@@ -171,10 +172,10 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
         let typical = members.iter().filter(|held| held.detailed == seed.detailed).count() / 2;
         members.swap(0, typical);
         let tried: Vec<Held> = members.iter().skip(1).filter(|held| held.detailed).copied().collect();
-        let (typical, piece) = (members[0], judge(era, members));
+        let (typical, piece) = (members[0], judge(segment, members));
         // Text that came with something longer-lived, and was left out for that, is a piece of its own.
         if piece.as_ref().is_none_or(|piece| piece.amid_motion) {
-            let apart = tried.iter().filter(|held| !held.keeps_time_with(&typical, typical.slack(era)));
+            let apart = tried.iter().filter(|held| !held.keeps_time_with(&typical, typical.slack(segment)));
             let index_of = |held: &Held| {
                 offsets[held.tile]
                     + all[offsets[held.tile]..offsets[held.tile + 1]].partition_point(|own| own.run < held.run)
@@ -186,60 +187,66 @@ fn find<'a>(era: &'a Era, wanted: impl Fn(&Held) -> bool) -> Vec<Piece<'a>> {
     pieces
 }
 
-fn candidate(era: &Era, tile: Tile, index: usize) -> Option<Held<'_>> {
-    let runs = era.tracks.runs(tile);
-    let (run, during) = (&runs[index], era.time_of(tile, index));
-    let entrance = era.bursts.bringing(tile, index);
+fn candidate(segment: &SizeSegment, tile: Tile, index: usize) -> Option<Held<'_>> {
+    let runs = segment.tile_runs.runs(tile);
+    let (run, during) = (&runs[index], segment.time_of(tile, index));
+    let entrance = segment.bursts.bringing(tile, index);
     let cause = entrance.map_or(Cause::Action, |burst| burst.cause);
     let is_last = index + 1 == runs.len();
     let outlasts_the_usual = entrance.is_none_or(|burst| {
-        burst.changes < BUSY_CHANGES || during.length() >= (burst.usual() * 5 / 2).max(era.pace.fleeting * 3 / 2)
+        burst.changes < BUSY_CHANGES || during.length() >= (burst.usual() * 5 / 2).max(segment.pace.fleeting * 3 / 2)
     });
     // Such a run can prove nothing, and a video is full of them.
-    let is_weak = || !run.look.is_detailed() || era.tracks.frames_within(during, 1) < 2;
-    if cause == Cause::Motion && during.length() < era.pace.fleeting * 4 && is_weak() {
+    let is_weak = || !run.fingerprint.is_detailed() || segment.tile_runs.frames_within(during, 1) < 2;
+    if cause == Cause::Motion && during.length() < segment.pace.fleeting * 4 && is_weak() {
         return None;
     }
     let is_new = match is_last {
-        true => cause == Cause::Motion && during.length() >= era.pace.pause,
-        false => run.look.differs(era.tracks.last_look(tile)) || era.bursts.of(tile).last()?.cause == Cause::Motion,
+        true => cause == Cause::Motion && during.length() >= segment.pace.pause,
+        false => {
+            run.fingerprint.differs(segment.tile_runs.last_fingerprint(tile))
+                || segment.bursts.of(tile).last()?.cause == Cause::Motion
+        }
     };
     if run.motion.is_some() || matches!(cause, Cause::Tick | Cause::Faint) || !outlasts_the_usual || !is_new {
         return None;
     }
     // In a first frame, a plain area is only a place where nothing has come yet.
-    if index == 0 && run.look.is_flat() {
+    if index == 0 && run.fingerprint.is_flat() {
         return None;
     }
-    let from = runs[..index].iter().rev().find(|run| !run.fleeting).map(|run| &run.look);
-    let to = runs[index + 1..].iter().find(|run| !run.fleeting).map(|run| &run.look);
+    let from = runs[..index].iter().rev().find(|run| !run.fleeting).map(|run| &run.fingerprint);
+    let to = runs[index + 1..].iter().find(|run| !run.fleeting).map(|run| &run.fingerprint);
     // Over a video, the same toast twice has only motion in between.
-    let repeats = from.is_some_and(|from| !from.differs(&run.look));
-    if repeats && !(cause == Cause::Motion && run.look.is_detailed()) {
+    let repeats = from.is_some_and(|from| !from.differs(&run.fingerprint));
+    if repeats && !(cause == Cause::Motion && run.fingerprint.is_detailed()) {
         return None;
     }
-    let replaced = index.checked_sub(1).map_or(era.tracks.last_look(tile), |before| &runs[before].look);
-    let weight = run.look.mass(from.filter(|_| !repeats).unwrap_or(replaced)).max(1);
+    let replaced =
+        index.checked_sub(1).map_or(segment.tile_runs.last_fingerprint(tile), |before| &runs[before].fingerprint);
+    let weight = run.fingerprint.mass(from.filter(|_| !repeats).unwrap_or(replaced)).max(1);
     let held = Held {
         tile,
         run: index,
         during,
-        look: &run.look,
+        fingerprint: &run.fingerprint,
         from,
         to,
         weight,
-        detailed: run.look.is_detailed(),
+        detailed: run.fingerprint.is_detailed(),
         entrance,
     };
-    (!is_pointer_look(era, &held)).then_some(held)
+    (!is_pointer_look(segment, &held)).then_some(held)
 }
 
 /// Whether it is a control's hover, press or focus. A strong colour that goes away by itself is none of those.
-fn is_pointer_look(era: &Era, held: &Held) -> bool {
-    let Some(control) = held.entrance.and_then(|burst| era.restyling_control(burst, held.look)) else { return false };
-    let exit = era.bursts.bringing(held.tile, held.run + 1).and_then(|burst| burst.activity);
-    let halo = control.halo(era.tracks.grid).grown(era.tracks.grid.side());
-    let ends_alone = exit.is_some_and(|activity| halo.encloses(era.activities[activity].bounds));
-    let strong = [held.from, held.to].into_iter().flatten().all(|other| other.distance(held.look) > 40);
+fn is_pointer_look(segment: &SizeSegment, held: &Held) -> bool {
+    let Some(control) = held.entrance.and_then(|burst| segment.restyling_control(burst, held.fingerprint)) else {
+        return false;
+    };
+    let exit = segment.bursts.bringing(held.tile, held.run + 1).and_then(|burst| burst.activity);
+    let halo = control.halo(segment.tile_runs.grid).grown(segment.tile_runs.grid.side());
+    let ends_alone = exit.is_some_and(|activity| halo.encloses(segment.activities[activity].bounds));
+    let strong = [held.from, held.to].into_iter().flatten().all(|other| other.distance(held.fingerprint) > 40);
     !(ends_alone && strong && held.during.length() >= ms(200))
 }

@@ -40,7 +40,7 @@ fn check_fully_drawn(scene: Scene) {
 
 #[track_caller]
 fn check_unchanged(scene: Scene) {
-    assert_eq!(scene.study().last_change(), None);
+    assert_eq!(scene.analysis().last_change(), None);
     check(scene, &[]);
 }
 
@@ -92,7 +92,7 @@ fn a_stutter_in_a_transition_is_no_state() {
 fn what_fades_or_slides_in_and_stays_is_only_a_change() {
     for draw in [fading, sliding] {
         let scene = Scene::new(1500).eased(20..9000, 400, draw);
-        assert!(scene.study().last_change().is_some());
+        assert!(scene.analysis().last_change().is_some());
         check(scene, &[]);
     }
 }
@@ -126,14 +126,18 @@ fn an_earlier_transition_does_not_make_the_screen_ambient() {
     let backdrop = |canvas: &mut Canvas, time: u64| canvas.blend(SIZE.bounds(), [0; 3], time.min(300) as f32 / 600.0);
     let scene =
         Scene::new(1200).spinner(400, 200, -2000..9000).with(-1500..9000, backdrop).eased(20..9000, 300, sliding);
-    let study = scene.study();
-    assert!(study.ambient().iter().all(|&region| rect(360, 160, 120, 120).encloses(region)), "{:?}", study.ambient());
-    assert!(study.last_change() >= Some(at(MARK + 280)));
+    let analysis = scene.analysis();
+    assert!(
+        analysis.ambient().iter().all(|&region| rect(360, 160, 120, 120).encloses(region)),
+        "{:?}",
+        analysis.ambient()
+    );
+    assert!(analysis.last_change() >= Some(at(MARK + 280)));
 }
 
 #[test]
 fn a_film_that_rests_and_cuts_is_no_change_but_a_toast_on_it_is() {
-    let film = |canvas: &mut Canvas, time: u64| {
+    let frame_source = |canvas: &mut Canvas, time: u64| {
         let mut random =
             fastrand::Rng::with_seed([0, 1, 2, 2, 3, 4, 4, 4, 5][(time.saturating_sub(1900) / 170) as usize % 9]);
         for (x, y) in (320..640).step_by(4).flat_map(|x| (0..240).step_by(4).map(move |y| (x, y))) {
@@ -141,8 +145,8 @@ fn a_film_that_rests_and_cuts_is_no_change_but_a_toast_on_it_is() {
         }
     };
     let scene = || {
-        let mut scene = Scene::new(1400).with(-2000..9000, film);
-        scene.question.footage = vec![rect(320, 0, 320, 240)];
+        let mut scene = Scene::new(1400).with(-2000..9000, frame_source);
+        scene.query.video_regions = vec![rect(320, 0, 320, 240)];
         scene
     };
     check_unchanged(scene());
@@ -174,18 +178,18 @@ fn a_caret_is_no_change_even_if_it_is_new() {
 fn a_polled_caret_in_a_new_dialog_is_no_state_and_lets_it_settle() {
     let blink = |canvas: &mut Canvas, time: u64| canvas.fill(rect(581, 40, i32::from(time % 1060 < 530), 18), [0; 3]);
     let scene = Scene::new(3500).toast(50..9000).with(50..9000, blink).polled(150);
-    assert!(scene.study().last_change().is_some_and(|last| last < at(MARK + 300)));
+    assert!(scene.analysis().last_change().is_some_and(|last| last < at(MARK + 300)));
     check(scene, &[]);
 }
 
 #[test]
 fn a_spinner_that_the_action_removes_is_a_change() {
-    assert!(Scene::new(1200).spinner(400, 200, -2000..100).study().last_change().is_some());
+    assert!(Scene::new(1200).spinner(400, 200, -2000..100).analysis().last_change().is_some());
 }
 
 #[test]
 fn a_toast_that_stays_over_a_video_is_a_change() {
-    assert_eq!(Scene::new(1000).video(SIZE.bounds()).toast(200..9000).study().last_change(), Some(at(MARK + 200)));
+    assert_eq!(Scene::new(1000).video(SIZE.bounds()).toast(200..9000).analysis().last_change(), Some(at(MARK + 200)));
 }
 
 #[test]
@@ -202,7 +206,12 @@ fn a_spinner_counts_once() {
 #[test]
 fn a_spinner_that_goes_on_is_still_moving() {
     assert!(
-        Scene::new(2000).spinner(400, 200, 40..9000).study().still_moving().unwrap().overlaps(rect(400, 200, 40, 40))
+        Scene::new(2000)
+            .spinner(400, 200, 40..9000)
+            .analysis()
+            .still_moving()
+            .unwrap()
+            .overlaps(rect(400, 200, 40, 40))
     );
 }
 
@@ -296,14 +305,14 @@ fn a_toast_that_was_already_fading_in_is_labelled() {
 #[test]
 fn the_same_action_repeated_is_not_taken_for_a_blinking_light() {
     let mut scene = (-3..1).fold(Scene::new(600), |scene, round| scene.toast(round * 600 + 20..round * 600 + 320));
-    scene.question.earlier_marks = vec![at(MARK - 600)];
+    scene.query.earlier_marks = vec![at(MARK - 600)];
     check(scene, &["+20 for 300 at 400,20 200x56"]);
 }
 
 /// A toast on a steady beat, after marks that lie these many ms before the last.
 fn steady_toasts(earlier_marks: &[u64]) -> Scene {
     let mut scene = (-3..1).fold(Scene::new(600), |scene, round| scene.toast(round * 600 + 200..round * 600 + 500));
-    scene.question.earlier_marks = earlier_marks.iter().map(|before| at(MARK - before)).collect();
+    scene.query.earlier_marks = earlier_marks.iter().map(|before| at(MARK - before)).collect();
     scene
 }
 
@@ -318,7 +327,7 @@ fn nor_is_one_whose_answer_takes_a_varying_time() {
 #[test]
 fn nor_is_one_that_another_tool_does_at_some_time_after_a_mark() {
     let mut scene = steady_toasts(&[450]);
-    scene.question.is_mark_loose = true;
+    scene.query.is_mark_loose = true;
     check(scene, &["+200 for 300 at 400,20 200x56"]);
 }
 
@@ -326,7 +335,8 @@ fn nor_is_one_that_another_tool_does_at_some_time_after_a_mark() {
 fn a_toast_whose_pixels_outlast_its_text_is_one_state() {
     let scene = Scene::new(1000).toast(40..400);
     let line = TextLine::new("Leaving", Some(TOAST));
-    let states = scene.study().states(&scene, &[TextSpan { line, shown: at(MARK + 30), gone: Some(at(MARK + 180)) }]);
+    let states =
+        scene.analysis().states(&scene, &[TextSpan { line, shown: at(MARK + 30), gone: Some(at(MARK + 180)) }]);
     assert_eq!(states.iter().map(|state| state.text.concat()).collect::<Vec<_>>(), ["Leaving"]);
 }
 
@@ -388,7 +398,7 @@ fn random_messages_beside_random_motion() {
                 describe(state)
             );
         }
-        assert_eq!(scene.study().last_change().is_some(), !messages.is_empty(), "seed {seed}");
+        assert_eq!(scene.analysis().last_change().is_some(), !messages.is_empty(), "seed {seed}");
     }
 }
 
@@ -411,16 +421,16 @@ fn random_frames_never_panic() {
                 part.fill(random.u8(..))
             }
             time += [1, 16, 16, 50, 300][random.usize(..5)];
-            history.push(at(time), Signature::of(&Pixels::new(size, rgb.clone()).unwrap()), Sampling::Stream);
+            history.push(at(time), FrameFingerprint::of(&Pixels::new(size, rgb.clone()).unwrap()), Sampling::Stream);
             if random.u8(..40) == 0 {
                 history.forget_before(at(random.u64(..=time)));
             }
         }
         let (mark, now) = (at(random.u64(..=time)), at(time + random.u64(..900)));
         let controls = vec![Control { rect: rect(random.i32(-20..60), 5, 40, 30), at: mark }];
-        let study = history.ask(Question { mark, now, controls, ..Question::default() }).study();
-        assert!(study.last_change().is_none_or(|last| last <= now), "seed {seed}");
-        for state in study.states(&NoFilm, &[]) {
+        let analysis = history.ask(Query { mark, now, controls, ..Query::default() }).analysis();
+        assert!(analysis.last_change().is_none_or(|last| last <= now), "seed {seed}");
+        for state in analysis.states(&NoFrames, &[]) {
             assert!(state.during.end > mark && state.during.end <= now, "seed {seed}");
             assert!(!state.region.is_empty() && rect(0, 0, 90, 90).encloses(state.region), "seed {seed}");
         }

@@ -80,14 +80,14 @@ pub struct Scene {
     /// No frames are captured in these.
     stalls: Vec<Range<u64>>,
     step: u64,
-    pub question: Question,
+    pub query: Query,
 }
 
 impl Scene {
     /// A page of text, marked at [`MARK`] and studied `length` later.
     pub fn new(length: u64) -> Self {
-        let question = Question { mark: at(MARK), now: at(MARK + length), ..Question::default() };
-        Self { layers: Vec::new(), end: MARK + length, stalls: Vec::new(), step: 20, question }
+        let query = Query { mark: at(MARK), now: at(MARK + length), ..Query::default() };
+        Self { layers: Vec::new(), end: MARK + length, stalls: Vec::new(), step: 20, query }
     }
 
     /// `during` is counted from the mark, and `draw` gets the time since its start.
@@ -141,12 +141,12 @@ impl Scene {
     }
 
     pub fn touching(mut self, control: Rect) -> Self {
-        self.question.controls.push(Control { rect: control, at: at(MARK) });
+        self.query.controls.push(Control { rect: control, at: at(MARK) });
         self
     }
 
     pub fn polled(mut self, interval: u64) -> Self {
-        (self.step, self.question.sampling) = (interval, Sampling::Every(ms(interval)));
+        (self.step, self.query.sampling) = (interval, Sampling::Every(ms(interval)));
         self
     }
 
@@ -169,24 +169,24 @@ impl Scene {
         Pixels::new(SIZE, canvas.0).unwrap()
     }
 
-    pub fn study(&self) -> Study {
+    pub fn analysis(&self) -> Analysis {
         let (mut history, mut last) = (History::default(), None);
         for time in self.times() {
             let pixels = Some(self.draw(time));
             if pixels != last {
-                history.push(at(time), Signature::of(pixels.as_ref().unwrap()), self.question.sampling);
+                history.push(at(time), FrameFingerprint::of(pixels.as_ref().unwrap()), self.query.sampling);
                 last = pixels;
             }
         }
-        history.ask(self.question.clone()).study()
+        history.ask(self.query.clone()).analysis()
     }
 
     pub fn states(&self) -> Vec<State> {
-        self.study().states(self, &[])
+        self.analysis().states(self, &[])
     }
 }
 
-impl Film for Scene {
+impl FrameSource for Scene {
     fn pixels(&self, moment: Moment) -> Option<Arc<Pixels>> {
         self.times().rfind(|&time| at(time) <= moment).map(|time| Arc::new(self.draw(time)))
     }

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::model::{Button, Error, Result, Size, ms};
 use crate::output;
 use crate::process;
-use crate::session::{Ask, Intent, Manner, Recorder, Role, Spot, Start};
+use crate::session::{ActOptions, Buffers, Intent, Locator, Role, Start, VerifyOptions};
 
 /// About as long as an agent takes between two calls.
 const THINKING: Duration = ms(3000);
@@ -21,27 +21,27 @@ const THINKING: Duration = ms(3000);
 pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
     let config = Config::new(project)?;
     // The command is our own, so the ban on commands in tool calls is not about it.
-    let recorder = Recorder::new(config, Registry::new(true));
+    let buffers = Buffers::new(config, Registry::new(true));
     let failed = |error: std::io::Error| Error::new(format!("The demo could not be set up: {error}."));
 
     println!("A terminal program saves an order. We press Enter, then think for 3 s, as an agent would.\n");
     let program = format!("tui:{} demo-app", process::shell_word(&std::env::current_exe().map_err(failed)?));
     let press = Intent::Press { keys: "Enter".into(), into: None };
-    let mut pictures = vec![("terminal.png", show(&recorder, program, app::SIZE, press).await?)];
+    let mut pictures = vec![("terminal.png", show(&buffers, program, app::SIZE, press).await?)];
 
-    let survey = recorder.survey().await;
+    let survey = buffers.survey().await;
     match survey.adapters.iter().find(|adapter| adapter.name == "chromium").map(|adapter| &adapter.readiness) {
         Some(Ok(_)) => {
             println!("Now the same in a browser: we click Save, and think for 3 s.\n");
             let page = tempfile::Builder::new().suffix(".html").tempfile().map_err(failed)?;
             std::fs::write(&page, include_str!("page.html")).map_err(failed)?;
             let click = Intent::Click {
-                spot: Spot::Element("Save".into()),
+                locator: Locator::Element("Save".into()),
                 button: Button::Left,
                 count: 1,
                 hold: Duration::ZERO,
             };
-            match show(&recorder, page.path().to_string_lossy().into(), Size::new(480, 300), click).await {
+            match show(&buffers, page.path().to_string_lossy().into(), Size::new(480, 300), click).await {
                 Ok(picture) => pictures.push(("page.png", picture)),
                 Err(error) => println!("The browser's part failed. {error}\n"),
             }
@@ -49,33 +49,33 @@ pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
         _ => println!("With Chrome, Chromium or Edge installed, the demo does the same with a web page.\n"),
     }
 
-    let folder = recorder.store.save_demo(pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
+    let folder = buffers.store.save_demo(pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
     pictures.iter().for_each(|(name, _)| println!("Saved {}", folder.join(name).display()));
     Ok(ExitCode::SUCCESS)
 }
 
 /// Records one action, prints what came of it, and returns the two screens side by side as a PNG.
-async fn show(recorder: &Recorder, target: String, viewport: Size, intent: Intent) -> Result<Vec<u8>> {
+async fn show(buffers: &Buffers, target: String, viewport: Size, intent: Intent) -> Result<Vec<u8>> {
     let options = Options { viewport: Some(viewport), ..Options::default() };
-    recorder
-        .start(recorder.plan(Start { target: Some(target), options, headless: Some(true), ..Start::default() })?)
+    buffers
+        .start(buffers.plan(Start { target: Some(target), options, headless: Some(true), ..Start::default() })?)
         .await?;
-    let exhibit = watch(recorder, intent).await;
-    recorder.stop(None, false).await?;
+    let exhibit = watch(buffers, intent).await;
+    buffers.stop(None, false).await?;
     exhibit?.picture()
 }
 
-async fn watch(recorder: &Recorder, intent: Intent) -> Result<Exhibit> {
-    recorder.act(None, intent, Manner::default()).await?;
+async fn watch(buffers: &Buffers, intent: Intent) -> Result<Exhibit> {
+    buffers.act(None, intent, ActOptions::default()).await?;
     tokio::time::sleep(THINKING).await;
-    let screenshot = recorder.view(None, None, None, None).await?;
-    let answer = recorder.verify(None, Ask::default()).await?;
+    let screenshot = buffers.view(None, None, None, None).await?;
+    let answer = buffers.verify(None, VerifyOptions::default()).await?;
     let passing = answer.entries.iter().filter(|entry| matches!(entry.role, Role::Passing(_)) && entry.frame.is_some());
     let state = passing.max_by_key(|entry| entry.during.length()).ok_or_else(|| {
         Error::new(format!("The demo caught nothing:\n{}", output::timeline(&answer)))
             .next("Run it again on a less busy machine.")
     })?;
-    let caught = recorder.view(None, state.frame, None, None).await?;
+    let caught = buffers.view(None, state.frame, None, None).await?;
     let exhibit = Exhibit { screenshot, caught };
     println!("{}What the agent is told:\n{}\n", exhibit.text(), output::timeline(&answer));
     Ok(exhibit)

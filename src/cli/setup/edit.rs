@@ -23,7 +23,7 @@ impl Edit {
     /// A file that does not exist is empty.
     pub fn open(path: &Path) -> Result<Self> {
         let unreadable = |why: &str| {
-            Error::new(format!("{} cannot be read: {why}.", path.display())).next("Mend it, and run this again.")
+            Error::new(format!("{} cannot be read: {why}.", path.display())).next("Fix it, and run this again.")
         };
         let bytes = match path.exists() {
             true if !path.is_file() => return Err(unreadable("it is no file")),
@@ -76,7 +76,7 @@ impl Edit {
         };
         write().map_err(|error| {
             Error::new(format!("{} cannot be written: {error}.", self.path.display()))
-                .next("Mend that, and run this again.")
+                .next("Fix that, and run this again.")
         })
     }
 }

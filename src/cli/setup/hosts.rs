@@ -176,7 +176,7 @@ pub fn is_stale(command: &str, project: &Path) -> bool {
 
 fn damaged(edit: &Edit, why: &str) -> Error {
     Error::new(format!("{} cannot be read: {}.", edit.path.display(), why.trim_end_matches('.')))
-        .next("Mend it, and run this again.")
+        .next("Fix it, and run this again.")
 }
 
 fn json(edit: &Edit) -> Result<CstRootNode> {

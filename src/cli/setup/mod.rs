@@ -16,7 +16,7 @@ use super::output::Output;
 use crate::adapter::{Options, Registry};
 use crate::config::{Config, Settings};
 use crate::model::{Error, Result, Size, without_password};
-use crate::session::{Recorder, Start};
+use crate::session::{Buffers, Start};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").args(["target", "webapp", "tui", "gui"]))]
@@ -163,7 +163,7 @@ fn check(config: &Config, target: Option<String>, adapter: Option<String>, launc
         return Err(Error::new("The target holds a password, and these files are shared.")
             .next("Set AFTERIMAGE_TARGET instead."));
     }
-    // Nothing is left to the settings that there are, which may be the very ones that are being mended.
+    // Nothing is left to the settings that there are, which may be the very ones that are being fixed.
     let start = Start {
         adapter: adapter.or(Some("auto".into())),
         target,
@@ -175,7 +175,7 @@ fn check(config: &Config, target: Option<String>, adapter: Option<String>, launc
     let registry = Registry::new(true);
     registry.named(start.adapter.as_deref().unwrap_or_default())?;
     if start.target.is_some() {
-        Recorder::new(config.clone(), registry).plan(start)?;
+        Buffers::new(config.clone(), registry).plan(start)?;
     }
     Ok(())
 }

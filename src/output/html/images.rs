@@ -7,7 +7,7 @@ use crate::render;
 use crate::store::{RecordState, Stored};
 
 /// With its text, the page then stays under the 25 MB that GitHub takes as an attachment.
-const MOST_BYTES: usize = 20_000_000;
+const MAX_BYTES: usize = 20_000_000;
 /// A heavier file is scaled down and packed as a JPEG.
 const HEAVY: usize = 1_000_000;
 const WIDEST: u32 = 1920;
@@ -26,7 +26,7 @@ pub struct Album {
 
 impl Album {
     pub fn new() -> Self {
-        Self { room: MOST_BYTES }
+        Self { room: MAX_BYTES }
     }
 
     pub fn embed(&mut self, stored: &Stored, state: &RecordState) -> Result<Embedded> {

@@ -1,7 +1,7 @@
 //! The findings as one HTML file. It has no script and loads nothing, and the template escapes all that it is given.
 
 mod images;
-pub mod trial;
+pub mod run;
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ use crate::model::{Error, Rect, Result, Size, redact};
 use crate::store::review::{Findings, Tally};
 use crate::store::{Judgement, RecordState, Stored, StoredBatch, Timestamp};
 
-const MOST_RECORDS: usize = 500;
+const MAX_RECORDS: usize = 500;
 const LONGEST_TEXT: usize = 6000;
 
 #[derive(Serialize)]
@@ -40,7 +40,7 @@ pub fn render(findings: &Findings, project: &str) -> Result<String> {
     let mut chosen: Vec<&Stored> = findings.records.iter().collect();
     // What is most pressing, and of that the newest, has the first claim on the room.
     chosen.sort_by_key(|stored| (stored.status(), Reverse((stored.added(), stored.id))));
-    chosen.truncate(MOST_RECORDS);
+    chosen.truncate(MAX_RECORDS);
     let mut album = Album::new();
     let mut cards: Vec<(&Stored, Value)> =
         chosen.into_iter().map(|stored| (stored, card(stored, &mut album))).collect();

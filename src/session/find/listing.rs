@@ -6,19 +6,19 @@ use super::query::Query;
 use super::{FIRST_RENDER, RETRY};
 use crate::model::text::fold;
 use crate::model::{Moment, Result, Search, ms};
-use crate::session::{Listing, Live, Recorder};
+use crate::session::{Buffer, Buffers, Listing};
 
-const MOST_LISTED: usize = 300;
+const MAX_LISTED: usize = 300;
 /// How long a page that is loading is waited for.
 const LOAD_LIMIT: Duration = ms(5000);
 
-impl Recorder {
+impl Buffers {
     pub async fn list_elements(&self, buffer: Option<&str>, query: Option<&str>) -> Result<Listing> {
         self.buffer(buffer)?.list(query).await
     }
 }
 
-impl Live {
+impl Buffer {
     /// Waits for a page that is loading. One that has just loaded gets time to render what is asked for.
     async fn list(&self, query: Option<&str>) -> Result<Listing> {
         let (query, deadline) = (query.filter(|query| !query.trim().is_empty()), Moment::now() + LOAD_LIMIT);
@@ -40,7 +40,7 @@ impl Live {
         if query.is_none() {
             let _ = self.session.catch_up().await;
             self.recording.drain().await;
-            let frame = self.recording.tape().frames.current();
+            let frame = self.recording.timeline().frames.current();
             if let screen @ Some(_) = frame.and_then(|frame| self.text_of(&frame)) {
                 return Ok(Listing {
                     buffer: self.info(),
@@ -71,13 +71,13 @@ impl Live {
             is_guess = !elements.iter().any(|element| element.has_text(&fold(query)));
             elements.retain(|element| is_guess || element.has_text(&fold(query)));
         }
-        let left_out = elements.len().saturating_sub(MOST_LISTED);
+        let left_out = elements.len().saturating_sub(MAX_LISTED);
         // Text gives way first, from the end.
-        let mut spare_texts = MOST_LISTED.saturating_sub(elements.iter().filter(|element| element.interactive).count());
+        let mut spare_texts = MAX_LISTED.saturating_sub(elements.iter().filter(|element| element.interactive).count());
         elements.retain(|element| {
             element.interactive || spare_texts.checked_sub(1).inspect(|&left| spare_texts = left).is_some()
         });
-        elements.truncate(MOST_LISTED);
+        elements.truncate(MAX_LISTED);
         Ok(Listing {
             buffer: self.info(),
             query: query.map(str::to_owned),

@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use self::query::{Query, likeliest};
 pub use self::refs::Refs;
-use super::{Live, Manner};
-use crate::adapter::Truth;
+use super::{ActOptions, Buffer};
+use crate::adapter::ScriptResult;
 use crate::model::text::{clean, fold, likeness, quote, quote_up_to};
 use crate::model::{Element, Error, EventKind, Moment, Placement, Point, Result, Search, has_words, ms, prefer};
 
 const CANDIDATES: usize = 5;
-const PATIENCE: Duration = ms(3000);
+const ELEMENT_TIMEOUT: Duration = ms(3000);
 const RETRY: Duration = ms(80);
 /// A page may be parsed for this long after its navigation. One that takes longer is a stream.
 const PARSING: Duration = ms(10_000);
@@ -42,10 +42,10 @@ pub struct Found {
     pub element: Element,
     pub point: Point,
     /// How many others matched as well.
-    pub rivals: usize,
+    pub other_matches: usize,
 }
 
-impl Live {
+impl Buffer {
     /// As the adapter lists them: in the source's pixels.
     pub async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
         self.session.elements(search).await
@@ -78,19 +78,19 @@ impl Live {
 
     /// When the page last navigated, if that was since `from`.
     fn navigated(&self, from: Moment) -> Option<Moment> {
-        let events = self.recording.tape().events_since(from);
+        let events = self.recording.timeline().events_since(from);
         events.iter().filter(|event| event.kind == EventKind::Navigation).map(|event| event.at).max()
     }
 
     fn awaits_requests(&self, from: Moment) -> bool {
-        !self.recording.tape().requests.pending(from, Moment::now()).is_empty()
+        !self.recording.timeline().requests.pending(from, Moment::now()).is_empty()
     }
 
     /// Whether a page that has just arrived is still being parsed, or fetches its first content.
     async fn is_loading(&self) -> bool {
         let now = Moment::now();
         let (Some(document), Some(arrived)) = (self.document(), self.navigated(now - PARSING)) else { return false };
-        if matches!(document.test("document.readyState !== 'loading'").await, Ok(Truth::NotYet(_))) {
+        if matches!(document.test("document.readyState !== 'loading'").await, Ok(ScriptResult::NotYet(_))) {
             return true;
         }
         if now - arrived >= FIRST_RENDER {
@@ -99,14 +99,14 @@ impl Live {
         let _ = self.session.catch_up().await;
         // A browser that is polled may tell of a request before the navigation that led to it.
         let (from, now) = (arrived - REACTION, Moment::now());
-        let answered = self.recording.tape().requests.last_end(from);
+        let answered = self.recording.timeline().requests.last_end(from);
         self.awaits_requests(from) || answered.is_some_and(|at| now - at < RETRY)
     }
 
     /// Whether a load or the last input may bring elements that were not there at `seen`.
     async fn expects_more(&self, seen: Moment) -> bool {
         let is_at_work = |input: Moment| {
-            let answered = self.recording.tape().requests.last_end(input);
+            let answered = self.recording.timeline().requests.last_end(input);
             seen - input < REACTION || self.awaits_requests(input) || answered.is_some_and(|at| seen - at < RETRY)
         };
         self.interactions(seen - FIRST_RENDER).last().is_some_and(|input| is_at_work(input.at))
@@ -135,7 +135,7 @@ impl Live {
 
     /// Gives each its ref, and its box in the model's pixels.
     fn named(&self, elements: Vec<Element>) -> Vec<(String, Element)> {
-        let view = self.recording.tape().view();
+        let view = self.recording.timeline().view();
         let mut refs = self.refs.lock();
         let scaled = |element: Element| Element {
             rect: view.map_or(element.rect, |view| view.rect_from_source(element.rect)),
@@ -159,27 +159,27 @@ impl Live {
     }
 
     /// Waits for the element, brings it into view, and returns once two looks in a row find it in the same place.
-    pub(super) async fn find(&self, argument: &str, purpose: Purpose, manner: Manner) -> Result<Found> {
+    pub(super) async fn find(&self, argument: &str, purpose: Purpose, options: ActOptions) -> Result<Found> {
         let (query, known) = (Query::parse(argument)?, self.refs.lock().get(argument.trim()));
-        let patience = manner.patience.unwrap_or(PATIENCE);
+        let limit = options.timeout.unwrap_or(ELEMENT_TIMEOUT);
         match known {
-            Some(element) => self.find_ref(argument, element, purpose, patience).await,
-            None => self.find_match(&query, purpose, manner.takes_first, patience).await,
+            Some(element) => self.find_ref(argument, element, purpose, limit).await,
+            None => self.find_match(&query, purpose, options.takes_first, limit).await,
         }
     }
 
-    async fn find_ref(&self, name: &str, element: Element, purpose: Purpose, patience: Duration) -> Result<Found> {
+    async fn find_ref(&self, name: &str, element: Element, purpose: Purpose, limit: Duration) -> Result<Found> {
         if element.role == Element::UNREADABLE {
             return Err(Error::new(format!(
                 "{name} is an area that cannot be read, not an element. Nothing was done."
             ))
             .next("Use `x` and `y` from the image instead."));
         }
-        let deadline = Moment::now() + patience;
+        let deadline = Moment::now() + limit;
         let change = loop {
             let is_last_try = Moment::now() >= deadline;
             match self.steady_place(&element, purpose).await? {
-                Placement::Ready(point) => return Ok(Found { element, point, rivals: 0 }),
+                Placement::Ready(point) => return Ok(Found { element, point, other_matches: 0 }),
                 Placement::Relabelled(_) => break "is stale: it, or its row, now says something else",
                 Placement::Gone => break "is no longer there",
                 Placement::Blocked(reason) if is_last_try => return Err(blocked(&element, &reason)),
@@ -195,9 +195,9 @@ impl Live {
         query: &Query<'_>,
         purpose: Purpose,
         takes_first: bool,
-        patience: Duration,
+        limit: Duration,
     ) -> Result<Found> {
-        let (wanted, deadline) = (fold(query.text), Moment::now() + patience);
+        let (wanted, deadline) = (fold(query.text), Moment::now() + limit);
         let mut was_relabelled = false;
         loop {
             let asked = Moment::now();
@@ -209,8 +209,8 @@ impl Live {
                 tokio::time::sleep(RETRY).await;
                 continue;
             }
-            let rivals = candidates.len().saturating_sub(1);
-            if rivals > 0 && !takes_first {
+            let other_matches = candidates.len().saturating_sub(1);
+            if other_matches > 0 && !takes_first {
                 let problem = format!("{} elements match {}. Nothing was done.", candidates.len(), quote(query.text));
                 return Err(
                     Error::new(problem + &self.lines(candidates)).next("Pass the ref of the one that you mean.")
@@ -219,14 +219,14 @@ impl Live {
             prefer(&mut candidates, |element| element.on_screen);
             if let Some(element) = candidates.into_iter().next() {
                 match self.steady_place(&element, purpose).await? {
-                    Placement::Ready(point) => return Ok(Found { element, point, rivals }),
+                    Placement::Ready(point) => return Ok(Found { element, point, other_matches }),
                     // Once may be a list that reused the row while we scrolled, so it is looked for anew.
                     Placement::Relabelled(_) if !std::mem::replace(&mut was_relabelled, true) => continue,
                     // A stopwatch never says the same twice. It will do if it still matches.
                     Placement::Relabelled(point) => {
                         let now = self.candidates(query, purpose).await?;
                         if let Some(element) = now.into_iter().find(|element| element.rect.contains(point)) {
-                            return Ok(Found { element, point, rivals });
+                            return Ok(Found { element, point, other_matches });
                         }
                     }
                     Placement::Blocked(reason) if is_last_try => return Err(blocked(&element, &reason)),
@@ -235,7 +235,7 @@ impl Live {
             }
             if is_last_try {
                 let problem =
-                    format!("No visible element matches {} after {} ms.", quote(query.text), patience.as_millis());
+                    format!("No visible element matches {} after {} ms.", quote(query.text), limit.as_millis());
                 return Err(self.missing(problem, query.text).await);
             }
             tokio::time::sleep(RETRY).await;

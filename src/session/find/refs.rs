@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::model::{Element, Handle};
 
-const MOST_REFS: usize = 20_000;
+const MAX_REFS: usize = 20_000;
 
 /// A ref is never given to a second element, nor to the same one once it says something else.
 #[derive(Default)]
@@ -18,7 +18,7 @@ impl Refs {
         let next = self.elements.last_key_value().map_or(1, |(last, _)| last + 1);
         let number = *self.numbers.entry((element.handle.clone(), element.text.clone())).or_insert(next);
         self.elements.insert(number, element.clone());
-        if self.elements.len() > MOST_REFS
+        if self.elements.len() > MAX_REFS
             && let Some((_, oldest)) = self.elements.pop_first()
         {
             self.numbers.remove(&(oldest.handle, oldest.text));

@@ -9,8 +9,8 @@ use crate::model::{Error, Moment, Result};
 use crate::store::{Batch, Id, Status, Stored, StoredBatch, Timestamp};
 
 /// With these, the criteria fit in a reply beside its images.
-const MOST_CRITERIA: usize = 200;
-const MOST_CHARACTERS: usize = 20_000;
+const MAX_CRITERIA: usize = 200;
+const MAX_CHARACTERS: usize = 20_000;
 
 #[derive(Default)]
 pub struct Request {
@@ -131,12 +131,12 @@ fn pending(all: &[Stored]) -> Vec<Id> {
 fn checked<'a>(of_task: impl Iterator<Item = &'a String>, given: &[String]) -> Result<Vec<String>> {
     let mut criteria: Vec<String> = of_task.cloned().collect();
     for text in given.iter().map(|text| clean(text)).filter(|text| !text.is_empty()) {
-        if criteria.len() > MOST_CRITERIA || !criteria.iter().any(|known| fold(known) == fold(&text)) {
+        if criteria.len() > MAX_CRITERIA || !criteria.iter().any(|known| fold(known) == fold(&text)) {
             criteria.push(text);
         }
     }
-    if criteria.len() > MOST_CRITERIA || criteria.iter().map(String::len).sum::<usize>() > MOST_CHARACTERS {
-        return Err(Error::new(format!("A batch takes {MOST_CRITERIA} criteria, of {MOST_CHARACTERS} bytes in all."))
+    if criteria.len() > MAX_CRITERIA || criteria.iter().map(String::len).sum::<usize>() > MAX_CHARACTERS {
+        return Err(Error::new(format!("A batch takes {MAX_CRITERIA} criteria, of {MAX_CHARACTERS} bytes in all."))
             .next("Split them over several batches."));
     }
     Ok(criteria)

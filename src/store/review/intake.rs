@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Review;
 use crate::model::text::{clean, nearest, quote, shorten};
 use crate::model::{
-    Error, MOST_IMAGE_BYTES, Moment, Pixels, Result, check_length, may_be_unfinished, ms, natural_order,
+    Error, MAX_IMAGE_BYTES, Moment, Pixels, Result, check_length, may_be_unfinished, ms, natural_order,
 };
 use crate::store::{self, Record, RecordState, Stamp, Stored};
 
@@ -18,7 +18,7 @@ const UNREAD: [&str; 8] = ["gif", "bmp", "tif", "tiff", "heic", "heif", "avif", 
 /// A file that does not decode and was written this recently may not be complete yet.
 const FRESH: Duration = ms(1500);
 const WRITER_LIMIT: Duration = ms(5000);
-const MOST_ENTRIES: usize = 200_000;
+const MAX_ENTRIES: usize = 200_000;
 
 #[derive(Default)]
 pub struct Taken {
@@ -130,8 +130,8 @@ impl Review {
         for (count, entry) in entries.enumerate() {
             let extension = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             match entry {
-                _ if count == MOST_ENTRIES => {
-                    let problem = format!("{} has over {MOST_ENTRIES} files; the rest were not read.", named(folder));
+                _ if count == MAX_ENTRIES => {
+                    let problem = format!("{} has over {MAX_ENTRIES} files; the rest were not read.", named(folder));
                     listing.problems.push(Error::new(problem));
                     break;
                 }
@@ -185,7 +185,7 @@ impl Review {
         }
         check_length(before.len()).map_err(broken)?;
         let mut bytes = Vec::new();
-        let read = fs::File::open(file).and_then(|file| file.take(MOST_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = fs::File::open(file).and_then(|file| file.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(unreadable).map_err(broken)?;
         let modified = before.modified().unwrap_or_else(|_| std::time::SystemTime::now());
         let is_steady = fs::metadata(file).is_ok_and(|after| Stamp::of(&after) == stamp);

@@ -5,10 +5,10 @@ use crate::model::text::{clean, clean_block, shorten};
 use crate::model::{Error, Result};
 use crate::store::{Criterion, Id, Status, StoredBatch, Timestamp, Verdict};
 
-const MOST_VERDICTS: usize = 2000;
+const MAX_VERDICTS: usize = 2000;
 
 /// A verdict as it was given.
-pub struct Ruling {
+pub struct GivenVerdict {
     pub id: String,
     pub status: Status,
     pub evidence: String,
@@ -25,18 +25,18 @@ pub struct Judged {
 
 impl Review {
     /// `before_storing` is called once all the rulings are known to be valid.
-    pub fn judge(&self, rulings: &[Ruling], before_storing: impl FnOnce()) -> Result<Judged> {
-        if !(1..=MOST_VERDICTS).contains(&rulings.len()) {
-            return Err(Error::new(format!("`verdicts` has {} entries.", rulings.len()))
-                .next(format!("Pass 1 to {MOST_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
+    pub fn judge(&self, given_verdicts: &[GivenVerdict], before_storing: impl FnOnce()) -> Result<Judged> {
+        if !(1..=MAX_VERDICTS).contains(&given_verdicts.len()) {
+            return Err(Error::new(format!("`verdicts` has {} entries.", given_verdicts.len()))
+                .next(format!("Pass 1 to {MAX_VERDICTS}, such as [{{\"id\": \"s1\", \"status\": \"pass\"}}].")));
         }
         // All of a call's verdicts have one time, so that none supersedes another.
         let now = Timestamp::now();
         let mut verdicts: Vec<(Verdict, Status)> = Vec::new();
-        for (index, ruling) in rulings.iter().enumerate() {
+        for (index, given) in given_verdicts.iter().enumerate() {
             let refused =
                 |error: Error| error.within(&format!("No verdict was recorded, because of number {}", index + 1));
-            let (verdict, before) = self.verdict(ruling, now).map_err(refused)?;
+            let (verdict, before) = self.verdict(given, now).map_err(refused)?;
             if verdicts.iter().any(|(other, _)| other.id == verdict.id) {
                 let twice = Error::new(format!("{} has two verdicts in this call.", verdict.id));
                 return Err(refused(twice.next("Give it one; it fails if any part of it does.")));
@@ -62,8 +62,8 @@ impl Review {
         Ok(Judged { verdicts, batch })
     }
 
-    fn verdict(&self, ruling: &Ruling, timestamp: Timestamp) -> Result<(Verdict, Status)> {
-        let id: Id = ruling.id.parse()?;
+    fn verdict(&self, given: &GivenVerdict, timestamp: Timestamp) -> Result<(Verdict, Status)> {
+        let id: Id = given.id.parse()?;
         let was_shown = |id: &Id| self.store.load(*id).is_ok_and(|member| member.was_shown());
         let (before, is_seen) = match id {
             Id::Criterion(..) | Id::Batch(_) => {
@@ -78,11 +78,11 @@ impl Review {
         };
         let verdict = Verdict {
             id,
-            status: ruling.status,
-            evidence: shorten(clean_block(&ruling.evidence).trim(), 10_000),
-            criteria: ruling.criteria.iter().take(200).map(in_words).collect::<Result<_>>()?,
+            status: given.status,
+            evidence: shorten(clean_block(&given.evidence).trim(), 10_000),
+            criteria: given.criteria.iter().take(200).map(in_words).collect::<Result<_>>()?,
             timestamp,
-            unseen: ruling.status == Status::Pass && !is_seen,
+            unseen: given.status == Status::Pass && !is_seen,
         };
         Ok((verdict, before))
     }

@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 pub use batch::{Opening, Request};
 pub use findings::{Findings, Scope, Tally};
 pub use intake::Taken;
-pub use judging::{Judged, Ruling};
+pub use judging::{GivenVerdict, Judged};
 pub use paging::{Member, Page, Shown, Slide};
 pub use viewing::Recalled;
 

@@ -13,7 +13,7 @@ use crate::store::{Id, RecordState, Stored, StoredBatch};
 use crate::{analysis, render};
 
 /// Hosts cap a reply's tokens, and images take half of those.
-const MOST_CHARACTERS: usize = 20_000;
+const MAX_CHARACTERS: usize = 20_000;
 const LONGEST_TEXT: usize = 4000;
 /// About what a member's own lines take.
 const MEMBER_CHARACTERS: usize = 400;
@@ -129,8 +129,8 @@ impl Review {
         {
             sent.extend(earlier.record.states.iter().filter_map(likeness).map(|key| (key, earlier.id)));
         }
-        let mut room = Room { images: render::MOST_IMAGES, bytes: render::MOST_BYTES, characters: MOST_CHARACTERS };
-        let share = render::MOST_BYTES / (ids.len() - from.member).min(render::MOST_IMAGES);
+        let mut room = Room { images: render::MAX_IMAGES, bytes: render::MAX_BYTES, characters: MAX_CHARACTERS };
+        let share = render::MAX_BYTES / (ids.len() - from.member).min(render::MAX_IMAGES);
         let (mut members, mut next) = (Vec::new(), None);
         for (index, &id) in ids.iter().enumerate().skip(from.member) {
             let (is_first, here) = (members.is_empty(), Cursor { member: index, slide: 0, ..from });
@@ -167,7 +167,7 @@ impl Review {
         let words =
             member.text.as_ref().map_or(0, String::len) + (stored.record.events.len().min(10) + states.len()) * 200;
         let needed = states.iter().filter(|state| twin_of(state, sent).is_none()).count();
-        let is_begun = room.characters + MEMBER_CHARACTERS < MOST_CHARACTERS;
+        let is_begun = room.characters + MEMBER_CHARACTERS < MAX_CHARACTERS;
         if is_begun && (words > room.characters || needed > room.images) {
             return false;
         }
@@ -210,7 +210,7 @@ impl Review {
 fn picture_of(still: &Still, state: &RecordState, area: Rect, share: usize) -> Result<Picture> {
     let area = if state.current { area } else { analysis::crop_around(&still.pixels, area) };
     let picture = still.picture(area, share)?;
-    match picture.image.file.bytes.len() > render::MOST_BYTES {
+    match picture.image.file.bytes.len() > render::MAX_BYTES {
         true => Err(Error::new("The image is too heavy for a reply; view_frame shows a region of it.")),
         false => Ok(picture),
     }

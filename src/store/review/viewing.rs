@@ -54,7 +54,7 @@ impl Review {
         let still = still.map_err(|error| error.within(&id.to_string()).or_next("Capture it again."))?;
         let asked = region.map(|region| session::source_region(still.view(), region)).transpose()?;
         let parts = render::parts_of(still.frame.size);
-        let picture = still.picture(asked.unwrap_or(parts[0]), render::MOST_BYTES)?;
+        let picture = still.picture(asked.unwrap_or(parts[0]), render::MAX_BYTES)?;
         let save =
             |path| session::cut_out(&still.frame, asked.unwrap_or(still.frame.size.bounds()), self.config.path(path));
         let saved = save_to.map(save).transpose()?;

@@ -15,7 +15,7 @@ use crate::model::text::count;
 use crate::model::{Error, Moment, Result, ms};
 use crate::store::{Id, Stamp, Stored};
 
-const MOST_WATCHED: usize = 32;
+const MAX_WATCHED: usize = 32;
 /// Where tool-reader keeps its captures, which serves as the capture folder unless one is set.
 const USUAL_FOLDER: &str = ".tool-reader/captures";
 
@@ -33,8 +33,8 @@ impl Review {
                 Error::new("Only a folder can be watched.").next("Pass the file's folder, or leave `watch` out.")
             );
         }
-        if watched.len() >= MOST_WATCHED && watched.iter().all(|(known, _)| known != path) {
-            return Err(Error::new(format!("{MOST_WATCHED} folders are watched, which is the limit."))
+        if watched.len() >= MAX_WATCHED && watched.iter().all(|(known, _)| known != path) {
+            return Err(Error::new(format!("{MAX_WATCHED} folders are watched, which is the limit."))
                 .next("Leave `watch` out, and add the folder again when it has more."));
         }
         Ok(())

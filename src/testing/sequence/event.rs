@@ -11,7 +11,7 @@ const NAMES: [&str; 9] = ["click", "input", "press", "hover", "navigate", "mutat
 const FORMS: &str = "Events are click:<element>, input:<element>=<text>, press:<keys>, hover:<element>, \
     navigate:<url>, interval:<duration>x<count>, and the waits click, input, input:<element>, navigate, mutation, \
     mutation:<element>, text:<text> and custom:<script>.";
-const MOST_CAPTURES: usize = 1000;
+const MAX_CAPTURES: usize = 1000;
 const PERIODS: std::ops::RangeInclusive<Duration> = ms(10)..=ms(3_600_000);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,8 +48,8 @@ pub fn parse_all(events: &[String]) -> Result<Vec<Step>> {
         Ok(Step { given: given.clone(), event })
     };
     let steps: Vec<Step> = events.iter().enumerate().map(parse).collect::<Result<_>>()?;
-    if steps.iter().map(Step::captures).sum::<usize>() > MOST_CAPTURES {
-        return Err(Error::new(format!("The events would make over {MOST_CAPTURES} captures.")).next("Pass fewer."));
+    if steps.iter().map(Step::captures).sum::<usize>() > MAX_CAPTURES {
+        return Err(Error::new(format!("The events would make over {MAX_CAPTURES} captures.")).next("Pass fewer."));
     }
     Ok(if steps.is_empty() { vec![Step { given: "now".into(), event: Event::Now }] } else { steps })
 }

@@ -2,11 +2,11 @@
 
 mod event;
 mod run;
+mod runner;
 mod split;
-mod stage;
 mod standing;
 
 pub use event::parse_all;
-pub use run::{Progress, Run, Sequence, Sequences, Subject};
+pub use run::{Progress, Run, Sequence, SequenceTarget, Sequences};
 pub use split::events_in;
-pub use standing::{standing_steps, start};
+pub use standing::{configured_steps, start};

@@ -8,14 +8,14 @@ use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::event::{self, Event, Step};
-use super::stage::Stage;
+use super::runner::StepRunner;
 use crate::adapter::Ability;
 use crate::model::{Error, Result};
-use crate::session::{Live, Plan, Recorder};
+use crate::session::{Buffer, Buffers, Plan};
 use crate::store::{Id, Stored};
 
-pub enum Subject {
-    Running(Arc<Live>),
+pub enum SequenceTarget {
+    Running(Arc<Buffer>),
     /// It is recorded for this sequence alone, so that a second run never meets a stale page or an ended command.
     Fresh(Box<Plan>),
 }
@@ -62,14 +62,14 @@ pub struct Sequence {
 impl Sequence {
     /// `timeout` is for each event.
     pub fn begin(
-        recorder: Arc<Recorder>,
-        subject: Subject,
+        buffers: Arc<Buffers>,
+        target: SequenceTarget,
         steps: Vec<Step>,
         timeout: Option<Duration>,
     ) -> Result<Self> {
-        let limits: (&str, &[Ability]) = match &subject {
-            Subject::Running(live) => (live.adapter, live.lacking),
-            Subject::Fresh(plan) => plan.limits(),
+        let limits: (&str, &[Ability]) = match &target {
+            SequenceTarget::Running(buffer) => (buffer.adapter, buffer.lacking),
+            SequenceTarget::Fresh(plan) => plan.limits(),
         };
         for (index, step) in steps.iter().enumerate() {
             step.check(limits).map_err(|error| error.within(&event::place(index, &step.masked())))?;
@@ -78,16 +78,18 @@ impl Sequence {
         let (state, run) =
             watch::channel(Run { events, done: 0, captures: Vec::new(), failure: None, progress: Progress::Running });
         let task = tokio::spawn(async move {
-            let play = async |live: Arc<Live>| play(&recorder, &live, &steps, timeout, &state).await;
-            let outcome = match subject {
-                Subject::Running(live) => play(live).await,
-                Subject::Fresh(plan) => recorder.with_own_buffer(*plan, play).await.map(|progress| match progress {
-                    // The usual next steps need a buffer, and this one has ended.
-                    Progress::Stopped(error) => {
-                        Progress::Stopped(error.next("Mend that or allow more time, and run it all again."))
-                    }
-                    progress => progress,
-                }),
+            let play = async |buffer: Arc<Buffer>| play(&buffers, &buffer, &steps, timeout, &state).await;
+            let outcome = match target {
+                SequenceTarget::Running(buffer) => play(buffer).await,
+                SequenceTarget::Fresh(plan) => {
+                    buffers.with_own_buffer(*plan, play).await.map(|progress| match progress {
+                        // The usual next steps need a buffer, and this one has ended.
+                        Progress::Stopped(error) => {
+                            Progress::Stopped(error.next("Fix that or allow more time, and run it all again."))
+                        }
+                        progress => progress,
+                    })
+                }
             };
             state.send_modify(|run| run.progress = outcome.unwrap_or_else(Progress::Refused));
         });
@@ -116,28 +118,28 @@ impl Sequence {
 
 /// An error says that no step was begun.
 async fn play(
-    recorder: &Recorder,
-    live: &Arc<Live>,
+    buffers: &Buffers,
+    buffer: &Arc<Buffer>,
     steps: &[Step],
     timeout: Option<Duration>,
     state: &watch::Sender<Run>,
 ) -> Result<Progress> {
-    let _turn = live.sequence.enter().ok_or_else(|| {
-        Error::new(format!("Another sequence is running on {}.", live.name))
+    let _turn = buffer.sequence.enter().ok_or_else(|| {
+        Error::new(format!("Another sequence is running on {}.", buffer.name))
             .next("list_captures says how far it is; stop_buffer ends it.")
     })?;
     for (index, step) in steps.iter().enumerate() {
-        if let (Event::Script(script), Some(document)) = (&step.event, live.document()) {
+        if let (Event::Script(script), Some(document)) = (&step.event, buffer.document()) {
             document.compile(script).await.map_err(|error| error.within(&event::place(index, &step.given)))?;
         }
     }
-    let mut stage = Stage::new(recorder, live, timeout);
+    let mut runner = StepRunner::new(buffers, buffer, timeout);
     for (index, step) in steps.iter().enumerate() {
         let keep = |capture| state.send_modify(|run| run.captures.push(capture));
-        let ran = live.closing.run_until_cancelled(stage.run(step, steps.get(index + 1), keep)).await;
+        let ran = buffer.closing.run_until_cancelled(runner.run(step, steps.get(index + 1), keep)).await;
         if let Err(error) = ran.unwrap_or_else(|| Err(Error::new("The buffer was stopped."))) {
-            if !live.closing.is_cancelled() {
-                let scene = stage.keep_failure(step, &error).await.ok().map(|check| check.id);
+            if !buffer.closing.is_cancelled() {
+                let scene = runner.keep_failure(step, &error).await.ok().map(|check| check.id);
                 state.send_modify(|run| run.failure = scene);
             }
             return Ok(Progress::Stopped(error.or_next("batch_verify shows the captures so far.")));

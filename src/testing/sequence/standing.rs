@@ -3,26 +3,26 @@
 use std::sync::Arc;
 
 use super::event::{Event, Step};
-use super::stage::Stage;
+use super::runner::StepRunner;
 use super::{parse_all, split};
 use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
 use crate::process::log;
-use crate::session::{Live, Opening, Recorder, Start};
+use crate::session::{Buffer, Buffers, Opening, Start};
 
 /// Starts a buffer. Also returns the events that it captures on.
-pub async fn start(recorder: &Arc<Recorder>, start: Start) -> Result<(Opening, Vec<String>)> {
-    let settings = recorder.config.settings();
-    let steps = settings.capture_on().map(standing_steps).transpose()?.unwrap_or_default();
-    let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), recorder.clone());
-    let follow_all = move |live: &Arc<Live>| {
-        steps.into_iter().for_each(|step| drop(live.followers.spawn(follow(own.clone(), live.clone(), step))))
+pub async fn start(buffers: &Arc<Buffers>, start: Start) -> Result<(Opening, Vec<String>)> {
+    let settings = buffers.config.settings();
+    let steps = settings.capture_on().map(configured_steps).transpose()?.unwrap_or_default();
+    let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), buffers.clone());
+    let follow_all = move |buffer: &Arc<Buffer>| {
+        steps.into_iter().for_each(|step| drop(buffer.followers.spawn(follow(own.clone(), buffer.clone(), step))))
     };
-    Ok((recorder.start_patiently(recorder.plan(start)?, follow_all).await?, names))
+    Ok((buffers.start_patiently(buffers.plan(start)?, follow_all).await?, names))
 }
 
-pub fn standing_steps(setting: &Setting) -> Result<Vec<Step>> {
+pub fn configured_steps(setting: &Setting) -> Result<Vec<Step>> {
     steps_of(setting).map_err(|error| setting.blame(error))
 }
 
@@ -44,17 +44,17 @@ fn steps_of(setting: &Setting) -> Result<Vec<Step>> {
     }
 }
 
-async fn follow(recorder: Arc<Recorder>, live: Arc<Live>, step: Step) {
-    let mut stage = Stage::standing(&recorder, &live);
+async fn follow(buffers: Arc<Buffers>, buffer: Arc<Buffer>, step: Step) {
+    let mut runner = StepRunner::standing(&buffers, &buffer);
     loop {
-        let Err(error) = stage.run(&step, None, drop).await else { continue };
-        if live.closing.is_cancelled() {
+        let Err(error) = runner.run(&step, None, drop).await else { continue };
+        if buffer.closing.is_cancelled() {
             return;
         }
         // A lost source may come back, and a full disk be cleared.
-        if live.check_running().is_ok() {
+        if buffer.check_running().is_ok() {
             log(&format!("no capture on {}: {}", step.masked(), error.cause()));
         }
-        live.closing.run_until_cancelled(tokio::time::sleep(ms(1000))).await;
+        buffer.closing.run_until_cancelled(tokio::time::sleep(ms(1000))).await;
     }
 }

@@ -11,7 +11,7 @@ use super::super::elements::no_tree;
 use super::super::platform::{Kind, Node, Role, Window, app_hangs, takes_no_focus};
 use crate::model::{Error, Moment, Point, Rect, Result, Size, ms};
 
-const MOST_NODES: usize = 4000;
+const MAX_NODES: usize = 4000;
 
 #[derive(Clone)]
 struct Element(CFRetained<AXUIElement>);
@@ -227,8 +227,8 @@ fn elements(windows: &[Window]) -> Result<Vec<(Node, Element)>> {
         let children = element.list("AXVisibleRows").or_else(|| element.list("AXChildren")).unwrap_or_default();
         stack.extend(children.into_iter().rev().map(|child| (child, window, clip)));
         found.push((node, element));
-        if found.len() > MOST_NODES {
-            return Err(no_tree(&format!("it has over {MOST_NODES} elements, too many to read")));
+        if found.len() > MAX_NODES {
+            return Err(no_tree(&format!("it has over {MAX_NODES} elements, too many to read")));
         }
     }
     Ok(found)

@@ -6,7 +6,7 @@ use objc2_core_graphics::{
 };
 
 use super::super::conversions::{key_code, latin_key};
-use super::super::platform::{Hands, Stroke};
+use super::super::platform::{Stroke, StrokeSender};
 use crate::model::{Button, Chord, Error, Key, Point, Result};
 
 /// The keys up to this one type characters.
@@ -87,7 +87,7 @@ fn chord(Chord { modifiers, key: pressed }: Chord) -> Result<Vec<Made>> {
     Ok(events)
 }
 
-impl Hands for Input {
+impl StrokeSender for Input {
     fn send(&mut self, stroke: Stroke) -> Result<()> {
         post(match stroke {
             Stroke::Move(at, None) => vec![mouse(CGEventType::MouseMoved, at, CGMouseButton::Left, 0)],

@@ -12,7 +12,7 @@ use objc2_core_graphics as cg;
 
 use super::bitmap::Bitmap;
 use super::conversions::responsible_app;
-use super::platform::{Desktop, Hands, Kind, Node, Window, WindowId};
+use super::platform::{Desktop, Kind, Node, StrokeSender, Window, WindowId};
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 
@@ -169,7 +169,7 @@ impl Desktop for Quartz {
         Ok(proper.take(6).find(|window| accessibility::is_in_front(window)).map(|window| window.id))
     }
 
-    fn hands(&self, _: Option<&Window>) -> Result<Box<dyn Hands + '_>> {
+    fn stroke_sender(&self, _: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>> {
         // Without the permission, events vanish without a word.
         accessibility::check_trusted()?;
         Ok(Box::new(input::Input))

@@ -8,7 +8,7 @@ use windows::Win32::UI::WindowsAndMessaging as user;
 use windows::core::Owned;
 
 use super::super::conversions::{normalised, virtual_key};
-use super::super::platform::{Hands, Stroke};
+use super::super::platform::{Stroke, StrokeSender};
 use crate::model::{Button, Chord, Error, Key, Point, Rect, Result};
 
 /// About what apps scroll for one notch of the wheel, which is 120 units.
@@ -113,7 +113,7 @@ impl Input {
     }
 }
 
-impl Hands for Input {
+impl StrokeSender for Input {
     fn send(&mut self, stroke: Stroke) -> Result<()> {
         let nowhere = Point::default();
         send(&match stroke {

@@ -20,7 +20,7 @@ use windows::Win32::UI::WindowsAndMessaging as user;
 use windows::core::{BOOL, Owned, PWSTR};
 
 use super::bitmap::Bitmap;
-use super::platform::{Desktop, Hands, Kind, Node, Window, WindowId, app_hangs};
+use super::platform::{Desktop, Kind, Node, StrokeSender, Window, WindowId, app_hangs};
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 
@@ -220,7 +220,7 @@ impl Desktop for Win32 {
         Ok(id(unsafe { user::GetForegroundWindow() }))
     }
 
-    fn hands(&self, window: Option<&Window>) -> Result<Box<dyn Hands + '_>> {
+    fn stroke_sender(&self, window: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>> {
         Ok(Box::new(input::Input::new(window.and_then(|window| window.pid), self.screen()?)?))
     }
 

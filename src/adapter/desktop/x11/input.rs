@@ -6,7 +6,7 @@ use x11rb::connection::RequestConnection;
 use x11rb::protocol::xproto::{self, ConnectionExt as _};
 use x11rb::protocol::xtest;
 
-use super::super::platform::{Hands, Stroke};
+use super::super::platform::{Stroke, StrokeSender};
 use super::keyboard::Keyboard;
 use super::{Asked, Failure, X11};
 use crate::model::{Button, Chord, Error, Key, Point, Result};
@@ -79,7 +79,7 @@ impl<'a> Input<'a> {
     }
 }
 
-impl Hands for Input<'_> {
+impl StrokeSender for Input<'_> {
     fn foresee(&mut self, strokes: &[Stroke]) {
         let key = |stroke: &Stroke| match *stroke {
             Stroke::Chord(chord) => Some(chord.key),

@@ -22,7 +22,7 @@ use x11rb::rust_connection::RustConnection;
 pub use self::host::Host;
 use self::host::Surroundings;
 use super::bitmap::Bitmap;
-use super::platform::{Change, Desktop, Hands, Node, Window, WindowId};
+use super::platform::{Change, Desktop, Node, StrokeSender, Window, WindowId};
 use crate::model::{Error, Point, Rect, Result, Size};
 
 x11rb::atom_manager! {
@@ -159,7 +159,7 @@ impl Desktop for X11 {
         Ok(self.display.focused(windows)?)
     }
 
-    fn hands(&self, window: Option<&Window>) -> Result<Box<dyn Hands + '_>> {
+    fn stroke_sender(&self, window: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>> {
         Ok(Box::new(input::Input::new(self, window.map(|window| window.id as u32))?))
     }
 

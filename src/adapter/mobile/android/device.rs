@@ -16,7 +16,7 @@ use super::shell::{QUICK, Shell, refusal};
 use super::windows::Windows;
 use super::{crashes, input, recording};
 use crate::adapter::mobile::{self, Activity, LayerKind, Phone, Touch, Tree};
-use crate::adapter::{Options, Signal, Sink};
+use crate::adapter::{Observation, Options, Sink};
 use crate::model::text::quote;
 use crate::model::text::sh_word;
 use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Rect, Result, Size, ms};
@@ -40,7 +40,7 @@ impl Device {
         let (hears_toasts, interval, level) =
             (options.text_history == Some(true), options.interval, level?.parse().unwrap_or(0));
         if hears_toasts {
-            screen.sink.send(Signal::AnnouncesToasts);
+            screen.sink.send(Observation::AnnouncesToasts);
         }
         let (own, listener) = (screen.clone(), automation.clone());
         let tasks = tokio::spawn(async move {

@@ -44,20 +44,20 @@ pub fn parse(output: &str) -> Option<Hierarchy> {
 /// Some versions write an emoji as two halves, and control characters as they are. XML allows neither.
 fn without_forbidden(xml: &str) -> String {
     let mut parts = xml.split("&#");
-    let (mut mended, mut high) = (parts.next().unwrap_or_default().to_owned(), None);
+    let (mut fixed, mut high) = (parts.next().unwrap_or_default().to_owned(), None);
     for part in parts {
         let (number, rest) = part.split_once(';').unwrap_or(("", part));
         match (number.parse::<u16>(), high.take()) {
             (Ok(half @ 0xd800..0xdc00), _) => high = Some(half),
             (Ok(half @ 0xdc00..0xe000), high) => {
-                mended.extend(char::decode_utf16(high.into_iter().chain([half])).flatten())
+                fixed.extend(char::decode_utf16(high.into_iter().chain([half])).flatten())
             }
             (Ok(0..9 | 11 | 12 | 14..32 | 0xfffe..), _) => {}
-            _ => mended.extend(["&#", number, ";"]),
+            _ => fixed.extend(["&#", number, ";"]),
         }
-        mended += rest;
+        fixed += rest;
     }
-    mended.replace(|c: char| c.is_control() && !c.is_ascii_whitespace() || c == '\u{c}', "")
+    fixed.replace(|c: char| c.is_control() && !c.is_ascii_whitespace() || c == '\u{c}', "")
 }
 
 fn node(xml: roxmltree::Node) -> Node {

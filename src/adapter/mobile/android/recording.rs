@@ -79,7 +79,7 @@ impl Recorder<'_> {
         let lasted = run.began.lock().map(|began| Moment::now() - began);
         let has_worked = match end {
             End::Turned => true,
-            // More patience may mend it.
+            // More patience may fix it.
             End::Cut => {
                 std::mem::replace(&mut self.silence, LONGEST_SILENCE) < LONGEST_SILENCE || lasted > Some(ms(10_000))
             }

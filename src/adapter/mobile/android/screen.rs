@@ -13,7 +13,7 @@ use super::painter::{self, Painted, Painter};
 use super::shell::{QUICK, Shell};
 use super::stream::End;
 use crate::adapter::mobile::Activity;
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::{Error, Moment, Picture, Pixels, Result, Sampling, Source, ms};
 
 const BLACK: &str = "The app's part is black: the screen is off (press Power), or the window is secure (FLAG_SECURE), \
@@ -128,13 +128,13 @@ impl Screen {
         let picture = Picture::raw(shot);
         let last = self.last_shot.lock().replace(picture.fingerprint());
         if last != *self.last_shot.lock() && self.hearing_from.lock().is_none_or(|from| began < from) {
-            self.sink.send(Signal::UnheardChange(began));
+            self.sink.send(Observation::UnheardChange(began));
         }
         Ok(picture)
     }
 
     fn note_blackness(&self, is_blacked_out: bool) {
-        self.sink.send(Signal::BlackedOut(is_blacked_out.then(|| BLACK.into())));
+        self.sink.send(Observation::BlackedOut(is_blacked_out.then(|| BLACK.into())));
         if is_blacked_out {
             self.activity.lose_sight();
         }
@@ -243,7 +243,7 @@ impl Screen {
         if let Some(area) = changed {
             self.activity.note(arrived, area);
             if self.hearing_from.lock().is_none_or(|from| at < from) {
-                self.sink.send(Signal::UnheardChange(at));
+                self.sink.send(Observation::UnheardChange(at));
             }
             if area.area() * 2 > self.display.lock().size.area() {
                 self.upheaval.notify_one();

@@ -10,12 +10,12 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::server::{Server, unready};
 use crate::model::text::{quote, quote_up_to};
-use crate::model::{Error, MOST_IMAGE_BYTES, Moment, Result, ms};
+use crate::model::{Error, MAX_IMAGE_BYTES, Moment, Result, ms};
 
 /// Printed after a command. Without it, a device that is unplugged would look like a command that printed nothing.
 const DONE: &str = "afterimage-done";
 /// A device that is silent holds a thread for each command, until it answers or goes.
-const MOST_THREADS: usize = 24;
+const MAX_THREADS: usize = 24;
 pub const QUICK: Duration = ms(4000);
 
 pub struct Shell(Arc<ADBServerDevice>);
@@ -59,7 +59,7 @@ impl Shell {
     pub fn spawn(&self, command: String) -> Job {
         let ((chunks, output), (line, held)) = (unbounded_channel(), mpsc::channel());
         let device = self.0.clone();
-        if Arc::strong_count(&device) > MOST_THREADS {
+        if Arc::strong_count(&device) > MAX_THREADS {
             let _ = chunks.send(Err(silence()));
         } else {
             std::thread::spawn(move || {
@@ -76,7 +76,7 @@ impl Shell {
         let read = async {
             while let Some((_, chunk)) = job.next().await? {
                 output.extend(chunk);
-                if output.len() > MOST_IMAGE_BYTES {
+                if output.len() > MAX_IMAGE_BYTES {
                     return Err(Error::new("The device sent more than 64 MiB for one command."));
                 }
             }

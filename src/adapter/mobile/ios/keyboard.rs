@@ -11,7 +11,7 @@ use crate::model::{Point, Rect};
 /// At this share of the screen's height, the middle of every docked keyboard has a letter or a digit.
 const KEY_ROW_PERCENT: i32 = 82;
 /// Rows of keys, the predictions and an app's own bar.
-const MOST_ROWS: usize = 8;
+const MAX_ROWS: usize = 8;
 /// In points. It is more than the gap between two rows.
 const STEP: i32 = 8;
 
@@ -33,7 +33,7 @@ impl KeyboardFinder {
             keyboard_part(app.height * KEY_ROW_PERCENT / 100).await.filter(|hit| hit.text.chars().count() == 1)?;
         let known = self.0.lock().filter(|&(first, _)| first == key.rect);
         let mut top = known.map_or(key.rect.y, |(_, top)| top);
-        for _ in 0..MOST_ROWS {
+        for _ in 0..MAX_ROWS {
             match keyboard_part(top - STEP).await {
                 Some(part) if part.rect.y < top => top = part.rect.y,
                 _ => break,

@@ -21,7 +21,7 @@ use super::Mobile;
 use crate::adapter::{Adapter, Extra, Options, Session, Sink};
 use crate::model::text::{count, quote_up_to, tail};
 use crate::model::{Error, Result, Target};
-use crate::process::{errand, find_program};
+use crate::process::{find_program, run_command};
 
 pub struct Ios;
 
@@ -93,7 +93,7 @@ async fn run(program: &Path, arguments: &[&str], input: &str, limit: Duration) -
         command
     };
     let name = program.file_name().unwrap_or_default().to_string_lossy();
-    let problem = match errand(command, input, limit).await {
+    let problem = match run_command(command, input, limit).await {
         Ok(output) if output.status.success() => return Ok(output.stdout),
         Ok(output) => {
             let said = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });

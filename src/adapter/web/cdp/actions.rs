@@ -134,7 +134,7 @@ impl Browser {
     }
 
     async fn resize(&self, size: Size) -> Result<()> {
-        if self.manner.is_none() {
+        if self.emulation.is_none() {
             return Err(Error::new("A browser that is attached to keeps its size. Nothing was done.")
                 .next("Resize its window, or record the page by its URL."));
         }

@@ -11,13 +11,13 @@ use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::attach::hidden_tab;
-use super::manner::Manner;
+use super::emulation::Emulation;
 use super::reports::Job;
 use super::tabs::{Loading, Tabs, World};
 use super::{events, reports, screencast};
 use crate::adapter::web::page::{self, Offset, Permission};
 use crate::adapter::web::wire::{Clock, Connection, Failure, Notices, ROOT, text_of};
-use crate::adapter::{Options, Signal, Sink};
+use crate::adapter::{Observation, Options, Sink};
 use crate::model::{Error, Moment, Result, Size, ms, without_password};
 
 /// A page that takes longer than this to answer is taken to hang.
@@ -34,7 +34,7 @@ pub struct Browser {
     pub last_fingerprint: Mutex<u128>,
     pub reports: UnboundedSender<Job>,
     /// `None` for a browser that we have attached to.
-    pub manner: Option<Manner>,
+    pub emulation: Option<Emulation>,
     pub clock: Clock,
     /// As it was last measured.
     pub lens: Mutex<Offset>,
@@ -48,7 +48,7 @@ impl Browser {
         (connection, notices): (Connection, Notices),
         sink: Sink,
         viewport: Size,
-        manner: Option<Manner>,
+        emulation: Option<Emulation>,
         options: &Options,
     ) -> (Arc<Self>, Vec<AbortOnDropHandle<()>>) {
         let (reports, jobs) = unbounded_channel();
@@ -60,7 +60,7 @@ impl Browser {
             last_frame: watch::Sender::new(None),
             last_fingerprint: Mutex::default(),
             reports,
-            manner,
+            emulation,
             clock: Clock::default(),
             lens: Mutex::new(Offset::NONE),
             world_name: format!("afterimage {} {}", std::process::id(), Moment::now().millis_after(Moment::default())),
@@ -150,7 +150,7 @@ impl Browser {
 
     /// A tab of someone else's stays where it is, unless the agent asks for it.
     pub fn raise(&self, session: &str) {
-        if self.manner.is_some() {
+        if self.emulation.is_some() {
             self.connection.send(session, "Page.bringToFront", json!({}));
         }
     }
@@ -172,11 +172,11 @@ impl Browser {
         let mut list: Vec<_> = tabs.list.iter().collect();
         list.sort_by_key(|tab| tab.session != tabs.recorded);
         let titles = list.into_iter().map(|tab| tab.label().to_string()).collect();
-        self.sink.send(Signal::Windows { titles, recorded: tabs.recorded.clone() });
+        self.sink.send(Observation::Windows { titles, recorded: tabs.recorded.clone() });
         if let Some(tab) = tabs.current().filter(|tab| !tab.url.is_empty()) {
-            self.sink.send(Signal::Page { url: tab.url.clone(), title: tab.title.clone() });
+            self.sink.send(Observation::Page { url: tab.url.clone(), title: tab.title.clone() });
         }
-        self.sink.send(Signal::Dialog(tabs.dialog().cloned()));
+        self.sink.send(Observation::Dialog(tabs.dialog().cloned()));
     }
 
     /// An error if the page cannot take a command now.
@@ -234,7 +234,7 @@ impl Browser {
         let Some(main) = main.filter(|_| self.check_usable().is_ok() && !is_navigating()) else { return Ok(()) };
         let ask = async {
             let asked = Moment::now();
-            if self.manner.is_none()
+            if self.emulation.is_none()
                 && let Some(theirs) = self.invoke(&main, "now", Vec::new()).await?.as_f64()
             {
                 self.clock.compare(asked, theirs, Moment::now());
@@ -242,7 +242,7 @@ impl Browser {
             self.invoke(&main, method, Vec::new()).await
         };
         // Another machine takes longer to answer.
-        let changed = match timeout(if self.manner.is_some() { PULSE } else { PULSE * 3 }, ask).await {
+        let changed = match timeout(if self.emulation.is_some() { PULSE } else { PULSE * 3 }, ask).await {
             Ok(answer) => answer.ok().and_then(|at| at.as_f64()).map(|at| self.clock.moment(at)),
             Err(_) if is_navigating() => None,
             Err(_) => return Err(self.silence()),

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::adapter::web::page::{self, Document, Truth};
+use crate::adapter::web::page::{self, Document, ScriptResult};
 use crate::adapter::web::wire::{Failure, text_of};
 use crate::model::{Handle, Moment, Result};
 
@@ -38,7 +38,7 @@ impl Document for Browser {
         }
     }
 
-    async fn test(&self, script: &str) -> Result<Truth> {
+    async fn test(&self, script: &str) -> Result<ScriptResult> {
         self.check_usable()?;
         let session = self.recorded();
         let run = async {
@@ -46,30 +46,30 @@ impl Document for Browser {
             let params = json!({ "expression": script, "objectGroup": GROUP, "silent": true, "timeout": 3000 });
             let answer = self.connection.call(&session, "Runtime.evaluate", params).await?;
             if let Some(why) = thrown(&answer) {
-                return Ok(Truth::NotYet(Some(why)));
+                return Ok(ScriptResult::NotYet(Some(why)));
             }
             let result = &answer["result"];
             let Some(object) = result.get("objectId") else {
                 let is_falsy = [json!(false), json!(0), json!(""), Value::Null].contains(&result["value"])
                     && matches!(text_of(&result["unserializableValue"]), "" | "NaN" | "-0" | "0n");
-                return Ok(if is_falsy { Truth::NotYet(None) } else { Truth::True });
+                return Ok(if is_falsy { ScriptResult::NotYet(None) } else { ScriptResult::True });
             };
             let params = json!({
                 "functionDeclaration": page::IS_TRUE, "objectId": object, "awaitPromise": true, "silent": true,
             });
             let answer = self.connection.call(&session, "Runtime.callFunctionOn", params).await?;
             Ok(match thrown(&answer) {
-                Some(why) => Truth::Rejected(why),
-                None if answer["result"]["value"] == true => Truth::True,
-                None => Truth::NotYet(answer["result"]["value"].as_str().map(str::to_owned)),
+                Some(why) => ScriptResult::Rejected(why),
+                None if answer["result"]["value"] == true => ScriptResult::True,
+                None => ScriptResult::NotYet(answer["result"]["value"].as_str().map(str::to_owned)),
             })
         };
-        let truth = run.await;
+        let result = run.await;
         self.connection.send(&session, "Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
-        match truth {
+        match result {
             // The page went elsewhere meanwhile, or the script was ended.
-            Err(Failure::Refused(why)) => Ok(Truth::NotYet(Some(why))),
-            truth => Ok(truth?),
+            Err(Failure::Refused(why)) => Ok(ScriptResult::NotYet(Some(why))),
+            result => Ok(result?),
         }
     }
 }

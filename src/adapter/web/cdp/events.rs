@@ -58,7 +58,7 @@ pub async fn follow(browser: Arc<Browser>, mut notices: UnboundedReceiver<Notice
         }
     }
     browser.tabs.send_modify(|tabs| tabs.is_closed = true);
-    let why = if browser.manner.is_some() {
+    let why = if browser.emulation.is_some() {
         "the browser exited"
     } else {
         "the browser was closed, or the connection to it broke"
@@ -147,7 +147,7 @@ fn on_page(browser: &Browser, session: &str, name: &str, params: &Value, fault: 
             // Tabs can share a process, so a dialog in another one may block the recorded one too.
             if browser.recorded() == session { browser.announce() } else { browser.switch_to(session) }
         }
-        "screencastVisibilityChanged" if browser.manner.is_none() => {
+        "screencastVisibilityChanged" if browser.emulation.is_none() => {
             update(browser, session, |tab| match params["visible"] == true {
                 true => tab.hidden.take().into_iter().for_each(|since| browser.sink.gap(since, "the tab was hidden")),
                 false => tab.hidden = tab.hidden.or(Some(Moment::now())),

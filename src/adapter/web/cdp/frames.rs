@@ -75,7 +75,7 @@ impl Browser {
 
     /// From the main document's pixels to the picture's. They differ on a phone's page, and with a user's zoom or monitor.
     pub async fn lens(&self) -> Result<Offset> {
-        if self.manner.as_ref().is_some_and(|manner| !manner.is_mobile) {
+        if self.emulation.as_ref().is_some_and(|emulation| !emulation.is_mobile) {
             return Ok(Offset::NONE);
         }
         let metrics = self.connection.call(&self.recorded(), "Page.getLayoutMetrics", json!({}));

@@ -9,7 +9,7 @@ use crate::adapter::web::wire::{Connection, Notices};
 use crate::config::{self, BROWSER, BROWSER_ARGS};
 use crate::model::text::quote_up_to;
 use crate::model::{Error, Result, Size};
-use crate::process::{LastWords, Process};
+use crate::process::{OutputTail, Process};
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -49,7 +49,7 @@ const FLAGS: &[&str] = &[
 pub struct Launched {
     pub process: Process,
     pub link: (Connection, Notices),
-    pub last_words: LastWords,
+    pub output_tail: OutputTail,
 }
 
 pub fn find_browser() -> Result<PathBuf> {
@@ -143,7 +143,7 @@ fn spawn(program: &Path, options: &Options, viewport: Size) -> io::Result<Launch
     let _inherited = pass_pipes(&mut command, their_input, their_output)?;
     command.arg("about:blank").stdin(Stdio::null()).stdout(Stdio::null()).stderr(their_errors);
     let process = Process::spawn(command, Some(scratch))?;
-    Ok(Launched { process, link: Connection::over_pipes(our_input, our_output), last_words: LastWords::of(errors) })
+    Ok(Launched { process, link: Connection::over_pipes(our_input, our_output), output_tail: OutputTail::of(errors) })
 }
 
 #[cfg(unix)]
@@ -181,8 +181,8 @@ fn pass_pipes(command: &mut Command, input: PipeReader, output: PipeWriter) -> i
 }
 
 /// Why a browser closed its connection at launch, in its own words.
-pub async fn explain_exit(last_words: &LastWords, options: &Options) -> Error {
-    let text = last_words.complete().await;
+pub async fn explain_exit(output_tail: &OutputTail, options: &Options) -> Error {
+    let text = output_tail.complete().await;
     let lines: Vec<&str> = text.lines().filter(|line| !line.contains("dbus")).collect();
     let words = lines[lines.len().saturating_sub(5)..].join(" ");
     let remedy = match words.to_lowercase() {

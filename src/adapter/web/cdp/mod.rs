@@ -4,12 +4,12 @@ mod actions;
 mod attach;
 mod browser;
 mod document;
+mod emulation;
 mod events;
 mod frames;
 mod keyboard;
 mod launch;
 mod login;
-mod manner;
 mod native;
 mod network;
 mod pointer;
@@ -27,10 +27,10 @@ use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::browser::Browser;
+use self::emulation::Emulation;
 pub(super) use self::launch::{find_browser, own_flags};
-use self::manner::Manner;
 use self::native::NativeDialogs;
-use super::page::{self, Permission, Setup};
+use super::page::{self, BrowserOptions, Permission};
 use super::wire::{Endpoint, ROOT};
 use crate::adapter::{Ability, Adapter, Document, Extra, Options, Session, Sink};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
@@ -107,15 +107,15 @@ impl Running {
         let viewport = page::viewport(options)?;
         options.web.profile.as_deref().map(page::make_profile).transpose()?;
         let launched = launch::launch(options, viewport)?;
-        let manner = Manner {
+        let emulation = Emulation {
             is_mobile: options.web.is_mobile,
             color_scheme: options.web.color_scheme,
             has_position: options.web.permissions.contains(&Permission::Geolocation),
         };
-        let (browser, tasks) = Browser::drive(launched.link, sink, viewport, Some(manner), options);
+        let (browser, tasks) = Browser::drive(launched.link, sink, viewport, Some(emulation), options);
         if let Err(error) = browser.begin(url, &options.web.permissions, options.timeout).await {
             let error = match browser.connection.is_closed() {
-                true => launch::explain_exit(&launched.last_words, options).await,
+                true => launch::explain_exit(&launched.output_tail, options).await,
                 false => error,
             };
             launched.process.end().await;
@@ -130,7 +130,7 @@ impl Running {
     }
 
     async fn attach(endpoint: &Endpoint, options: &Options, sink: Sink) -> Result<Self> {
-        if options.viewport.is_some() || options.web != Setup::default() {
+        if options.viewport.is_some() || options.web != BrowserOptions::default() {
             return Err(Error::new("A browser that is attached to is left as it is. Nothing was started.")
                 .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }

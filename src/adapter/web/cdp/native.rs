@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 use super::browser::Browser;
 use crate::adapter::desktop::AppWindows;
 use crate::adapter::web::wire::{ROOT, text_of};
-use crate::adapter::{Options, Signal};
+use crate::adapter::{Observation, Options};
 use crate::model::text::quote;
 use crate::model::{Event, EventKind, Moment, Unread, ms};
 
@@ -83,10 +83,10 @@ impl NativeDialogs {
         match &open {
             Some(what) => {
                 let why = format!("The app {what}, which cdp: cannot read. Record it as window:<title>.");
-                sink.send(Signal::Unread(KEY, Unread::new(None, at, why)));
+                sink.send(Observation::Unread(KEY, Unread::new(None, at, why)));
                 sink.event(Event::new(at, EventKind::Window, format!("the app {what}, which is not in the frames")));
             }
-            None => sink.send(Signal::UnreadEnded(at, KEY)),
+            None => sink.send(Observation::UnreadEnded(at, KEY)),
         }
         state.open = open;
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::browser::Browser;
-use crate::adapter::Signal;
+use crate::adapter::Observation;
 use crate::adapter::web::wire::{Failure, text_of};
 use crate::model::text::shorten;
 use crate::model::{Event, EventKind, Result, ms, without_password};
@@ -40,7 +40,7 @@ impl Network {
                 } else if text_of(&response["mimeType"]).contains("stream") {
                     self.end(browser, id);
                 } else {
-                    browser.sink.send(Signal::RequestAnswered(id.to_owned()));
+                    browser.sink.send(Observation::RequestAnswered(id.to_owned()));
                 }
             }
             "loadingFailed" if params["canceled"] != true => {
@@ -61,7 +61,7 @@ impl Network {
         }
         let name = format!("{} {}", text_of(&params["request"]["method"]), shorten(&without_password(url), 300));
         if !matches!(kind, "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other") {
-            browser.sink.send(Signal::RequestStarted { id: id.to_owned(), name: name.clone() });
+            browser.sink.send(Observation::RequestStarted { id: id.to_owned(), name: name.clone() });
         }
         let (frame, loader) = (text_of(&params["frameId"]).to_owned(), text_of(&params["loaderId"]).to_owned());
         self.open.insert(id.to_owned(), Request { session: session.to_owned(), frame, loader, name });
@@ -74,7 +74,7 @@ impl Network {
     }
 
     fn end(&mut self, browser: &Browser, id: &str) -> Option<Request> {
-        browser.sink.send(Signal::RequestEnded(id.to_owned()));
+        browser.sink.send(Observation::RequestEnded(id.to_owned()));
         self.open.remove(id)
     }
 
@@ -85,7 +85,7 @@ impl Network {
             None => request.session == session,
         };
         for (id, _) in self.open.extract_if(|_, request| is_orphan(request)) {
-            browser.sink.send(Signal::RequestEnded(id));
+            browser.sink.send(Observation::RequestEnded(id));
         }
     }
 }

@@ -12,20 +12,20 @@ const MOUSE: &str = "Input.dispatchMouseEvent";
 const TOUCH: &str = "Input.dispatchTouchEvent";
 
 /// Lets go of a button or finger, also when the action is cut short.
-struct Grip<'a> {
+struct ReleaseGuard<'a> {
     browser: &'a Browser,
     session: &'a str,
     method: &'static str,
     release: Option<Value>,
 }
 
-impl Grip<'_> {
+impl ReleaseGuard<'_> {
     async fn release(mut self) -> Result<bool> {
         self.browser.input(self.session, self.method, self.release.take().unwrap_or_default()).await
     }
 }
 
-impl Drop for Grip<'_> {
+impl Drop for ReleaseGuard<'_> {
     fn drop(&mut self) {
         if let Some(release) = self.release.take() {
             self.browser.connection.send(self.session, self.method, release);
@@ -49,8 +49,8 @@ fn touch(kind: &str, at: Point) -> Value {
 }
 
 impl Browser {
-    fn grip<'a>(&'a self, session: &'a str, method: &'static str, release: Value) -> Grip<'a> {
-        Grip { browser: self, session, method, release: Some(release) }
+    fn guard<'a>(&'a self, session: &'a str, method: &'static str, release: Value) -> ReleaseGuard<'a> {
+        ReleaseGuard { browser: self, session, method, release: Some(release) }
     }
 
     pub async fn hover(&self, at: Point) -> Result<()> {
@@ -62,14 +62,14 @@ impl Browser {
         // Not awaited: a move alone is held back until the next frame, but a press takes it along at once.
         self.connection.send(&session, MOUSE, mouse("mouseMoved", at, None, 0));
         for count in 1..=count {
-            let grip = self.grip(&session, MOUSE, mouse("mouseReleased", at, Some(button), count));
+            let guard = self.guard(&session, MOUSE, mouse("mouseReleased", at, Some(button), count));
             let press = mouse("mousePressed", at, Some(button), count);
             if hold.is_zero() {
                 self.connection.send(&session, MOUSE, press);
             } else if self.input(&session, MOUSE, press).await? {
                 sleep(hold).await;
             }
-            if !grip.release().await? {
+            if !guard.release().await? {
                 break;
             }
         }
@@ -79,11 +79,11 @@ impl Browser {
     pub async fn tap(&self, at: Point, count: u8, hold: Duration) -> Result<()> {
         let session = self.recorded();
         for _ in 0..count {
-            let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
+            let guard = self.guard(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
             if self.input(&session, TOUCH, touch("touchStart", at)).await? {
                 sleep(hold).await;
             }
-            if !grip.release().await? {
+            if !guard.release().await? {
                 break;
             }
         }
@@ -97,24 +97,24 @@ impl Browser {
 
     pub async fn swipe(&self, from: Point, to: Point) -> Result<()> {
         let session = self.recorded();
-        let grip = self.grip(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
+        let guard = self.guard(&session, TOUCH, json!({ "type": "touchEnd", "touchPoints": [] }));
         for event in std::iter::once(touch("touchStart", from)).chain(from.way_to(to).map(|at| touch("touchMove", at)))
         {
             if !self.input(&session, TOUCH, event).await? {
                 return Ok(());
             }
         }
-        grip.release().await.map(drop)
+        guard.release().await.map(drop)
     }
 
     pub async fn drag(&self, from: Point, to: Point) -> Result<()> {
         let (session, left) = (self.recorded(), Some(Button::Left));
         self.tabs.send_modify(|tabs| tabs.drag = None);
         // A native drag would wait for the system's own pointer, so the browser hands it to us.
-        let _intercepting = self.grip(&session, "Input.setInterceptDrags", json!({ "enabled": false }));
+        let _intercepting = self.guard(&session, "Input.setInterceptDrags", json!({ "enabled": false }));
         self.connection.send(&session, "Input.setInterceptDrags", json!({ "enabled": true }));
         self.hover(from).await?;
-        let grip = self.grip(&session, MOUSE, mouse("mouseReleased", to, left, 1));
+        let guard = self.guard(&session, MOUSE, mouse("mouseReleased", to, left, 1));
         let moves = from.way_to(to).chain([to]).map(|at| mouse("mouseMoved", at, left, 0));
         for event in std::iter::once(mouse("mousePressed", from, left, 1)).chain(moves) {
             if !self.input(&session, MOUSE, event).await? {
@@ -129,6 +129,6 @@ impl Browser {
                 return Ok(());
             }
         }
-        grip.release().await.map(drop)
+        guard.release().await.map(drop)
     }
 }

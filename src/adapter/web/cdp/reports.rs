@@ -9,7 +9,7 @@ use tokio::time::timeout;
 
 use super::browser::Browser;
 use super::tabs::World;
-use crate::adapter::web::page::{Ledger, Report};
+use crate::adapter::web::page::{Report, TextTracker};
 use crate::model::{Moment, ms};
 
 pub enum Job {
@@ -28,7 +28,7 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
     let mut last_job = Moment::now();
     loop {
         // An iframe is shown and hidden by its parent, and hears nothing of it.
-        let is_withholding = documents.values().any(|document| document.ledger.is_withholding());
+        let is_withholding = documents.values().any(|document| document.tracker.is_withholding());
         let is_lively = Moment::now() - last_job < ms(3000);
         let job = match timeout(ms(if is_withholding && is_lively { 110 } else { 1000 }), jobs.recv()).await {
             Ok(None) => return,
@@ -41,27 +41,27 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
             Some(Job::Report(world, report)) => {
                 at = browser.clock.moment(report.at);
                 let document = documents.entry(world.serial).or_insert_with(|| Document {
-                    ledger: Ledger::new(world.serial),
+                    tracker: TextTracker::new(world.serial),
                     world,
                     measured: None,
                 });
                 document.measure(&browser).await;
-                if document.ledger.place.is_some() && !(report.shown.is_empty() && report.gone.is_empty()) {
+                if document.tracker.place.is_some() && !(report.shown.is_empty() && report.gone.is_empty()) {
                     browser.tabs.send_modify(|tabs| tabs.text_changed = Some(at));
                 }
-                document.ledger.take(&browser.sink, at, *report);
+                document.tracker.take(&browser.sink, at, *report);
             }
             Some(Job::Forget(serial)) => {
                 for (_, document) in documents.extract_if(.., |&own, _| serial.is_none_or(|serial| serial == own)) {
-                    document.ledger.close(&browser.sink, at);
+                    document.tracker.close(&browser.sink, at);
                 }
             }
             Some(Job::Barrier(done)) => barrier = Some(done),
             None => {}
         }
-        for document in documents.values_mut().filter(|document| document.ledger.has_content()) {
+        for document in documents.values_mut().filter(|document| document.tracker.has_content()) {
             if document.measure(&browser).await {
-                document.ledger.tell(&browser.sink, at);
+                document.tracker.tell(&browser.sink, at);
             }
         }
         barrier.map(|done| done.send(()));
@@ -70,7 +70,7 @@ pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text
 
 struct Document {
     world: World,
-    ledger: Ledger,
+    tracker: TextTracker,
     measured: Option<Moment>,
 }
 
@@ -80,7 +80,7 @@ impl Document {
         let is_due = self.measured.is_none_or(|measured| Moment::now() - measured > ms(100));
         if is_due {
             if let Ok(Ok(place)) = timeout(ms(300), browser.place_of(&self.world, None)).await {
-                self.ledger.place = place;
+                self.tracker.place = place;
             }
             self.measured = Some(Moment::now());
         }

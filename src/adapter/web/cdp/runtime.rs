@@ -6,7 +6,7 @@ use super::browser::Browser;
 use super::events::update;
 use super::reports::Job;
 use super::tabs::World;
-use crate::adapter::Signal;
+use crate::adapter::Observation;
 use crate::adapter::web::page;
 use crate::adapter::web::wire::text_of;
 use crate::model::{Event, EventKind, Fault, Moment};
@@ -16,7 +16,7 @@ pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) 
     // A tab that is attached to repeats its old errors, which must keep their age.
     let at = params["timestamp"]
         .as_f64()
-        .filter(|_| browser.manner.is_none())
+        .filter(|_| browser.emulation.is_none())
         .map_or_else(Moment::now, |at| browser.clock.moment(at));
     let error = |text: String| Event::new(at, EventKind::ConsoleError, text);
     let is_recorded = browser.tabs.borrow().is_recorded(session);
@@ -49,7 +49,7 @@ pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) 
             browser.sink.event(error(page::format_message(&words)));
         }
         // In a browser of our own every tab is the app's, such as the one behind a pop-up.
-        "exceptionThrown" if is_recorded || browser.manner.is_some() => {
+        "exceptionThrown" if is_recorded || browser.emulation.is_some() => {
             let details = &params["exceptionDetails"];
             let what = details.get("exception").map_or_else(|| text_of(&details["text"]).to_owned(), describe_value);
             let file = text_of(&details["url"]).split('?').next().and_then(|path| path.rsplit('/').next());
@@ -62,7 +62,7 @@ pub fn on_runtime(browser: &Browser, session: &str, name: &str, params: &Value) 
 }
 
 fn on_report(browser: &Browser, world: World, mut report: page::Report) {
-    report.secret.take().into_iter().for_each(|secret| browser.sink.send(Signal::SecretSeen(secret)));
+    report.secret.take().into_iter().for_each(|secret| browser.sink.send(Observation::SecretSeen(secret)));
     if let Some(title) = report.title.take().filter(|_| !browser.tabs.borrow().parents.contains_key(&world.frame)) {
         update(browser, &world.session, |tab| tab.title = title);
         browser.announce();

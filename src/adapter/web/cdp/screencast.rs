@@ -26,7 +26,7 @@ pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     browser.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
     let Ok(bytes) = BASE64_STANDARD.decode(text_of(&params["data"])) else { return };
     let size = size_in(&bytes);
-    if let Some(size) = size.filter(|_| browser.manner.is_none() && browser.recorded() == session) {
+    if let Some(size) = size.filter(|_| browser.emulation.is_none() && browser.recorded() == session) {
         let density = params["metadata"]["deviceWidth"]
             .as_f64()
             .filter(|&width| width > 0.0)
@@ -66,7 +66,7 @@ pub async fn await_frames_in_flight(browser: &Browser, changed: Option<Moment>) 
 
 /// What is to be recorded, if anything can be.
 fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>)> {
-    let size = browser.manner.map(|_| tabs.viewport);
+    let size = browser.emulation.map(|_| tabs.viewport);
     tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size))
 }
 

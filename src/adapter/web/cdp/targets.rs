@@ -15,7 +15,7 @@ use crate::model::{Event, EventKind, Fault, Source};
 
 /// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
 pub fn auto_attach(browser: &Browser) -> Value {
-    json!({ "autoAttach": true, "waitForDebuggerOnStart": browser.manner.is_some(), "flatten": true })
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": browser.emulation.is_some(), "flatten": true })
 }
 
 pub fn on_target(browser: &Arc<Browser>, parent: &str, name: &str, params: &Value) {
@@ -54,7 +54,7 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
     if let Some((number, previous)) = numbers {
         tell(browser, EventKind::Window, page::tab_opened(number, previous));
     }
-    let (is_own, is_worker) = (browser.manner.is_some(), kind == "worker");
+    let (is_own, is_worker) = (browser.emulation.is_some(), kind == "worker");
     if is_own {
         set_up(browser, session, is_worker);
     }
@@ -82,7 +82,7 @@ fn set_up(browser: &Browser, session: &str, is_worker: bool) {
     send("Runtime.enable", json!({}));
     // Bodies are never read, so the browser need not keep them.
     send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
-    if browser.manner.is_some() {
+    if browser.emulation.is_some() {
         // A plain file server lets a browser keep scripts for days, and a check would then judge the old code.
         send("Network.setCacheDisabled", json!({ "cacheDisabled": true }));
     }
@@ -119,7 +119,7 @@ fn detach(browser: &Browser, session: &str) {
         tabs.current().or(opener).or(attached().next_back()).map(|tab| (tab.number, tab.session.clone()))
     };
     let Some((number, next)) = next else {
-        let why = if browser.manner.is_some() {
+        let why = if browser.emulation.is_some() {
             "the last tab was closed"
         } else {
             "the tab was closed; the next that opens is recorded"

@@ -5,7 +5,7 @@
  *   area: Area, interactive: boolean, onScreen: boolean, covered: boolean}} Listed
  */
 
-const MOST_LISTED = 3000;
+const MAX_LISTED = 3000;
 /** A control with more text than this is a card, whose lines are listed too. */
 const LONGEST_LABEL = 100;
 
@@ -79,7 +79,7 @@ function listElements(text) {
   /** @param {Element} element @param {boolean} isNamed whether its text is already a control's name @returns {void} */
   const visit = (element, isNamed) => {
     const isHidden = wide.style(element).display === "none" && standIn(wide, element) === element;
-    if (found.length >= MOST_LISTED || isHidden) return;
+    if (found.length >= MAX_LISTED || isHidden) return;
     let role = controlRole(wide, element);
     // A wrapper that shows a hand for the one control inside it is not a second control.
     if (role === "clickable" && (isNamed || (element.shadowRoot ?? element).querySelector("a[href], button, input, select"))) role = null;
@@ -115,7 +115,7 @@ function selectElements(selector) {
     ...[...root.querySelectorAll("*")].flatMap((element) => (element.shadowRoot ? search(element.shadowRoot) : [])),
   ];
   try {
-    const described = search(document).slice(0, MOST_LISTED).map((element) => describe(wide, view, element, controlRole(wide, element), null));
+    const described = search(document).slice(0, MAX_LISTED).map((element) => describe(wide, view, element, controlRole(wide, element), null));
     return described.filter((listed) => listed !== null);
   } catch {
     // Not a selector after all.

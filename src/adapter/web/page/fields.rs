@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Host, Serial, handle};
-use crate::adapter::Signal;
+use crate::adapter::Observation;
 use crate::model::text::quote;
 use crate::model::{Chord, Entry, Error, Handle, Key, Result, choose};
 
-const MOST_UPLOADED: u64 = 32 << 20;
+const MAX_UPLOADED: u64 = 32 << 20;
 /// A longer text is not typed key by key when a field refuses it whole.
 const LONGEST_RETYPED: usize = 300;
 
@@ -73,7 +73,7 @@ impl dyn Host + '_ {
         for part in chords.split_inclusive(|chord| matches!(chord.key, Key::Tab | Key::Enter)) {
             let typed = Chord::typed(part);
             if !typed.is_empty() && self.focus(None, "keep").await?.is_some_and(|(_, field)| field.secret) {
-                self.sink().send(Signal::Secret(typed));
+                self.sink().send(Observation::Secret(typed));
             }
             self.check_usable().map_err(Error::after_input)?;
             self.send_chords(part).await?;
@@ -108,7 +108,7 @@ impl dyn Host + '_ {
             Some((_, field)) if field.kind == FieldKind::ReadOnly && !text.is_empty() => {
                 return Err(not_editable(field));
             }
-            Some((_, field)) if field.secret => self.sink().send(Signal::Secret(part.to_owned())),
+            Some((_, field)) if field.secret => self.sink().send(Observation::Secret(part.to_owned())),
             _ => {}
         }
         self.send_text(text).await?;
@@ -130,7 +130,7 @@ impl dyn Host + '_ {
         let (document, field) =
             focused.ok_or_else(|| Error::new("No field has the focus.").next("Name the field in `element`."))?;
         if field.secret {
-            self.sink().send(Signal::Secret(text.to_owned()));
+            self.sink().send(Observation::Secret(text.to_owned()));
         }
         match field.kind {
             FieldKind::Text if text.is_empty() => self.send_chords(&[Chord::plain(Key::Delete)]).await?,
@@ -210,7 +210,7 @@ impl dyn Host + '_ {
 }
 
 fn read(paths: &[PathBuf]) -> Result<Vec<Value>> {
-    let mut room = MOST_UPLOADED;
+    let mut room = MAX_UPLOADED;
     let one = |path: &PathBuf| {
         let refused = |why: String| {
             Error::new(format!("{} cannot be uploaded: {why}.", quote(&path.to_string_lossy())))

@@ -6,9 +6,9 @@
  * @typedef {{at: number, trouble: {kind: string, words: string[], fault?: Fault}}} Complaint
  */
 
-const MOST_KEPT = 3000;
+const MAX_KEPT = 3000;
 /** Past this many in one poll, a complaint is kept only if it is a fault that is not among them yet. */
-const MOST_COMPLAINTS = 1000;
+const MAX_COMPLAINTS = 1000;
 /** In `sessionStorage`: the faults that a document leaves to the next one in its tab. */
 const LEFT_FAULTS = "__afterimageFaults";
 const token = `${Math.random()}`;
@@ -35,9 +35,9 @@ function wordsOf(value) {
 
 /** @param {string} kind @param {string[]} words @param {Fault} [fault] @param {Event} [cause] @returns {void} */
 function complain(kind, words, fault, cause) {
-  const isNewFault = fault && !knownFaults.has(`${words}`) && knownFaults.size < MOST_COMPLAINTS;
+  const isNewFault = fault && !knownFaults.has(`${words}`) && knownFaults.size < MAX_COMPLAINTS;
   if (isNewFault) knownFaults.add(`${words}`);
-  if (isNewFault || complaints.length < MOST_COMPLAINTS) {
+  if (isNewFault || complaints.length < MAX_COMPLAINTS) {
     complaints.push({ complaint: { at: Date.now(), trouble: { kind, words: words.map(tidy), fault } }, cause });
   }
 }
@@ -194,7 +194,7 @@ async function collect(known) {
 
 Object.defineProperty(globalThis, "__afterimageSend", {
   /** @param {string} json */
-  value: (json) => void (kept.length < MOST_KEPT ? kept.push(json) : (hasOverflowed = true)),
+  value: (json) => void (kept.length < MAX_KEPT ? kept.push(json) : (hasOverflowed = true)),
 });
 watchTrouble();
 watchRequests();

@@ -22,7 +22,7 @@ pub struct Report {
     pub changed: Vec<Area>,
     /// Where videos are playing, when that has changed.
     pub videos: Option<Vec<Area>>,
-    pub interaction: Option<Deed>,
+    pub interaction: Option<UserGesture>,
     /// What someone has typed into a password field.
     pub secret: Option<String>,
     /// All the parts whose text cannot be read, when that has changed.
@@ -30,20 +30,20 @@ pub struct Report {
     /// Some text was missed: the page is too large to be read in every frame.
     pub lagging: bool,
     /// These two come only from `mailbox.js`.
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<PageError>,
     /// A request's id, with its name when it begins.
     pub request: Option<(String, Option<String>)>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Trouble {
+pub struct PageError {
     pub kind: EventKind,
     pub words: Vec<String>,
     pub fault: Option<Fault>,
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Deed {
+pub struct UserGesture {
     pub gesture: Gesture,
     pub id: u32,
     pub name: String,

@@ -3,23 +3,23 @@
 mod fields;
 mod host;
 mod label;
-mod ledger;
 mod locate;
 mod messages;
 mod offset;
 mod permission;
 mod setup;
+mod tracker;
 mod words;
 
 use async_trait::async_trait;
 
 pub use self::host::{FramePlace, Host, Measured, Serial, handle, unreadable};
 pub use self::label::Label;
-pub use self::ledger::Ledger;
 pub use self::messages::*;
 pub use self::offset::*;
 pub use self::permission::*;
 pub use self::setup::*;
+pub use self::tracker::TextTracker;
 pub use self::words::*;
 use crate::model::{Handle, Moment, Result};
 
@@ -83,10 +83,10 @@ pub trait Document: Send + Sync {
     async fn compile(&self, script: &str) -> Result<()>;
 
     /// Runs a user's expression among the page's own scripts, and awaits its promise.
-    async fn test(&self, script: &str) -> Result<Truth>;
+    async fn test(&self, script: &str) -> Result<ScriptResult>;
 }
 
-pub enum Truth {
+pub enum ScriptResult {
     True,
     /// With what it threw.
     NotYet(Option<String>),

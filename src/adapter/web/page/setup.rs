@@ -32,7 +32,7 @@ pub enum ColorScheme {
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Setup {
+pub struct BrowserOptions {
     pub browser: Option<BrowserKind>,
     /// A folder in which cookies and storage last between runs.
     pub profile: Option<PathBuf>,
@@ -43,13 +43,13 @@ pub struct Setup {
 }
 
 /// The URL may hold credentials.
-impl std::fmt::Debug for Setup {
+impl std::fmt::Debug for BrowserOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Setup").field("browser", &self.browser).finish_non_exhaustive()
     }
 }
 
-impl Setup {
+impl BrowserOptions {
     /// A page that is granted these gets made-up devices, so that it never films or hears the user.
     pub fn grants_media(&self) -> bool {
         self.permissions.iter().any(|permission| matches!(permission, Permission::Camera | Permission::Microphone))

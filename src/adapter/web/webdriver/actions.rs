@@ -13,9 +13,9 @@ use crate::adapter::web::page::{self, Host};
 use crate::model::{Action, Button, Error, Moment, Point, Result, Size, ms};
 
 /// Lets go of a button or a finger if the action is cut short.
-struct Grip(Arc<Browser>, Vec<u32>, Option<Value>);
+struct ReleaseGuard(Arc<Browser>, Vec<u32>, Option<Value>);
 
-impl Drop for Grip {
+impl Drop for ReleaseGuard {
     fn drop(&mut self) {
         if let (Some(release), Ok(runtime)) = (self.2.take(), tokio::runtime::Handle::try_current()) {
             let (browser, frame) = (self.0.clone(), self.1.clone());
@@ -113,7 +113,7 @@ impl Browser {
         way: &[Point],
     ) -> Result<()> {
         let (frame, offset) = self.frame_at(at).await?;
-        let mut grip = Grip(self.clone(), frame.clone(), Some(input::pointer(is_touch, [Step::Up(button)])));
+        let mut guard = ReleaseGuard(self.clone(), frame.clone(), Some(input::pointer(is_touch, [Step::Up(button)])));
         if !self.input(&frame, input::pointer(is_touch, [Step::To(offset.invert(at)), Step::Down(button)])).await? {
             return Ok(());
         }
@@ -122,7 +122,7 @@ impl Browser {
             let moves = input::pointer(is_touch, part.iter().map(|&point| Step::To(offset.invert(point))));
             self.input(&frame, moves).await.map_err(Error::after_input)?;
         }
-        self.input(&frame, grip.2.take().unwrap_or_default()).await.map(drop).map_err(Error::after_input)
+        self.input(&frame, guard.2.take().unwrap_or_default()).await.map(drop).map_err(Error::after_input)
     }
 
     async fn answer_dialog(&self, path: &'static str, answer: Option<String>) -> Result<()> {

@@ -13,7 +13,7 @@ use super::survey::Documents;
 use crate::adapter::polling::Shot;
 use crate::adapter::web::page::{self, Label};
 use crate::adapter::web::wire::{self, Clock, text_of};
-use crate::adapter::{Options, Signal, Sink};
+use crate::adapter::{Observation, Options, Sink};
 use crate::model::{Error, Event, EventKind, Moment, Picture, Result, Size, ms, size_in, without_password};
 
 /// A page that takes longer than this over a command is taken to hang.
@@ -139,7 +139,7 @@ impl Browser {
         let at = Some(Moment::now());
         let shot = self.screenshot(turn).await;
         if shot.is_err() || self.survey(turn).await.is_err() {
-            self.sink.send(Signal::TextMissed(Moment::now()));
+            self.sink.send(Observation::TextMissed(Moment::now()));
         }
         self.announce();
         let picture = match shot {
@@ -220,15 +220,15 @@ impl Browser {
         if std::mem::replace(&mut *self.told_dialog.lock(), dialog.clone()) != dialog {
             dialog.iter().for_each(|dialog| self.sink.event(Event::now(EventKind::Dialog, dialog)));
             // What the page drew just before it cannot be asked for.
-            self.sink.send(Signal::TextMissed(Moment::now()));
-            self.sink.send(Signal::Dialog(dialog));
+            self.sink.send(Observation::TextMissed(Moment::now()));
+            self.sink.send(Observation::Dialog(dialog));
         }
         let tabs = self.tabs.lock();
         let Some(tab) = tabs.list.last() else { return };
         let titles = tabs.labels().iter().rev().map(Label::to_string).collect();
-        self.sink.send(Signal::Windows { titles, recorded: tab.handle.clone() });
+        self.sink.send(Observation::Windows { titles, recorded: tab.handle.clone() });
         if !tab.url.is_empty() {
-            self.sink.send(Signal::Page { url: tab.url.clone(), title: tab.title.clone() });
+            self.sink.send(Observation::Page { url: tab.url.clone(), title: tab.title.clone() });
         }
     }
 }

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::local::Engine;
 use crate::adapter::Options;
-use crate::adapter::web::page::{self, BrowserKind, ColorScheme, Permission, Setup};
+use crate::adapter::web::page::{self, BrowserKind, BrowserOptions, ColorScheme, Permission};
 use crate::adapter::web::{cdp, wire};
 use crate::config::{self, BROWSER};
 use crate::model::{Error, Result};
@@ -68,7 +68,7 @@ pub fn of(engine: &Engine, options: &Options, page: Option<&Url>) -> Result<Map<
 }
 
 fn firefox(options: &Options) -> Value {
-    let Setup { profile, is_mobile, color_scheme, .. } = &options.web;
+    let BrowserOptions { profile, is_mobile, color_scheme, .. } = &options.web;
     let mut args: Vec<String> = options.headless.then(|| "-headless".into()).into_iter().collect();
     args.extend(profile.iter().flat_map(|folder| ["-profile".into(), folder.to_string_lossy().into()]));
     let scheme = color_scheme.map_or(2, |scheme| if scheme == ColorScheme::Dark { 0 } else { 1 });
@@ -99,7 +99,7 @@ fn firefox(options: &Options) -> Value {
 }
 
 fn chrome(options: &Options) -> Result<Value> {
-    let Setup { profile, is_mobile, color_scheme, webdriver_url, .. } = &options.web;
+    let BrowserOptions { profile, is_mobile, color_scheme, webdriver_url, .. } = &options.web;
     let mut args = cdp::own_flags(options);
     args.extend(["--disable-component-update".into(), "--disable-back-forward-cache".into()]);
     args.extend(profile.iter().map(|folder| format!("--user-data-dir={}", folder.display())));

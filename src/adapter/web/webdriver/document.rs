@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::browser::{Browser, PATIENCE};
 use super::driver::Failure;
-use crate::adapter::web::page::{self, Document, Host, Truth};
+use crate::adapter::web::page::{self, Document, Host, ScriptResult};
 use crate::model::{Handle, Moment, Result};
 
 /// Starts the script unless its promise is still pending, since waiting here would hold up every poll.
@@ -50,15 +50,15 @@ impl Document for Browser {
         }
     }
 
-    async fn test(&self, script: &str) -> Result<Truth> {
+    async fn test(&self, script: &str) -> Result<ScriptResult> {
         Ok(match self.driver.turn(PATIENCE).await?.run(&[], &attempt(bare(script)), json!([script])).await {
-            Ok(truth) if truth == true => Truth::True,
-            Ok(truth) => match truth[0].as_str() {
-                Some(why) => Truth::Rejected(why.to_owned()),
-                None => Truth::NotYet(truth.as_str().map(str::to_owned)),
+            Ok(result) if result == true => ScriptResult::True,
+            Ok(result) => match result[0].as_str() {
+                Some(why) => ScriptResult::Rejected(why.to_owned()),
+                None => ScriptResult::NotYet(result.as_str().map(str::to_owned)),
             },
             // The page went elsewhere meanwhile.
-            Err(Failure::Script(why)) => Truth::NotYet(Some(why)),
+            Err(Failure::Script(why)) => ScriptResult::NotYet(Some(why)),
             Err(failure) => return Err(failure.into()),
         })
     }

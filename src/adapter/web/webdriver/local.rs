@@ -86,7 +86,7 @@ impl Local {
         })?;
         while tokio::net::TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
             if let Some(status) = local.process.status() {
-                local.process.last_words().await;
+                local.process.output_tail().await;
                 return Err(local
                     .explain(Error::new(format!("{name} ended ({status}).")).next("Check that it runs by itself.")));
             }
@@ -98,7 +98,7 @@ impl Local {
 
     /// Adds what the driver and its browser printed.
     pub fn explain(&self, error: Error) -> Error {
-        let words = self.process.words_so_far();
+        let words = self.process.output_so_far();
         let lines: Vec<&str> = words.lines().collect();
         let end = quote_block(&lines[lines.len().saturating_sub(5)..].join("\n"));
         if end.is_empty() { error } else { error.with_detail(&format!("The end of its output:\n{end}")) }

@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::browser::Browser;
 use super::driver::{Failure, Turn};
-use crate::adapter::Signal;
-use crate::adapter::web::page::{self, FramePlace, Ledger, Measured, Offset, Report, Serial};
+use crate::adapter::Observation;
+use crate::adapter::web::page::{self, FramePlace, Measured, Offset, Report, Serial, TextTracker};
 use crate::model::{Event, EventKind, Fault, Moment, Rect, Unread, without_password};
 
 /// Each takes a few commands, so a page full of advertisements gets them over several polls.
-const MOST_INSTALLED: usize = 4;
+const MAX_INSTALLED: usize = 4;
 /// An iframe that allows no scripts is given up on.
-const MOST_TRIES: u8 = 3;
+const MAX_TRIES: u8 = 3;
 /// The key under which the frames without mail are reported as unread. No document has the serial 0.
 const SILENT_FRAMES: u64 = 0;
 
@@ -58,7 +58,7 @@ pub struct Known {
     /// The page script's own name for itself.
     pub token: String,
     pub route: Route,
-    ledger: Ledger,
+    tracker: TextTracker,
 }
 
 /// The main one is first.
@@ -85,8 +85,8 @@ impl Documents {
 
     fn worth_a_try(&mut self, mut bare: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
         self.tries.retain(|path, _| bare.contains(path));
-        bare.retain(|path| self.tries.get(path).is_none_or(|&tries| tries < MOST_TRIES));
-        bare.truncate(MOST_INSTALLED);
+        bare.retain(|path| self.tries.get(path).is_none_or(|&tries| tries < MAX_TRIES));
+        bare.truncate(MAX_INSTALLED);
         bare.iter().for_each(|path| *self.tries.entry(path.clone()).or_default() += 1);
         bare
     }
@@ -157,14 +157,16 @@ impl Browser {
         }
         let unread = unread.into_iter().filter(|rect| !rect.is_empty()).reduce(Rect::union);
         self.sink.send(match unread {
-            Some(rect) => Signal::Unread(SILENT_FRAMES, Unread::new(Some(rect), asked, "A frame does not answer.")),
-            None => Signal::UnreadEnded(Moment::now(), SILENT_FRAMES),
+            Some(rect) => {
+                Observation::Unread(SILENT_FRAMES, Unread::new(Some(rect), asked, "A frame does not answer."))
+            }
+            None => Observation::UnreadEnded(Moment::now(), SILENT_FRAMES),
         });
         let mut documents = self.documents.lock();
         let has_gone = |known: &mut Known| {
             !seen.contains(&known.token) && !silent.iter().any(|path| known.route.owners.starts_with(path))
         };
-        documents.list.extract_if(.., has_gone).for_each(|gone| gone.ledger.close(&self.sink, Moment::now()));
+        documents.list.extract_if(.., has_gone).for_each(|gone| gone.tracker.close(&self.sink, Moment::now()));
         documents.list.sort_by_key(|known| known.route.owners.len());
         Ok((Some(main), bare))
     }
@@ -178,7 +180,7 @@ impl Browser {
         }
         // The last words of the document before it went unheard, and maybe its own first.
         if is_new {
-            self.sink.send(Signal::TextMissed(Moment::now()));
+            self.sink.send(Observation::TextMissed(Moment::now()));
         }
         let place = FramePlace::of(self.lens(), self.size(), &route.steps);
         let mut documents = self.documents.lock();
@@ -189,21 +191,21 @@ impl Browser {
             let is_replaced = |known: &mut Known| known.route.owners == route.owners;
             let first = mail.reports.first().and_then(|report| serde_json::from_str::<Report>(report).ok());
             let at = first.map_or_else(Moment::now, |report| self.clock.moment(report.at));
-            documents.list.extract_if(.., is_replaced).for_each(|gone| gone.ledger.close(&self.sink, at));
+            documents.list.extract_if(.., is_replaced).for_each(|gone| gone.tracker.close(&self.sink, at));
             documents.list.push(Known {
                 serial,
                 token: mail.token.clone(),
                 route: route.clone(),
-                ledger: Ledger::new(serial),
+                tracker: TextTracker::new(serial),
             });
         }
         if let Some(known) = documents.list.iter_mut().find(|known| known.token == mail.token) {
-            (known.route, known.ledger.place) = (route, place);
+            (known.route, known.tracker.place) = (route, place);
             for mut report in mail.reports.drain(..).filter_map(|report| serde_json::from_str::<Report>(&report).ok()) {
-                report.secret.take().into_iter().for_each(|secret| self.sink.send(Signal::SecretSeen(secret)));
-                known.ledger.take(&self.sink, self.clock.moment(report.at), report);
+                report.secret.take().into_iter().for_each(|secret| self.sink.send(Observation::SecretSeen(secret)));
+                known.tracker.take(&self.sink, self.clock.moment(report.at), report);
             }
-            known.ledger.tell(&self.sink, Moment::now());
+            known.tracker.tell(&self.sink, Moment::now());
         }
     }
 

@@ -208,10 +208,10 @@ fn parse(message: &[u8]) -> Option<Incoming> {
     serde_json::from_slice(message).ok().or_else(|| {
         // A page's strings can hold half a surrogate pair, which JSON can spell but Rust cannot hold.
         let text = String::from_utf8_lossy(message).replace("\\\\", "\\u005c");
-        let mended = ["8", "9", "a", "b", "c", "d", "e", "f"]
+        let fixed = ["8", "9", "a", "b", "c", "d", "e", "f"]
             .iter()
             .fold(text, |text, digit| text.replace(&format!("\\ud{digit}"), "\\u25"));
-        serde_json::from_str(&mended).ok()
+        serde_json::from_str(&fixed).ok()
     })
 }
 

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::Result;
 use crate::model::text::quote_up_to;
 
@@ -59,7 +59,7 @@ impl Endpoint {
 
     /// Keeps its credentials out of all that the buffer shows and stores.
     pub fn guard(&self, sink: &Sink) {
-        self.secrets.iter().for_each(|secret| sink.send(Signal::SecretSeen(secret.clone())));
+        self.secrets.iter().for_each(|secret| sink.send(Observation::SecretSeen(secret.clone())));
     }
 
     /// What the other side said, which may repeat a credential.

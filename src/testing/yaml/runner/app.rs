@@ -1,22 +1,22 @@
-//! The app under test. The format speaks of phones, and here its deeds get their meaning on every kind of target.
+//! The app under test. The format speaks of phones, and here its actions get their meaning on every kind of target.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::health::{Cause, Expectations, Lifetime};
-use super::monitor::{Monitor, Occasion};
+use super::monitor::{Checkpoint, Monitor};
 use super::screen::{argument, dialog_answer};
-use super::span::{PATIENCE, Span};
-use crate::adapter::Truth;
+use super::span::{STEP_TIMEOUT, Span};
+use crate::adapter::ScriptResult;
 use crate::model::text::{count, quote};
 use crate::model::{
     Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, Size, Target, ms,
     without_password,
 };
-use crate::session::{self, Acted, Intent, Live, Manner, Plan, Recorder};
-use crate::testing::yaml::suite::step::{Deed, Spot};
-use crate::testing::yaml::suite::{AllowedErrors, Subject};
+use crate::session::{self, ActOptions, Acted, Buffer, Buffers, Intent, Plan};
+use crate::testing::yaml::suite::step::{ActionStep, Locator};
+use crate::testing::yaml::suite::{AllowedErrors, AppConfig};
 
 /// How long after an action its crash or its exception is waited for, so that it fails the test that caused it.
 const AFTER_ACTION: Duration = ms(300);
@@ -37,7 +37,7 @@ enum Kind {
 }
 
 pub struct App {
-    recorder: Arc<Recorder>,
+    buffers: Arc<Buffers>,
     plan: Plan,
     kind: Kind,
     /// `config.app`.
@@ -55,7 +55,7 @@ pub struct App {
     pub kept: Vec<PathBuf>,
 }
 
-/// A deed that was done.
+/// A action that was done.
 #[derive(Default)]
 pub struct Done {
     /// What it typed, if that may be shown.
@@ -64,7 +64,7 @@ pub struct Done {
 }
 
 impl App {
-    pub fn new(recorder: Arc<Recorder>, plan: Plan, subject: &Subject) -> Self {
+    pub fn new(buffers: Arc<Buffers>, plan: Plan, subject: &AppConfig) -> Self {
         let kind = match plan.limits().0 {
             "android" | "ios" => Kind::Phone,
             _ if plan.target().after("tauri").is_some() => Kind::Program,
@@ -74,7 +74,7 @@ impl App {
             _ => Kind::Foreign,
         };
         Self {
-            recorder,
+            buffers,
             plan,
             kind,
             id: subject.app.clone(),
@@ -104,26 +104,26 @@ impl App {
 
     pub async fn start(&mut self) -> Result<()> {
         let began = Moment::now();
-        let live = self.recorder.record(self.plan.clone()).await?;
-        self.monitor = Some(Monitor::new(live.clone(), self.lifetime(), began));
-        self.home = if let Target::Page(url) = self.plan.target() { Some(url.clone()) } else { live.address() };
-        self.span = Some(Span::new(self.recorder.clone(), live.clone(), live.start_mark()));
+        let buffer = self.buffers.record(self.plan.clone()).await?;
+        self.monitor = Some(Monitor::new(buffer.clone(), self.lifetime(), began));
+        self.home = if let Target::Page(url) = self.plan.target() { Some(url.clone()) } else { buffer.address() };
+        self.span = Some(Span::new(self.buffers.clone(), buffer.clone(), buffer.start_mark()));
         if self.lifetime() == Lifetime::Windowed && has_launch(&self.plan) {
-            self.check_first_page(&live).await;
+            self.check_first_page(&buffer).await;
         }
         Ok(())
     }
 
     /// An Electron app has loaded its page before we can attach to it, so no event tells that this failed.
-    async fn check_first_page(&mut self, live: &Live) {
-        let (Some(document), Some(monitor)) = (live.document(), &mut self.monitor) else { return };
+    async fn check_first_page(&mut self, buffer: &Buffer) {
+        let (Some(document), Some(monitor)) = (buffer.document(), &mut self.monitor) else { return };
         let has_event = || {
-            live.events_since(Moment::default()).iter().any(|event| matches!(event.fault, Some(Fault::PageFailed(_))))
+            buffer.events_since(Moment::default()).iter().any(|event| matches!(event.fault, Some(Fault::PageFailed(_))))
         };
-        if matches!(tokio::time::timeout(PATIENCE, document.test(IS_ERROR_PAGE)).await, Ok(Ok(Truth::True)))
+        if matches!(tokio::time::timeout(STEP_TIMEOUT, document.test(IS_ERROR_PAGE)).await, Ok(Ok(ScriptResult::True)))
             && !has_event()
         {
-            let address = without_password(&live.address().unwrap_or_default());
+            let address = without_password(&buffer.address().unwrap_or_default());
             monitor.note_event(Event::now(EventKind::RequestFailed, address).with_fault(Fault::PageFailed(None)));
         }
     }
@@ -137,7 +137,7 @@ impl App {
         }
         let deadline = Moment::now() + AFTER_LAST_STEP;
         // The monitor finds out by itself whether the app answers.
-        let _ = span.rest(PATIENCE).await;
+        let _ = span.rest(STEP_TIMEOUT).await;
         monitor.watch_until(deadline).await;
         // A watcher such as nodemon outlives the server that it runs.
         if has_server && !self.plan.is_up().await {
@@ -146,9 +146,9 @@ impl App {
     }
 
     /// Why the test fails, if the app is broken. `exit_codes` are those that a `verify_exit` may yet accept.
-    pub fn review_health(&mut self, occasion: Occasion, exit_codes: &[i32]) -> Option<Error> {
+    pub fn review_health(&mut self, checkpoint: Checkpoint, exit_codes: &[i32]) -> Option<Error> {
         let expected = Expectations { allowed: &self.allowed_errors, apps: &self.apps, exit_codes };
-        self.monitor.as_mut()?.review(occasion, &expected).map(Error::new)
+        self.monitor.as_mut()?.review(checkpoint, &expected).map(Error::new)
     }
 
     /// The errors since the last call that failed no test.
@@ -166,7 +166,7 @@ impl App {
                 ));
             }
         }
-        self.monitor.as_mut().ok_or_else(not_running)?.verify_exit(code, timeout.unwrap_or(PATIENCE)).await
+        self.monitor.as_mut().ok_or_else(not_running)?.verify_exit(code, timeout.unwrap_or(STEP_TIMEOUT)).await
     }
 
     fn note_cause(&mut self, at: Moment, cause: Cause) {
@@ -177,49 +177,49 @@ impl App {
         self.errors = self.take_errors();
         self.monitor = None;
         if let Some(span) = self.span.take() {
-            let stopped = self.recorder.stop(Some(&span.live.name), false).await;
+            let stopped = self.buffers.stop(Some(&span.buffer.name), false).await;
             self.kept.extend(stopped.ok().and_then(|stopped| stopped.kept?.ok()).map(|(folder, _)| folder));
         }
     }
 
-    /// From the last deed on.
+    /// From the last action on.
     pub fn span(&self) -> Result<&Span> {
         self.span.as_ref().ok_or_else(not_running)
     }
 
-    pub async fn perform(&mut self, deed: &Deed, patience: Option<Duration>) -> Result<Done> {
+    pub async fn perform(&mut self, action: &ActionStep, timeout: Option<Duration>) -> Result<Done> {
         let is_ours = |id: &Option<String>| self.kind != Kind::Phone && (id.is_none() || *id == self.id);
-        let intent = match deed {
-            Deed::Launch(id) if is_ours(id) => return self.launch().await.map(|()| Done::default()),
-            Deed::Terminate(id) if is_ours(id) => return self.terminate().await.map(|()| Done::default()),
-            deed => self.intent(deed)?,
+        let intent = match action {
+            ActionStep::Launch(id) if is_ours(id) => return self.launch().await.map(|()| Done::default()),
+            ActionStep::Terminate(id) if is_ours(id) => return self.terminate().await.map(|()| Done::default()),
+            action => self.intent(action)?,
         };
-        if let Deed::Launch(Some(id)) = deed {
+        if let ActionStep::Launch(Some(id)) = action {
             self.apps.push(id.clone());
         }
         // A page can fail before the action that asks for it has returned.
-        if matches!(deed, Deed::Open(_)) {
+        if matches!(action, ActionStep::Open(_)) {
             self.note_cause(Moment::now(), Cause::OpenUrl);
         }
-        let acted = self.act(intent, patience).await?;
-        if !matches!(deed, Deed::Open(_)) {
-            self.note_cause(acted.mark.at, if is_interrupt(deed) { Cause::Interrupt } else { Cause::Input });
+        let acted = self.act(intent, timeout).await?;
+        if !matches!(action, ActionStep::Open(_)) {
+            self.note_cause(acted.mark.at, if is_interrupt(action) { Cause::Interrupt } else { Cause::Input });
         }
-        let typed = match deed {
-            Deed::Type(text) | Deed::Press(text) if !acted.is_secret => Some(quote(text)),
-            Deed::Type(_) | Deed::Press(_) => Some("a password".into()),
+        let typed = match action {
+            ActionStep::Type(text) | ActionStep::Press(text) if !acted.is_secret => Some(quote(text)),
+            ActionStep::Type(_) | ActionStep::Press(_) => Some("a password".into()),
             _ => None,
         };
-        let doubt =
-            (acted.rivals > 0).then(|| format!("It took the first match, and left {}.", count(acted.rivals, "other")));
+        let doubt = (acted.other_matches > 0)
+            .then(|| format!("It took the first match, and left {}.", count(acted.other_matches, "other")));
         Ok(Done { typed, doubt })
     }
 
-    async fn act(&mut self, intent: Intent, patience: Option<Duration>) -> Result<Acted> {
-        let live = self.span()?.live.clone();
-        let manner = Manner { patience: patience.or(Some(PATIENCE)), awaits_text: false, takes_first: true };
-        let acted = self.recorder.act_on(&live, intent, manner).await?;
-        self.span = Some(Span::new(self.recorder.clone(), live, acted.mark.clone()));
+    async fn act(&mut self, intent: Intent, timeout: Option<Duration>) -> Result<Acted> {
+        let buffer = self.span()?.buffer.clone();
+        let options = ActOptions { timeout: timeout.or(Some(STEP_TIMEOUT)), awaits_text: false, takes_first: true };
+        let acted = self.buffers.act_on(&buffer, intent, options).await?;
+        self.span = Some(Span::new(self.buffers.clone(), buffer, acted.mark.clone()));
         Ok(acted)
     }
 
@@ -229,7 +229,7 @@ impl App {
     }
 
     async fn launch(&mut self) -> Result<()> {
-        match (self.kind, self.span().and_then(|span| span.live.check_running())) {
+        match (self.kind, self.span().and_then(|span| span.buffer.check_running())) {
             (Kind::Page, _) if !self.has_ended() => {
                 let home = self.home.clone().ok_or_else(|| Error::new("The page's first address is not known."))?;
                 self.note_cause(Moment::now(), Cause::Launch);
@@ -256,34 +256,38 @@ impl App {
         }
     }
 
-    fn intent(&self, deed: &Deed) -> Result<Intent> {
-        let buffer = self.span()?.live.info();
+    fn intent(&self, action: &ActionStep) -> Result<Intent> {
+        let buffer = self.span()?.buffer.info();
         let size = buffer.view.map_or(Size::new(1, 1), |view| view.source);
         let app = |id: &Option<String>| {
             id.clone().or(self.id.clone()).ok_or_else(|| Error::new("No app is named, here or in `config.app`."))
         };
-        if let Some(answer) = buffer.dialog.and_then(|_| dialog_answer(deed)) {
+        if let Some(answer) = buffer.dialog.and_then(|_| dialog_answer(action)) {
             return Ok(Intent::Direct(answer, String::new()));
         }
-        Ok(match deed {
-            &Deed::Tap { spot: Spot::Element(ref element), count, hold } => {
-                let spot = session::Spot::Element(argument(element));
-                Intent::Click { spot, button: Button::Left, count, hold }
+        Ok(match action {
+            &ActionStep::Tap { locator: Locator::Element(ref element), count, hold } => {
+                let locator = session::Locator::Element(argument(element));
+                Intent::Click { locator, button: Button::Left, count, hold }
             }
-            &Deed::Tap { spot: Spot::Point(at), count, hold } if size.bounds().contains(at) => {
+            &ActionStep::Tap { locator: Locator::Point(at), count, hold } if size.bounds().contains(at) => {
                 Intent::Direct(Action::Click { at, button: Button::Left, count, hold }, at.to_string())
             }
-            Deed::Tap { .. } => return Err(Error::new(format!("The point is outside the screen, which is {size}."))),
-            Deed::Type(text) => Intent::Type { text: text.clone(), into: None },
-            Deed::Press(keys) => {
+            ActionStep::Tap { .. } => {
+                return Err(Error::new(format!("The point is outside the screen, which is {size}.")));
+            }
+            ActionStep::Type(text) => Intent::Type { text: text.clone(), into: None },
+            ActionStep::Press(keys) => {
                 let is_escape = keys.eq_ignore_ascii_case("back") && matches!(self.kind, Kind::Program | Kind::Foreign);
                 Intent::Press { keys: if is_escape { "Escape".into() } else { keys.clone() }, into: None }
             }
-            &Deed::Swipe(direction, distance) => Intent::Direct(self.swipe(direction, distance, size), String::new()),
-            Deed::Launch(id) => Intent::Direct(Action::LaunchApp(app(id)?), quote(&app(id)?)),
-            Deed::Terminate(id) => Intent::Direct(Action::TerminateApp(app(id)?), quote(&app(id)?)),
-            &Deed::Turn(orientation) => Intent::Direct(Action::Rotate(orientation), String::new()),
-            Deed::Open(address) => Intent::Open(address.clone()),
+            &ActionStep::Swipe(direction, distance) => {
+                Intent::Direct(self.swipe(direction, distance, size), String::new())
+            }
+            ActionStep::Launch(id) => Intent::Direct(Action::LaunchApp(app(id)?), quote(&app(id)?)),
+            ActionStep::Terminate(id) => Intent::Direct(Action::TerminateApp(app(id)?), quote(&app(id)?)),
+            &ActionStep::Turn(orientation) => Intent::Direct(Action::Rotate(orientation), String::new()),
+            ActionStep::Open(address) => Intent::Open(address.clone()),
         })
     }
 
@@ -311,11 +315,11 @@ fn not_running() -> Error {
 }
 
 /// Whether it has a key that a terminal turns into a signal.
-fn is_interrupt(deed: &Deed) -> bool {
+fn is_interrupt(action: &ActionStep) -> bool {
     let is_signal = |chord: &Chord| chord.modifiers.ctrl && matches!(chord.key, Key::Char('c' | 'C' | '\\'));
-    match deed {
-        Deed::Press(keys) => Chord::parse_all(keys).is_ok_and(|chords| chords.iter().any(is_signal)),
-        Deed::Type(text) => text.contains(['\x03', '\x1c']),
+    match action {
+        ActionStep::Press(keys) => Chord::parse_all(keys).is_ok_and(|chords| chords.iter().any(is_signal)),
+        ActionStep::Type(text) => text.contains(['\x03', '\x1c']),
         _ => false,
     }
 }

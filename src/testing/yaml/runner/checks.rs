@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::file_runner::FileRunner;
 use super::limits::Problem;
-use super::player::Player;
-use super::screen::{Miss, Screen, Wanted};
-use super::span::{PATIENCE, POLL, Span};
-use super::{Entry, Fate, Judge};
+use super::screen::{Screen, Unmet, Wanted};
+use super::span::{POLL, STEP_TIMEOUT, Span};
+use super::{Entry, Judge, StepStatus};
 use crate::model::text::{fold, quote};
 use crate::model::{Error, MatchMode, Moment, Result, ms};
-use crate::session::{Ask, Filing, is_jpeg_name};
+use crate::session::{TestCheck, VerifyOptions, is_jpeg_name};
 use crate::store;
 use crate::testing::yaml::suite::step::{Check, Step};
 
 const LONG_WAIT: Duration = ms(10_000);
 
-impl Player<'_> {
+impl FileRunner<'_> {
     pub(super) async fn check(&mut self, check: &Check, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
-        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(PATIENCE));
+        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(STEP_TIMEOUT));
         let (texts, is_wanted) = match check {
             Check::Screen(expected) => return self.judge(expected.clone(), step.timeout, entry).await,
             Check::Contains(texts) => (texts, true),
@@ -31,12 +31,12 @@ impl Player<'_> {
         let (deadline, mut outcomes) = (Moment::now() + limit, Vec::new());
         for text in texts {
             let (expected, outcome) = if is_wanted {
-                let sought = span.sight(Wanted { text, mode: step.matching }, deadline);
+                let sought = span.await_text(Wanted { text, mode: step.matching }, deadline);
                 ("is shown, now or in passing", self.limits.guard(async { Ok(sought.await) }).await?)
             } else {
                 ("is not on screen", self.limits.guard(async { Ok(lacks(span, text, deadline).await) }).await?)
             };
-            let has_failed = matches!(outcome, Err(Miss::Failed(_)));
+            let has_failed = matches!(outcome, Err(Unmet::Failed(_)));
             outcomes.push((format!("The text {} {expected}.", quote(text)), outcome));
             if has_failed {
                 break;
@@ -68,15 +68,15 @@ impl Player<'_> {
     /// Each outcome has what was expected. What the text could not settle goes to one verdict.
     async fn conclude(
         &mut self,
-        outcomes: Vec<(String, Result<String, Miss>)>,
+        outcomes: Vec<(String, Result<String, Unmet>)>,
         entry: &mut Entry,
     ) -> Result<(), Problem> {
         let (mut notes, mut open) = (Vec::new(), Vec::new());
         for (expected, outcome) in outcomes {
             match outcome {
                 Ok(note) => notes.push(note),
-                Err(Miss::Failed(error)) => return Err(error.into()),
-                Err(Miss::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
+                Err(Unmet::Failed(error)) => return Err(error.into()),
+                Err(Unmet::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
             }
         }
         entry.note = [&open[..], &notes].concat().join(" ").trim().to_owned();
@@ -90,36 +90,40 @@ impl Player<'_> {
         timeout: Option<Duration>,
         entry: &mut Entry,
     ) -> Result<(), Problem> {
-        let is_deferred = match self.trial.judge {
-            Judge::AtOnce => self.trial.cancel.is_cancelled(),
-            Judge::Later => self.steering == 0 || self.trial.cancel.is_cancelled(),
+        let is_deferred = match self.run.judge {
+            Judge::AtOnce => self.run.cancel.is_cancelled(),
+            Judge::Later => self.steering == 0 || self.run.cancel.is_cancelled(),
             Judge::Absent => true,
         };
-        let (span, filing) = (self.app.span()?, Filing { test: self.key(), is_deferred });
+        let (span, test_check) = (self.app.span()?, TestCheck { test: self.key(), is_deferred });
         let ask = span.ask();
-        let ask =
-            Ask { expected: Some(expected), timeout, max_images: if is_deferred { 0 } else { ask.max_images }, ..ask };
+        let ask = VerifyOptions {
+            expected: Some(expected),
+            timeout,
+            max_images: if is_deferred { 0 } else { ask.max_images },
+            ..ask
+        };
         let answer =
-            self.limits.guard(self.trial.recorder.verify_step(&span.live, span.mark.clone(), ask, filing)).await?;
-        (entry.check, entry.fate, entry.is_doubtful) = (answer.check_id(), Fate::Pending, false);
+            self.limits.guard(self.run.buffers.verify_step(&span.buffer, span.mark.clone(), ask, test_check)).await?;
+        (entry.check, entry.status, entry.is_doubtful) = (answer.check_id(), StepStatus::Pending, false);
         if is_deferred {
             let unsaved = answer.check.and_then(Result::err);
             return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
         }
         let asked = Moment::now();
-        let ruling = self.trial.cancel.run_until_cancelled(self.trial.ask(self.place(entry), answer)).await.flatten();
+        let given = self.run.cancel.run_until_cancelled(self.run.ask(self.place(entry), answer)).await.flatten();
         self.limits.postpone(Moment::now() - asked);
         // A cancel ends the test. A teardown goes on, with this check left pending.
-        let Some((status, evidence)) = ruling else { return self.limits.guard(async { Ok(()) }).await };
+        let Some((status, evidence)) = given else { return self.limits.guard(async { Ok(()) }).await };
         entry.take(status, &evidence);
-        if entry.fate == Fate::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
+        if entry.status == StepStatus::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
     }
 
     /// `path` may be written over: the test names it anew at each run.
     pub(super) async fn screenshot(&self, path: PathBuf, entry: &mut Entry) -> Result<()> {
         let span = self.app.span()?;
-        span.rest(PATIENCE).await?;
-        let file = span.live.screenshot(is_jpeg_name(&path)?).await?;
+        span.rest(STEP_TIMEOUT).await?;
+        let file = span.buffer.screenshot(is_jpeg_name(&path)?).await?;
         store::replace(&path, &file.bytes)?;
         entry.screenshot = Some(path);
         Ok(())
@@ -135,7 +139,7 @@ impl Player<'_> {
 }
 
 /// A text that is there may still go, as "Loading" does. But an error that shows for two seconds is no pass.
-async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Miss> {
+async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Unmet> {
     span.rest(deadline - Moment::now()).await?;
     let first = span.screen(text.into()).await;
     if first.as_ref().is_ok_and(|screen| screen.check_gone().is_ok()) {
@@ -143,7 +147,7 @@ async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Miss
     }
     span.poll(text.into(), deadline, POLL, Screen::check_gone).await?;
     match first.as_ref().ok().and_then(Screen::lingering) {
-        Some(found) if found.shown > span.mark.at && !tells_of_progress(&found.line) => Err(Miss::Unsure(format!(
+        Some(found) if found.shown > span.mark.at && !tells_of_progress(&found.line) => Err(Unmet::Unsure(format!(
             "It came with the last action, in the line {}, and went again. wait_for_gone would allow that.",
             quote(&found.line)
         ))),
@@ -162,7 +166,7 @@ fn tells_of_progress(line: &str) -> bool {
 }
 
 /// The checks of an element on the present screen.
-async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -> Result<String, Miss> {
+async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -> Result<String, Unmet> {
     let deadline = Moment::now() + limit;
     span.rest(limit).await?;
     match check {

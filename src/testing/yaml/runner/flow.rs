@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
+use super::file_runner::{FileRunner, sleep};
 use super::limits::{Problem, Stop};
-use super::player::{Player, sleep};
-use super::screen::Miss;
-use super::span::PATIENCE;
-use super::{Entry, Fate};
+use super::screen::Unmet;
+use super::span::STEP_TIMEOUT;
+use super::{Entry, StepStatus};
 use crate::model::Error;
 use crate::model::text::{count, quote};
 use crate::testing::yaml::suite::step::{Flow, Kind, Loop, Step};
 
 /// For a loop that names no limit of its own.
-const MOST_ROUNDS: u32 = 100;
+const MAX_ROUNDS: u32 = 100;
 
-impl Player<'_> {
+impl FileRunner<'_> {
     pub(super) async fn flow(&mut self, step: &Step, flow: &Flow) -> Result<(), Stop> {
         match flow {
             Flow::If { element, present, absent } => {
@@ -31,7 +31,7 @@ impl Player<'_> {
                 let first = self.section.entries.len();
                 match self.steered(steps).await {
                     Err(Stop::Failed) => {
-                        self.handle(first, &[Fate::Failed]);
+                        self.handle(first, &[StepStatus::Failed]);
                         self.nested(catch).await
                     }
                     outcome => outcome,
@@ -57,11 +57,11 @@ impl Player<'_> {
     }
 
     async fn shows(&mut self, step: &Step, element: &str) -> Result<bool, Stop> {
-        let limit = step.timeout.filter(|_| matches!(step.kind, Kind::Flow(Flow::If { .. }))).unwrap_or(PATIENCE);
+        let limit = step.timeout.filter(|_| matches!(step.kind, Kind::Flow(Flow::If { .. }))).unwrap_or(STEP_TIMEOUT);
         match self.limits.guard(async { Ok(self.app.span()?.shows(element, limit).await) }).await {
             Ok(Ok(is_present)) => Ok(is_present),
-            Ok(Err(Miss::Unsure(why))) => self.assume_absent(step, element, &why).await.map(|()| false),
-            Ok(Err(Miss::Failed(error))) => Err(self.fail_block(step, error.into()).await),
+            Ok(Err(Unmet::Unsure(why))) => self.assume_absent(step, element, &why).await.map(|()| false),
+            Ok(Err(Unmet::Failed(error))) => Err(self.fail_block(step, error.into()).await),
             Err(problem) => Err(self.fail_block(step, problem).await),
         }
     }
@@ -99,7 +99,7 @@ impl Player<'_> {
             self.heading(step, &format!("Attempt {attempt}."));
             let first = self.section.entries.len();
             let has_passed = match self.steered(steps).await {
-                Ok(()) => self.section.entries[first..].iter().all(|entry| entry.fate != Fate::Failed),
+                Ok(()) => self.section.entries[first..].iter().all(|entry| entry.status != StepStatus::Failed),
                 Err(Stop::Failed) => false,
                 Err(stop) => return Err(stop),
             };
@@ -116,7 +116,7 @@ impl Player<'_> {
             if has_passed && !delay.is_zero() && self.has_arrived(step, until).await? {
                 return Ok(());
             }
-            self.handle(first, &[Fate::Failed, Fate::Pending]);
+            self.handle(first, &[StepStatus::Failed, StepStatus::Pending]);
         }
         let cause =
             format!("{} had not come after {}.", quote(until.unwrap_or_default()), count(attempts as usize, "attempt"));
@@ -138,7 +138,7 @@ impl Player<'_> {
         self.heading(step, "");
         // With no condition to miss, the limit is only a number of rounds.
         let rounds = if conditions.is_empty() { times.iter().chain(max_iterations).min().copied() } else { *times };
-        let most = max_iterations.or(*times).unwrap_or(MOST_ROUNDS);
+        let most = max_iterations.or(*times).unwrap_or(MAX_ROUNDS);
         for round in 0.. {
             if rounds == Some(round) {
                 break;

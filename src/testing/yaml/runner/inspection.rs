@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::screen::{Miss, Screen};
+use super::screen::{Screen, Unmet};
 use crate::model::text::{clean, count, fold, quote};
 use crate::model::{Element, Error, MatchMode, Result, prefer};
 use crate::verify::{Fit, Pattern};
@@ -20,7 +20,7 @@ fn content(element: &Element) -> Result<String> {
 
 impl Screen {
     /// Those that are most likely meant. It is not known which, so a check must hold for them all.
-    fn subjects(&self, mut found: Vec<Element>, is_likelier: impl Fn(&Element) -> bool) -> Result<Vec<Element>, Miss> {
+    fn subjects(&self, mut found: Vec<Element>, is_likelier: impl Fn(&Element) -> bool) -> Result<Vec<Element>, Unmet> {
         let wanted = fold(&self.wanted);
         prefer(&mut found, |element| element.labels().any(|label| fold(label).starts_with(&wanted)));
         prefer(&mut found, is_likelier);
@@ -28,7 +28,7 @@ impl Screen {
     }
 
     /// For a check of what an element says. That is the proof, so its name need only find it.
-    fn named(&self) -> Result<Vec<Element>, Miss> {
+    fn named(&self) -> Result<Vec<Element>, Unmet> {
         let found = Some(self.identified()).filter(|found| !found.is_empty());
         self.subjects(found.unwrap_or_else(|| self.visible(|_| true)), |element| !self.is_caption(element))
     }
@@ -38,16 +38,16 @@ impl Screen {
         !element.is_field() && fold(&element.text).trim_end_matches([':', '*', ' ']) == fold(&self.wanted)
     }
 
-    fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String, Miss>) -> Result<String, Miss> {
+    fn each(&self, subjects: &[Element], inspect: impl Fn(&Element) -> Result<String, Unmet>) -> Result<String, Unmet> {
         let several = format!("{} elements match {}, and each must pass", subjects.len(), quote(&self.wanted));
         let found = subjects.iter().map(inspect).collect::<Result<Vec<_>, _>>();
-        found.map(|mut all| all.swap_remove(0)).map_err(|miss| match miss {
-            Miss::Failed(error) if subjects.len() > 1 => error.within(&several).into(),
-            miss => miss,
+        found.map(|mut all| all.swap_remove(0)).map_err(|unmet| match unmet {
+            Unmet::Failed(error) if subjects.len() > 1 => error.within(&several).into(),
+            unmet => unmet,
         })
     }
 
-    pub fn has_states(&self, enabled: Option<bool>, selected: Option<bool>) -> Result<String, Miss> {
+    pub fn has_states(&self, enabled: Option<bool>, selected: Option<bool>) -> Result<String, Unmet> {
         if self.is_terminal && selected.is_some() {
             return Err(Error::new("A terminal does not tell what is selected. Use verify_screen.").into());
         }
@@ -69,7 +69,7 @@ impl Screen {
         (contains, mode): (Option<&str>, MatchMode),
         equals: Option<&str>,
         matches: Option<&Regex>,
-    ) -> Result<String, Miss> {
+    ) -> Result<String, Unmet> {
         self.each(&self.named()?, |element| {
             let text = clean(&content(element)?);
             let fit = contains.and_then(|part| Pattern::new(part, mode).fit(&text));
@@ -84,14 +84,14 @@ impl Screen {
                 (Some(unmet), _) => Err(Error::new(format!("It reads {}, which {unmet}.", quote(&text))).into()),
                 // `equals` has said what the whole line is to be.
                 (_, Some(Fit::Doubtful(doubt))) if equals.is_none() => {
-                    Err(Miss::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&text))))
+                    Err(Unmet::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&text))))
                 }
                 _ => Ok(format!("It reads {}.", quote(&text))),
             }
         })
     }
 
-    pub fn has_count(&self, least: u32, most: u32) -> Result<String, Miss> {
+    pub fn has_count(&self, least: u32, most: u32) -> Result<String, Unmet> {
         let found = self.identified();
         let texts: Vec<String> =
             found.iter().take(10).map(|one| quote(one.names().next().unwrap_or_default())).collect();
@@ -100,7 +100,7 @@ impl Screen {
         let doubtful = self.visible(|fit| matches!(fit, Some(Fit::Doubtful(_))));
         let is_exact = found.iter().any(|one| one.is_named(&fold(&self.wanted)));
         let at_most = (found.len() + if is_exact { 0 } else { doubtful.len() }) as u32;
-        let unsure = || Miss::Unsure(format!("{seen}, and {} that may not mean it.", doubtful.len()));
+        let unsure = || Unmet::Unsure(format!("{seen}, and {} that may not mean it.", doubtful.len()));
         match found.len() as u32 {
             number if number < least && at_most >= least => Err(unsure()),
             0 if least > 0 => Err(self.missing()),
@@ -116,7 +116,7 @@ impl Screen {
         }
     }
 
-    pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String, Miss> {
+    pub fn has_value(&self, above: Option<f64>, below: Option<f64>, equals: Option<f64>) -> Result<String, Unmet> {
         self.each(&self.named()?, |element| {
             let text = content(element)?;
             let value = number_in(&text, &self.wanted)

@@ -2,17 +2,17 @@
 
 mod app;
 mod checks;
+mod file_runner;
 mod flow;
 mod health;
 mod inspection;
 mod limits;
 mod monitor;
 mod outcome;
-mod player;
 mod run;
 mod screen;
 mod span;
 mod target;
 
-pub use outcome::{Entry, Fate, Outcome, Part, Section, Standing};
-pub use run::{Judge, Order, State, Trial, Trials};
+pub use outcome::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
+pub use run::{Judge, RunRequest, State, TestRun, TestRuns};

@@ -10,18 +10,18 @@ use tokio::time::sleep;
 use super::health::{self, Cause, Ending, Expectations, Facts, Failure, Lifetime};
 use crate::model::text::count;
 use crate::model::{Error, Event, EventKind, Exit, Fault, Moment, Result, Source, ms};
-use crate::session::Live;
+use crate::session::Buffer;
 
 const POLL: Duration = ms(25);
 /// An app that does not answer for this long hangs.
 const HANG: Duration = ms(5000);
 /// A window closes before its process has ended, and a splash screen before the next window opens.
 const LEAVING: Duration = ms(2000);
-const MOST_ERRORS: usize = 100;
+const MAX_ERRORS: usize = 100;
 
 /// When the app's health is reviewed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
+pub enum Checkpoint {
     /// After a step. A window that is gone may yet come back.
     Step,
     /// Before `launch_app` or `terminate_app`, which would wipe out the traces.
@@ -31,7 +31,7 @@ pub enum Occasion {
 }
 
 pub struct Monitor {
-    live: Arc<Live>,
+    buffer: Arc<Buffer>,
     lifetime: Lifetime,
     /// `launch` had ended well before the app was up, so its exit says nothing of the app.
     is_detached: bool,
@@ -50,10 +50,10 @@ pub struct Monitor {
 
 impl Monitor {
     /// `began` is from before the launch, so that an app's first errors count even if it is attached to later.
-    pub fn new(live: Arc<Live>, lifetime: Lifetime, began: Moment) -> Self {
+    pub fn new(buffer: Arc<Buffer>, lifetime: Lifetime, began: Moment) -> Self {
         Self {
-            is_detached: live.launch_status().is_some_and(|status| status.success()),
-            live,
+            is_detached: buffer.launch_status().is_some_and(|status| status.success()),
+            buffer,
             lifetime,
             causes: vec![(began, Cause::Launch)],
             own_events: Vec::new(),
@@ -86,15 +86,15 @@ impl Monitor {
     }
 
     fn ending(&self) -> Option<Ending> {
-        match self.live.info().source {
+        match self.buffer.info().source {
             Source::Exited(exit) => Some(ending_in_terminal(&exit)),
-            _ => self.live.launch_status().filter(|_| !self.is_detached).map(ending_of),
+            _ => self.buffer.launch_status().filter(|_| !self.is_detached).map(ending_of),
         }
     }
 
     /// How the app ended, once it has. A launcher that leaves its app running is not the app.
     pub fn app_ending(&self) -> Option<Ending> {
-        let buffer = self.live.info();
+        let buffer = self.buffer.info();
         let is_gone = buffer.source.has_ended() || buffer.target == "screen";
         self.ending().filter(|ending| self.lifetime != Lifetime::Served && (ending.code != Some(0) || is_gone))
     }
@@ -106,14 +106,14 @@ impl Monitor {
         }
         let deadline = Moment::now() + HANG;
         self.silence = loop {
-            match self.live.ping().await {
-                Err(_) if self.live.check_running().is_err() => break None,
+            match self.buffer.ping().await {
+                Err(_) if self.buffer.check_running().is_err() => break None,
                 Err(_) if Moment::now() < deadline => sleep(POLL).await,
                 answer => break answer.err().map(|error| error.cause().to_owned()),
             }
         };
         let deadline = Moment::now() + LEAVING;
-        let is_leaving = || matches!(self.live.info().source, Source::Lost(_)) && self.ending().is_none();
+        let is_leaving = || matches!(self.buffer.info().source, Source::Lost(_)) && self.ending().is_none();
         while Moment::now() < deadline && is_leaving() && !self.reported.contains(&None) {
             sleep(POLL).await;
         }
@@ -136,10 +136,10 @@ impl Monitor {
     }
 
     /// Why the test fails, if the app is broken in a way that is news.
-    pub fn review(&mut self, occasion: Occasion, expected: &Expectations) -> Option<String> {
-        let mut events = self.live.events_since(self.causes[0].0);
+    pub fn review(&mut self, checkpoint: Checkpoint, expected: &Expectations) -> Option<String> {
+        let mut events = self.buffer.events_since(self.causes[0].0);
         events.extend(self.own_events.iter().cloned());
-        let lost = match self.live.info().source {
+        let lost = match self.buffer.info().source {
             Source::Lost(why) => {
                 let closing = events.iter().rfind(|event| matches!(event.kind, EventKind::Window | EventKind::Exit));
                 let last_cause = self.causes.last().map(|(at, _)| *at);
@@ -147,7 +147,7 @@ impl Monitor {
             }
             _ => None,
         };
-        let (ending, is_settled) = (self.ending(), occasion != Occasion::Step);
+        let (ending, is_settled) = (self.ending(), checkpoint != Checkpoint::Step);
         if !is_settled && ending.is_none() && self.lifetime == Lifetime::Windowed {
             // Only its exit code can tell whether it is quitting or crashing.
             events.retain(|event| event.fault != Some(Fault::Disconnected));
@@ -162,15 +162,16 @@ impl Monitor {
         };
         let exit_codes: Vec<i32> = expected.exit_codes.iter().copied().chain(self.verified_exit).collect();
         let mut failures = health::failures(&facts, &Expectations { exit_codes: &exit_codes, ..*expected });
-        failures
-            .retain(|failure| !self.reported.contains(&failure.event) || failure.lasts && occasion == Occasion::End);
+        failures.retain(|failure| {
+            !self.reported.contains(&failure.event) || failure.lasts && checkpoint == Checkpoint::End
+        });
         self.reported.extend(failures.iter().map(|failure| failure.event));
         summary(&failures)
     }
 
     /// The errors since the last call that failed no test, each once.
     pub fn take_errors(&mut self) -> Vec<Event> {
-        let events = self.live.events_since(self.errors_from);
+        let events = self.buffer.events_since(self.errors_from);
         let newest = events.iter().map(|event| event.at + Duration::from_micros(1)).max();
         self.errors_from = newest.unwrap_or(self.errors_from);
         let is_exit_allowed = self.verified_exit.is_none()
@@ -182,7 +183,7 @@ impl Monitor {
             .filter(|event| event.kind.is_error() || event.kind == EventKind::Exit && is_exit_allowed)
             .filter(|event| !(event.is_fatal() && self.reported.contains(&Some(event.at))))
             .filter(|event| known.insert(event.text.clone()))
-            .take(MOST_ERRORS)
+            .take(MAX_ERRORS)
             .collect()
     }
 }

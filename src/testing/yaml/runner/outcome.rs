@@ -12,7 +12,7 @@ use crate::store::{Id, Status, Store, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fate {
+pub enum StepStatus {
     Passed,
     Failed,
     /// It awaits a verdict.
@@ -28,7 +28,7 @@ pub struct Entry {
     /// How many steps are around it.
     pub depth: usize,
     pub label: String,
-    pub fate: Fate,
+    pub status: StepStatus,
     /// Why it failed, or what it found.
     pub note: String,
     /// It passed in a way that its author may not have meant.
@@ -42,7 +42,7 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn take(&mut self, status: Status, evidence: &str) {
-        self.fate = if status == Status::Pass { Fate::Passed } else { Fate::Failed };
+        self.status = if status == Status::Pass { StepStatus::Passed } else { StepStatus::Failed };
         let evidence = if evidence.is_empty() { ".".into() } else { format!(": {}", quote_up_to(evidence, 500)) };
         self.note = format!("Judged {}{evidence}", status.name());
     }
@@ -51,7 +51,7 @@ impl Entry {
 /// The most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum TestStatus {
     Cancelled,
     Failed,
     Unjudged,
@@ -60,7 +60,7 @@ pub enum Standing {
     Passed,
 }
 
-impl Standing {
+impl TestStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Cancelled => "cancelled",
@@ -74,7 +74,7 @@ impl Standing {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
-    Setup,
+    BrowserOptions,
     Test,
     Teardown,
 }
@@ -92,7 +92,7 @@ pub struct Section {
     pub errors: Vec<Event>,
     pub duration: Duration,
     /// `Cancelled` or `Skipped`, if it did not run to its end.
-    pub cut_off: Option<Standing>,
+    pub cut_off: Option<TestStatus>,
 }
 
 impl Section {
@@ -109,16 +109,17 @@ impl Section {
         }
     }
 
-    pub fn with_fate(&self, fate: Fate) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(move |entry| entry.fate == fate)
+    pub fn with_status(&self, status: StepStatus) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.status == status)
     }
 
-    pub fn standing(&self) -> Standing {
-        match (self.with_fate(Fate::Failed).next(), self.cut_off, self.with_fate(Fate::Pending).next()) {
-            (Some(_), ..) => Standing::Failed,
+    pub fn status(&self) -> TestStatus {
+        match (self.with_status(StepStatus::Failed).next(), self.cut_off, self.with_status(StepStatus::Pending).next())
+        {
+            (Some(_), ..) => TestStatus::Failed,
             (_, Some(cut_off), _) => cut_off,
-            (.., Some(_)) => Standing::Unjudged,
-            _ => Standing::Passed,
+            (.., Some(_)) => TestStatus::Unjudged,
+            _ => TestStatus::Passed,
         }
     }
 }
@@ -139,8 +140,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn standing(&self) -> Standing {
-        self.sections.iter().map(|section| section.standing()).min().unwrap_or(Standing::Skipped)
+    pub fn status(&self) -> TestStatus {
+        self.sections.iter().map(|section| section.status()).min().unwrap_or(TestStatus::Skipped)
     }
 
     /// `reports/<name>` beside the test: its screenshots' folder, and with an ending its page and its JUnit file.
@@ -154,8 +155,10 @@ impl Outcome {
     /// Takes in the verdicts that its pending steps have got since. Returns whether there were any.
     pub(super) fn refresh(&mut self, store: &Store) -> bool {
         let mut is_changed = false;
-        for section in self.sections.iter_mut().filter(|section| section.with_fate(Fate::Pending).next().is_some()) {
-            for entry in Arc::make_mut(section).entries.iter_mut().filter(|entry| entry.fate == Fate::Pending) {
+        for section in
+            self.sections.iter_mut().filter(|section| section.with_status(StepStatus::Pending).next().is_some())
+        {
+            for entry in Arc::make_mut(section).entries.iter_mut().filter(|entry| entry.status == StepStatus::Pending) {
                 if let Some(verdict) = entry.check.and_then(|id| verdict_on(store, id)) {
                     entry.take(verdict.status, &verdict.evidence);
                     is_changed = true;

@@ -12,16 +12,16 @@ use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::file_runner::FileRunner;
 use super::outcome::verdict_on;
-use super::player::Player;
-use super::{Outcome, Standing, target};
+use super::{Outcome, TestStatus, target};
 use crate::model::text::{clean_block, quote, shorten};
 use crate::model::{Error, Result};
-use crate::session::{Plan, Recorder, Service, Verification, compute};
+use crate::session::{Buffers, DevServer, Plan, Verification, compute};
 use crate::store::{Id, Status, Store, Timestamp, Verdict};
 use crate::testing::yaml::suite::Suite;
 
-const MOST_KEPT: usize = 20;
+const MAX_KEPT: usize = 20;
 
 /// When the checks that need a model are judged.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub enum Judge {
 /// Writes a file's report, and returns the page's path.
 type Publish = fn(&Outcome, &Store) -> Result<PathBuf>;
 
-pub struct Order {
+pub struct RunRequest {
     pub suites: Vec<Suite>,
     pub target: Option<String>,
     /// The target was written by the user, so it may be a bare command.
@@ -65,26 +65,26 @@ pub struct State {
     /// The step that was begun last.
     pub place: String,
     pub pause: Option<Arc<Pause>>,
-    pub ended: Option<Standing>,
+    pub ended: Option<TestStatus>,
 }
 
 impl State {
     pub fn name(&self) -> &'static str {
-        self.ended.map_or(if self.pause.is_some() { "paused" } else { "running" }, Standing::name)
+        self.ended.map_or(if self.pause.is_some() { "paused" } else { "running" }, TestStatus::name)
     }
 }
 
 /// What a run's files share with each other and with its handle.
 pub(super) struct Shared {
     id: String,
-    pub recorder: Arc<Recorder>,
+    pub buffers: Arc<Buffers>,
     pub judge: Judge,
     pub cancel: CancellationToken,
     publish: Publish,
     state: watch::Sender<State>,
     pauses: AtomicUsize,
     /// The last file's dev server, which the next may need too.
-    service: Mutex<Option<Arc<Service>>>,
+    service: Mutex<Option<Arc<DevServer>>>,
 }
 
 impl Shared {
@@ -96,7 +96,7 @@ impl Shared {
         self.state.send_modify(|state| state.files[index] = outcome);
     }
 
-    pub fn hold_service(&self, service: Option<Arc<Service>>) {
+    pub fn hold_service(&self, service: Option<Arc<DevServer>>) {
         *self.service.lock() = service;
     }
 
@@ -112,7 +112,7 @@ impl Shared {
 
     pub fn store_verdict(&self, id: Id, status: Status, evidence: &str) -> Result<()> {
         let evidence = shorten(clean_block(evidence).trim(), 10_000);
-        self.recorder.store.judge(&Verdict {
+        self.buffers.store.judge(&Verdict {
             id,
             status,
             evidence,
@@ -130,12 +130,12 @@ impl Shared {
         let stale = self.service.lock().take_if(|service| !service.is_of(&plan));
         compute(move || drop(stale)).await;
         let outcome =
-            Player::new(self, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }).play().await;
+            FileRunner::new(self, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }).play().await;
         self.publish(index, outcome).await;
     }
 
     async fn publish(&self, index: usize, mut outcome: Outcome) {
-        let (publish, store) = (self.publish, self.recorder.store.clone());
+        let (publish, store) = (self.publish, self.buffers.store.clone());
         let outcome = compute(move || {
             outcome.report = Some(publish(&outcome, &store));
             outcome
@@ -145,11 +145,11 @@ impl Shared {
 
     fn conclude(&self) {
         self.state.send_modify(|state| {
-            let standing = state.files.iter().map(Outcome::standing).min().filter(|&worst| worst != Standing::Skipped);
+            let status = state.files.iter().map(Outcome::status).min().filter(|&worst| worst != TestStatus::Skipped);
             state.ended = Some(if self.cancel.is_cancelled() {
-                Standing::Cancelled
+                TestStatus::Cancelled
             } else {
-                standing.unwrap_or(Standing::Failed)
+                status.unwrap_or(TestStatus::Failed)
             });
         });
     }
@@ -168,18 +168,19 @@ async fn turn_on(plan: &Plan) -> Option<tokio::sync::OwnedMutexGuard<()>> {
 }
 
 /// Dropping it ends the run, without its teardown.
-pub struct Trial {
+pub struct TestRun {
     shared: Arc<Shared>,
     _task: AbortOnDropHandle<()>,
 }
 
-impl Trial {
+impl TestRun {
     /// An error says that nothing was started.
-    pub async fn begin(recorder: Arc<Recorder>, id: String, order: Order) -> Result<Self> {
+    pub async fn begin(buffers: Arc<Buffers>, id: String, request: RunRequest) -> Result<Self> {
         let (mut plans, mut files) = (Vec::new(), Vec::new());
-        for (index, suite) in order.suites.iter().enumerate() {
-            let name = if order.suites.len() > 1 { format!("{id}-{}", index + 1) } else { id.clone() };
-            let plan = target::plan(&recorder, &order, suite, name).await.map_err(|error| error.within(&suite.name))?;
+        for (index, suite) in request.suites.iter().enumerate() {
+            let name = if request.suites.len() > 1 { format!("{id}-{}", index + 1) } else { id.clone() };
+            let plan =
+                target::plan(&buffers, &request, suite, name).await.map_err(|error| error.within(&suite.name))?;
             files.push(Outcome {
                 path: suite.path.clone(),
                 name: suite.name.clone(),
@@ -191,21 +192,21 @@ impl Trial {
             });
             plans.push(plan);
         }
-        files.iter().for_each(|file| (order.retract)(&file.reports()));
+        files.iter().for_each(|file| (request.retract)(&file.reports()));
         let shared = Arc::new(Shared {
             id,
-            recorder,
-            judge: order.judge,
+            buffers,
+            judge: request.judge,
             cancel: CancellationToken::new(),
-            publish: order.publish,
+            publish: request.publish,
             state: watch::Sender::new(State { files, ..State::default() }),
             pauses: AtomicUsize::new(0),
             service: Mutex::default(),
         });
         let own = shared.clone();
         let task = tokio::spawn(async move {
-            let all = futures_util::stream::iter(order.suites.into_iter().zip(plans).enumerate());
-            all.for_each_concurrent(order.jobs, |(index, (suite, plan))| own.play(index, suite, plan)).await;
+            let all = futures_util::stream::iter(request.suites.into_iter().zip(plans).enumerate());
+            all.for_each_concurrent(request.jobs, |(index, (suite, plan))| own.play(index, suite, plan)).await;
             let service = own.service.lock().take();
             compute(move || drop(service)).await;
             own.conclude();
@@ -268,7 +269,7 @@ impl Trial {
 
     /// Takes in the verdicts that `record_verdicts` has stored.
     pub async fn refresh(&self) {
-        let (state, store) = (self.shared.state.borrow().clone(), &self.shared.recorder.store);
+        let (state, store) = (self.shared.state.borrow().clone(), &self.shared.buffers.store);
         if let Some(pause) = &state.pause
             && let Some(verdict) = pause.answer.check_id().and_then(|id| verdict_on(store, id))
         {
@@ -285,43 +286,43 @@ impl Trial {
 
 /// A server's runs.
 #[derive(Default)]
-pub struct Trials {
-    all: Mutex<Vec<Arc<Trial>>>,
+pub struct TestRuns {
+    all: Mutex<Vec<Arc<TestRun>>>,
     count: AtomicUsize,
 }
 
-impl Trials {
-    pub async fn begin(&self, recorder: Arc<Recorder>, order: Order) -> Result<Arc<Trial>> {
-        let has_the_file = |trial: &Arc<Trial>| {
-            let state = trial.shared.state.borrow();
+impl TestRuns {
+    pub async fn begin(&self, buffers: Arc<Buffers>, request: RunRequest) -> Result<Arc<TestRun>> {
+        let has_the_file = |run: &Arc<TestRun>| {
+            let state = run.shared.state.borrow();
             state.ended.is_none()
-                && state.files.iter().any(|file| order.suites.iter().any(|suite| suite.path == file.path))
+                && state.files.iter().any(|file| request.suites.iter().any(|suite| suite.path == file.path))
         };
-        if let Some(id) = self.all.lock().iter().find(|trial| has_the_file(trial)).map(|trial| trial.id().to_owned()) {
+        if let Some(id) = self.all.lock().iter().find(|run| has_the_file(run)).map(|run| run.id().to_owned()) {
             return Err(Error::new(format!("Run {id} of that test has not ended."))
                 .next(format!("Pass `run` \"{id}\" to go on with it, or with `cancel` to end it.")));
         }
         let id = format!("r{}", self.count.fetch_add(1, Ordering::Relaxed) + 1);
-        let trial = Arc::new(Trial::begin(recorder, id, order).await?);
+        let run = Arc::new(TestRun::begin(buffers, id, request).await?);
         let mut all = self.all.lock();
         let surplus =
-            all.iter().position(|old| old.shared.state.borrow().ended.is_some()).filter(|_| all.len() >= MOST_KEPT);
+            all.iter().position(|old| old.shared.state.borrow().ended.is_some()).filter(|_| all.len() >= MAX_KEPT);
         surplus.into_iter().for_each(|index| drop(all.remove(index)));
-        all.push(trial.clone());
-        Ok(trial)
+        all.push(run.clone());
+        Ok(run)
     }
 
     /// Without an id, the only one that has not ended.
-    pub fn find(&self, id: Option<&str>) -> Result<Arc<Trial>> {
+    pub fn find(&self, id: Option<&str>) -> Result<Arc<TestRun>> {
         let all = self.all.lock();
-        let is_meant = |trial: &&Arc<Trial>| match id {
-            Some(id) => trial.id().eq_ignore_ascii_case(id.trim()),
-            None => trial.shared.state.borrow().ended.is_none(),
+        let is_meant = |run: &&Arc<TestRun>| match id {
+            Some(id) => run.id().eq_ignore_ascii_case(id.trim()),
+            None => run.shared.state.borrow().ended.is_none(),
         };
-        if let [trial] = all.iter().filter(is_meant).collect::<Vec<_>>()[..] {
-            return Ok(trial.clone());
+        if let [run] = all.iter().filter(is_meant).collect::<Vec<_>>()[..] {
+            return Ok(run.clone());
         }
-        let known: Vec<&str> = all.iter().map(|trial| trial.id()).collect();
+        let known: Vec<&str> = all.iter().map(|run| run.id()).collect();
         let others =
             if known.is_empty() { String::new() } else { format!(", or as `run` one of: {}", known.join(", ")) };
         let cause = id.map_or_else(
@@ -334,7 +335,7 @@ impl Trials {
     /// Gives each teardown until `limit`.
     pub async fn cancel_all(&self, limit: Duration) {
         let all = self.all.lock().clone();
-        all.iter().for_each(|trial| trial.cancel());
-        futures_util::future::join_all(all.iter().map(|trial| trial.outcome(limit))).await;
+        all.iter().for_each(|run| run.cancel());
+        futures_util::future::join_all(all.iter().map(|run| run.outcome(limit))).await;
     }
 }

@@ -5,11 +5,11 @@ use crate::model::{
     Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TextLine, TextOrigin, TextSource,
     TextSpan, prefer,
 };
-use crate::session::Live;
-use crate::testing::yaml::suite::step::{Deed, Spot};
+use crate::session::Buffer;
+use crate::testing::yaml::suite::step::{ActionStep, Locator};
 use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery, TextRecord};
 
-const MOST_QUOTED: usize = 12;
+const MAX_QUOTED: usize = 12;
 const DIALOG_BUTTONS: [&str; 2] = ["OK", "Cancel"];
 
 /// An element of a test as the `element` of an action. A plain word is no selector: "Details" and "Menu" are HTML tags.
@@ -22,8 +22,10 @@ pub fn argument(given: &str) -> String {
 }
 
 /// A page's own alert or confirm is answered as a phone's would be.
-pub fn dialog_answer(deed: &Deed) -> Option<Action> {
-    let (Deed::Tap { spot: Spot::Element(name), .. } | Deed::Press(name)) = deed else { return None };
+pub fn dialog_answer(action: &ActionStep) -> Option<Action> {
+    let (ActionStep::Tap { locator: Locator::Element(name), .. } | ActionStep::Press(name)) = action else {
+        return None;
+    };
     match fold(name).as_str() {
         "ok" | "enter" => Some(Action::AcceptDialog(None)),
         "cancel" | "escape" | "back" => Some(Action::DismissDialog),
@@ -33,13 +35,13 @@ pub fn dialog_answer(deed: &Deed) -> Option<Action> {
 
 /// Why a check does not pass.
 #[derive(Clone, Debug)]
-pub enum Miss {
+pub enum Unmet {
     Failed(Error),
     /// The text cannot settle it, for this reason, so it needs a verdict on the images.
     Unsure(String),
 }
 
-impl From<Error> for Miss {
+impl From<Error> for Unmet {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
@@ -104,58 +106,58 @@ fn spans_of(element: &Element, is_terminal: bool) -> impl Iterator<Item = TextSp
 }
 
 /// What is on screen, and the elements that have the wanted text.
-async fn list(live: &Live, wanted: &str) -> Result<(Vec<Element>, Vec<Element>)> {
-    let (buffer, folded) = (live.info(), fold(wanted));
+async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Element>)> {
+    let (info, folded) = (buffer.info(), fold(wanted));
     let is_in = |text: &str| fold(text).contains(&folded);
     let is_named = |element: &Element| element.role != Element::UNREADABLE && element.labels().any(is_in);
-    let mut all: Vec<Element> = match &buffer.dialog {
+    let mut all: Vec<Element> = match &info.dialog {
         Some(text) => {
             [text.as_str()].iter().chain(&DIALOG_BUTTONS).zip(0..).map(|(text, row)| plain(text, row)).collect()
         }
-        None => live.elements(&Search::OnScreen).await?,
+        None => buffer.elements(&Search::OnScreen).await?,
     };
     // These find more when they are told what to look for: a word within a line, or what is out of view.
-    let can_search = buffer.dialog.is_none() && (live.is_terminal() || live.document().is_some());
+    let can_search = info.dialog.is_none() && (buffer.is_terminal() || buffer.document().is_some());
     if let Some(css) = wanted.strip_prefix("css=").filter(|_| can_search) {
-        return Ok((all, live.elements(&Search::Css(css.to_owned())).await?));
+        return Ok((all, buffer.elements(&Search::Css(css.to_owned())).await?));
     }
-    let mut matches = if can_search { live.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
+    let mut matches = if can_search { buffer.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
     matches.retain(is_named);
     matches.extend(all.iter().filter(|one| !is_named(one) && one.value.as_deref().is_some_and(is_in)).cloned());
     // A command's screen is all that it has printed.
-    let output = live.output().map(|output| output.text).unwrap_or_default();
+    let output = buffer.output().map(|output| output.text).unwrap_or_default();
     let printed: Vec<Element> =
         output.lines().zip(0..).filter(|(line, _)| is_in(line)).map(|(line, row)| plain(line, row)).collect();
     if printed.len() > matches.len() {
         matches = printed;
     }
-    if let Some(view) = buffer.view.filter(|_| live.is_terminal() && matches.is_empty()) {
+    if let Some(view) = info.view.filter(|_| buffer.is_terminal() && matches.is_empty()) {
         matches.extend(wrapped(&all, view.source.width).find(|line| is_in(line)).map(|line| plain(&line, 0)));
     }
     // A page lists text that nobody can see, such as white on white.
-    for text in all.iter_mut().chain(&mut matches).filter(|one| !one.interactive && live.document().is_some()) {
-        text.covered |= live.shows_nothing_at(text.rect);
+    for text in all.iter_mut().chain(&mut matches).filter(|one| !one.interactive && buffer.document().is_some()) {
+        text.covered |= buffer.shows_nothing_at(text.rect);
     }
     Ok((all, matches))
 }
 
 impl Screen {
     /// `mark` is that of the last action.
-    pub async fn read(live: &Live, mark: Moment, wanted: Wanted<'_>) -> Result<Self> {
+    pub async fn read(buffer: &Buffer, mark: Moment, wanted: Wanted<'_>) -> Result<Self> {
         // What a program showed when it ended can still be read. Whether it ended well is the test's own question.
-        if !matches!(live.info().source, Source::Exited(_)) {
-            live.check_running()?;
+        if !matches!(buffer.info().source, Source::Exited(_)) {
+            buffer.check_running()?;
         }
-        live.catch_up().await;
-        let (all, matches) = list(live, wanted.text).await?;
-        let (buffer, is_terminal, now) = (live.info(), live.is_terminal(), Moment::now());
-        let is_selector = wanted.text.starts_with("css=") && live.document().is_some();
+        buffer.catch_up().await;
+        let (all, matches) = list(buffer, wanted.text).await?;
+        let (info, is_terminal, now) = (buffer.info(), buffer.is_terminal(), Moment::now());
+        let is_selector = wanted.text.starts_with("css=") && buffer.document().is_some();
 
-        let mut whole = live.text_record(mark);
+        let mut whole = buffer.text_record(mark);
         // A selector finds an element whatever is drawn in the pictures beside it.
         whole.unread.retain(|part| part.until.is_none() && !is_selector);
         whole.unread.extend(all.iter().filter_map(|element| verify::unread_part(element, mark)));
-        let uses_history = is_terminal && live.has_text_history();
+        let uses_history = is_terminal && buffer.has_text_history();
         let placeless = matches.iter().filter(|one| is_terminal && one.rect.y < 0);
         let listed = all.iter().filter(|_| !uses_history).chain(placeless);
         let mut visible = whole.clone();
@@ -183,7 +185,7 @@ impl Screen {
             all,
             is_selector,
             is_terminal,
-            is_unfinished: buffer.adapter == "cli" && !buffer.source.has_ended(),
+            is_unfinished: info.adapter == "cli" && !info.source.has_ended(),
         })
     }
 
@@ -214,7 +216,7 @@ impl Screen {
     }
 
     /// Passes if the app shows the text, and says where.
-    pub fn check_shown(&self) -> Result<String, Miss> {
+    pub fn check_shown(&self) -> Result<String, Unmet> {
         let wanted = quote(&self.wanted);
         match (&self.shown, self.visible(|fit| fit == Some(Fit::Clear)).first()) {
             (_, Some(element)) => Ok(format!("{wanted} is on screen: {element}.")),
@@ -226,14 +228,14 @@ impl Screen {
     }
 
     /// Passes if it is not in view, not even through a backdrop.
-    pub fn check_gone(&self) -> Result<(), Miss> {
+    pub fn check_gone(&self) -> Result<(), Unmet> {
         let wanted = quote(&self.wanted);
         match (self.matches.iter().find(|(element, _)| element.on_screen), &self.gone) {
             (Some((element, _)), _) => Err(Error::new(format!("{wanted} is on screen: {element}.")).into()),
             (_, GoneAnswer::StillThere(found)) => {
                 Err(Error::new(format!("{wanted} is on screen, in the line {}.", quote(&found.line))).into())
             }
-            (_, GoneAnswer::Unavailable(why)) => Err(Miss::Unsure(why.clone())),
+            (_, GoneAnswer::Unavailable(why)) => Err(Unmet::Unsure(why.clone())),
             (_, GoneAnswer::Gone(_) | GoneAnswer::NeverThere) => Ok(self.check_readable()?),
         }
     }
@@ -257,8 +259,8 @@ impl Screen {
     }
 
     /// Passes if there can be no more matches than were found.
-    pub fn check_whole(&self) -> Result<(), Miss> {
-        self.unread.clone().map_or_else(|| Ok(self.check_readable()?), |why| Err(Miss::Unsure(why)))
+    pub fn check_whole(&self) -> Result<(), Unmet> {
+        self.unread.clone().map_or_else(|| Ok(self.check_readable()?), |why| Err(Unmet::Unsure(why)))
     }
 
     /// What there is instead. `passed` is text that came and went.
@@ -276,9 +278,9 @@ impl Screen {
             (None, Some((_, text))) => format!("The nearest: {}. ", quote(text)),
             (None, None) => return "No text is on screen.".into(),
         };
-        let quoted: Vec<String> = texts.iter().take(MOST_QUOTED).map(|text| quote_up_to(text, 60)).collect();
+        let quoted: Vec<String> = texts.iter().take(MAX_QUOTED).map(|text| quote_up_to(text, 60)).collect();
         let more =
-            if texts.len() > MOST_QUOTED { format!(" and {} more", texts.len() - MOST_QUOTED) } else { String::new() };
+            if texts.len() > MAX_QUOTED { format!(" and {} more", texts.len() - MAX_QUOTED) } else { String::new() };
         format!("{nearest}On screen: {}{more}.", if quoted.is_empty() { "no text".into() } else { quoted.join(" ") })
     }
 
@@ -288,26 +290,26 @@ impl Screen {
     }
 
     /// What this screen says against the text, beyond that it was not found.
-    pub fn own_miss(&self) -> Option<Miss> {
-        miss(&self.wanted, &self.shown)
+    pub fn own_unmet(&self) -> Option<Unmet> {
+        unmet(&self.wanted, &self.shown)
     }
 
     /// Why the app cannot be said to show it.
-    pub fn missing(&self) -> Miss {
-        self.own_miss().unwrap_or_else(|| {
+    pub fn missing(&self) -> Unmet {
+        self.own_unmet().unwrap_or_else(|| {
             Error::new(format!("{} is not on screen. {}", quote(&self.wanted), self.instead(&[]))).into()
         })
     }
 }
 
 /// What an answer says against a text, beyond that it was not found.
-pub fn miss(wanted: &str, answer: &TextAnswer) -> Option<Miss> {
+pub fn unmet(wanted: &str, answer: &TextAnswer) -> Option<Unmet> {
     let failed = |problem: String| Some(Error::new(format!("{} {problem}", quote(wanted))).into());
     match answer {
         TextAnswer::Doubtful(found, doubt) => {
-            Some(Miss::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&found.line))))
+            Some(Unmet::Unsure(format!("It was found only {}: {}.", doubt.words(), quote(&found.line))))
         }
-        TextAnswer::Unavailable(why) => Some(Miss::Unsure(why.clone())),
+        TextAnswer::Unavailable(why) => Some(Unmet::Unsure(why.clone())),
         TextAnswer::Absent(Some(Hint::Echo(line))) => {
             failed(format!("stands only in the echo of what was typed: {}.", quote(line)))
         }

@@ -1,18 +1,18 @@
-//! The time since a test's last deed, and the waits within it.
+//! The time since a test's last action, and the waits within it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::screen::{self, Miss, Screen, Wanted};
+use super::screen::{self, Screen, Unmet, Wanted};
 use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, ms};
-use crate::session::{Ask, Caveat, Live, Recorder, Until, Verification};
+use crate::session::{Buffer, Buffers, Until, Verification, VerifyOptions, Warning};
 use crate::timeline::{Mark, MarkId};
 use crate::verify::{Hint, TextAnswer};
 
 /// For an element, where a step has no timeout of its own.
-pub const PATIENCE: Duration = ms(5000);
+pub const STEP_TIMEOUT: Duration = ms(5000);
 pub const POLL: Duration = ms(50);
 /// For a first change, and for motion to end.
 const REACTION: Duration = ms(3000);
@@ -20,36 +20,40 @@ const REACTION: Duration = ms(3000);
 const LISTENING: Duration = ms(2100);
 
 pub struct Span {
-    recorder: Arc<Recorder>,
-    pub live: Arc<Live>,
+    buffers: Arc<Buffers>,
+    pub buffer: Arc<Buffer>,
     pub mark: Mark,
     has_rested: AtomicBool,
 }
 
 impl Span {
-    pub fn new(recorder: Arc<Recorder>, live: Arc<Live>, mark: Mark) -> Self {
-        Self { recorder, live, mark, has_rested: AtomicBool::new(false) }
+    pub fn new(buffers: Arc<Buffers>, buffer: Arc<Buffer>, mark: Mark) -> Self {
+        Self { buffers, buffer, mark, has_rested: AtomicBool::new(false) }
     }
 
     /// No change is due at a buffer's start.
-    pub fn ask(&self) -> Ask {
-        Ask { first_change: Some(Duration::ZERO).filter(|_| self.mark.id == MarkId::Start), ..Ask::default() }
+    pub fn ask(&self) -> VerifyOptions {
+        VerifyOptions {
+            first_change: Some(Duration::ZERO).filter(|_| self.mark.id == MarkId::Start),
+            ..VerifyOptions::default()
+        }
     }
 
-    async fn look(&self, ask: Ask) -> Result<Verification> {
-        Ok(self.recorder.look(&self.live, self.mark.clone(), ask).await?.answer)
+    async fn look(&self, ask: VerifyOptions) -> Result<Verification> {
+        Ok(self.buffers.look(&self.buffer, self.mark.clone(), ask).await?.answer)
     }
 
-    /// Waits for the deed's result. Without this, a check would pass on the screen from before it.
+    /// Waits for the action's result. Without this, a check would pass on the screen from before it.
     pub async fn rest(&self, limit: Duration) -> Result<()> {
-        let is_command = self.live.info().adapter == "cli";
-        let deadline = Moment::now() + if is_command { limit } else { limit.min(PATIENCE) };
+        let is_command = self.buffer.info().adapter == "cli";
+        let deadline = Moment::now() + if is_command { limit } else { limit.min(STEP_TIMEOUT) };
         while !self.has_rested.load(Ordering::Relaxed) {
             let (left, ask) = (deadline - Moment::now(), self.ask());
             let timeout = Some(if is_command { left } else { left.min(REACTION) });
-            let answer = self.look(Ask { timeout, first_change: ask.first_change.or(Some(REACTION)), ..ask }).await?;
-            if let Some(Caveat::Unresponsive(why)) =
-                answer.caveats.iter().find(|one| matches!(one, Caveat::Unresponsive(_)))
+            let answer =
+                self.look(VerifyOptions { timeout, first_change: ask.first_change.or(Some(REACTION)), ..ask }).await?;
+            if let Some(Warning::Unresponsive(why)) =
+                answer.caveats.iter().find(|one| matches!(one, Warning::Unresponsive(_)))
             {
                 return if answer.buffer.dialog.is_some() { Ok(()) } else { Err(Error::new(why)) };
             }
@@ -63,7 +67,7 @@ impl Span {
     }
 
     pub async fn screen(&self, wanted: Wanted<'_>) -> Result<Screen> {
-        Screen::read(&self.live, self.mark.at, wanted).await
+        Screen::read(&self.buffer, self.mark.at, wanted).await
     }
 
     /// Reads the screen until `inspect` is content, or else returns its last complaint.
@@ -72,11 +76,11 @@ impl Span {
         wanted: Wanted<'_>,
         deadline: Moment,
         every: Duration,
-        inspect: impl Fn(&Screen) -> Result<T, Miss>,
-    ) -> Result<T, Miss> {
+        inspect: impl Fn(&Screen) -> Result<T, Unmet>,
+    ) -> Result<T, Unmet> {
         loop {
-            let is_last = Moment::now() >= deadline || self.live.check_running().is_err();
-            match self.screen(wanted).await.map_err(Miss::from).and_then(|screen| inspect(&screen)) {
+            let is_last = Moment::now() >= deadline || self.buffer.check_running().is_err();
+            match self.screen(wanted).await.map_err(Unmet::from).and_then(|screen| inspect(&screen)) {
                 Err(_) if !is_last => tokio::time::sleep(every.min(deadline - Moment::now())).await,
                 outcome => return outcome,
             }
@@ -84,22 +88,22 @@ impl Span {
     }
 
     /// For a condition. A screen that cannot be read is a miss, and no "no".
-    pub async fn shows(&self, element: &str, limit: Duration) -> Result<bool, Miss> {
+    pub async fn shows(&self, element: &str, limit: Duration) -> Result<bool, Unmet> {
         let deadline = Moment::now() + limit;
         self.rest(limit).await?;
         // A native dialog is all that a step could act on, so what it hides is as good as absent.
-        let is_page = self.live.document().is_some();
+        let is_page = self.buffer.document().is_some();
         let inspect = |screen: &Screen| match screen.check_shown() {
             Ok(_) => Ok(true),
-            Err(unsure @ Miss::Unsure(_)) if is_page || screen.is_doubtful() => Err(unsure),
+            Err(unsure @ Unmet::Unsure(_)) if is_page || screen.is_doubtful() => Err(unsure),
             Err(_) => Ok(screen.check_readable().map(|()| false)?),
         };
         self.poll(element.into(), deadline, POLL, inspect).await
     }
 
-    /// Passes if the text has come at any time since the deed, or is on screen now. Says where.
-    pub async fn sight(&self, wanted: Wanted<'_>, deadline: Moment) -> Result<String, Miss> {
-        let ask = |timeout: Duration| Ask {
+    /// Passes if the text has come at any time since the action, or is on screen now. Says where.
+    pub async fn await_text(&self, wanted: Wanted<'_>, deadline: Moment) -> Result<String, Unmet> {
+        let ask = |timeout: Duration| VerifyOptions {
             wait_text: Some(wanted.text.to_owned()),
             matching: wanted.mode,
             timeout: Some(timeout.min(deadline - Moment::now())),
@@ -107,7 +111,7 @@ impl Span {
             settle: Duration::ZERO,
             ..self.ask()
         };
-        let has_history = self.live.has_text_history();
+        let has_history = self.buffer.has_text_history();
         let coming = async {
             match self.look(ask(Duration::MAX)).await.ok().and_then(|answer| appeared(wanted.text, &answer)) {
                 Some(note) => note,
@@ -119,7 +123,7 @@ impl Span {
             rested = self.rest(deadline - Moment::now()) => rested?,
         }
         loop {
-            let is_last = Moment::now() >= deadline || self.live.check_running().is_err();
+            let is_last = Moment::now() >= deadline || self.buffer.check_running().is_err();
             let answer = self
                 .look(ask(if has_history { Duration::ZERO } else { self.mark.done + LISTENING - Moment::now() }))
                 .await?;
@@ -133,8 +137,8 @@ impl Span {
         }
     }
 
-    /// For a text that has not come anew. One that was there before the deed counts only if it still is.
-    async fn present(&self, wanted: Wanted<'_>, answer: &Verification) -> Result<String, Miss> {
+    /// For a text that has not come anew. One that was there before the action counts only if it still is.
+    async fn present(&self, wanted: Wanted<'_>, answer: &Verification) -> Result<String, Unmet> {
         let found = answer.text.as_ref().map(|(_, found)| found);
         let screen = self.screen(wanted).await;
         if let Some(note) = screen.iter().find_map(|screen| screen.check_shown().ok()) {
@@ -142,10 +146,10 @@ impl Span {
         }
         // No image shows what a source did after it was lost.
         let is_open =
-            |miss: &Miss| matches!(miss, Miss::Failed(_)) || screen.is_ok() || self.live.check_running().is_ok();
-        let in_span = found.and_then(|found| screen::miss(wanted.text, found)).filter(is_open);
-        if let Some(miss) = in_span.or_else(|| screen.as_ref().ok()?.own_miss()) {
-            return Err(miss);
+            |unmet: &Unmet| matches!(unmet, Unmet::Failed(_)) || screen.is_ok() || self.buffer.check_running().is_ok();
+        let in_span = found.and_then(|found| screen::unmet(wanted.text, found)).filter(is_open);
+        if let Some(unmet) = in_span.or_else(|| screen.as_ref().ok()?.own_unmet()) {
+            return Err(unmet);
         }
         let problem = match found {
             Some(TextAnswer::AlreadyPresent(_) | TextAnswer::Absent(Some(Hint::Earlier(..)))) => {

@@ -1,21 +1,21 @@
 //! Which target a file's tests run on.
 
-use super::Order;
+use super::RunRequest;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target};
-use crate::session::{Plan, Recorder, Start};
+use crate::session::{Buffers, Plan, Start};
 use crate::testing::yaml::suite::Suite;
 
 /// The run's own target comes first, then the file's, then the phone for its `app`, then the project's.
-pub async fn plan(recorder: &Recorder, order: &Order, suite: &Suite, name: String) -> Result<Plan> {
+pub async fn plan(buffers: &Buffers, request: &RunRequest, suite: &Suite, name: String) -> Result<Plan> {
     let (subject, mut start) = (&suite.subject, suite.subject.start.clone());
-    let target = match (&order.target, &start.target) {
+    let target = match (&request.target, &start.target) {
         (Some(target), _) => Some(target.clone()),
         (None, Some(target)) => Some(beside(suite, target)),
         (None, None) if subject.app.is_some() || subject.device.is_some() => {
-            Some(phone(recorder, subject.device.as_deref()).await?)
+            Some(phone(buffers, subject.device.as_deref()).await?)
         }
-        (None, None) if recorder.config.settings().target().is_some() => None,
+        (None, None) if buffers.config.settings().target().is_some() => None,
         (None, None) => {
             return Err(Error::new("It names nothing to test.")
                 .next("Add `app` or `target` to its `config`, or pass a target."));
@@ -26,14 +26,14 @@ pub async fn plan(recorder: &Recorder, order: &Order, suite: &Suite, name: Strin
         _ => target,
     });
     // The file's command and adapter are for the file's target, and not for a deployed copy.
-    if order.target.is_some() && start.target.is_some() && order.target != start.target {
+    if request.target.is_some() && start.target.is_some() && request.target != start.target {
         (start.options.launch, start.adapter) = (None, None);
     }
-    recorder.plan(Start {
+    buffers.plan(Start {
         target,
-        is_users_own: order.target.is_none() || order.is_users_own,
+        is_users_own: request.target.is_none() || request.is_users_own,
         name: start.name.or(Some(name)),
-        headless: order.headless.or(start.headless),
+        headless: request.headless.or(start.headless),
         ..start
     })
 }
@@ -46,15 +46,15 @@ fn beside(suite: &Suite, target: &str) -> String {
     }
 }
 
-async fn phone(recorder: &Recorder, device: Option<&str>) -> Result<String> {
-    let configured = recorder.config.settings().target().map(|setting| setting.value.clone());
+async fn phone(buffers: &Buffers, device: Option<&str>) -> Result<String> {
+    let configured = buffers.config.settings().target().map(|setting| setting.value.clone());
     let is_phone = |target: &String| matches!(target.split(':').next(), Some("android" | "ios"));
     let is_udid = |name: &str| name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    let simulators = recorder.targets_of("ios").await;
+    let simulators = buffers.targets_of("ios").await;
     Ok(match (device, configured.filter(is_phone)) {
         (Some(name), _) if is_udid(name) || simulators.iter().any(|line| line.ends_with(&quote(name))) => "ios".into(),
         (None, Some(configured)) => configured,
-        (None, None) if !simulators.is_empty() => match recorder.targets_of("android").await.as_slice() {
+        (None, None) if !simulators.is_empty() => match buffers.targets_of("android").await.as_slice() {
             [] => "ios".into(),
             devices => {
                 let all = [devices, &simulators].concat().join(", ");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::values::{Fields, Read};
 use super::yaml::{Mistake, Pair, Value};
-use crate::adapter::{BrowserKind, ColorScheme, Options, Permission, Setup};
+use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Options, Permission};
 use crate::model::ms;
 use crate::session::Start;
 
@@ -25,7 +25,7 @@ const COLOR_SCHEMES: [(&str, ColorScheme); 2] = [("light", ColorScheme::Light), 
 
 /// What a file's `config` says is tested.
 #[derive(Default)]
-pub struct Subject {
+pub struct AppConfig {
     pub app: Option<String>,
     pub device: Option<String>,
     pub allowed_errors: AllowedErrors,
@@ -42,10 +42,10 @@ pub enum AllowedErrors {
     Containing(Vec<String>),
 }
 
-pub fn read(config: Option<&Pair>) -> Read<Subject> {
-    let Some(config) = config.filter(|config| !config.node.is_nothing()) else { return Ok(Subject::default()) };
+pub fn read(config: Option<&Pair>) -> Read<AppConfig> {
+    let Some(config) = config.filter(|config| !config.node.is_nothing()) else { return Ok(AppConfig::default()) };
     let fields = config.map(KEYS)?;
-    Ok(Subject {
+    Ok(AppConfig {
         app: text(&fields, "app")?,
         device: text(&fields, "device")?,
         allowed_errors: fields.optional("allow_errors", allowed_errors)?.unwrap_or_default(),
@@ -68,7 +68,7 @@ fn start(fields: &Fields) -> Read<Start> {
         cwd: text("cwd")?.unwrap_or_default().into(),
         env: fields.optional("env", variables)?.unwrap_or_default(),
         timeout: timeout.unwrap_or(defaults.timeout),
-        web: Setup {
+        web: BrowserOptions {
             browser: fields.optional("browser", |pair| pair.choice(&BROWSERS))?,
             profile: text("profile")?.map(Into::into),
             is_mobile: fields.optional("mobile", Pair::switch)?.unwrap_or(false),

@@ -51,7 +51,7 @@ pub fn load(paths: &[PathBuf], project: &Path, tags: &[String]) -> Result<Vec<Su
     }
     if !mistakes.is_empty() {
         return Err(
-            Error::of_all(&mistakes).next(format!("Nothing was run. Mend the {}.", count(mistakes.len(), "mistake")))
+            Error::of_all(&mistakes).next(format!("Nothing was run. Fix the {}.", count(mistakes.len(), "mistake")))
         );
     }
     select(suites, &split_tags(tags))
@@ -94,7 +94,7 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
                 continue;
             }
             Err(error) => {
-                return Err(Error::new(format!("A folder cannot be read: {error}.")).next("Mend its permissions."));
+                return Err(Error::new(format!("A folder cannot be read: {error}.")).next("Fix its permissions."));
             }
         };
         files.extend(Some(entry.into_path()).filter(|path| is_test(path)));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use regex::RegexBuilder;
 
-use super::step::{Check, Deed, Kind, Spot};
+use super::step::{ActionStep, Check, Kind, Locator};
 use super::values::{Fields, Read};
 use super::yaml::{Mistake, Pair, Value};
 use crate::model::{Action, Direction, MatchMode, Orientation, Point, Target, ms};
@@ -52,13 +52,17 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
     let app = || Some(main).filter(|main| !main.node.is_nothing()).map(Pair::text).transpose();
     let kind = match main.key.as_str() {
         "tap" | "double_tap" => {
-            let spot = spot(fields(&["element"], true)?.need("element")?)?;
-            Kind::Deed(Deed::Tap { spot, count: if main.key == "tap" { 1 } else { 2 }, hold: Duration::ZERO })
+            let locator = locator(fields(&["element"], true)?.need("element")?)?;
+            Kind::ActionStep(ActionStep::Tap {
+                locator,
+                count: if main.key == "tap" { 1 } else { 2 },
+                hold: Duration::ZERO,
+            })
         }
         "long_press" => {
             let fields = fields(&["element", "duration"], true)?;
             let hold = fields.optional("duration", Pair::duration)?.unwrap_or(LONG_PRESS);
-            Kind::Deed(Deed::Tap { spot: spot(fields.need("element")?)?, count: 1, hold })
+            Kind::ActionStep(ActionStep::Tap { locator: locator(fields.need("element")?)?, count: 1, hold })
         }
         "type" => {
             // A stray key may be the rest of a password that has a comma.
@@ -71,27 +75,27 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
             };
             let fields = fields(&["text", "submit"], true).map_err(stray)?;
             let enter = if fields.optional("submit", Pair::switch)? == Some(true) { "\n" } else { "" };
-            Kind::Deed(Deed::Type(fields.need("text")?.verbatim()? + enter))
+            Kind::ActionStep(ActionStep::Type(fields.need("text")?.verbatim()? + enter))
         }
         "swipe" => {
             let fields = fields(&["direction", "distance"], true)?;
-            Kind::Deed(Deed::Swipe(
+            Kind::ActionStep(ActionStep::Swipe(
                 fields.need("direction")?.choice(&DIRECTIONS)?,
                 fields.optional("distance", Pair::positive)?,
             ))
         }
         "press" => {
             Action::pressing(&main.text()?, None).map_err(|error| main.blame(error))?;
-            Kind::Deed(Deed::Press(main.text()?))
+            Kind::ActionStep(ActionStep::Press(main.text()?))
         }
-        "launch_app" => Kind::Deed(Deed::Launch(app()?)),
-        "terminate_app" => Kind::Deed(Deed::Terminate(app()?)),
-        "set_orientation" => Kind::Deed(Deed::Turn(main.choice(&ORIENTATIONS)?)),
+        "launch_app" => Kind::ActionStep(ActionStep::Launch(app()?)),
+        "terminate_app" => Kind::ActionStep(ActionStep::Terminate(app()?)),
+        "set_orientation" => Kind::ActionStep(ActionStep::Turn(main.choice(&ORIENTATIONS)?)),
         "open_url" => {
             if main.text()?.contains("://") {
                 Target::parse(&main.text()?, Path::new("")).map_err(|error| main.blame(error))?;
             }
-            Kind::Deed(Deed::Open(main.text()?))
+            Kind::ActionStep(ActionStep::Open(main.text()?))
         }
         "wait" => Kind::Wait(main.duration()?),
         "wait_for" | "wait_for_gone" => {
@@ -128,12 +132,12 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
     Ok((kind, modifiers))
 }
 
-fn spot(pair: &Pair) -> Read<Spot> {
+fn locator(pair: &Pair) -> Read<Locator> {
     let wrong = |_| pair.takes("a text, or [x, y] in pixels. A text in brackets needs quotes");
     let pixels = |pair: &Pair| pair.number().map(|number| number.round() as i32).map_err(wrong);
     match (&pair.node.value, pair.each().as_slice()) {
-        (Value::List(_), [x, y]) => Ok(Spot::Point(Point { x: pixels(x)?, y: pixels(y)? })),
-        _ => pair.text().map(Spot::Element).map_err(wrong),
+        (Value::List(_), [x, y]) => Ok(Locator::Point(Point { x: pixels(x)?, y: pixels(y)? })),
+        _ => pair.text().map(Locator::Element).map_err(wrong),
     }
 }
 
@@ -166,7 +170,7 @@ fn text(fields: &Fields) -> Read<Check> {
             Mistake::new(
                 pair.line,
                 format!("`matches` is no regular expression: {why}."),
-                "Mend it, within single quotes.",
+                "Fix it, within single quotes.",
             )
         })
     };

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use self::config::{AllowedErrors, Subject};
+pub use self::config::{AllowedErrors, AppConfig};
 pub use self::files::{Shard, load};
 use self::step::Step;
 use self::steps::Reader;
@@ -30,7 +30,7 @@ pub struct Suite {
     pub path: PathBuf,
     /// Its path as it is shown: from the project's folder, if it lies there.
     pub name: String,
-    pub subject: Subject,
+    pub subject: AppConfig,
     pub setup: Vec<Step>,
     pub teardown: Vec<Step>,
     pub tests: Vec<Test>,

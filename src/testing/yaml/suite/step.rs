@@ -35,13 +35,13 @@ impl Step {
 
     /// Whether it is `launch_app` or `terminate_app`.
     pub fn restarts(&self) -> bool {
-        matches!(self.kind, Kind::Deed(Deed::Launch(_) | Deed::Terminate(_)))
+        matches!(self.kind, Kind::ActionStep(ActionStep::Launch(_) | ActionStep::Terminate(_)))
     }
 }
 
 #[derive(Debug)]
 pub enum Kind {
-    Deed(Deed),
+    ActionStep(ActionStep),
     Check(Check),
     Flow(Flow),
     Wait(Duration),
@@ -58,9 +58,9 @@ pub enum Kind {
 
 /// Something that is done to the target. The span of the checks after it begins here.
 #[derive(Debug)]
-pub enum Deed {
+pub enum ActionStep {
     Tap {
-        spot: Spot,
+        locator: Locator,
         count: u8,
         hold: Duration,
     },
@@ -75,7 +75,7 @@ pub enum Deed {
 }
 
 #[derive(Debug)]
-pub enum Spot {
+pub enum Locator {
     Element(String),
     /// In the source's own pixels.
     Point(Point),

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use crate::config::MOST_NESTING;
+use crate::config::MAX_NESTING;
 use crate::model::Error;
 use crate::model::text::quote;
 
 /// The size of a file with all its aliases written out.
-const MOST_WEIGHT: usize = 1 << 20;
+const MAX_WEIGHT: usize = 1 << 20;
 
 /// What is wrong at a line.
 pub struct Mistake {
@@ -131,11 +131,11 @@ fn not_yaml(text: &str, line: usize, why: &str) -> Mistake {
 }
 
 fn check_limits(line: usize, weight: usize, nesting: usize) -> Result<(), Mistake> {
-    if weight > MOST_WEIGHT {
+    if weight > MAX_WEIGHT {
         return Err(Mistake::new(line, "With its aliases written out, the file is over 1 MiB.", "Use fewer of them."));
     }
-    if nesting > MOST_NESTING {
-        return Err(Mistake::new(line, format!("This is nested over {MOST_NESTING} deep."), "Flatten it."));
+    if nesting > MAX_NESTING {
+        return Err(Mistake::new(line, format!("This is nested over {MAX_NESTING} deep."), "Flatten it."));
     }
     Ok(())
 }

@@ -11,9 +11,9 @@ use super::object::{ACCESSIBLE, Object};
 use super::roles;
 use crate::model::{Error, Point, Rect, Result};
 
-const MOST_NODES: usize = 8000;
+const MAX_NODES: usize = 8000;
 /// Of a longer list or table, only this many are read, from the first in view on.
-const MOST_CHILDREN: i32 = 600;
+const MAX_CHILDREN: i32 = 600;
 const AT_ONCE: usize = 16;
 
 /// From a toolkit's coordinates to the screen's. GTK divides them by its scale, and GTK 4 knows no window's place.
@@ -63,8 +63,8 @@ impl Walk {
         let is_gtk_4 = top.is_of_gtk_4().await;
         let nodes = self.visit(top, Place { window, calibration, clip: None, is_in_combo: false, is_gtk_4 }).await;
         // A part of the tree would make what is missing look absent.
-        match self.0.lock().len() > MOST_NODES {
-            true => Err(Error::new(format!("The window has over {MOST_NODES} elements."))
+        match self.0.lock().len() > MAX_NODES {
+            true => Err(Error::new(format!("The window has over {MAX_NODES} elements."))
                 .next("Use `x` and `y` from the image instead.")),
             false => Ok(nodes),
         }
@@ -73,7 +73,7 @@ impl Walk {
     fn visit<'a>(&'a self, object: Object<'a>, place: Place) -> BoxFuture<'a, Vec<Node>> {
         let is_new = {
             let mut seen = self.0.lock();
-            seen.len() <= MOST_NODES && seen.insert(object.handle())
+            seen.len() <= MAX_NODES && seen.insert(object.handle())
         };
         async move { if is_new { self.describe(object, place).await.unwrap_or_default() } else { Vec::new() } }.boxed()
     }
@@ -102,13 +102,13 @@ impl Walk {
         fill_in(&object, &mut node, states.is_editable()).await;
         let children = match count.unwrap_or(0) {
             ..=0 => Vec::new(),
-            1..=MOST_CHILDREN => object.children().await.unwrap_or_default(),
+            1..=MAX_CHILDREN => object.children().await.unwrap_or_default(),
             count => {
                 let first = object
                     .index_at(Point { x: told.x + 4, y: told.y + 40 })
                     .await
                     .map_or(0, |index| (index - 60).max(0));
-                let children = stream::iter(first..count.min(first + MOST_CHILDREN)).map(|index| object.child(index));
+                let children = stream::iter(first..count.min(first + MAX_CHILDREN)).map(|index| object.child(index));
                 children.buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten().collect()
             }
         };

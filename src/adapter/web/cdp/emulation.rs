@@ -8,7 +8,7 @@ use crate::adapter::web::wire::ROOT;
 use crate::model::{Error, Result, Size};
 
 #[derive(Clone, Copy)]
-pub struct Manner {
+pub struct Emulation {
     pub is_mobile: bool,
     pub color_scheme: Option<ColorScheme>,
     pub has_position: bool,
@@ -16,7 +16,7 @@ pub struct Manner {
 
 impl Browser {
     pub fn is_mobile(&self) -> bool {
-        self.manner.is_some_and(|manner| manner.is_mobile)
+        self.emulation.is_some_and(|emulation| emulation.is_mobile)
     }
 
     /// For all origins.
@@ -48,19 +48,19 @@ impl Browser {
 
     /// For a tab, and for each iframe that has a process of its own.
     pub fn emulate(&self, session: &str) {
-        let Some(manner) = self.manner else { return };
+        let Some(emulation) = self.emulation else { return };
         let send = |method: &str, params| self.connection.send(session, method, params);
         send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        if let Some(scheme) = manner.color_scheme {
+        if let Some(scheme) = emulation.color_scheme {
             send(
                 "Emulation.setEmulatedMedia",
                 json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
             );
         }
-        if manner.has_position {
+        if emulation.has_position {
             send("Emulation.setGeolocationOverride", page::position());
         }
-        if manner.is_mobile {
+        if emulation.is_mobile {
             let hints = json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "K", "mobile": true });
             send(
                 "Emulation.setUserAgentOverride",

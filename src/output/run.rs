@@ -5,26 +5,27 @@ use serde_json::{Value, json};
 use super::{captures, lines, records, seconds, verification};
 use crate::model::text::{count, quote, quote_up_to, shorten};
 use crate::store::{Id, Store};
-use crate::testing::yaml::runner::{Entry, Fate, Outcome, Part, Section, Standing, State};
+use crate::testing::yaml::runner::{Entry, Outcome, Part, Section, State, StepStatus, TestStatus};
 
-const MOST_SECTIONS: usize = 20;
-const MOST_DOUBTS: usize = 3;
-const MOST_IN_DATA: usize = 300;
+const MAX_SECTIONS: usize = 20;
+const MAX_DOUBTS: usize = 3;
+const MAX_IN_DATA: usize = 300;
 
 fn sections(state: &State) -> impl Iterator<Item = (&Outcome, &Section)> {
     state.files.iter().flat_map(|file| file.sections.iter().map(move |section| (file, &**section)))
 }
 
-fn tests_that_are(state: &State, standing: Standing) -> usize {
-    sections(state).filter(|(_, section)| section.part == Part::Test && section.standing() == standing).count()
+fn tests_that_are(state: &State, status: TestStatus) -> usize {
+    sections(state).filter(|(_, section)| section.part == Part::Test && section.status() == status).count()
 }
 
 /// "2 passed, 1 failed".
 fn tally(state: &State) -> String {
-    let kinds = [Standing::Passed, Standing::Failed, Standing::Unjudged, Standing::Cancelled, Standing::Skipped];
-    let counts = kinds.map(|standing| (tests_that_are(state, standing), standing));
-    let parts = counts.iter().filter(|(number, standing)| *number > 0 || *standing == Standing::Passed);
-    parts.map(|(number, standing)| format!("{number} {}", standing.name())).collect::<Vec<_>>().join(", ")
+    let kinds =
+        [TestStatus::Passed, TestStatus::Failed, TestStatus::Unjudged, TestStatus::Cancelled, TestStatus::Skipped];
+    let counts = kinds.map(|status| (tests_that_are(state, status), status));
+    let parts = counts.iter().filter(|(number, status)| *number > 0 || *status == TestStatus::Passed);
+    parts.map(|(number, status)| format!("{number} {}", status.name())).collect::<Vec<_>>().join(", ")
 }
 
 /// What was expected, what was found, which frames were checked, and where they are.
@@ -50,12 +51,12 @@ pub(super) fn failure(file: &Outcome, entry: &Entry, store: &Store) -> Vec<Strin
 
 /// A line, and below it whatever its author should know.
 pub fn section(file: &Outcome, section: &Section, store: &Store) -> String {
-    let standing = section.standing();
+    let status = section.status();
     let name = if section.part == Part::Test { quote(&section.name) } else { format!("({})", section.name) };
-    let took = if standing == Standing::Skipped { String::new() } else { format!("  {}", seconds(section.duration)) };
+    let took = if status == TestStatus::Skipped { String::new() } else { format!("  {}", seconds(section.duration)) };
     let mut below: Vec<String> =
-        section.with_fate(Fate::Failed).take(5).flat_map(|entry| failure(file, entry, store)).collect();
-    let doubts = section.entries.iter().filter(|entry| entry.is_doubtful).take(MOST_DOUBTS);
+        section.with_status(StepStatus::Failed).take(5).flat_map(|entry| failure(file, entry, store)).collect();
+    let doubts = section.entries.iter().filter(|entry| entry.is_doubtful).take(MAX_DOUBTS);
     below.extend(doubts.map(|entry| format!("Note on line {}: {}", entry.line, shorten(&entry.note, 300))));
     if let Some(first) = section.errors.first() {
         let more =
@@ -67,12 +68,12 @@ pub fn section(file: &Outcome, section: &Section, store: &Store) -> String {
             more.unwrap_or_default()
         ));
     }
-    below.iter().fold(format!("{:<9} {name}{took}", standing.name()), |text, line| format!("{text}\n    {line}"))
+    below.iter().fold(format!("{:<9} {name}{took}", status.name()), |text, line| format!("{text}\n    {line}"))
 }
 
 /// A setup or teardown that went well is no news.
 pub fn is_news(section: &Section) -> bool {
-    section.part == Part::Test || section.standing() != Standing::Passed
+    section.part == Part::Test || section.status() != TestStatus::Passed
 }
 
 /// Where a file's report and frames are.
@@ -87,7 +88,10 @@ pub fn places(file: &Outcome) -> Vec<String> {
 }
 
 fn pending(state: &State) -> Vec<Id> {
-    sections(state).flat_map(|(_, section)| section.with_fate(Fate::Pending)).filter_map(|entry| entry.check).collect()
+    sections(state)
+        .flat_map(|(_, section)| section.with_status(StepStatus::Pending))
+        .filter_map(|entry| entry.check)
+        .collect()
 }
 
 /// The last lines of a run that has ended.
@@ -104,7 +108,7 @@ pub fn conclusion(state: &State) -> String {
 }
 
 fn verb(state: &State) -> String {
-    let is_adjective = matches!(state.ended, Some(Standing::Unjudged | Standing::Cancelled));
+    let is_adjective = matches!(state.ended, Some(TestStatus::Unjudged | TestStatus::Cancelled));
     format!("{}{}", if is_adjective { "is " } else { "" }, state.name())
 }
 
@@ -126,20 +130,20 @@ pub fn reply(run: &str, state: &State, store: &Store) -> String {
         );
     }
     let mut files: Vec<&Outcome> = state.files.iter().collect();
-    files.sort_by_key(|file| file.standing());
-    let (mut lines, mut room) = (vec![conclusion(state)], MOST_SECTIONS);
-    for file in files.iter().take(MOST_SECTIONS) {
+    files.sort_by_key(|file| file.status());
+    let (mut lines, mut room) = (vec![conclusion(state)], MAX_SECTIONS);
+    for file in files.iter().take(MAX_SECTIONS) {
         lines.push(format!("{}, on {}", file.name, quote(&file.target)));
         let mut news: Vec<&Section> =
             file.sections.iter().map(|section| &**section).filter(|section| is_news(section)).collect();
-        news.sort_by_key(|section| section.standing());
+        news.sort_by_key(|section| section.status());
         lines.extend(news.iter().take(room).map(|own| section(file, own, store)));
         lines.extend((news.len() > room).then(|| format!("and {} more", news.len() - room)));
         room = room.saturating_sub(news.len());
         lines.extend(places(file));
     }
     lines.extend(
-        (files.len() > MOST_SECTIONS).then(|| format!("{} left out.", count(files.len() - MOST_SECTIONS, "more file"))),
+        (files.len() > MAX_SECTIONS).then(|| format!("{} left out.", count(files.len() - MAX_SECTIONS, "more file"))),
     );
     if !pending(state).is_empty() {
         lines.push(format!(
@@ -152,25 +156,25 @@ pub fn reply(run: &str, state: &State, store: &Store) -> String {
 /// For `_meta` and `--json` alike. These names are part of the public contract.
 pub fn data(state: &State, extent: super::Extent) -> Value {
     let page = |file: &Outcome| file.report.clone()?.ok().map(|page| page.to_string_lossy().into_owned());
-    let most = if matches!(extent, super::Extent::Whole) { usize::MAX } else { MOST_IN_DATA };
+    let most = if matches!(extent, super::Extent::Whole) { usize::MAX } else { MAX_IN_DATA };
     let test = |(file, section): (&Outcome, &Section)| {
-        let failure = section.with_fate(Fate::Failed).next();
+        let failure = section.with_status(StepStatus::Failed).next();
         let failure = failure.map(|entry| json!({ "line": entry.line, "step": shorten(&entry.label, 200), "message": shorten(&entry.note, 600), "check": entry.check }));
-        json!({ "file": file.name, "name": section.name, "state": section.standing(), "duration_ms": section.duration.as_millis() as u64, "failure": failure })
+        json!({ "file": file.name, "name": section.name, "state": section.status(), "duration_ms": section.duration.as_millis() as u64, "failure": failure })
     };
     let tests = sections(state).filter(|(_, section)| is_news(section) && state.pause.is_none());
-    let count = |standing| tests_that_are(state, standing);
+    let count = |status| tests_that_are(state, status);
     json!({
         "state": state.name(),
         "check": state.pause.as_ref().map(|pause| &pause.check),
-        "report": state.files.iter().min_by_key(|file| file.standing()).and_then(page),
+        "report": state.files.iter().min_by_key(|file| file.status()).and_then(page),
         "reports": state.files.iter().filter_map(page).take(most).collect::<Value>(),
         "summary": {
             "total": sections(state).filter(|(_, section)| section.part == Part::Test).count(),
-            "passed": count(Standing::Passed),
-            "failed": count(Standing::Failed),
-            "unjudged": count(Standing::Unjudged),
-            "skipped": count(Standing::Skipped) + count(Standing::Cancelled),
+            "passed": count(TestStatus::Passed),
+            "failed": count(TestStatus::Failed),
+            "unjudged": count(TestStatus::Unjudged),
+            "skipped": count(TestStatus::Skipped) + count(TestStatus::Cancelled),
         },
         "tests": tests.take(most).map(test).collect::<Value>(),
         "pending": pending(state).into_iter().take(most).collect::<Vec<_>>(),

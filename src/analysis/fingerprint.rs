@@ -12,12 +12,12 @@ const EDGE: u8 = 14;
 
 /// The mean brightness of 4x4 cells, and the mean colour of 2x2 quarters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Look {
+pub struct TileFingerprint {
     pub luma: [u8; CELLS * CELLS],
     chroma: [u8; 8],
 }
 
-impl Look {
+impl TileFingerprint {
     pub fn levels(&self) -> impl Iterator<Item = u8> {
         self.luma.into_iter().chain(self.chroma)
     }
@@ -78,12 +78,12 @@ pub fn luma(red: u32, green: u32, blue: u32) -> u32 {
 
 /// The looks of all of a frame's tiles.
 #[derive(Clone)]
-pub struct Signature {
+pub struct FrameFingerprint {
     pub(super) grid: Grid,
-    pub(super) looks: Vec<Look>,
+    pub(super) fingerprints: Vec<TileFingerprint>,
 }
 
-impl Signature {
+impl FrameFingerprint {
     pub fn of(pixels: &Pixels) -> Self {
         let grid = Grid::new(pixels.size());
         match grid.cell {
@@ -109,10 +109,10 @@ impl Signature {
     fn with_cells<const CELL: usize>(pixels: &Pixels, grid: Grid) -> Self {
         let (width, height) = (pixels.size().width as usize, pixels.size().height as usize);
         let area = (CELL * CELL) as u32;
-        let mut looks = vec![Look::default(); grid.len()];
+        let mut fingerprints = vec![TileFingerprint::default(); grid.len()];
         let mut sums = vec![0u16; grid.columns * CELLS * CELL * 3];
         let mut colors = vec![[0i32; 8]; grid.columns];
-        for (tile_row, looks) in looks.chunks_exact_mut(grid.columns).enumerate() {
+        for (tile_row, fingerprints) in fingerprints.chunks_exact_mut(grid.columns).enumerate() {
             colors.fill([0; 8]);
             for cell_row in 0..CELLS {
                 sums.fill(0);
@@ -123,23 +123,24 @@ impl Signature {
                 }
                 // Tiles that overhang the frame repeat its last pixels.
                 (width * 3..sums.len()).for_each(|at| sums[at] = sums[at - 3]);
-                for ((look, color), tile) in looks.iter_mut().zip(&mut colors).zip(sums.chunks_exact(CELLS * CELL * 3))
+                for ((fingerprint, color), tile) in
+                    fingerprints.iter_mut().zip(&mut colors).zip(sums.chunks_exact(CELLS * CELL * 3))
                 {
                     for (column, cell) in tile.chunks_exact(CELL * 3).enumerate() {
                         let channel = |first: usize| (0..CELL).map(|x| u32::from(cell[x * 3 + first])).sum::<u32>();
                         let (red, blue) = (channel(0), channel(2));
                         let light = luma(red, channel(1), blue);
-                        look.luma[cell_row * CELLS + column] = (light / area) as u8;
+                        fingerprint.luma[cell_row * CELLS + column] = (light / area) as u8;
                         let quarter = cell_row / 2 * 2 + column / 2;
                         color[quarter] += blue as i32 - light as i32;
                         color[quarter + 4] += red as i32 - light as i32;
                     }
                 }
             }
-            for (look, color) in looks.iter_mut().zip(&colors) {
-                look.chroma = color.map(|sum| (128 + sum / (8 * area as i32)) as u8);
+            for (fingerprint, color) in fingerprints.iter_mut().zip(&colors) {
+                fingerprint.chroma = color.map(|sum| (128 + sum / (8 * area as i32)) as u8);
             }
         }
-        Self { grid, looks }
+        Self { grid, fingerprints }
     }
 }

@@ -9,21 +9,21 @@ use futures_util::future::BoxFuture;
 
 use super::app::App;
 use super::limits::{Limits, Problem, Stop};
-use super::monitor::Occasion;
+use super::monitor::Checkpoint;
 use super::run::Shared;
-use super::{Entry, Fate, Outcome, Part, Section, Standing};
+use super::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
 use crate::model::{Error, Moment, Result, ms};
-use crate::session::{Ask, Filing, Plan, compute};
+use crate::session::{Plan, TestCheck, VerifyOptions, compute};
 use crate::store::{Id, Status, Stored};
-use crate::testing::yaml::suite::step::{Deed, Flow, Kind, Step};
+use crate::testing::yaml::suite::step::{ActionStep, Flow, Kind, Step};
 use crate::testing::yaml::suite::{Suite, Test};
 
 /// For the setup and the teardown, which may build an app.
 const LONG_LIMIT: Duration = ms(600_000);
-const MOST_ENTRIES: usize = 1000;
+const MAX_ENTRIES: usize = 1000;
 
-pub struct Player<'a> {
-    pub trial: &'a Shared,
+pub struct FileRunner<'a> {
+    pub run: &'a Shared,
     suite: &'a Suite,
     /// The file's place in the run.
     index: usize,
@@ -49,15 +49,15 @@ pub async fn sleep(length: Duration) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Player<'a> {
-    pub fn new(trial: &'a Shared, index: usize, suite: &'a Suite, plan: Plan, outcome: Outcome) -> Self {
+impl<'a> FileRunner<'a> {
+    pub fn new(run: &'a Shared, index: usize, suite: &'a Suite, plan: Plan, outcome: Outcome) -> Self {
         Self {
-            trial,
+            run,
             suite,
             index,
-            app: App::new(trial.recorder.clone(), plan, &suite.subject),
+            app: App::new(run.buffers.clone(), plan, &suite.subject),
             outcome,
-            section: Section::new(Part::Setup, "setup", ""),
+            section: Section::new(Part::BrowserOptions, "setup", ""),
             limits: Limits::default(),
             depth: 0,
             steering: 0,
@@ -68,16 +68,16 @@ impl<'a> Player<'a> {
 
     pub async fn play(mut self) -> Outcome {
         let suite = self.suite;
-        self.limits.cancel = self.trial.cancel.clone();
+        self.limits.cancel = self.run.cancel.clone();
         let has_started = self.start().await;
         let setup = if has_started { suite.setup.as_slice() } else { &[] };
         let is_set_up = self.run_section(setup, LONG_LIMIT, &suite.tests).await && has_started;
         for (index, test) in suite.tests.iter().enumerate() {
             self.section = Section::new(Part::Test, &test.name, &test.description);
-            if is_set_up && !self.trial.cancel.is_cancelled() {
+            if is_set_up && !self.run.cancel.is_cancelled() {
                 self.run_section(&test.steps, test.timeout, &suite.tests[index + 1..]).await;
             } else {
-                self.section.cut_off = Some(Standing::Skipped);
+                self.section.cut_off = Some(TestStatus::Skipped);
                 self.end_section();
             }
         }
@@ -94,11 +94,11 @@ impl<'a> Player<'a> {
     async fn start(&mut self) -> bool {
         let first = self.suite.setup.iter().chain(self.suite.tests.iter().flat_map(|test| &test.steps)).next();
         if self.app.is_program() && first.is_some_and(Step::restarts) {
-            return !self.trial.cancel.is_cancelled();
+            return !self.run.cancel.is_cancelled();
         }
-        self.trial.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
+        self.run.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
         let Err(problem) = self.limits.guard(self.app.start()).await else {
-            self.trial.hold_service(self.app.span().ok().and_then(|span| span.live.service()));
+            self.run.hold_service(self.app.span().ok().and_then(|span| span.buffer.service()));
             return true;
         };
         let entry = self.entry(1, format!("start {}", self.outcome.target));
@@ -119,7 +119,11 @@ impl<'a> Player<'a> {
             if ran.is_err() {
                 (self.depth, self.steering) = (0, 0);
                 let note = "It hit a bug in Afterimage; stderr has the details.".into();
-                self.log(Entry { fate: Fate::Failed, note, ..self.entry(steps[0].line, self.section.name.clone()) });
+                self.log(Entry {
+                    status: StepStatus::Failed,
+                    note,
+                    ..self.entry(steps[0].line, self.section.name.clone())
+                });
             }
             is_whole &= matches!(ran, Ok(Ok(())));
         }
@@ -131,9 +135,9 @@ impl<'a> Player<'a> {
                 self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(is_last)).await;
             }
             self.exit_codes = later_codes;
-            let occasion = if is_whole { Occasion::End } else { Occasion::Restart };
+            let checkpoint = if is_whole { Checkpoint::End } else { Checkpoint::Restart };
             let line = self.section.entries.last().map_or(last.line, |entry| entry.line);
-            is_whole &= self.check_health(line, occasion).await.is_ok();
+            is_whole &= self.check_health(line, checkpoint).await.is_ok();
             self.section.errors = self.app.take_errors();
         }
         self.section.duration = Moment::now() - began;
@@ -142,15 +146,15 @@ impl<'a> Player<'a> {
     }
 
     /// Why the app is broken. That is no matter of the teardown's, nor of a run that is cancelled.
-    fn health_problem(&mut self, occasion: Occasion) -> Option<Problem> {
-        let is_judged = self.section.part != Part::Teardown && !self.trial.cancel.is_cancelled();
-        let error = is_judged.then(|| self.app.review_health(occasion, &self.exit_codes)).flatten()?;
+    fn health_problem(&mut self, checkpoint: Checkpoint) -> Option<Problem> {
+        let is_judged = self.section.part != Part::Teardown && !self.run.cancel.is_cancelled();
+        let error = is_judged.then(|| self.app.review_health(checkpoint, &self.exit_codes)).flatten()?;
         Some(Problem { stop: Stop::Unhealthy, error })
     }
 
     /// A failure is logged as a step of its own.
-    async fn check_health(&mut self, line: usize, occasion: Occasion) -> Result<(), Stop> {
-        let Some(problem) = self.health_problem(occasion) else { return Ok(()) };
+    async fn check_health(&mut self, line: usize, checkpoint: Checkpoint) -> Result<(), Stop> {
+        let Some(problem) = self.health_problem(checkpoint) else { return Ok(()) };
         Err(self.fail(Entry { is_check: true, ..self.entry(line, "the app's health".into()) }, problem).await)
     }
 
@@ -160,7 +164,7 @@ impl<'a> Player<'a> {
             self.limits.cancel.clone().run_until_cancelled(self.app.await_failures(false)).await;
         }
         let exit_codes = std::mem::take(&mut self.exit_codes);
-        let outcome = self.check_health(line, Occasion::Restart).await;
+        let outcome = self.check_health(line, Checkpoint::Restart).await;
         self.exit_codes = exit_codes;
         outcome
     }
@@ -169,7 +173,7 @@ impl<'a> Player<'a> {
         let section = self.section.clone();
         if section.part == Part::Test || !section.entries.is_empty() {
             self.outcome.sections.push(Arc::new(section));
-            self.trial.tell_outcome(self.index, self.outcome.clone());
+            self.run.tell_outcome(self.index, self.outcome.clone());
         }
     }
 
@@ -177,8 +181,7 @@ impl<'a> Player<'a> {
     async fn supersede_earlier_runs(&self) {
         let whole = self.outcome.sections.iter().filter(|section| section.cut_off.is_none());
         let keys: Vec<String> = whole.map(|section| key(self.suite, section)).collect();
-        let (store, target, began) =
-            (self.trial.recorder.store.clone(), self.outcome.target.clone(), self.outcome.began);
+        let (store, target, began) = (self.run.buffers.store.clone(), self.outcome.target.clone(), self.outcome.began);
         let is_earlier = move |Stored { record, .. }: &&Stored| {
             record.timestamp < began
                 && record.target == target
@@ -220,7 +223,7 @@ impl<'a> Player<'a> {
             Kind::Check(_)
                 | Kind::Exit(_)
                 | Kind::WaitFor { .. }
-                | Kind::Deed(Deed::Tap { .. })
+                | Kind::ActionStep(ActionStep::Tap { .. })
                 | Kind::Flow(Flow::If { .. })
         );
         let own = step.timeout.filter(|_| is_limited).map(|length| self.limits.enter("step", length));
@@ -234,7 +237,7 @@ impl<'a> Player<'a> {
                 // A button may be optional. A check that is wrong stays so, and only lets the test go on.
                 let last = self.section.entries.len().saturating_sub(1).max(first);
                 if !self.section.entries[last..].iter().any(|entry| entry.is_check) {
-                    self.handle(last, &[Fate::Failed]);
+                    self.handle(last, &[StepStatus::Failed]);
                     if matches!(step.kind, Kind::Flow(_)) {
                         let note = "A step within it failed, so the rest of it was not run.".into();
                         self.log(Entry { note, is_doubtful: true, ..self.entry(step.line, step.label.clone()) });
@@ -251,17 +254,17 @@ impl<'a> Player<'a> {
             self.check_health_before_restart(step.line).await?;
         }
         let (began, mut entry) = (Moment::now(), self.entry(step.line, step.label.clone()));
-        self.trial.tell_place(format!("{}: {}", self.place(&entry), step.label));
+        self.run.tell_place(format!("{}: {}", self.place(&entry), step.label));
         let outcome = self.carry_out(step, &mut entry).await;
         entry.duration = Moment::now() - began;
         match outcome {
             Ok(()) => {
                 self.log(entry);
-                self.check_health(step.line, Occasion::Step).await
+                self.check_health(step.line, Checkpoint::Step).await
             }
             Err(problem) => {
                 // A broken app is the likelier cause, so it is named first.
-                let problem = match self.health_problem(Occasion::Step) {
+                let problem = match self.health_problem(Checkpoint::Step) {
                     Some(health) if matches!(step.kind, Kind::Exit(_)) => health,
                     Some(Problem { stop, error }) => {
                         Problem { stop, error: Error::new(format!("{}\n{}", error.cause(), problem.error.cause())) }
@@ -275,8 +278,8 @@ impl<'a> Player<'a> {
 
     async fn carry_out(&mut self, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
         match &step.kind {
-            Kind::Deed(deed) => {
-                let done = self.limits.guard(self.app.perform(deed, step.timeout)).await?;
+            Kind::ActionStep(action) => {
+                let done = self.limits.guard(self.app.perform(action, step.timeout)).await?;
                 entry.label.extend(done.typed.map(|typed| format!(" {typed}")));
                 (entry.is_doubtful, entry.note) = (done.doubt.is_some(), done.doubt.unwrap_or_default());
                 Ok(())
@@ -298,7 +301,7 @@ impl<'a> Player<'a> {
                 self.limits.guard(self.screenshot(path, entry)).await
             }
             Kind::SaveScreenshot(path) => {
-                self.limits.guard(self.screenshot(self.trial.recorder.config.path(path), entry)).await
+                self.limits.guard(self.screenshot(self.run.buffers.config.path(path), entry)).await
             }
             Kind::Flow(_) => Ok(()),
         }
@@ -309,7 +312,7 @@ impl<'a> Player<'a> {
             line,
             depth: self.depth,
             label,
-            fate: Fate::Passed,
+            status: StepStatus::Passed,
             note: String::new(),
             is_doubtful: false,
             is_check: false,
@@ -320,7 +323,7 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn log(&mut self, entry: Entry) {
-        if self.section.entries.len() >= MOST_ENTRIES && entry.fate == Fate::Passed && entry.check.is_none() {
+        if self.section.entries.len() >= MAX_ENTRIES && entry.status == StepStatus::Passed && entry.check.is_none() {
             self.section.left_out += 1;
         } else {
             self.section.entries.push(entry);
@@ -335,16 +338,19 @@ impl<'a> Player<'a> {
         self.fail(self.entry(step.line, step.label.clone()), problem).await
     }
 
-    /// Logs the step, with what was on screen since the last deed.
+    /// Logs the step, with what was on screen since the last action.
     pub(super) async fn fail(&mut self, mut entry: Entry, Problem { stop, error }: Problem) -> Stop {
         if stop == Stop::Cancelled {
-            self.section.cut_off = Some(Standing::Cancelled);
-            self.log(Entry { fate: Fate::Pending, note: error.cause().to_owned(), ..entry });
+            self.section.cut_off = Some(TestStatus::Cancelled);
+            self.log(Entry { status: StepStatus::Pending, note: error.cause().to_owned(), ..entry });
             return stop;
         }
         // An error's next step is one for an agent with tools, not for a file.
-        (entry.fate, entry.is_doubtful, entry.note) =
-            (Fate::Failed, false, error.cause().replace(" Nothing was done.", "").replace(" Nothing was sent.", ""));
+        (entry.status, entry.is_doubtful, entry.note) = (
+            StepStatus::Failed,
+            false,
+            error.cause().replace(" Nothing was done.", "").replace(" Nothing was sent.", ""),
+        );
         if entry.check.is_none() {
             entry.check = self.keep_scene(&entry).await;
         }
@@ -354,22 +360,23 @@ impl<'a> Player<'a> {
 
     async fn keep_scene(&self, entry: &Entry) -> Option<Id> {
         let (span, at_once) = (self.app.span().ok()?, Some(Duration::ZERO));
-        let ask = Ask { expected: Some(entry.label.clone()), timeout: at_once, max_images: 0, ..span.ask() };
-        let filing = Filing { test: self.key(), is_deferred: false };
-        let id = self.trial.recorder.verify_step(&span.live, span.mark.clone(), ask, filing).await.ok()?.check_id()?;
+        let ask = VerifyOptions { expected: Some(entry.label.clone()), timeout: at_once, max_images: 0, ..span.ask() };
+        let test_check = TestCheck { test: self.key(), is_deferred: false };
+        let id =
+            self.run.buffers.verify_step(&span.buffer, span.mark.clone(), ask, test_check).await.ok()?.check_id()?;
         // Without its verdict it is pending, which is no pass either.
-        let _ = self.trial.store_verdict(id, Status::Fail, &entry.note);
+        let _ = self.run.store_verdict(id, Status::Fail, &entry.note);
         Some(id)
     }
 
     /// The file has said how to go on from the entries with these fates, so they no longer count.
-    pub(super) fn handle(&mut self, first: usize, fates: &[Fate]) {
+    pub(super) fn handle(&mut self, first: usize, statuses: &[StepStatus]) {
         for entry in self.section.entries[first..].iter_mut() {
             // An attempt that is repeated takes its passed checks with it.
-            let is_void = fates.contains(&entry.fate) || fates.contains(&Fate::Pending);
-            entry.check.into_iter().filter(|_| is_void).for_each(|id| self.trial.recorder.store.supersede(id));
-            if fates.contains(&entry.fate) {
-                entry.fate = Fate::Handled;
+            let is_void = statuses.contains(&entry.status) || statuses.contains(&StepStatus::Pending);
+            entry.check.into_iter().filter(|_| is_void).for_each(|id| self.run.buffers.store.supersede(id));
+            if statuses.contains(&entry.status) {
+                entry.status = StepStatus::Handled;
             }
         }
     }

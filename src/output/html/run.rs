@@ -9,33 +9,33 @@ use crate::model::text::{clean, clean_block};
 use crate::output::{lines, records, seconds};
 use crate::store::review::Tally;
 use crate::store::{Status, Store};
-use crate::testing::yaml::runner::{Entry, Fate, Outcome, Part, Section, Standing};
+use crate::testing::yaml::runner::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
 
 /// As the page colours it.
-fn status(standing: Standing) -> Status {
-    match standing {
-        Standing::Failed => Status::Fail,
-        Standing::Passed => Status::Pass,
-        Standing::Cancelled | Standing::Unjudged | Standing::Skipped => Status::Pending,
+fn status(status: TestStatus) -> Status {
+    match status {
+        TestStatus::Failed => Status::Fail,
+        TestStatus::Passed => Status::Pass,
+        TestStatus::Cancelled | TestStatus::Unjudged | TestStatus::Skipped => Status::Pending,
     }
 }
 
 pub fn render(outcome: &Outcome, store: &Store) -> Result<String> {
     let mut sections: Vec<&Section> = outcome.sections.iter().map(|section| &**section).collect();
     // Failures come first, and so have the first claim on the room for images.
-    sections.sort_by_key(|section| (status(section.standing()), section.part != Part::Test));
+    sections.sort_by_key(|section| (status(section.status()), section.part != Part::Test));
     let tests = sections.iter().filter(|section| section.part == Part::Test);
     let mut album = Album::new();
     let context = json!({
         "name": clean(&outcome.name),
         "target": clean(&outcome.target),
         "written": records::when(outcome.began),
-        "outcome": status(outcome.standing()),
-        "standing": outcome.standing(),
-        "all": tests.map(|section| status(section.standing())).collect::<Tally>(),
+        "outcome": status(outcome.status()),
+        "state": outcome.status(),
+        "all": tests.map(|section| status(section.status())).collect::<Tally>(),
         "sections": sections.iter().map(|one| section(one, store, &mut album)).collect::<Value>(),
     });
-    fill(include_str!("trial.html"), context)
+    fill(include_str!("run.html"), context)
 }
 
 fn section(section: &Section, store: &Store, album: &mut Album) -> Value {
@@ -45,8 +45,8 @@ fn section(section: &Section, store: &Store, album: &mut Album) -> Value {
         "name": clean(&section.name),
         "is_test": section.part == Part::Test,
         "description": clean_block(&section.description),
-        "status": status(section.standing()),
-        "standing": section.standing(),
+        "status": status(section.status()),
+        "state": section.status(),
         "took": seconds(section.duration),
         "steps": section.entries.iter().map(|entry| step(entry, store, album)).collect::<Value>(),
         "left_out": section.left_out,
@@ -64,13 +64,13 @@ fn step(entry: &Entry, store: &Store, album: &mut Album) -> Value {
         "line": entry.line,
         "depth": entry.depth,
         "label": clean(&entry.label),
-        "status": match entry.fate {
-            Fate::Passed => Status::Pass,
-            Fate::Failed => Status::Fail,
-            Fate::Pending => Status::Pending,
-            Fate::Handled => Status::Unsure,
+        "status": match entry.status {
+            StepStatus::Passed => Status::Pass,
+            StepStatus::Failed => Status::Fail,
+            StepStatus::Pending => Status::Pending,
+            StepStatus::Handled => Status::Unsure,
         },
-        "fate": entry.fate,
+        "state": entry.status,
         "note": clean_block(&entry.note),
         "took": (entry.duration.as_millis() >= 100).then(|| seconds(entry.duration)),
         "card": check.map(|check| card(&check, album)),

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::super::platform::{Kind, Node, Role};
 use super::super::strokes::{self, Script};
-use super::Hand;
-use crate::adapter::Signal;
+use super::InputDriver;
+use crate::adapter::Observation;
 use crate::model::text::{pick, quote};
 use crate::model::{Button, Chord, Error, Handle, Key, Moment, Point, Result, ms};
 
-impl Hand {
+impl InputDriver {
     fn focused(&self) -> Option<Node> {
         self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
     }
@@ -29,7 +29,7 @@ impl Hand {
         });
         let node = node.filter(|node| node.role.is_interactive());
         if !text.is_empty() && node.map_or(may_have_password, |node| node.role == Role::Password) {
-            self.sink.send(Signal::Secret(text.to_owned()));
+            self.sink.send(Observation::Secret(text.to_owned()));
         }
         if may_have_password {
             self.sink.conceal_later_fields(text);

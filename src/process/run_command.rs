@@ -10,7 +10,7 @@ use super::Process;
 
 /// `command` gets a scratch folder, and the file `result` in it stands for stdout if the command has written it.
 /// Dropping the future ends the command.
-pub async fn errand(command: impl FnOnce(&Path) -> Command, input: &str, limit: Duration) -> io::Result<Output> {
+pub async fn run_command(command: impl FnOnce(&Path) -> Command, input: &str, limit: Duration) -> io::Result<Output> {
     let scratch = super::scratch()?;
     // Files, unlike pipes, need no reader, and a daemon that the command leaves cannot hold them open against us.
     let [stdin, stdout, stderr, result] = ["stdin", "stdout", "stderr", "result"].map(|name| scratch.path().join(name));

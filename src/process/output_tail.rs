@@ -10,9 +10,9 @@ use crate::model::ms;
 
 /// The end of what a program wrote, for the error message if it dies.
 #[derive(Clone, Default)]
-pub struct LastWords(Arc<Mutex<VecDeque<u8>>>);
+pub struct OutputTail(Arc<Mutex<VecDeque<u8>>>);
 
-impl LastWords {
+impl OutputTail {
     const BYTES: usize = 4096;
 
     /// Reads `output` to its end on a thread of its own.

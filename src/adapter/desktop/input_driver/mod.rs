@@ -14,7 +14,7 @@ use super::platform::{Desktop, Node, Window};
 use super::recording::Recording;
 use super::scene::Scene;
 use super::strokes::{self, Aim, Script};
-use crate::adapter::{Signal, Sink};
+use crate::adapter::{Observation, Sink};
 use crate::model::{Action, Chord, Error, Key, Moment, Point, Rect, Result, Size, ms};
 
 /// A window that has come to the front changes its looks for about this long.
@@ -22,7 +22,7 @@ const ACTIVATION: Duration = ms(150);
 
 type Tree = (Scene, Arc<Vec<Node>>);
 
-pub struct Hand {
+pub struct InputDriver {
     desktop: Arc<dyn Desktop>,
     pub recording: Arc<Recording>,
     sink: Sink,
@@ -35,7 +35,7 @@ pub struct Hand {
 /// The desktop has one pointer and one keyboard, however many buffers there are.
 static INPUT: Mutex<()> = Mutex::new(());
 
-impl Hand {
+impl InputDriver {
     pub fn new(desktop: Arc<dyn Desktop>, recording: Arc<Recording>, sink: Sink) -> Self {
         Self { desktop, recording, sink, tree: Mutex::default(), pointer: Mutex::default() }
     }
@@ -69,7 +69,7 @@ impl Hand {
     pub fn prepare(&self, action: &Action) -> Result<()> {
         let Some(aim) = self.aim(action)? else { return Ok(()) };
         let _turn = INPUT.lock();
-        drop(self.desktop.hands(self.survey()?.0.window())?);
+        drop(self.desktop.stroke_sender(self.survey()?.0.window())?);
         if strokes::raise(&*self.desktop, || self.survey(), aim).map_err(nothing_done)? {
             let began = Moment::now();
             let rest = || {
@@ -144,7 +144,7 @@ impl Hand {
                 .map(|node| node.rect);
             let focused = controls().find(|node| node.states.contains(&"focused")).map(|node| node.rect);
             for rect in [std::mem::replace(&mut *pointer, pointed), pointed, focused].into_iter().flatten() {
-                self.sink.send(Signal::ControlTouched(Moment::now(), scene.to_picture(rect)));
+                self.sink.send(Observation::ControlTouched(Moment::now(), scene.to_picture(rect)));
             }
         }
         let sent = strokes::send(&*self.desktop, || self.survey(), script, is_cancelled);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::session::Reading;
 use super::tree::Item;
 use super::{Mobile, Phone, Touch, cannot, readback};
-use crate::adapter::Signal;
+use crate::adapter::Observation;
 use crate::model::text::{pick, quote};
 use crate::model::{Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
 
@@ -168,7 +168,7 @@ impl<P: Phone> Mobile<P> {
         {
             *self.tapped.lock() = Some(handle);
             for late in [Duration::ZERO, self.phone.delay()] {
-                self.sink.send(Signal::ControlTouched(Moment::now() + late, rect));
+                self.sink.send(Observation::ControlTouched(Moment::now() + late, rect));
             }
         }
         Ok(())
@@ -228,7 +228,7 @@ impl<P: Phone> Mobile<P> {
         let is_password = |item: &Item| item.element.role == "password";
         if !text.is_empty() && item.map_or_else(|| items.is_none_or(|items| items.iter().any(is_password)), is_password)
         {
-            self.sink.send(Signal::Secret(text.to_owned()));
+            self.sink.send(Observation::Secret(text.to_owned()));
         }
         if items.is_some_and(|items| items.iter().any(is_password)) {
             self.sink.conceal_later_fields(text);

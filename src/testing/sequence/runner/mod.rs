@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::event::{Event, Step};
 use crate::model::{Button, Element, Error, Moment, Result, ms, without_password};
-use crate::session::{Ask, Intent, Live, Manner, Purpose, Recorder, Spot, Until, Viewing};
+use crate::session::{ActOptions, Buffer, Buffers, Intent, Locator, Purpose, Until, VerifyOptions, Viewing};
 use crate::store::Stored;
 use crate::timeline::Mark;
 
@@ -15,19 +15,19 @@ use crate::timeline::Mark;
 const WAIT: Duration = ms(10_000);
 const FIRST_CHANGE: Duration = ms(3000);
 /// A click on a checkbox is also an input, with the same time.
-const SAME_DEED: Duration = ms(2);
+const SAME_ACTION: Duration = ms(2);
 
-pub struct Stage<'a> {
-    recorder: &'a Recorder,
-    live: &'a Arc<Live>,
+pub struct StepRunner<'a> {
+    buffers: &'a Buffers,
+    buffer: &'a Arc<Buffer>,
     timeout: Option<Duration>,
     /// It follows the buffer for good, and leaves to a sequence what happens during one.
     is_standing: bool,
     /// That of the last thing done, by us or by someone else.
-    deed: Mark,
+    action: Mark,
     /// Nothing has been done in this sequence yet.
     is_untouched: bool,
-    /// The texts that have been waited for since `deed`.
+    /// The texts that have been waited for since `action`.
     texts: Vec<String>,
     /// From when on each of these counts.
     gestures_from: Moment,
@@ -39,15 +39,15 @@ pub struct Stage<'a> {
     is_text_next: bool,
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(recorder: &'a Recorder, live: &'a Arc<Live>, timeout: Option<Duration>) -> Self {
+impl<'a> StepRunner<'a> {
+    pub fn new(buffers: &'a Buffers, buffer: &'a Arc<Buffer>, timeout: Option<Duration>) -> Self {
         let now = Moment::now();
         Self {
-            recorder,
-            live,
+            buffers,
+            buffer,
             timeout,
             is_standing: false,
-            deed: recorder.uncaptured_since(live),
+            action: buffers.uncaptured_since(buffer),
             is_untouched: true,
             texts: Vec::new(),
             gestures_from: now,
@@ -59,34 +59,37 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub fn standing(recorder: &'a Recorder, live: &'a Arc<Live>) -> Self {
-        Self { is_standing: true, ..Self::new(recorder, live, None) }
+    pub fn standing(buffers: &'a Buffers, buffer: &'a Arc<Buffer>) -> Self {
+        Self { is_standing: true, ..Self::new(buffers, buffer, None) }
     }
 
     /// Calls `keep` with each capture as it is made.
     pub async fn run(&mut self, step: &Step, next: Option<&Step>, mut keep: impl FnMut(Stored)) -> Result<()> {
         let watched = std::mem::take(&mut self.armed);
         if let Some(Event::Mutation(Some(element))) = next.map(|next| &next.event) {
-            self.armed = self.live.identify(element, Purpose::Reveal).await.unwrap_or_default();
+            self.armed = self.buffer.identify(element, Purpose::Reveal).await.unwrap_or_default();
         }
         self.is_text_next = next.is_some_and(|next| matches!(next.event, Event::Text(_)));
         let (mut event, mut cut) = (step.given.clone(), None);
-        let (began, deed) = (Moment::now(), self.deed.at);
-        let spot = |element: &String| Spot::Element(element.clone());
+        let (began, action) = (Moment::now(), self.action.at);
+        let locator = |element: &String| Locator::Element(element.clone());
         let viewing = match &step.event {
-            Event::Now => self.look(self.deed.clone(), Ask { timeout: self.timeout, ..as_it_stands() }).await?,
+            Event::Now => {
+                self.look(self.action.clone(), VerifyOptions { timeout: self.timeout, ..as_it_stands() }).await?
+            }
             Event::Click(element) => {
-                let click = Intent::Click { spot: spot(element), button: Button::Left, count: 1, hold: Duration::ZERO };
+                let click =
+                    Intent::Click { locator: locator(element), button: Button::Left, count: 1, hold: Duration::ZERO };
                 self.act(click).await?.0
             }
-            Event::Hover(element) => self.act(Intent::Hover(spot(element))).await?.0,
+            Event::Hover(element) => self.act(Intent::Hover(locator(element))).await?.0,
             Event::Open(address) => {
                 event = without_password(&event);
                 self.act(Intent::Open(address.clone())).await?.0
             }
             Event::Fill(field, text) => {
                 let (viewing, is_secret) =
-                    self.act(Intent::Fill { text: text.clone(), into: field.as_ref().map(spot) }).await?;
+                    self.act(Intent::Fill { text: text.clone(), into: field.as_ref().map(locator) }).await?;
                 event = if is_secret { step.masked() } else { event };
                 viewing
             }
@@ -97,7 +100,7 @@ impl<'a> Stage<'a> {
             }
             Event::Await(gesture, element) => {
                 let viewing = self.await_gesture(*gesture, element.as_deref()).await?;
-                cut = self.next_deed();
+                cut = self.next_action();
                 viewing
             }
             Event::Mutation(element) => self.await_mutation(element.as_deref(), watched).await?,
@@ -106,43 +109,44 @@ impl<'a> Stage<'a> {
             Event::Interval(period, count) => {
                 for tick in 1..=*count {
                     tokio::time::sleep(began + *period * tick - Moment::now()).await;
-                    let ask = Ask { timeout: Some(Duration::ZERO), until: Some(Until::Settled), ..as_it_stands() };
+                    let ask =
+                        VerifyOptions { timeout: Some(Duration::ZERO), until: Some(Until::Settled), ..as_it_stands() };
                     let viewing = self.look(self.since_captured(), ask).await?;
                     keep(self.capture(viewing, &event, None).await?);
                     if tick < *count {
-                        self.live.check_running()?;
+                        self.buffer.check_running()?;
                     }
                 }
                 self.mutations_from = self.captured;
                 return Ok(());
             }
         };
-        if self.is_standing && self.live.sequence.covers(viewing.answer.mark.done) {
+        if self.is_standing && self.buffer.sequence.covers(viewing.answer.mark.done) {
             self.captured = viewing.answer.now;
         } else {
             keep(self.capture(viewing, &event, cut).await?);
         }
-        // What a deed has changed counts for the next step, which had no chance to see it happen.
-        self.mutations_from = if self.deed.at == deed { self.captured } else { self.deed.at };
+        // What a action has changed counts for the next step, which had no chance to see it happen.
+        self.mutations_from = if self.action.at == action { self.captured } else { self.action.at };
         Ok(())
     }
 
-    /// Stores what was on screen since the last deed, when a step has failed.
+    /// Stores what was on screen since the last action, when a step has failed.
     pub async fn keep_failure(&self, step: &Step, error: &Error) -> Result<Stored> {
         let why = format!(
             "The sequence stopped here: {}",
             error.cause().lines().next().unwrap_or_default().trim_end_matches(" The nearest:")
         );
-        self.recorder.keep_failure(self.live, self.deed.clone(), step.masked(), why).await
+        self.buffers.keep_failure(self.buffer, self.action.clone(), step.masked(), why).await
     }
 
     async fn capture(&mut self, viewing: Viewing, event: &str, cut: Option<Moment>) -> Result<Stored> {
         self.captured = viewing.answer.now;
-        self.recorder.capture(self.live, viewing, event, cut).await
+        self.buffers.capture(self.buffer, viewing, event, cut).await
     }
 
-    async fn look(&self, mark: Mark, ask: Ask) -> Result<Viewing> {
-        self.recorder.look(self.live, mark, ask).await
+    async fn look(&self, mark: Mark, ask: VerifyOptions) -> Result<Viewing> {
+        self.buffers.look(self.buffer, mark, ask).await
     }
 
     /// Waits until the screen has settled after something that should have changed it.
@@ -150,14 +154,20 @@ impl<'a> Stage<'a> {
         let timeout = self.timeout.map(|limit| limit.min(WAIT));
         self.look(
             mark,
-            Ask { timeout, first_change: Some(FIRST_CHANGE), until: Some(Until::Settled), ..Ask::default() },
+            VerifyOptions {
+                timeout,
+                first_change: Some(FIRST_CHANGE),
+                until: Some(Until::Settled),
+                ..VerifyOptions::default()
+            },
         )
         .await
     }
 
     /// Waits for a change in the document to be drawn, if it is one that can be seen.
     async fn once_drawn(&self, mark: Mark) -> Result<Viewing> {
-        let ask = Ask { first_change: Some(ms(300)), until: Some(Until::Settled), ..Ask::default() };
+        let ask =
+            VerifyOptions { first_change: Some(ms(300)), until: Some(Until::Settled), ..VerifyOptions::default() };
         let mut viewing = self.look(Mark { done: Moment::now(), ..mark }, ask).await?;
         viewing.expects_change = false;
         Ok(viewing)
@@ -167,20 +177,20 @@ impl<'a> Stage<'a> {
         Mark::unlisted(self.captured, String::new())
     }
 
-    fn begin(&mut self, deed: Mark) {
-        (self.navigations_from, self.gestures_from) = (deed.at, deed.done + SAME_DEED);
-        (self.deed, self.is_untouched) = (deed, false);
+    fn begin(&mut self, action: Mark) {
+        (self.navigations_from, self.gestures_from) = (action.at, action.done + SAME_ACTION);
+        (self.action, self.is_untouched) = (action, false);
         self.texts.clear();
     }
 
     /// Also returns whether a password was typed.
     async fn act(&mut self, intent: Intent) -> Result<(Viewing, bool)> {
         let acted = self
-            .recorder
+            .buffers
             .act_on(
-                self.live,
+                self.buffer,
                 intent,
-                Manner { patience: self.timeout, awaits_text: self.is_text_next, takes_first: false },
+                ActOptions { timeout: self.timeout, awaits_text: self.is_text_next, takes_first: false },
             )
             .await?;
         self.begin(acted.mark.clone());
@@ -189,6 +199,6 @@ impl<'a> Stage<'a> {
 }
 
 /// A look that waits for the screen to settle, but for no change.
-fn as_it_stands() -> Ask {
-    Ask { first_change: Some(Duration::ZERO), ..Ask::default() }
+fn as_it_stands() -> VerifyOptions {
+    VerifyOptions { first_change: Some(Duration::ZERO), ..VerifyOptions::default() }
 }

@@ -6,13 +6,13 @@ use std::time::Duration;
 use super::super::elements::{self, no_tree};
 use super::super::platform::Node;
 use super::super::scene::Scene;
-use super::{Hand, Tree};
+use super::{InputDriver, Tree};
 use crate::model::{Element, Error, Handle, Moment, Placement, Point, Result, ms};
 
 /// One action asks for the tree several times. It is read again once it is this old, or the picture has changed.
 const FRESH: Duration = ms(120);
 
-impl Hand {
+impl InputDriver {
     /// For the screen, that of the app in front.
     pub fn tree(&self) -> Result<Tree> {
         let mut known = self.tree.lock();

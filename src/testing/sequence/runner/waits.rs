@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Stage, WAIT, as_it_stands};
-use crate::adapter::{Document, Truth};
+use super::{StepRunner, WAIT, as_it_stands};
+use crate::adapter::{Document, ScriptResult};
 use crate::model::text::{fold, quote};
 use crate::model::{Element, Error, Gesture, Interaction, Moment, Rect, Result, ms};
-use crate::session::{Ask, Live, Purpose, Until, Viewing};
+use crate::session::{Buffer, Purpose, Until, VerifyOptions, Viewing};
 use crate::timeline::Mark;
 use crate::verify::TextAnswer;
 
@@ -17,7 +17,7 @@ const POLL: Duration = ms(50);
 /// Keystrokes with less than this between them are one input.
 const TYPING: Duration = ms(700);
 
-impl Stage<'_> {
+impl StepRunner<'_> {
     fn limit(&self, default: Duration) -> Wait {
         let limit = self.timeout.unwrap_or(if self.is_standing { FOREVER } else { default });
         Wait { limit, deadline: Moment::now() + limit }
@@ -27,28 +27,28 @@ impl Stage<'_> {
         let (wait, mut known) = (self.limit(LONG_WAIT), Vec::new());
         let from = if gesture == Gesture::Navigate { self.navigations_from } else { self.gestures_from };
         let found = loop {
-            if self.live.closing.is_cancelled() {
-                self.live.catch_up().await;
+            if self.buffer.closing.is_cancelled() {
+                self.buffer.catch_up().await;
             }
-            let all = self.live.interactions(from);
+            let all = self.buffer.interactions(from);
             let candidates: Vec<&Interaction> = all.iter().filter(|one| one.gesture == gesture).collect();
             // A field is looked for at the start too, since the input may make it go.
             if let Some(element) = element.filter(|_| known.is_empty() || !candidates.is_empty()) {
-                known.extend(self.live.identify(element, Purpose::Edit).await.unwrap_or_default());
+                known.extend(self.buffer.identify(element, Purpose::Edit).await.unwrap_or_default());
             }
             let is_meant =
                 |one: &&Interaction| known.iter().any(|own: &Element| Some(&own.handle) == one.element.as_ref());
             if let Some(found) = candidates.into_iter().find(|one| element.is_none() || is_meant(one)) {
                 break found.clone();
             }
-            wait.check(self.live, || match (gesture, element) {
+            wait.check(self.buffer, || match (gesture, element) {
                 (Gesture::Navigate, _) => "The address did not change".into(),
                 (Gesture::Click, _) => "Nobody else clicked (click:<element> does it itself)".into(),
                 (_, Some(element)) if known.is_empty() => format!("No field matched {}", quote(element)),
                 (Gesture::Input, _) => "Nobody typed there".into(),
             })?;
             let after = all.last().map_or(from, |last| last.at + Duration::from_micros(1));
-            self.live
+            self.buffer
                 .await_interaction(after, if element.is_some() { wait.left().min(ms(1000)) } else { wait.left() })
                 .await;
         };
@@ -59,16 +59,16 @@ impl Stage<'_> {
         let verb = if gesture == Gesture::Click { "click" } else { "input in" };
         let name = Some(&found.name).filter(|name| !name.is_empty()).map(|name| format!("{verb} {}", quote(name)));
         let done = if gesture == Gesture::Input { self.end_of_typing(&found).await } else { found.at };
-        let deed = Mark { done, ..Mark::unlisted(found.at, name.unwrap_or_default()) };
-        self.begin(deed.clone());
-        self.result_of(deed).await
+        let action = Mark { done, ..Mark::unlisted(found.at, name.unwrap_or_default()) };
+        self.begin(action.clone());
+        self.result_of(action).await
     }
 
     /// The time of the last keystroke in the same field, once there is a pause or something else is done.
     async fn end_of_typing(&self, first: &Interaction) -> Moment {
         let mut last = first.at;
         loop {
-            let all = self.live.interactions(last + Duration::from_micros(1));
+            let all = self.buffer.interactions(last + Duration::from_micros(1));
             match all.iter().find(|one| one.gesture != Gesture::Navigate) {
                 Some(one)
                     if one.gesture == Gesture::Input && one.element == first.element && one.at - last < TYPING =>
@@ -82,29 +82,29 @@ impl Stage<'_> {
     }
 
     /// When someone went on to the next click or input. A script does so before the screen has settled.
-    pub(super) fn next_deed(&self) -> Option<Moment> {
-        let later = self.live.interactions(self.gestures_from.max(self.navigations_from));
+    pub(super) fn next_action(&self) -> Option<Moment> {
+        let later = self.buffer.interactions(self.gestures_from.max(self.navigations_from));
         later.iter().find(|one| one.gesture != Gesture::Navigate).map(|one| one.at)
     }
 
     pub(super) async fn await_mutation(&mut self, element: Option<&str>, mut watched: Vec<Element>) -> Result<Viewing> {
         let (wait, from) = (self.limit(WAIT), self.mutations_from);
-        let mark = if from == self.deed.at { self.deed.clone() } else { Mark::unlisted(from, String::new()) };
+        let mark = if from == self.action.at { self.action.clone() } else { Mark::unlisted(from, String::new()) };
         loop {
             if let Some(element) = element.filter(|_| watched.is_empty()) {
-                watched = self.live.identify(element, Purpose::Reveal).await?;
+                watched = self.buffer.identify(element, Purpose::Reveal).await?;
             }
-            let has_changed = match self.live.document() {
+            let has_changed = match self.buffer.document() {
                 _ if element.is_some() && watched.is_empty() => false,
                 // The page's clock counts whole milliseconds.
                 Some(document) => last_mutation(document, &watched).await? >= Some(from - ms(1)),
                 None => {
                     let region = watched.iter().map(|element| element.rect).reduce(Rect::union);
-                    let ask = Ask {
+                    let ask = VerifyOptions {
                         region,
                         timeout: Some(wait.left().min(ms(1000))),
                         until: Some(Until::Settled),
-                        ..Ask::default()
+                        ..VerifyOptions::default()
                     };
                     self.look(mark.clone(), ask).await?.answer.last_change.is_some()
                 }
@@ -112,7 +112,7 @@ impl Stage<'_> {
             if has_changed {
                 return self.once_drawn(mark).await;
             }
-            wait.check(self.live, || match element.filter(|_| watched.is_empty()) {
+            wait.check(self.buffer, || match element.filter(|_| watched.is_empty()) {
                 Some(element) => format!("No visible element matched {}", quote(element)),
                 None => "Nothing changed there".into(),
             })?;
@@ -122,14 +122,18 @@ impl Stage<'_> {
 
     pub(super) async fn await_text(&mut self, text: &str) -> Result<Viewing> {
         let is_again = self.texts.contains(&fold(text));
-        let (wait, mark) = (self.limit(WAIT), if is_again { self.since_captured() } else { self.deed.clone() });
-        let ask =
-            |timeout| Ask { wait_text: Some(text.to_owned()), timeout, until: Some(Until::Settled), ..as_it_stands() };
+        let (wait, mark) = (self.limit(WAIT), if is_again { self.since_captured() } else { self.action.clone() });
+        let ask = |timeout| VerifyOptions {
+            wait_text: Some(text.to_owned()),
+            timeout,
+            until: Some(Until::Settled),
+            ..as_it_stands()
+        };
         loop {
             let viewing = self.look(mark.clone(), ask(Some(wait.left().min(ms(1000))))).await?;
             let problem = match viewing.answer.text.as_ref().map(|(_, answer)| answer) {
                 Some(TextAnswer::Appeared(_)) => None,
-                // An old text must not pass for the result of a deed. Before any, it is just what was waited for.
+                // An old text must not pass for the result of a action. Before any, it is just what was waited for.
                 Some(TextAnswer::AlreadyPresent(all)) => {
                     let will_do = self.is_untouched && !is_again && all.iter().any(|found| found.gone.is_none());
                     (!will_do).then(|| "The text was already there, and did not appear anew".to_owned())
@@ -150,26 +154,26 @@ impl Stage<'_> {
                 self.texts.push(fold(text));
                 return if viewing.answer.settled { Ok(viewing) } else { self.look(mark, ask(None)).await };
             };
-            wait.check(self.live, || problem)?;
+            wait.check(self.buffer, || problem)?;
             tokio::time::sleep(POLL).await;
         }
     }
 
     pub(super) async fn await_script(&mut self, script: &str) -> Result<Viewing> {
-        let document = self.live.document().ok_or_else(|| Error::new("This target runs no JavaScript."))?;
+        let document = self.buffer.document().ok_or_else(|| Error::new("This target runs no JavaScript."))?;
         let (wait, mut thrown) = (self.limit(WAIT), None);
         loop {
             match tokio::time::timeout(wait.left().max(ms(500)), document.test(script)).await {
-                Ok(Ok(Truth::True)) => break,
-                Ok(Ok(Truth::NotYet(why))) => thrown = why,
-                Ok(Ok(Truth::Rejected(why))) => {
+                Ok(Ok(ScriptResult::True)) => break,
+                Ok(Ok(ScriptResult::NotYet(why))) => thrown = why,
+                Ok(Ok(ScriptResult::Rejected(why))) => {
                     return Err(Error::new(format!("The script's promise was rejected: {}.", quote(&why))));
                 }
                 Ok(Err(error)) => return Err(error),
                 Err(_) => {}
             }
             let threw = thrown.as_ref().map(|why| format!(" threw {}, and", quote(why))).unwrap_or_default();
-            wait.check(self.live, || format!("The script{threw} did not become true"))?;
+            wait.check(self.buffer, || format!("The script{threw} did not become true"))?;
             tokio::time::sleep(POLL).await;
         }
         self.once_drawn(self.since_captured()).await
@@ -196,8 +200,8 @@ impl Wait {
     }
 
     /// An error if waiting on is of no use. `problem` says what has not happened.
-    fn check(&self, live: &Live, problem: impl FnOnce() -> String) -> Result<()> {
-        match live.check_running() {
+    fn check(&self, buffer: &Buffer, problem: impl FnOnce() -> String) -> Result<()> {
+        match buffer.check_running() {
             Err(error) => Err(Error::new(format!("{}. {}", problem(), error.cause()))),
             Ok(()) if self.left().is_zero() => {
                 Err(Error::new(format!("{} within {} ms.", problem(), self.limit.as_millis()))

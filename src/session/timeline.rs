@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::Caveat;
-use crate::adapter::Signal;
-use crate::analysis::{History, Signature};
+use super::Warning;
+use crate::adapter::Observation;
+use crate::analysis::{FrameFingerprint, History};
 use crate::model::redact::{self, Certainty};
 use crate::model::text::truncate;
 use crate::model::{
@@ -33,7 +33,7 @@ pub struct Digested {
     pub fingerprint: u128,
     /// `None` for a drawing.
     pub pixels: Option<Arc<Pixels>>,
-    pub signature: Signature,
+    pub tiles: FrameFingerprint,
 }
 
 /// What the recorded tab has shown since some time.
@@ -44,7 +44,7 @@ pub struct Page {
     pub title: String,
 }
 
-pub struct Tape {
+pub struct Timeline {
     limits: Limits,
     pub frames: Frames,
     pub history: History,
@@ -75,7 +75,7 @@ pub struct Tape {
     pub touched: Log<(Moment, Rect)>,
     pub control_changes: Log<(Moment, Rect)>,
     /// Where videos are playing, and since when.
-    pub footage: HashMap<u64, (Moment, Vec<Rect>)>,
+    pub video_regions: HashMap<u64, (Moment, Vec<Rect>)>,
     pub cursor_moved: Option<Moment>,
     pub scrolls: Log<Moment>,
     pub is_interactive: bool,
@@ -90,7 +90,7 @@ pub struct Tape {
     pub secrets_typed: usize,
 }
 
-impl Tape {
+impl Timeline {
     pub fn new(limits: Limits) -> Self {
         Self {
             limits,
@@ -114,7 +114,7 @@ impl Tape {
             requests: Requests::default(),
             touched: Log::new(500),
             control_changes: Log::new(500),
-            footage: HashMap::new(),
+            video_regions: HashMap::new(),
             cursor_moved: None,
             scrolls: Log::new(4000),
             is_interactive: false,
@@ -133,10 +133,10 @@ impl Tape {
     }
 
     /// The caveat for a current frame that is blank. A terminal that is empty says so in its text.
-    pub fn blankness(&self) -> Option<Caveat> {
+    pub fn blankness(&self) -> Option<Warning> {
         let is_blank =
             self.history.is_blank() && self.frames.current().is_some_and(|frame| frame.picture.text().is_none());
-        (is_blank || self.blacked_out.is_some()).then(|| Caveat::Blank(self.blacked_out.clone()))
+        (is_blank || self.blacked_out.is_some()).then(|| Warning::Blank(self.blacked_out.clone()))
     }
 
     pub fn events_since(&self, from: Moment) -> Vec<Event> {
@@ -185,9 +185,9 @@ impl Tape {
         if self.source == Source::Starting {
             self.source = Source::Live;
         }
-        let Some(Digested { picture, fingerprint, pixels, signature }) = frame else { return };
-        let size = signature.size();
-        if let Some(seen_at) = self.history.push(at, signature, self.sampling) {
+        let Some(Digested { picture, fingerprint, pixels, tiles }) = frame else { return };
+        let size = tiles.size();
+        if let Some(seen_at) = self.history.push(at, tiles, self.sampling) {
             self.frames.keep_state(seen_at);
         }
         let id = FrameId(LAST_FRAME.fetch_add(1, Ordering::Relaxed) + 1);
@@ -222,43 +222,43 @@ impl Tape {
         self.history.forget_before(horizon);
     }
 
-    pub fn take(&mut self, signal: Signal, now: Moment) {
+    pub fn take(&mut self, signal: Observation, now: Moment) {
         let cut = |text: String| truncate(&text, 1000);
         match signal {
             // Frames are decoded first, and come through `add_frame`.
-            Signal::Frame(..) => {}
-            Signal::Event(event) => self.events.push(Event { text: cut(event.text), ..event }),
-            Signal::Source(source) => self.source = source,
-            Signal::Sampling(sampling) => self.sampling = sampling,
-            Signal::Gap(gap) => self.gaps.push(gap.during.end, gap),
-            Signal::TextHistory => drop(self.texts.get_or_insert_default()),
-            Signal::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),
-            Signal::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
-            Signal::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
-            Signal::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
-            Signal::Unread(key, part) => self.coverage.begin(key, part),
-            Signal::UnreadEnded(at, key) => self.coverage.end(at, key),
-            Signal::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
-            Signal::RequestAnswered(id) => self.requests.answer(now, &id),
-            Signal::RequestEnded(id) => self.requests.end(now, &id),
-            Signal::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
-            Signal::ControlChanged(at, rect) => self.control_changes.push(at, (at, rect)),
-            Signal::Footage { key, places, .. } if places.is_empty() => drop(self.footage.remove(&key)),
-            Signal::Footage { key, at, places } => drop(self.footage.insert(key, (at, places))),
-            Signal::CursorMoved(at) => self.cursor_moved = Some(at),
-            Signal::Scrolled(at) => self.scrolls.push(at, at),
-            Signal::BlackedOut(why) => self.blacked_out = why,
-            Signal::AnnouncesToasts => self.announces_toasts = true,
-            Signal::UnheardChange(at) => self.unheard_change = self.unheard_change.max(Some(at)),
-            Signal::BecameInteractive => self.is_interactive = true,
-            Signal::Dialog(dialog) => self.show_dialog(dialog.map(cut), now),
-            Signal::Windows { titles, recorded } => {
+            Observation::Frame(..) => {}
+            Observation::Event(event) => self.events.push(Event { text: cut(event.text), ..event }),
+            Observation::Source(source) => self.source = source,
+            Observation::Sampling(sampling) => self.sampling = sampling,
+            Observation::Gap(gap) => self.gaps.push(gap.during.end, gap),
+            Observation::TextHistory => drop(self.texts.get_or_insert_default()),
+            Observation::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),
+            Observation::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
+            Observation::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
+            Observation::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
+            Observation::Unread(key, part) => self.coverage.begin(key, part),
+            Observation::UnreadEnded(at, key) => self.coverage.end(at, key),
+            Observation::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
+            Observation::RequestAnswered(id) => self.requests.answer(now, &id),
+            Observation::RequestEnded(id) => self.requests.end(now, &id),
+            Observation::ControlTouched(at, rect) => self.touched.push(at, (at, rect)),
+            Observation::ControlChanged(at, rect) => self.control_changes.push(at, (at, rect)),
+            Observation::VideoRegions { key, places, .. } if places.is_empty() => drop(self.video_regions.remove(&key)),
+            Observation::VideoRegions { key, at, places } => drop(self.video_regions.insert(key, (at, places))),
+            Observation::CursorMoved(at) => self.cursor_moved = Some(at),
+            Observation::Scrolled(at) => self.scrolls.push(at, at),
+            Observation::BlackedOut(why) => self.blacked_out = why,
+            Observation::AnnouncesToasts => self.announces_toasts = true,
+            Observation::UnheardChange(at) => self.unheard_change = self.unheard_change.max(Some(at)),
+            Observation::BecameInteractive => self.is_interactive = true,
+            Observation::Dialog(dialog) => self.show_dialog(dialog.map(cut), now),
+            Observation::Windows { titles, recorded } => {
                 (self.windows, self.recorded_window) = (titles.into_iter().map(cut).collect(), recorded);
             }
-            Signal::Page { url, title } => self.show_page(Page { since: now, url: truncate(&url, 2000), title }),
-            Signal::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
-            Signal::SecretSeen(secret) => self.learn(&secret, Certainty::Seen),
-            Signal::Secret(secret) => {
+            Observation::Page { url, title } => self.show_page(Page { since: now, url: truncate(&url, 2000), title }),
+            Observation::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
+            Observation::SecretSeen(secret) => self.learn(&secret, Certainty::Seen),
+            Observation::Secret(secret) => {
                 self.learn(&secret, Certainty::Given);
                 self.secrets_typed += 1;
             }

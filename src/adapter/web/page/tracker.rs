@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Deed, FramePlace, Line, Offset, Report, Serial, Trouble, UnreadPart, format_message, handle};
-use crate::adapter::{Signal, Sink};
+use super::{FramePlace, Line, Offset, PageError, Report, Serial, UnreadPart, UserGesture, format_message, handle};
+use crate::adapter::{Observation, Sink};
 use crate::model::{Event, EventKind, Interaction, Moment, TextLine, TextOrigin, Unread};
 
-pub struct Ledger {
+pub struct TextTracker {
     document: Serial,
     /// `None` while it is hidden.
     pub place: Option<FramePlace>,
@@ -19,7 +19,7 @@ pub struct Ledger {
     requests: HashSet<String>,
 }
 
-impl Ledger {
+impl TextTracker {
     pub fn new(document: Serial) -> Self {
         Self {
             document,
@@ -47,25 +47,32 @@ impl Ledger {
 
     pub fn close(mut self, sink: &Sink, at: Moment) {
         self.place = None;
-        self.requests.drain().for_each(|id| sink.send(Signal::RequestEnded(id)));
-        sink.send(Signal::Footage { key: self.key(0), at, places: Vec::new() });
+        self.requests.drain().for_each(|id| sink.send(Observation::RequestEnded(id)));
+        sink.send(Observation::VideoRegions { key: self.key(0), at, places: Vec::new() });
         self.tell(sink, at);
     }
 
     pub fn take(&mut self, sink: &Sink, at: Moment, report: Report) {
-        if let Some(Deed { gesture, id, name }) = report.interaction {
-            sink.send(Signal::Interaction(Interaction { at, gesture, element: Some(handle(self.document, id)), name }));
+        if let Some(UserGesture { gesture, id, name }) = report.interaction {
+            sink.send(Observation::Interaction(Interaction {
+                at,
+                gesture,
+                element: Some(handle(self.document, id)),
+                name,
+            }));
         }
         let is_trouble = |kind: EventKind| kind.is_error() || kind == EventKind::Permission;
-        if let Some(Trouble { kind, words, fault }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
+        if let Some(PageError { kind, words, fault }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
             sink.event(Event::new(at, kind, format_message(&words)).with_fault(fault));
         }
         match report.request {
             Some((id, Some(name))) => {
                 self.requests.insert(id.clone());
-                sink.send(Signal::RequestStarted { id, name });
+                sink.send(Observation::RequestStarted { id, name });
             }
-            Some((id, None)) => self.requests.take(&id).into_iter().for_each(|id| sink.send(Signal::RequestEnded(id))),
+            Some((id, None)) => {
+                self.requests.take(&id).into_iter().for_each(|id| sink.send(Observation::RequestEnded(id)))
+            }
             None => {}
         }
         for id in report.gone {
@@ -81,18 +88,21 @@ impl Ledger {
         }
         self.tell(sink, at);
         let Some(FramePlace { offset, .. }) = &self.place else { return };
-        report.moved.iter().for_each(|&(id, area)| sink.send(Signal::TextMoved(self.key(id), Some(offset.rect(area)))));
-        report.touched.iter().for_each(|&area| sink.send(Signal::ControlTouched(at, offset.rect(area))));
-        report.changed.iter().for_each(|&area| sink.send(Signal::ControlChanged(at, offset.rect(area))));
+        report
+            .moved
+            .iter()
+            .for_each(|&(id, area)| sink.send(Observation::TextMoved(self.key(id), Some(offset.rect(area)))));
+        report.touched.iter().for_each(|&area| sink.send(Observation::ControlTouched(at, offset.rect(area))));
+        report.changed.iter().for_each(|&area| sink.send(Observation::ControlChanged(at, offset.rect(area))));
         if let Some(videos) = report.videos {
-            sink.send(Signal::Footage {
+            sink.send(Observation::VideoRegions {
                 key: self.key(0),
                 at,
                 places: videos.into_iter().map(|area| offset.rect(area)).collect(),
             });
         }
         if report.lagging {
-            sink.send(Signal::TextMissed(at));
+            sink.send(Observation::TextMissed(at));
         }
     }
 
@@ -105,10 +115,10 @@ impl Ledger {
         });
         let in_view: Vec<(u32, Unread)> = in_view.collect();
         for (id, _) in self.told_unread.iter().filter(|(told, _)| in_view.iter().all(|(id, _)| id != told)) {
-            sink.send(Signal::UnreadEnded(at, self.key(*id)));
+            sink.send(Observation::UnreadEnded(at, self.key(*id)));
         }
         for (id, part) in in_view.iter().filter(|part| !self.told_unread.contains(part)) {
-            sink.send(Signal::Unread(self.key(*id), Unread { since: at, ..part.clone() }));
+            sink.send(Observation::Unread(self.key(*id), Unread { since: at, ..part.clone() }));
         }
         self.told_unread = in_view;
     }
