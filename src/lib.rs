@@ -11,6 +11,7 @@
 
 mod adapter;
 mod analysis;
+mod app;
 mod cli;
 mod config;
 mod mcp;
@@ -24,13 +25,17 @@ mod testing;
 mod timeline;
 mod verify;
 
-pub use adapter::{Adapter, Options, Session, Sink};
+pub use adapter::{
+    Adapter, BrowserKind, BrowserOptions, Capabilities, ColorScheme, Document, Launch, Observation, Options,
+    Permission, ScriptResult, Session, Sink, poll,
+};
 pub use async_trait::async_trait;
 // For the binary alone.
 #[doc(hidden)]
 pub use cli::Cli;
 pub use mcp::Server;
 pub use model::{
-    Action, Button, Chord, DeviceButton, Element, Error, Event, EventKind, Handle, Key, Modifiers, Moment, Orientation,
-    Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TextLine,
+    Action, Button, Chord, DeviceButton, Drawing, Element, Error, ErrorKind, Event, EventKind, Exit, Fault, Gap,
+    Gesture, Handle, Interaction, Interval, Key, Modifiers, Moment, Orientation, Output, Picture, Pixels, Placement,
+    Point, Rect, Result, Sampling, Search, Size, Source, Target, TargetKind, TextLine, TextOrigin, Unread,
 };

@@ -219,7 +219,7 @@ mod tests {
             assert!(frames[5].0.memory() < 10_000 && frames[5].0.fingerprint() != frames[4].0.fingerprint());
             assert_eq!(canvas.picture(size.bounds(), Moment::default()).fingerprint(), frames[5].0.fingerprint());
             for (picture, rgb) in frames {
-                let Content::Drawn(drawing) = picture.0 else { panic!() };
+                let Content::Drawn(drawing) = picture.content else { panic!() };
                 assert_eq!(drawing.draw().image().as_raw(), &rgb);
                 assert_eq!(drawing.sketch().size(), Size::new(size.width.div_ceil(4), size.height.div_ceil(4)));
             }

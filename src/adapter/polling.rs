@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::Sink;
+use super::sink::Sink;
 use crate::model::{Error, Moment, Picture, Result, Sampling, Source, ms};
 
 /// Failures in a row after which the source counts as gone.
@@ -25,10 +25,16 @@ impl From<Picture> for Shot {
 
 /// The state of a source that gives no picture for this reason.
 pub fn lost(error: &Error) -> Source {
-    Source::Lost(error.cause().trim_end_matches('.').to_owned())
+    Source::Lost(error.clause().to_owned())
 }
 
-/// Like [`run`], but a source that is lost is tried again for good. Drop it to stop.
+/// Takes a picture every `period`, and tells the sink of gaps, of the interval that is reached, and of a source that is
+/// lost or back. It never returns: drop it to stop.
+pub async fn poll<Grab: Future<Output = Result<Picture>>>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab) {
+    keep(sink, period, grab).await;
+}
+
+/// The same for pictures that may bring their own time.
 pub async fn keep<Grab, T: Into<Shot>>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab)
 where
     Grab: Future<Output = Result<T>>,

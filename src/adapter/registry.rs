@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::desktop::Gui;
+use super::file::File;
 use super::mobile::android::Android;
 use super::mobile::ios::Ios;
 use super::script::Custom;
@@ -11,7 +12,7 @@ use super::terminal::Terminal;
 use super::web::cdp::Chromium;
 use super::web::webdriver::WebDriver;
 use super::{Adapter, Options};
-use crate::config::NO_EXEC;
+use crate::config::{NO_EXEC, Setting};
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target, without_password};
 
@@ -43,6 +44,7 @@ impl Registry {
                 Arc::new(Terminal::Tui),
                 Arc::new(Terminal::Cli),
                 Arc::new(Custom),
+                Arc::new(File),
             ],
             may_run_commands,
         }
@@ -101,13 +103,19 @@ impl Registry {
             let of = named.as_ref().map(|adapter| format!(" of the {} adapter", adapter.name())).unwrap_or_default();
             // An address with a query is most likely a cloud browser's, without its cdp: and with its key.
             let shown = if target.contains("://") { target.split('?').next().unwrap_or_default() } else { target };
-            Error::new(format!("{} is not a target{of}. Nothing was started.", quote(&without_password(shown))))
+            Error::new(format!("{} is not a target{of}.", quote(&without_password(shown))))
+                .nothing_was("started")
                 .next(format!("Pass one of these as `target`: {}.", forms.join("; ")))
         })
     }
 
     fn runs_commands(&self, name: &str) -> bool {
         self.adapters.iter().any(|adapter| adapter.runs_commands() && adapter.name().eq_ignore_ascii_case(name))
+    }
+
+    /// An error, with the setting's file and line, unless it names an adapter.
+    pub fn check_configured(&self, name: &Setting) -> Result<()> {
+        self.named(&name.value).map(drop).map_err(|error| name.blame(error))
     }
 
     /// `None` for `auto`.

@@ -11,7 +11,9 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Ability, Adapter, Options, Session, Sink, polling};
+use super::{Adapter, Options, Session, Sink, polling};
+use crate::adapter::Capabilities;
+use crate::model::TargetKind;
 use crate::model::text::quote_up_to;
 use crate::model::{Action, Error, MAX_IMAGE_BYTES, Moment, Picture, Pixels, Result, Target, ms};
 use crate::process::{self, Process, ProcessGroup};
@@ -39,9 +41,8 @@ impl Adapter for Custom {
         true
     }
 
-    fn lacks(&self) -> &'static [Ability] {
-        use Ability::{Addresses, Fields, Input, Scripts, SeeingOthers, Text};
-        &[Input, Text, Fields, Addresses, SeeingOthers, Scripts]
+    fn capabilities(&self, _target: &Target) -> Capabilities {
+        Capabilities::watching(TargetKind::Other)
     }
 
     async fn readiness(&self) -> Result<String> {
@@ -150,7 +151,7 @@ impl Script {
         if *self.last_good.lock() != picture.fingerprint() {
             let decoded = tokio::task::spawn_blocking(move || Pixels::decode(&bytes)).await;
             let decoded = decoded.unwrap_or_else(|_| Err(Error::new("The image is damaged.")));
-            decoded.map_err(|error| format!("gave no usable image. {}", error.cause().trim_end_matches('.')))?;
+            decoded.map_err(|error| format!("gave no usable image. {}", error.clause()))?;
             *self.last_good.lock() = picture.fingerprint();
         }
         Ok(picture)
@@ -185,7 +186,8 @@ struct Polling {
 #[async_trait]
 impl Session for Polling {
     async fn perform(&self, action: Action) -> Result<()> {
-        Err(Error::new(format!("A custom target is only watched, so it cannot {}. Nothing was done.", action.name()))
+        Err(Error::new(format!("A custom target is only watched, so it cannot {}.", action.name()))
+            .nothing_was("done")
             .next("Call mark_action, act by other means, then call verify_from_buffer."))
     }
 

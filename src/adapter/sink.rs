@@ -2,68 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::model::{
-    Event, Gap, Interaction, Interval, Moment, Picture, Rect, Sampling, Source, TextLine, Unread, redact,
-};
-
-/// All that can be said to a sink.
-pub(crate) enum Observation {
-    Frame(Moment, Picture),
-    Event(Event),
-    Source(Source),
-    Sampling(Sampling),
-    Gap(Gap),
-    TextHistory,
-    TextShown(Moment, u64, TextLine),
-    /// To nowhere if it is leaving by scrolling, which makes it no state.
-    TextMoved(u64, Option<Rect>),
-    TextGone(Moment, u64),
-    TextMissed(Moment),
-    /// A part of the screen cannot be read from now on. The key is the adapter's own.
-    Unread(u64, Unread),
-    UnreadEnded(Moment, u64),
-    RequestStarted {
-        id: String,
-        name: String,
-    },
-    RequestAnswered(String),
-    RequestEnded(String),
-    ControlTouched(Moment, Rect),
-    ControlChanged(Moment, Rect),
-    Dialog(Option<String>),
-    Windows {
-        titles: Vec<String>,
-        recorded: String,
-    },
-    /// What the recorded tab shows from now on.
-    Page {
-        url: String,
-        title: String,
-    },
-    Interaction(Interaction),
-    /// The action under way types this into a password field.
-    Secret(String),
-    /// A password field holds this, whoever typed it.
-    SecretSeen(String),
-    /// Where the document `key` plays videos from now on.
-    VideoRegions {
-        key: u64,
-        at: Moment,
-        places: Vec<Rect>,
-    },
-    /// A terminal's cursor moved, and nothing else did.
-    CursorMoved(Moment),
-    /// A terminal's lines moved up.
-    Scrolled(Moment),
-    /// The app's part of the frames is black from now on, for this reason and with this remedy; or it no longer is.
-    BlackedOut(Option<String>),
-    /// Toasts come as events, except while elements are listed.
-    AnnouncesToasts,
-    /// The screen changed, and if that was a toast, its text is neither announced nor in the element tree.
-    UnheardChange(Moment),
-    /// A `cli` command took over the screen.
-    BecameInteractive,
-}
+use crate::model::{Event, Gap, Interval, Moment, Picture, Sampling, Source, TextLine};
+use crate::timeline::Observation;
 
 /// Takes a source's frames and events. No method blocks, and any thread may call them.
 #[derive(Clone)]
@@ -74,8 +14,9 @@ impl Sink {
         Self(Arc::new(take))
     }
 
-    pub(crate) fn send(&self, signal: Observation) {
-        (self.0)(signal);
+    /// Reports anything. The other methods are short for the common observations.
+    pub fn send(&self, observation: Observation) {
+        (self.0)(observation);
     }
 
     /// A tab or a line break can move the focus, from a name to its password. This is for a target that has such a field,
@@ -117,7 +58,6 @@ impl Sink {
 
     /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`].
     pub fn text_shown(&self, at: Moment, key: u64, line: TextLine) {
-        redact::learn_urls(&line.text);
         self.send(Observation::TextShown(at, key, line));
     }
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::analysis::Query;
 use super::bursts::{Burst, Bursts, Cause, REACH};
-use super::grid::Tile;
-use super::history::{Pace, TileRuns};
+use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
+use crate::timeline::tiles::Tile;
+use crate::timeline::tiles::{Pace, TileRuns};
 
 /// How far before the mark rhythms are looked for.
 pub const LOOKBACK: Duration = ms(6000);

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
-use super::fingerprint::TileFingerprint;
-use super::grid::Tile;
-use super::history::{Pace, TileRuns};
 use crate::model::{Interval, Moment, Rect};
+use crate::timeline::tiles::Tile;
+use crate::timeline::tiles::TileFingerprint;
+use crate::timeline::tiles::{Pace, TileRuns};
 
 /// Tiles this far apart still belong together: the gap between two words, or one step of a slide.
 pub const REACH: usize = 2;

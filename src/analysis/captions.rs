@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::analysis::{Analysis, SizeSegment};
 use super::bursts::Cause;
-use super::states::{Kind, State};
+use super::segment::SizeSegment;
+use super::state::{Kind, State};
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Point, Rect, TextSpan, ms};
 
@@ -139,39 +139,21 @@ fn is_drawn(segment: &SizeSegment, line: &Line) -> bool {
         && causes().any(|cause| cause != Cause::Faint)
 }
 
-impl Analysis {
-    /// Of `texts`, those that came and went after `mark` and that no frame shows. A clock's readings are none.
-    pub fn unsampled(&self, texts: &[TextSpan], mark: Moment) -> Vec<TextSpan> {
-        let old: HashSet<String> =
-            texts.iter().filter(|span| span.shown <= mark).map(|span| without_digits(&span.line.text)).collect();
-        let is_ambient = |span: &TextSpan| {
-            span.line.rect.is_some_and(|rect| self.ambient().iter().any(|region| region.overlaps(rect)))
-        };
-        let has_passed = |span: &&TextSpan| span.shown > mark && span.gone.is_some() && !span.line.scrolled_in;
-        let is_news = |span: &&TextSpan| {
-            !old.contains(&without_digits(&span.line.text)) && !is_ambient(span) && !self.was_painted(span)
-        };
-        texts.iter().filter(has_passed).filter(is_news).cloned().collect()
-    }
-
-    /// When new text last came where the tiles saw only a control's looks or ambient motion. `texts` are all the
-    /// lines that were on screen in the span.
-    pub fn last_text_change(&self, texts: &[TextSpan]) -> Option<Moment> {
-        let segment = self.segments.last()?;
-        let old = texts.iter().filter(|span| span.shown <= segment.span.start);
-        let old: HashSet<String> = old.map(|span| without_digits(&span.line.text)).collect();
-        let is_change = |line: &Line| {
-            let coming =
-                Interval::new(line.during.start - segment.pace.fleeting, line.during.start + segment.pace.pause);
-            let bursts =
-                segment.tile_runs.grid.under(line.rect).flat_map(|tile| segment.bursts.meeting(tile, coming, ms(1)));
-            bursts.into_iter().any(|index| match segment.bursts.all[index].cause {
-                Cause::Cosmetic => true,
-                Cause::Motion => !line.is_counter && !old.contains(&without_digits(line.text)),
-                _ => false,
-            })
-        };
-        let changes = lines(segment, texts).into_iter().filter(is_change);
-        changes.map(|line| if line.is_gone { line.during.end } else { line.during.start }).max()
-    }
+/// When new text last came where the tiles saw only a control's looks or ambient motion. `texts` are all the
+/// lines that were on screen in the span.
+pub fn last_text_change(segment: &SizeSegment, texts: &[TextSpan]) -> Option<Moment> {
+    let old = texts.iter().filter(|span| span.shown <= segment.span.start);
+    let old: HashSet<String> = old.map(|span| without_digits(&span.line.text)).collect();
+    let is_change = |line: &Line| {
+        let coming = Interval::new(line.during.start - segment.pace.fleeting, line.during.start + segment.pace.pause);
+        let bursts =
+            segment.tile_runs.grid.under(line.rect).flat_map(|tile| segment.bursts.meeting(tile, coming, ms(1)));
+        bursts.into_iter().any(|index| match segment.bursts.all[index].cause {
+            Cause::Cosmetic => true,
+            Cause::Motion => !line.is_counter && !old.contains(&without_digits(line.text)),
+            _ => false,
+        })
+    };
+    let changes = lines(segment, texts).into_iter().filter(is_change);
+    changes.map(|line| if line.is_gone { line.during.end } else { line.during.start }).max()
 }

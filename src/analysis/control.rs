@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::bursts::{Activity, Bursts};
-use super::fingerprint::TileFingerprint;
-use super::grid::{CELLS, Grid, Tile};
-use super::history::TileRuns;
 use crate::model::{Interval, Moment, Rect, ms};
+use crate::timeline::tiles::TileFingerprint;
+use crate::timeline::tiles::TileRuns;
+use crate::timeline::tiles::{CELLS, Grid, Tile};
 
 /// A control reacts to input within this time. What starts later is a result.
 const REACTS_WITHIN: Duration = ms(250);

@@ -1,7 +1,7 @@
 //! Chooses what to show of a frame around a state.
 
-use super::fingerprint::luma;
 use crate::model::{Pixels, Rect};
+use crate::timeline::tiles::luma;
 
 /// Less than this gives a model too little to tell where it is looking.
 const SMALLEST: i32 = 200;

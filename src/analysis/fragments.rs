@@ -1,13 +1,13 @@
 //! Things that stood still and are new, and yet deserve no image of their own.
 
-use super::analysis::SizeSegment;
 use super::bursts::REACH;
 use super::control;
-use super::fingerprint::{TileFingerprint, VISIBLE};
-use super::grid::{CELLS, Tile};
 use super::held::Piece;
-use super::states::State;
+use super::segment::SizeSegment;
+use super::state::State;
 use crate::model::Moment;
+use crate::timeline::tiles::{CELLS, Tile};
+use crate::timeline::tiles::{TileFingerprint, VISIBLE};
 
 /// Whether only a caret tells the piece from what is there now, or from what was there before.
 pub fn is_caret(segment: &SizeSegment, piece: &Piece) -> bool {

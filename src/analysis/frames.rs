@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::analysis::SizeSegment;
-use super::grid::Tile;
+use super::segment::SizeSegment;
 use super::shift::{self, Gray};
-use super::states::{FrameSource, State};
+use super::state::{FrameSource, State};
 use crate::model::{Interval, Moment, ms};
+use crate::timeline::tiles::Tile;
 
 /// Pixels are compared for this many states at most. The rest are listed as the tiles found them.
 const COMPARED: usize = 16;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::analysis::SizeSegment;
 use super::bursts::{Activity, Burst};
-use super::grid::Tile;
+use super::segment::SizeSegment;
 use crate::model::{Interval, Moment, ms};
+use crate::timeline::tiles::Tile;
 
 /// Motion that leaves something else behind must last this long to be more than a transition.
 const LASTS: Duration = ms(250);

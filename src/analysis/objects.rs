@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::analysis::SizeSegment;
-use super::fingerprint::VISIBLE;
-use super::grid::{CELLS, Tile};
-use super::states::{Kind, State};
+use super::segment::SizeSegment;
+use super::state::{Kind, State};
 use crate::model::{Rect, ms};
+use crate::timeline::tiles::VISIBLE;
+use crate::timeline::tiles::{CELLS, Tile};
 
 /// States that came and went together are one, if they are close or many.
 pub fn merge_simultaneous(segment: &SizeSegment, mut states: Vec<State>) -> Vec<State> {

@@ -1,8 +1,8 @@
 //! Recognises content that only moved: a scroll, a page pushed down by a banner, a toast making room for another.
 
-use super::fingerprint::luma;
-use super::grid::{Grid, Tile};
 use crate::model::{Pixels, Point, Rect, Size};
+use crate::timeline::tiles::luma;
+use crate::timeline::tiles::{Grid, Tile};
 
 /// Tiles that are looked for in the other frame.
 const PROBES: usize = 6;

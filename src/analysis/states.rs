@@ -1,130 +1,40 @@
 //! From pieces and movements to the states that a reply lists.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
-use super::analysis::{Analysis, SizeSegment};
 use super::bursts::REACH;
 use super::captions;
 use super::fragments::{
     is_as_at_the_mark, is_blend, is_caret, is_emptied, is_notable_absence, is_scrollbar, is_sliver, is_uncovered_part,
 };
 use super::frames::PixelChecks;
-use super::grid::Tile;
 use super::held::{self, is_icon};
 use super::moving::{self, Movement};
 use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
-use crate::model::{Interval, Moment, Pixels, Rect, TextSpan, ms};
+use super::segment::SizeSegment;
+use super::state::{FrameSource, Kind, State};
+use crate::model::{Interval, Moment, TextSpan, ms};
+use crate::timeline::tiles::Tile;
 
-/// The frames of the span, for the questions that tiles cannot answer.
-pub trait FrameSource {
-    /// What was on screen at `at`, if that frame is still kept.
-    fn pixels(&self, at: Moment) -> Option<Arc<Pixels>>;
-}
-
-/// For states that get no images, so that no pixels need be compared.
-pub struct NoFrames;
-
-impl FrameSource for NoFrames {
-    fn pixels(&self, _: Moment) -> Option<Arc<Pixels>> {
-        None
+/// In order of time.
+pub fn choose(segment: &SizeSegment, frame_source: &dyn FrameSource, texts: &[TextSpan]) -> Vec<State> {
+    let mut frames = PixelChecks::new(segment, frame_source);
+    let mut states = held_states(segment, &mut frames);
+    for movement in moving::passing(segment) {
+        add_movement(segment, &mut frames, &mut states, movement);
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Held,
-    Moving,
-    /// Content was missing for a while.
-    Emptied,
-}
-
-/// Content that came after the mark and is not there now.
-#[derive(Clone, Debug)]
-pub struct State {
-    pub kind: Kind,
-    pub during: Interval,
-    /// Any frame of this time shows it whole; the middle one is safest.
-    pub whole: Interval,
-    pub region: Rect,
-    /// The lines of text that it brought.
-    pub text: Vec<String>,
-    /// It was already on its way in at the mark, so the action did not cause it.
-    pub began_earlier: bool,
-    /// It looks just like a state before it in the same list.
-    pub is_repeat: bool,
-    amid_motion: bool,
-    pub(super) weight: u64,
-    /// The tiles that are its own. The region also takes in the object that they are part of.
-    pub(super) tiles: Vec<Tile>,
-}
-
-impl State {
-    pub(super) fn new(
-        segment: &SizeSegment,
-        kind: Kind,
-        during: Interval,
-        whole: Interval,
-        tiles: Vec<Tile>,
-        weight: u64,
-    ) -> Self {
-        let region = segment.tile_runs.grid.bounds(tiles.iter().copied());
-        Self {
-            kind,
-            during,
-            whole,
-            region,
-            text: Vec::new(),
-            began_earlier: false,
-            is_repeat: false,
-            amid_motion: false,
-            weight,
-            tiles,
-        }
+    states.retain(|state| !is_scrollbar(segment, state));
+    let mut states = merge_simultaneous(segment, states);
+    states.iter_mut().for_each(|state| state.region = outline(segment, state));
+    let mut states = merge_latecomers(segment, states);
+    captions::add(segment, &mut states, texts);
+    states.sort_by_key(|state| state.during.start);
+    for index in 0..states.len() {
+        let is_same = |other: &State| looks_the_same(segment, &states[index], other);
+        states[index].is_repeat = states[..index].iter().rev().take(32).any(is_same);
     }
-
-    /// States with the greater rank get the images.
-    pub fn rank(&self) -> impl Ord + use<> {
-        let fresh = !self.is_repeat && !self.began_earlier;
-        let seen_for = self.during.length().clamp(ms(100), ms(1000)).as_millis() as u64;
-        (fresh, self.kind != Kind::Emptied, !self.text.is_empty(), self.kind == Kind::Held, self.weight * seen_for)
-    }
-
-    pub(super) fn absorb(&mut self, other: Self) {
-        if other.kind != Kind::Moving {
-            self.whole = Interval::new(self.whole.start.max(other.whole.start), self.whole.end.min(other.whole.end));
-        }
-        self.region = self.region.union(other.region);
-        self.weight += other.weight;
-        self.tiles.extend(other.tiles);
-    }
-}
-
-impl Analysis {
-    /// The passing states, in order of time. `texts` are the lines that came in the span.
-    pub fn states(&self, frame_source: &dyn FrameSource, texts: &[TextSpan]) -> Vec<State> {
-        let mut all = Vec::new();
-        for segment in &self.segments {
-            let mut frames = PixelChecks::new(segment, frame_source);
-            let mut states = held_states(segment, &mut frames);
-            for movement in moving::passing(segment) {
-                add_movement(segment, &mut frames, &mut states, movement);
-            }
-            states.retain(|state| !is_scrollbar(segment, state));
-            let mut states = merge_simultaneous(segment, states);
-            states.iter_mut().for_each(|state| state.region = outline(segment, state));
-            let mut states = merge_latecomers(segment, states);
-            captions::add(segment, &mut states, texts);
-            states.sort_by_key(|state| state.during.start);
-            for index in 0..states.len() {
-                let is_same = |other: &State| looks_the_same(segment, &states[index], other);
-                states[index].is_repeat = states[..index].iter().rev().take(32).any(is_same);
-            }
-            states.extend(last_screen(segment));
-            all.append(&mut states);
-        }
-        all
-    }
+    states.extend(last_screen(segment));
+    states
 }
 
 /// The screen just before a change of size is gone as a whole.

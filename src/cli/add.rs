@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::arguments;
 use super::output::{FAILED, Output};
 use crate::model::Result;
 use crate::output::{self, Extent, data};
+use crate::store::review::intake;
 use crate::store::review::{Review, Taken};
 
 #[derive(clap::Args)]
@@ -21,11 +23,16 @@ pub struct Args {
 }
 
 pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
-    let paths = args.paths.iter().map(|path| review.locate(super::absolute(path)?)).collect::<Result<Vec<_>>>()?;
+    let paths = args
+        .paths
+        .iter()
+        .map(|path| intake::locate(&review, arguments::absolute(path)?))
+        .collect::<Result<Vec<_>>>()?;
     let mut all = Taken::default();
     for path in paths {
         let progress = |done: usize, total: usize| args.output.progress(&format!("Adding {} of {total}", done + 1));
-        let taken = review.add(&path, args.event.as_deref().filter(|event| !event.is_empty()), None, progress)?;
+        let taken =
+            intake::add(&review, &path, args.event.as_deref().filter(|event| !event.is_empty()), None, progress)?;
         all.captures.extend(taken.captures);
         all.problems.extend(taken.problems);
         all.strays += taken.strays;

@@ -2,11 +2,13 @@
 
 use std::process::ExitCode;
 
+use super::arguments;
 use super::output::{FAILED, Output};
 use crate::adapter::{BrowserKind, BrowserOptions, Options};
 use crate::config::Config;
 use crate::model::{Error, Result};
 use crate::output::{self, Extent, data};
+use crate::session;
 use crate::session::Start;
 use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
 
@@ -49,18 +51,18 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
         return Err(Error::new("--sequence has no event.").next("Pass some, or leave it out to capture now."));
     }
     let steps = sequence::parse_all(&events)?;
-    let timeout = args.timeout.as_deref().map(|text| super::duration("--timeout", text)).transpose()?;
+    let timeout = args.timeout.as_deref().map(|text| arguments::duration("--timeout", text)).transpose()?;
     let (viewport, web) = (
         args.viewport.map(|size| size.parse()).transpose()?,
         BrowserOptions { browser: args.browser, ..BrowserOptions::default() },
     );
     let options = Options { viewport, launch: args.launch, web, ..Options::default() };
-    let buffers = super::buffers(config);
+    let buffers = arguments::buffers(config);
     let headless = args.headed.then_some(false);
     let start =
         Start { target: args.target, is_users_own: true, adapter: args.adapter, headless, options, ..Start::default() };
-    let subject = SequenceTarget::Fresh(Box::new(buffers.plan(start)?));
-    let mut sequence = Sequence::begin(buffers, subject, steps, timeout)?;
+    let subject = SequenceTarget::Fresh(Box::new(session::start::plan(&buffers, start)?));
+    let sequence = Sequence::begin(buffers, subject, steps, timeout)?;
     let mut told = 0;
     let run = loop {
         let run = sequence.current();
@@ -72,7 +74,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
             break run;
         }
         args.output.progress(&run.place());
-        sequence.changed().await;
+        sequence.changed(&run).await;
     };
     let code = match &run.progress {
         Progress::Refused(error) => return Err(error.clone()),

@@ -6,12 +6,14 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::json;
 
+use super::arguments;
 use super::output::{FAILED, Output};
 use super::setup::hosts::{self, Host};
 use crate::adapter::Options;
 use crate::config::{self, Config, Setting, Settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
+use crate::session;
 use crate::session::{Buffers, Plan, Start};
 use crate::testing::sequence;
 
@@ -43,9 +45,9 @@ impl Finding {
 }
 
 pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
-    let buffers = super::buffers(config);
+    let buffers = arguments::buffers(config);
     let (settings, survey) = (buffers.config.settings(), buffers.survey().await);
-    let needed = settings.target().and_then(|_| plan(&buffers).ok()).map(|plan| plan.limits().0);
+    let needed = settings.target().and_then(|_| plan(&buffers).ok()).map(|plan| plan.adapter_name());
     let adapters = survey
         .adapters
         .into_iter()
@@ -100,7 +102,7 @@ fn setting_findings(buffers: &Buffers, settings: &Settings) -> Vec<Finding> {
 /// That of the configured target, whatever is wrong with the other settings.
 fn plan(buffers: &Buffers) -> Result<Plan> {
     let options = Options { viewport: Some(Size::new(100, 100)), ..Options::default() };
-    buffers.plan(Start { headless: Some(true), options, ..Start::default() })
+    session::start::plan(&buffers, Start { headless: Some(true), options, ..Start::default() })
 }
 
 fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting) -> Result<String> {
@@ -108,9 +110,9 @@ fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting)
     match key {
         "target" => {
             let plan = plan(buffers).map_err(|error| error.or_next("Run `afterimage setup --target TARGET`."))?;
-            shown = format!("{}, by {}", plan.target(), plan.limits().0);
+            shown = format!("{}, by {}", plan.target(), plan.adapter_name());
         }
-        "adapter" => buffers.check_adapter(setting)?,
+        "adapter" => buffers.registry.check_configured(setting)?,
         "headless" => drop(settings.headless()?),
         "viewport" => drop(settings.viewport()?),
         "batch-default" => drop(settings.is_detailed()?),

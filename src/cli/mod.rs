@@ -3,10 +3,13 @@
 mod add;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;
+mod arguments;
 mod capture;
 mod demo;
+mod diagnostics;
 mod doctor;
 mod output;
+mod replay;
 mod report;
 mod run;
 mod serve;
@@ -14,19 +17,16 @@ mod setup;
 mod signals;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::Output;
-use crate::adapter::Registry;
-use crate::config::{self, Config};
-use crate::model::{Error, Result};
+use crate::config::Config;
+use crate::model::Result;
 use crate::process::log;
-use crate::session::Buffers;
 use crate::store::Store;
 use crate::store::review::Review;
 
@@ -77,6 +77,10 @@ enum Command {
     /// Exits with 0 if all has passed, 1 if something failed or is unsure, 2 on an error, and 3 if something is not
     /// judged or cannot be read, or the store is empty.
     Report(report::Args),
+    /// Print what happened in a kept buffer: a span for each mark, as a verify tells it
+    ///
+    /// Exits with 0, or with 2 if the recording cannot be read.
+    Replay(replay::Args),
     /// Print a shell's completions, such as for `source <(afterimage completions bash)`
     Completions { shell: clap_complete::Shell },
     /// The program that the demo records
@@ -89,6 +93,7 @@ impl Cli {
     pub fn run(self) -> ExitCode {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         allocator::tune();
+        diagnostics::start();
         // Two workers are plenty: decoding and analysis have threads of their own.
         let runtime = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
             Ok(runtime) => runtime,
@@ -122,6 +127,7 @@ impl Command {
             Self::Run(args) => args.output,
             Self::Add(args) => args.output,
             Self::Report(args) => args.output,
+            Self::Replay(args) => args.output,
             Self::Setup(args) => args.output,
             Self::Doctor(output) => *output,
             Self::Serve | Self::Demo | Self::Completions { .. } | Self::DemoApp => Output { json: false },
@@ -138,6 +144,7 @@ impl Command {
             Self::Run(args) => run::run(Config::new(project)?, args).await,
             Self::Add(args) => add::run(&*review(project)?, &args),
             Self::Report(args) => report::run(&*review(project)?, &args),
+            Self::Replay(args) => replay::run(&args),
             Self::Setup(args) => setup::run(Config::new(project)?, &args),
             Self::Doctor(output) => doctor::run(Config::new(project)?, output).await,
             Self::Completions { shell } => {
@@ -149,18 +156,4 @@ impl Command {
             Self::DemoApp => Ok(demo::app::run().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)),
         }
     }
-}
-
-fn buffers(config: Config) -> Arc<Buffers> {
-    Arc::new(Buffers::new(config, Registry::new(config::may_run_commands())))
-}
-
-fn duration(flag: &str, text: &str) -> Result<Duration> {
-    crate::model::parse_duration(text)
-        .ok_or_else(|| Error::new(format!("{flag} is not a duration.")).next("Write it like 500ms, 30s, 10m or 2h."))
-}
-
-/// A shell's paths start at its working directory, wherever the project is.
-fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map_err(|error| Error::new(format!("The path is unusable: {error}.")))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
+use super::arguments;
 use super::output::{FAILED, Output, UNJUDGED};
 use crate::model::{Error, Result};
 use crate::output::{self, Extent, data};
@@ -30,9 +31,9 @@ pub struct Args {
 }
 
 pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
-    let age = args.since.as_deref().map(|text| super::duration("--since", text)).transpose()?;
+    let age = args.since.as_deref().map(|text| arguments::duration("--since", text)).transpose()?;
     let since = age.map(|age| SystemTime::now().checked_sub(age).unwrap_or(SystemTime::UNIX_EPOCH).into());
-    let out = args.out.as_ref().map(|path| super::absolute(path)).transpose()?;
+    let out = args.out.as_ref().map(|path| arguments::absolute(path)).transpose()?;
     if out.as_ref().is_some_and(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("html"))) {
         return Err(Error::new("--out is not the name of a page.").next("End it with .html."));
     }

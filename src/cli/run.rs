@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use super::arguments;
 use super::output::{ERROR, FAILED, Output, UNJUDGED};
 use super::signals::asked_to_end;
 use crate::config::Config;
@@ -43,7 +44,7 @@ pub struct Args {
 }
 
 pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
-    let paths = args.paths.iter().map(|path| super::absolute(path)).collect::<Result<Vec<_>>>()?;
+    let paths = args.paths.iter().map(|path| arguments::absolute(path)).collect::<Result<Vec<_>>>()?;
     let mut suites = suite::load(&paths, &config.project, &args.tags)?;
     if let Some(shard) = args.shard {
         suites = shard.of(suites);
@@ -55,7 +56,7 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
             format!("No mistake in {} with {}. Nothing was run.", count(suites.len(), "file"), count(tests, "test"));
         return Ok(args.output.finish(&text, &json!({ "files": files.collect::<Vec<_>>() }), 0));
     }
-    let buffers = super::buffers(config);
+    let buffers = arguments::buffers(config);
     let request = RunRequest {
         suites,
         target: args.target,

@@ -1,47 +1,32 @@
 //! The only code that knows MCP.
 
-mod acting;
-mod arguments;
-mod buffers;
-mod evidence;
-mod looking;
-mod meta;
 mod prompts;
-mod reply;
-mod schema;
-mod testing;
-mod tool;
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::FutureExt;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation,
-    ListPromptsResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-    ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, Implementation, JsonObject, ListPromptsResult, ListToolsResult, MetaObject,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use self::tool::Tool;
 use crate::adapter::{Adapter, Registry};
+use crate::app::{self, App, Effect, Tool};
 use crate::config::{self, Config};
 use crate::model::text::{nearest, quote};
-use crate::model::{Error, Result, ms};
-use crate::session::Buffers;
-use crate::store::review::Review;
-use crate::testing::sequence::Sequences;
-use crate::testing::yaml::runner::TestRuns;
+use crate::model::{Error, Moment, Result, ms};
+use crate::output::{Block, Reply};
 
 /// Hosts give up on a call after a minute.
 const CALL_LIMIT: Duration = ms(49_500);
-
-/// For the tests that are running when the server is asked to end.
-const TEARDOWN_LIMIT: Duration = ms(3000);
 
 const INSTRUCTIONS: &str = "\
 Afterimage records a UI all the time, so you can see the toast, spinner or error that is gone before a screenshot.
@@ -82,22 +67,9 @@ impl Server {
         output: impl AsyncWrite + Send + Unpin + 'static,
         shutdown: impl Future<Output = ()>,
     ) -> Result<()> {
-        let buffers = Arc::new(Buffers::new(self.config, self.registry));
-        let review = Review::new(buffers.config.clone(), buffers.store.clone());
-        let runs = Arc::new(TestRuns::default());
-        let services = Services {
-            buffers: buffers.clone(),
-            review: review.clone(),
-            sequences: Arc::default(),
-            runs: runs.clone(),
-        };
-        tokio::task::spawn_blocking(move || review.watch_capture_folder());
-        let tools = [buffers::tools(), acting::tools(), looking::tools(), evidence::tools(), testing::tools()]
-            .into_iter()
-            .flatten()
-            .collect();
+        let app = App::start(self.config, self.registry);
         let session = async {
-            match (Handler { services, tools }).serve((input, output)).await {
+            match (Handler { app: app.clone(), tools: app::tools() }).serve((input, output)).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
                 Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(error.to_string()),
@@ -107,27 +79,15 @@ impl Server {
             ended = session => ended,
             () = shutdown => Ok(()),
         };
-        // First, since a host may kill the server half a second after its signal.
-        buffers.keep_open_checks().await;
-        runs.cancel_all(TEARDOWN_LIMIT).await;
-        buffers.stop_all().await;
+        app.stop().await;
         ended.map_err(|why| {
             Error::new(format!("The MCP session failed: {why}.")).next("Start this program from an MCP host.")
         })
     }
 }
 
-/// What the tools work with.
-#[derive(Clone)]
-struct Services {
-    buffers: Arc<Buffers>,
-    review: Arc<Review>,
-    sequences: Arc<Sequences>,
-    runs: Arc<TestRuns>,
-}
-
 struct Handler {
-    services: Services,
+    app: App,
     tools: Vec<Tool>,
 }
 
@@ -143,7 +103,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = ListToolsResult::with_all_items(self.tools.iter().map(Tool::listing).collect());
+        let tools = ListToolsResult::with_all_items(self.tools.iter().map(listing).collect());
         Ok(tools.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
     }
 
@@ -174,8 +134,8 @@ impl ServerHandler for Handler {
             let guess = guess.map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
             return Err(ErrorData::invalid_params(format!("There is no tool {}.{guess}", quote(&request.name)), None));
         };
-        let call =
-            AssertUnwindSafe(tool.call(self.services.clone(), request.arguments.unwrap_or_default())).catch_unwind();
+        let call = AssertUnwindSafe(tool.call(self.app.clone(), request.arguments.unwrap_or_default())).catch_unwind();
+        let began = Moment::now();
         // Dropping the call is how it is cancelled.
         let outcome = tokio::select! {
             outcome = call => outcome.unwrap_or_else(|_| Err(Error::new(format!("{} hit a bug in Afterimage or an adapter; stderr has the details.", tool.name))
@@ -184,7 +144,8 @@ impl ServerHandler for Handler {
             () = report_progress(&context) => Err(Error::new("The call took too long, and was ended; an action may be half done.")
                 .next("Call verify_from_buffer to see where things stand.")),
         };
-        Ok(reply::build(outcome).into())
+        tracing::info!(tool = tool.name, took = ?(Moment::now() - began), failed = outcome.is_err(), "answered");
+        Ok(result(outcome.unwrap_or_else(Reply::from)).into())
     }
 }
 
@@ -201,4 +162,24 @@ async fn report_progress(context: &RequestContext<RoleServer>) {
         }
     };
     let _ = tokio::time::timeout(CALL_LIMIT, ticks).await;
+}
+
+fn listing(tool: &Tool) -> rmcp::model::Tool {
+    let hints = ToolAnnotations::new()
+        .read_only(tool.effect == Effect::None)
+        .destructive(tool.effect == Effect::Input)
+        .open_world(tool.effect != Effect::Store);
+    rmcp::model::Tool::new(tool.name, tool.description.clone(), tool.schema.clone()).with_annotations(hints)
+}
+
+/// No `structuredContent`: given that, hosts drop the blocks.
+fn result(reply: Reply) -> CallToolResult {
+    let (blocks, data, is_error) = reply.finish();
+    let content = |block| match block {
+        Block::Text(text) => ContentBlock::text(text),
+        Block::Image(file) => ContentBlock::image(BASE64_STANDARD.encode(&file.bytes), file.mime_type()),
+    };
+    let blocks = blocks.into_iter().map(content).collect();
+    let result = if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) };
+    result.with_meta((!data.is_null()).then(|| MetaObject(JsonObject::from_iter([("afterimage".into(), data)]))))
 }

@@ -2,15 +2,17 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::text::{clean, fold, quote_up_to};
 use super::{Point, Rect};
 
 /// An adapter's own name for an element. It stays the same for as long as the element exists and says the same.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Handle(pub String);
 
 /// A control or a piece of text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Element {
     /// How to refer to it again.
@@ -22,7 +24,7 @@ pub struct Element {
     /// Other names that it answers to: an accessible label, a placeholder, a tooltip.
     pub aliases: Vec<String>,
     /// The developer's name for it, which no user sees.
-    pub(crate) code_name: Option<String>,
+    pub code_name: Option<String>,
     /// What a field holds. Never set for a password field.
     pub value: Option<String>,
     /// Such as `disabled`, `checked` or `focused`.
@@ -39,9 +41,9 @@ pub struct Element {
 
 impl Element {
     /// The role of a part of the screen whose text cannot be read, so that a text that is not found may be there.
-    pub(crate) const UNREADABLE: &str = "unreadable";
+    pub const UNREADABLE: &str = "unreadable";
     /// The state of an element that a modal dialog keeps input from, in view or not.
-    pub(crate) const INERT: &str = "inert";
+    pub const INERT: &str = "inert";
 
     /// A plain, visible element; set the other fields as needed.
     pub fn new(handle: Handle, role: impl Into<String>, text: impl Into<String>, rect: Rect) -> Self {

@@ -42,9 +42,10 @@ impl EventKind {
 }
 
 /// What an event says about the health of the app. Adapters tell it from their data, never from the event's words.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Fault {
+#[non_exhaustive]
+pub enum Fault {
     /// An exception or a rejection that nothing caught.
     Uncaught,
     /// A tab's own document was answered with this error status. `None` if it did not load at all.
@@ -58,7 +59,7 @@ pub(crate) enum Fault {
 }
 
 /// Something that happened in the target.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// When it happened.
@@ -67,7 +68,8 @@ pub struct Event {
     pub kind: EventKind,
     /// The target's own words. They are quoted as data wherever they are shown.
     pub text: String,
-    pub(crate) fault: Option<Fault>,
+    /// What it says about the health of the app.
+    pub fault: Option<Fault>,
 }
 
 impl Event {
@@ -76,11 +78,14 @@ impl Event {
         Self::new(Moment::now(), kind, text)
     }
 
-    pub(crate) fn new(at: Moment, kind: EventKind, text: impl Into<String>) -> Self {
+    /// An event that happened at `at`.
+    pub fn new(at: Moment, kind: EventKind, text: impl Into<String>) -> Self {
         Self { at, kind, text: text.into(), fault: None }
     }
 
-    pub(crate) fn with_fault(self, fault: impl Into<Option<Fault>>) -> Self {
+    /// Says that it can fail a test.
+    #[must_use]
+    pub fn with_fault(self, fault: impl Into<Option<Fault>>) -> Self {
         Self { fault: fault.into(), ..self }
     }
 
@@ -91,8 +96,9 @@ impl Event {
 }
 
 /// Whether a source is delivering frames.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
 pub enum Source {
     /// No frame has come yet.
     Starting,
@@ -101,7 +107,6 @@ pub enum Source {
     /// The stream is broken for the reason given, and screenshots stand in for it.
     Fallback(String),
     /// The program in a terminal has ended.
-    #[doc(hidden)]
     Exited(Exit),
     /// The source is gone, for the reason given.
     Lost(String),
@@ -124,8 +129,7 @@ impl Source {
 }
 
 /// How a program ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exit {
     /// `None` if a signal ended it.
     pub code: Option<i32>,
@@ -146,8 +150,7 @@ impl std::fmt::Display for Exit {
 }
 
 /// All that a command has printed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Output {
     /// As a person would read it, without colours and without what was overwritten.
     pub text: String,
@@ -156,8 +159,9 @@ pub struct Output {
 }
 
 /// How a source's frames come about, which decides what their absence means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
 pub enum Sampling {
     /// Every change gives a frame.
     #[default]
@@ -167,15 +171,20 @@ pub enum Sampling {
 }
 
 /// A time in which frames were, or may have been, missed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Gap {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    /// When.
     pub during: Interval,
+    /// Completes "Capture had a gap (…)".
     pub reason: String,
 }
 
+/// The kinds of [`Interaction`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Gesture {
+#[non_exhaustive]
+pub enum Gesture {
+    /// A click or a tap.
     Click,
     /// Typing, or any other change to a field.
     Input,
@@ -185,9 +194,12 @@ pub(crate) enum Gesture {
 
 /// Something that was done in the target, by anyone.
 #[derive(Clone, Debug)]
-pub(crate) struct Interaction {
+pub struct Interaction {
+    /// When it was done.
     pub at: Moment,
+    /// What was done.
     pub gesture: Gesture,
+    /// What it was done to.
     pub element: Option<Handle>,
     /// That of the element.
     pub name: String,

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::Error;
 
 /// A position, from the top left.
@@ -24,7 +26,8 @@ pub struct Size {
 }
 
 /// A box with its sides along the axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[i32; 4]", into = "[i32; 4]")]
 pub struct Rect {
     /// The left edge.
     pub x: i32,
@@ -34,6 +37,18 @@ pub struct Rect {
     pub width: i32,
     /// Never negative.
     pub height: i32,
+}
+
+impl From<[i32; 4]> for Rect {
+    fn from([x, y, width, height]: [i32; 4]) -> Self {
+        Self::new(x, y, width, height)
+    }
+}
+
+impl From<Rect> for [i32; 4] {
+    fn from(rect: Rect) -> Self {
+        rect.to_array()
+    }
 }
 
 impl Size {

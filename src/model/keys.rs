@@ -136,7 +136,7 @@ impl Key {
         function.map(Self::Function).or(named).ok_or_else(|| {
             let guess = nearest(name, NAMES.iter().map(|&(known, _)| known));
             let guess = guess.map(|known| format!("Did you mean {known}? ")).unwrap_or_default();
-            Error::new(format!("{} is not a key. Nothing was pressed.", quote(name))).next(format!(
+            Error::new(format!("{} is not a key.", quote(name))).nothing_was("pressed").next(format!(
                 "{guess}Keys are single characters, Enter, Tab, Escape, Space, Backspace, Delete, Insert, Home, End, \
                  PageUp, PageDown, Up, Down, Left, Right and F1 to F24; on a phone also Back, VolumeUp, VolumeDown, \
                  Power, Menu and Recents. For words, use the action `type`."

@@ -1,42 +1,22 @@
 //! The order in which a person expects files: 2 before 10, whatever their letter case and accents.
 
+use std::cmp::Ordering;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use icu_collator::preferences::CollationNumericOrdering;
+use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Token {
-    /// The end of a folder's name.
-    End,
-    /// Its length without leading zeros, and those digits.
-    Number(usize, String),
-    Sign(char),
-}
+static COLLATOR: LazyLock<CollatorBorrowed> = LazyLock::new(|| {
+    let mut preferences = CollatorPreferences::default();
+    preferences.numeric_ordering = Some(CollationNumericOrdering::True);
+    Collator::try_new(preferences, Default::default()).expect("the root collation is compiled in")
+});
 
-/// The extension is left out, so that "home.png" comes before "home 2.png".
-pub fn natural_order(path: &Path) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    for name in &path.with_extension("") {
-        let name = name.to_string_lossy().to_lowercase();
-        for c in name.nfkd().filter(|&c| !is_combining_mark(c)) {
-            if !c.is_ascii_digit() {
-                tokens.push(Token::Sign(if matches!(c, '_' | '-') { ' ' } else { c }));
-                continue;
-            }
-            if !matches!(tokens.last(), Some(Token::Number(..))) {
-                tokens.push(Token::Number(0, String::new()));
-            }
-            if let Some(Token::Number(length, digits)) = tokens.last_mut()
-                && (c != '0' || *length > 0)
-            {
-                digits.push(c);
-                *length += 1;
-            }
-        }
-        tokens.push(Token::End);
-    }
-    tokens
+/// The extension is left out, so that "home.png" comes before "home 2.png". A folder's files stay together.
+pub fn natural_order(a: &Path, b: &Path) -> Ordering {
+    let name = |path: &Path| path.with_extension("").to_string_lossy().replace(['_', '-'], " ").replace('/', "\t");
+    COLLATOR.compare(&name(a), &name(b)).then_with(|| a.cmp(b))
 }
 
 #[cfg(test)]
@@ -56,10 +36,11 @@ mod tests {
             "home.png",
             "Home 2.png",
             "z99999999999999999999999.png",
+            "z199999999999999999999999.png",
         ];
         let mut names = sorted;
         names.reverse();
-        names.sort_by_key(|name| natural_order(Path::new(name)));
+        names.sort_by(|a, b| natural_order(Path::new(a), Path::new(b)));
         assert_eq!(names, sorted);
     }
 }

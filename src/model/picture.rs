@@ -4,6 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Error, Moment, Result, Size};
 
 /// Rows of 8-bit red, green and blue, without padding.
@@ -41,7 +43,7 @@ impl Pixels {
 }
 
 /// A screen that is cheaper to keep as a description, such as a terminal's grid, than as pixels.
-pub(crate) trait Drawing: Send + Sync {
+pub trait Drawing: Send + Sync {
     /// The size of what `draw` returns.
     fn size(&self) -> Size;
 
@@ -65,7 +67,11 @@ pub(crate) trait Drawing: Send + Sync {
 
 /// An image of the whole source, in the form that the adapter has it.
 #[derive(Clone)]
-pub struct Picture(pub(crate) Content);
+pub struct Picture {
+    pub(crate) content: Content,
+    /// The text of a terminal's frame that was read from a file.
+    pub(crate) saved_text: Option<Arc<str>>,
+}
 
 #[derive(Clone)]
 pub(crate) enum Content {
@@ -74,28 +80,37 @@ pub(crate) enum Content {
     Drawn(Arc<dyn Drawing>),
 }
 
+impl From<Content> for Picture {
+    fn from(content: Content) -> Self {
+        Self { content, saved_text: None }
+    }
+}
+
 impl Picture {
     /// A JPEG, PNG or WebP file's bytes. They are kept as they are.
     pub fn encoded(bytes: Vec<u8>) -> Self {
-        Self(Content::Encoded(bytes.into()))
+        Content::Encoded(bytes.into()).into()
     }
 
     /// Plain pixels. They are compressed, without loss, before they are kept.
     pub fn raw(pixels: Pixels) -> Self {
-        Self(Content::Raw(Arc::new(pixels)))
+        Content::Raw(Arc::new(pixels)).into()
     }
 
     /// A description that is drawn when an image is wanted.
-    pub(crate) fn drawn(drawing: Arc<dyn Drawing>) -> Self {
-        Self(Content::Drawn(drawing))
+    pub fn drawn(drawing: Arc<dyn Drawing>) -> Self {
+        Content::Drawn(drawing).into()
     }
 
     pub(crate) fn text(&self) -> Option<String> {
-        if let Content::Drawn(drawing) = &self.0 { drawing.text() } else { None }
+        match &self.content {
+            Content::Drawn(drawing) => drawing.text(),
+            _ => self.saved_text.as_deref().map(str::to_owned),
+        }
     }
 
     pub(crate) fn memory(&self) -> usize {
-        match &self.0 {
+        match &self.content {
             Content::Encoded(bytes) => bytes.len(),
             Content::Raw(pixels) => pixels.image.len(),
             Content::Drawn(drawing) => drawing.memory(),
@@ -104,7 +119,7 @@ impl Picture {
 
     pub(crate) fn fingerprint(&self) -> u128 {
         use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
-        match &self.0 {
+        match &self.content {
             Content::Encoded(bytes) => xxh3_128(bytes),
             Content::Raw(pixels) => xxh3_128_with_seed(&pixels.image, pixels.image.width().into()),
             Content::Drawn(drawing) => drawing.fingerprint(),
@@ -113,7 +128,7 @@ impl Picture {
 }
 
 /// Unique within a server, so that an id from one buffer never opens another's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct FrameId(pub u64);
 
 impl fmt::Display for FrameId {

@@ -16,6 +16,8 @@ pub enum Target {
     Page(String),
     /// An .exe file or an .app bundle, by its absolute path.
     App(PathBuf),
+    /// The folder of a kept buffer.
+    Recording(PathBuf),
     /// `scheme:rest`, for the adapter that claims the scheme.
     Other {
         /// In lower case.
@@ -23,6 +25,34 @@ pub enum Target {
         /// All after the colon.
         rest: String,
     },
+}
+
+/// What sort of thing a target is. It decides what is waited for, and what a test's steps mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TargetKind {
+    /// A web page. Its app is its first address.
+    Page,
+    /// A device that runs apps by their ids.
+    Phone,
+    /// A full-screen program in a terminal.
+    Terminal,
+    /// A command that prints and ends. A verify waits for its exit.
+    Command,
+    /// A desktop app's window, or the screen.
+    Window,
+    /// A kept buffer.
+    Recording,
+    /// Any other screen.
+    #[default]
+    Other,
+}
+
+impl TargetKind {
+    pub(crate) fn is_terminal(self) -> bool {
+        matches!(self, Self::Terminal | Self::Command)
+    }
 }
 
 impl Target {
@@ -54,6 +84,8 @@ impl Target {
             page(text)
         } else if is_local_address(text) {
             page(&format!("http://{text}"))
+        } else if let Some(folder) = kept_buffer(text, base).filter(|_| !is_scheme || !text.contains(':')) {
+            Ok(Some(Self::Recording(folder)))
         } else if is_scheme {
             Ok(Some(Self::Other { scheme, rest: rest.trim().to_owned() }))
         } else if [".exe", ".app", ".appimage"]
@@ -66,6 +98,17 @@ impl Target {
             html_file(text, base)
         }
     }
+}
+
+/// The folder that `text` names, or whose manifest or recording it names.
+fn kept_buffer(text: &str, base: &Path) -> Option<PathBuf> {
+    let path = resolve(text, base);
+    let is_named = path.ends_with("manifest.json") || path.ends_with("recording.json");
+    let folder = if is_named { path.parent()? } else { &path };
+    // A web app's folder may have a manifest.json too, and a bare word may be a scheme or a command.
+    let is_meant =
+        folder.join("recording.json").is_file() || text.contains(['/', '\\']) && folder.join("manifest.json").is_file();
+    is_meant.then(|| folder.to_owned())
 }
 
 /// `localhost:3000/x`, `127.0.0.1:8080` and `my.host:5173`, which people write without a scheme.
@@ -115,7 +158,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Page(url) => f.write_str(&without_password(url)),
-            Self::App(path) => path.display().fmt(f),
+            Self::App(path) | Self::Recording(path) => path.display().fmt(f),
             Self::Other { scheme, rest } if rest.is_empty() => f.write_str(scheme),
             // A cloud browser's key may be in any part of its address.
             Self::Other { scheme, rest } if scheme == "cdp" => {

@@ -87,9 +87,9 @@ pub fn tail(text: &str, most: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
 }
 
-/// One word of a POSIX shell's command, whatever it holds.
+/// One word of a POSIX shell's command. No command can hold a NUL, so that is left out.
 pub fn sh_word(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+    shlex::try_quote(&text.replace('\0', "")).unwrap_or_default().into_owned()
 }
 
 /// "1 state", "2 states".

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Interval, Moment, Rect};
 
 /// How a line became known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum TextSource {
     /// A page's DOM or a terminal reported it as it came, so its time is exact.
+    #[default]
     History,
     /// It was in a list of elements, and came at some time since the list before.
     Elements,
@@ -16,8 +19,11 @@ pub(crate) enum TextSource {
 }
 
 /// Who put a line on screen. Only what the app shows proves that the app works.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum TextOrigin {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TextOrigin {
+    /// The app did.
     App,
     /// A field holds it, so any part of it may be what we typed.
     Field,
@@ -26,7 +32,7 @@ pub(crate) enum TextOrigin {
 }
 
 /// A line of text that a person can see.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TextLine {
     /// The whole line.
@@ -34,11 +40,13 @@ pub struct TextLine {
     /// Where it is, in the source's pixels.
     pub rect: Option<Rect>,
     /// The box that it is drawn on, such as a toast's, measured from the top left of `rect`.
-    pub(crate) backing: Option<Rect>,
+    pub backing: Option<Rect>,
     /// It came into view by scrolling, so it is movement and not a state.
-    pub(crate) scrolled_in: bool,
+    pub scrolled_in: bool,
+    #[serde(skip)]
     pub(crate) source: TextSource,
-    pub(crate) origin: TextOrigin,
+    /// Who put it there.
+    pub origin: TextOrigin,
 }
 
 impl TextLine {
@@ -75,11 +83,22 @@ impl TextSpan {
     }
 }
 
+/// All that is known of the text in a span.
+#[derive(Clone, Default)]
+pub(crate) struct TextRecord {
+    pub spans: Vec<TextSpan>,
+    pub unread: Vec<Unread>,
+    /// What we have typed, which fields may still hold.
+    pub typed: Vec<String>,
+}
+
 /// A place and time in which text could not be read. A text that was not found may have been there.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Unread {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unread {
     /// `None` for the whole screen.
     pub rect: Option<Rect>,
+    /// When it began.
     pub since: Moment,
     /// `None` while it lasts.
     pub until: Option<Moment>,
@@ -90,12 +109,13 @@ pub(crate) struct Unread {
 }
 
 impl Unread {
+    /// A part that cannot be read from `since` on.
     pub fn new(rect: Option<Rect>, since: Moment, why: impl Into<String>) -> Self {
         Self { rect, since, until: None, why: why.into(), is_small: false }
     }
 
     /// A place that is not known may be anywhere.
-    pub fn overlaps(&self, place: Option<Rect>) -> bool {
+    pub(crate) fn overlaps(&self, place: Option<Rect>) -> bool {
         self.rect.zip(place).is_none_or(|(own, place)| own.overlaps(place))
     }
 }

@@ -4,7 +4,12 @@ use std::ops::{Add, Sub};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
+use serde::{Deserialize, Serialize};
+
 static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+/// With this cap, sums and differences of moments cannot overflow.
+const MAX_MICROS: i64 = 1 << 56;
 
 pub(crate) const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -27,9 +32,26 @@ pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
 }
 
 /// A point on the server's monotonic clock, which all buffers share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "Micros", into = "Micros")]
 pub struct Moment {
     micros: i64,
+}
+
+/// A moment in a recording's file.
+#[derive(Serialize, Deserialize)]
+struct Micros(i64);
+
+impl From<Micros> for Moment {
+    fn from(Micros(micros): Micros) -> Self {
+        Self { micros: micros.clamp(-MAX_MICROS, MAX_MICROS) }
+    }
+}
+
+impl From<Moment> for Micros {
+    fn from(moment: Moment) -> Self {
+        Self(moment.micros)
+    }
 }
 
 impl Moment {
@@ -58,8 +80,7 @@ impl Moment {
 }
 
 fn micros(duration: Duration) -> i64 {
-    // Capped so that sums and differences of moments cannot overflow.
-    duration.as_micros().min(1 << 56) as i64
+    duration.as_micros().min(MAX_MICROS as u128) as i64
 }
 
 impl Add<Duration> for Moment {
@@ -88,39 +109,42 @@ impl Sub for Moment {
 }
 
 /// From `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Interval {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interval {
+    /// Its first moment.
     pub start: Moment,
+    /// The first moment after it.
     pub end: Moment,
 }
 
 impl Interval {
+    /// It is empty if `end` is not after `start`.
     pub fn new(start: Moment, end: Moment) -> Self {
         Self { start, end: end.max(start) }
     }
 
-    pub fn length(self) -> Duration {
+    pub(crate) fn length(self) -> Duration {
         self.end - self.start
     }
 
-    pub fn middle(self) -> Moment {
+    pub(crate) fn middle(self) -> Moment {
         self.start + self.length() / 2
     }
 
-    pub fn contains(self, at: Moment) -> bool {
+    pub(crate) fn contains(self, at: Moment) -> bool {
         self.start <= at && at < self.end
     }
 
-    pub fn shared(self, other: Self) -> Duration {
+    pub(crate) fn shared(self, other: Self) -> Duration {
         self.end.min(other.end) - self.start.max(other.start)
     }
 
     /// Whether the two overlap, or less than `slack` lies between them.
-    pub fn meets(self, other: Self, slack: Duration) -> bool {
+    pub(crate) fn meets(self, other: Self, slack: Duration) -> bool {
         self.start < other.end + slack && other.start < self.end + slack
     }
 
-    pub fn hull(self, other: Self) -> Self {
+    pub(crate) fn hull(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
 }

@@ -2,14 +2,14 @@
 
 use super::{captures, lines, records};
 use crate::model::text::{count, quote, quote_block};
-use crate::session::Picture;
+use crate::render::ReplyImage;
 use crate::store::review::{Member, Opening, Page, Shown, Slide};
 use crate::store::{Id, Stored};
 
 const MAX_EVENTS: usize = 10;
 
 /// Each text, and the image that its last line labels.
-pub fn batch(opening: &Opening) -> Vec<(String, Option<&Picture>)> {
+pub fn batch(opening: &Opening) -> Vec<(String, Option<&ReplyImage>)> {
     let mut blocks = Vec::new();
     let mut lines = captures::problems(&opening.problems);
     match &opening.page {

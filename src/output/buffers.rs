@@ -3,7 +3,11 @@
 use super::{lines, seconds};
 use crate::model::text::{count, quote};
 use crate::model::{EventKind, Moment};
-use crate::session::{Acted, BufferInfo, Listing, Marked, Printed, Started, Stopped, Survey, Viewed};
+use crate::session::{Acted, Listing, Marked, Started, Stopped, Survey, Viewed};
+use crate::timeline::BufferInfo;
+use crate::verify::Printed;
+
+const MAX_MARKS: usize = 50;
 
 fn describe(buffer: &BufferInfo) -> String {
     let size = buffer.view.map(|view| format!(", {}", view.size)).unwrap_or_default();
@@ -39,6 +43,16 @@ pub fn started(started: &Started, captured: &[String]) -> String {
         |event: &&crate::model::Event| event.kind != EventKind::Navigation || event.text != started.buffer.target;
     let events: Vec<_> = started.events.iter().filter(is_news).cloned().collect();
     lines.extend(lines::events(&events, 0, started.at));
+    if let Some(marks) = &started.marks {
+        lines[0] = format!("Opened the recording {}. The image is its last frame.", describe(&started.buffer));
+        let listed: Vec<String> =
+            marks.iter().take(MAX_MARKS).map(|mark| format!("\n  {} {}", mark.id, quote(&mark.label))).collect();
+        lines.push(format!(
+            "It has {}, for `since` in verify_from_buffer.{}",
+            count(marks.len(), "mark"),
+            listed.concat()
+        ));
+    }
     lines.push(frame(&started.first, started.printed.as_ref()));
     lines.join("\n")
 }
@@ -107,7 +121,7 @@ pub fn viewed(viewed: &Viewed) -> String {
 }
 
 fn frame(viewed: &Viewed, printed: Option<&Printed>) -> String {
-    let mut lines = lines::caveats(&viewed.caveats, Moment::default());
+    let mut lines = lines::warnings(&viewed.warnings, Moment::default());
     lines.extend(lines::condition(&viewed.buffer));
     lines.extend(lines::terminal(printed, viewed.text.as_ref()));
     lines.extend(viewed.saved.iter().map(|path| format!("Saved to {}", path.display())));

@@ -10,6 +10,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{html, junit};
 use crate::model::text::clean;
 use crate::model::{Error, Moment, Result};
+use crate::store::files;
+use crate::store::review::findings;
 use crate::store::review::{Findings, Review, Scope};
 use crate::store::{self, Store};
 use crate::testing::yaml::runner::Outcome;
@@ -47,7 +49,7 @@ fn remove(path: &Path) {
 
 /// Removes the store's report, ahead of new verdicts.
 pub fn retract(store: &Store) {
-    store.in_reports(|_| Files::in_store(store).remove());
+    files::in_reports(&store, |_| Files::in_store(store).remove());
 }
 
 /// Reads the store and writes its report, to `path` or else into the store. The findings hold even if that fails.
@@ -60,7 +62,7 @@ pub fn write(
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
     let to = |files: Files, folder: Result<()>| {
         files.remove();
-        let findings = review.findings(scope, deadline);
+        let findings = findings::gather(&review, scope, deadline);
         let written = folder.and_then(|()| {
             store::replace(&files.junit, junit::render(&findings)?.as_bytes())?;
             store::replace(&files.page, html::render(&findings, &project)?.as_bytes())
@@ -69,7 +71,7 @@ pub fn write(
     };
     match path {
         Some(path) => to(Files::at(path.to_owned()), Ok(())),
-        None => review.store.in_reports(|folder| to(Files::in_store(&review.store), folder.map(drop))),
+        None => files::in_reports(&review.store, |folder| to(Files::in_store(&review.store), folder.map(drop))),
     }
 }
 

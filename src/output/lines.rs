@@ -4,7 +4,9 @@ use super::{offset, seconds};
 use crate::analysis::Kind;
 use crate::model::text::{count, quote, quote_block, quote_up_to};
 use crate::model::{Event, EventKind, Moment, Source};
-use crate::session::{BufferInfo, Entry, Picture, Printed, Role, Seen, Warning};
+use crate::render::ReplyImage;
+use crate::timeline::BufferInfo;
+use crate::verify::{Entry, Printed, Role, Seen, Warning};
 
 const MAX_EVENTS: usize = 10;
 const MAX_GAPS: usize = 3;
@@ -84,11 +86,11 @@ pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     distinct.iter().map(line).chain(rest).collect()
 }
 
-pub fn caveats(caveats: &[Warning], mark: Moment) -> Vec<String> {
+pub fn warnings(warnings: &[Warning], mark: Moment) -> Vec<String> {
     let (gaps, others): (Vec<&Warning>, Vec<&Warning>) =
-        caveats.iter().partition(|caveat| matches!(caveat, Warning::Gap(_)));
+        warnings.iter().partition(|warning| matches!(warning, Warning::Gap(_)));
     let more = (gaps.len() > MAX_GAPS).then(|| format!("Capture had {}.", count(gaps.len() - MAX_GAPS, "more gap")));
-    let line = |caveat: &&Warning| match caveat {
+    let line = |warning: &&Warning| match warning {
         Warning::Gap(gap) => format!(
             "Capture had a gap of {} ms at {} ({}), so a state there could be missed.",
             gap.during.length().as_millis(),
@@ -144,7 +146,7 @@ pub fn condition(buffer: &BufferInfo) -> Vec<String> {
 }
 
 /// What of a frame an image shows, and whatever was done to it.
-pub fn picture(picture: &Picture) -> String {
+pub fn picture(picture: &ReplyImage) -> String {
     let (image, mut notes) = (&picture.image, String::new());
     if let Some(part) = picture.part {
         notes += &format!(", part {part}");

@@ -8,7 +8,9 @@ mod files;
 mod html;
 mod junit;
 mod lines;
+pub mod meta;
 mod records;
+mod reply;
 pub mod run;
 mod verdicts;
 mod verification;
@@ -20,8 +22,9 @@ pub use buffers::{acted, listing, marked, started, starting, stopped, survey, vi
 pub use captures::{capture, inventory, progress, recalled, sequence, taken};
 pub use data::Extent;
 pub use files::{Files, check_replaceable, retract, retract_test_report, write, write_test_report, written};
+pub use reply::{Block, Reply};
 pub use verdicts::{findings, judged};
-pub use verification::{image_labels, timeline, verification};
+pub use verification::{replayed, timeline, verification};
 
 use crate::model::Moment;
 

@@ -3,13 +3,18 @@
 use super::{lines, offset, seconds};
 use crate::model::text::{clean, count, fold, quote, shorten};
 use crate::model::{Moment, Rect, Source};
-use crate::session::{Role, Verification};
 use crate::timeline::MarkId;
 use crate::verify::{GoneAnswer, Hint, Match, TextAnswer};
+use crate::verify::{Role, Verification};
 
 pub fn verification(answer: &Verification) -> String {
     let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());
     [timeline(answer)].into_iter().chain(terminal).chain(closing(answer)).collect::<Vec<_>>().join("\n")
+}
+
+/// A span of a recording, for a reader who gets no images.
+pub fn replayed(answer: &Verification) -> String {
+    [timeline(answer)].into_iter().chain(lines::terminal(None, answer.screen.as_ref())).collect::<Vec<_>>().join("\n")
 }
 
 /// What happened, and when.
@@ -45,7 +50,7 @@ pub fn timeline(answer: &Verification) -> String {
         ));
     }
     lines.extend(lines::events(&answer.events, answer.events_left_out, mark));
-    lines.extend(lines::caveats(&answer.caveats, mark));
+    lines.extend(lines::warnings(&answer.warnings, mark));
     lines.extend(lines::condition(&answer.buffer));
     lines.join("\n")
 }
@@ -80,6 +85,7 @@ fn summary(answer: &Verification) -> String {
         outcome += &format!("; {} pending, from {}", count(answer.pending.len(), "request"), quote(first));
     }
     let ran_out = match (answer.timed_out, answer.is_still_running) {
+        _ if answer.is_replay => "",
         (_, true) => " The wait ran out, and the program is still running: call again, or type to it with act.",
         (true, false) => " The wait ran out; call again to wait longer.",
         (false, false) => "",
@@ -208,7 +214,7 @@ fn closing(answer: &Verification) -> Vec<String> {
 /// The line before each image.
 pub fn image_labels(answer: &Verification) -> Vec<String> {
     let shown = answer.entries.iter().filter_map(|entry| Some((entry, entry.picture?)));
-    let label = |(entry, index): (&crate::session::Entry, usize)| {
+    let label = |(entry, index): (&crate::verify::Entry, usize)| {
         let what = match entry.role {
             Role::Before => "before the mark",
             Role::Passing(_) | Role::Recent => "gone now",

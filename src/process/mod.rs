@@ -1,5 +1,6 @@
 //! Child processes. Each has one owner, and ends with all its children when that owner or the server goes.
 
+mod job;
 mod launched;
 mod output_tail;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use job::{Job, compute};
 pub use launched::Launched;
 pub use output_tail::OutputTail;
 pub use platform::{SHELL, shell};

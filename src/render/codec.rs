@@ -25,7 +25,7 @@ impl Encoded {
 }
 
 pub fn decode(picture: &Picture) -> Result<Arc<Pixels>> {
-    match &picture.0 {
+    match &picture.content {
         Content::Encoded(bytes) => Pixels::decode(bytes).map(Arc::new),
         Content::Raw(pixels) => Ok(pixels.clone()),
         Content::Drawn(drawing) => Ok(Arc::new(drawing.draw())),
@@ -34,7 +34,7 @@ pub fn decode(picture: &Picture) -> Result<Arc<Pixels>> {
 
 /// The picture's own bytes, if it has any of a type that all hosts take.
 pub fn as_stored(picture: &Picture) -> Option<Encoded> {
-    let Content::Encoded(bytes) = &picture.0 else { return None };
+    let Content::Encoded(bytes) = &picture.content else { return None };
     // Hosts may ignore a rotation in the EXIF data.
     match image::guess_format(bytes).ok().filter(|_| is_upright(bytes))? {
         ImageFormat::Jpeg => Some(Encoded { bytes: bytes.clone(), is_jpeg: true }),
@@ -53,8 +53,8 @@ pub fn file_of(picture: &Picture) -> Result<Encoded> {
 
 /// The form in which a picture is kept in memory.
 pub fn compress(picture: Picture) -> Result<Picture> {
-    match &picture.0 {
-        Content::Raw(pixels) => Ok(Picture(Content::Encoded(png(pixels)?.bytes))),
+    match &picture.content {
+        Content::Raw(pixels) => Ok(Content::Encoded(png(pixels)?.bytes).into()),
         _ => Ok(picture),
     }
 }

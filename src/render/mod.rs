@@ -2,10 +2,14 @@
 
 mod budget;
 mod codec;
+mod image_file;
 mod parts;
+mod reply_image;
 mod view;
 
-pub use budget::{Image, MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
+pub use budget::{MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
 pub use codec::{Encoded, compress, decode, file_of, jpeg, png};
+pub use image_file::{file_of_part, is_jpeg_name};
 pub use parts::parts_of;
+pub use reply_image::ReplyImage;
 pub use view::View;

@@ -1,6 +1,6 @@
 //! The full-frame image that the model gets, and the way between its pixels and the source's.
 
-use crate::model::{Point, Rect, Size};
+use crate::model::{Error, Point, Rect, Result, Size};
 
 // Past any of these a host rescales the image, and coordinates read from it would miss.
 pub(super) const LONG_SIDE: u32 = 1568;
@@ -55,6 +55,16 @@ impl View {
     pub fn rect_to_source(self, rect: Rect) -> Rect {
         let (across, down) = self.factors();
         scale(rect, across, down).intersection(self.source.bounds())
+    }
+
+    /// A `region` argument in the source's pixels. What hangs over the edge is cut off.
+    pub fn region_to_source(self, region: Rect) -> Result<Rect> {
+        Some(self.rect_to_source(region.intersection(self.size.bounds())))
+            .filter(|_| region.overlaps(self.size.bounds()))
+            .ok_or_else(|| {
+                Error::new(format!("The region {region} has nothing of the {} image in it.", self.size))
+                    .next("Pass [x, y, width, height] in pixels of the full image.")
+            })
     }
 
     pub fn rect_from_source(self, rect: Rect) -> Rect {

@@ -2,17 +2,20 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use tokio::sync::watch;
 
-use super::timeline::{Digested, Timeline};
-use crate::adapter::{Observation, Sink};
-use crate::analysis::FrameFingerprint;
-use crate::model::{Content, Gap, Interval, Moment, Picture, Result, Sampling, ms};
+use crate::adapter::Sink;
+use crate::model::redact::{self, Certainty};
+use crate::model::{Content, Error, FrameId, Gap, Interval, Moment, Picture, Result, Sampling, ms};
 use crate::render;
-use crate::timeline::Limits;
+use crate::timeline::tiles::FrameFingerprint;
+use crate::timeline::{DecodedFrame, Entry, Observation, Timeline};
+
+static LAST_FRAME: AtomicU64 = AtomicU64::new(0);
 
 /// Browsers encode frames side by side, so one can overtake another by about this much.
 const REORDERING: Duration = ms(20);
@@ -34,6 +37,8 @@ struct Queue {
     in_hand: Option<Moment>,
     /// Someone waits for the frames that arrived by then, so they are not held back.
     hurried: Option<Moment>,
+    /// Why the newest frame that failed could not be decoded.
+    undecodable: Option<String>,
     is_closed: bool,
 }
 
@@ -42,15 +47,22 @@ struct Shared {
     queue: Mutex<Queue>,
     arrivals: Condvar,
     changes: watch::Sender<()>,
+    secrets_typed: AtomicUsize,
 }
 
-/// A tape, and the thread that fills it for as long as this lives.
-pub struct Recording(Arc<Shared>);
+/// A timeline, and the thread that fills it for as long as this lives.
+pub struct Ingest(Arc<Shared>);
 
-impl Recording {
-    pub fn start(limits: Limits) -> Self {
-        let (timeline, changes) = (Mutex::new(Timeline::new(limits)), watch::Sender::new(()));
-        let shared = Arc::new(Shared { timeline, queue: Mutex::default(), arrivals: Condvar::new(), changes });
+impl Ingest {
+    pub fn start(timeline: Timeline) -> Self {
+        let (timeline, changes) = (Mutex::new(timeline), watch::Sender::new(()));
+        let shared = Arc::new(Shared {
+            timeline,
+            queue: Mutex::default(),
+            arrivals: Condvar::new(),
+            changes,
+            secrets_typed: AtomicUsize::new(0),
+        });
         let own = shared.clone();
         std::thread::spawn(move || {
             // Not the timeline's, which moves frames of the same time apart.
@@ -67,14 +79,21 @@ impl Recording {
 
     pub fn sink(&self) -> Sink {
         let shared = Arc::downgrade(&self.0);
-        Sink::new(move |signal| match (shared.upgrade(), signal) {
-            (Some(shared), Observation::Frame(at, picture)) => shared.enqueue(at, picture),
-            (Some(shared), signal) => {
-                shared.timeline.lock().take(signal, Moment::now());
-                shared.changes.send_replace(());
-            }
-            (None, _) => {}
-        })
+        Sink::new(move |observation| shared.upgrade().map_or((), |shared| shared.observe(observation)))
+    }
+
+    /// Puts something that we did on the timeline.
+    pub fn add(&self, entry: Entry) {
+        self.0.add(entry);
+    }
+
+    /// Goes up whenever something is typed into a password field.
+    pub fn secrets_typed(&self) -> usize {
+        self.0.secrets_typed.load(Ordering::Relaxed)
+    }
+
+    pub fn undecodable(&self) -> Option<String> {
+        self.0.queue.lock().undecodable.clone()
     }
 
     pub fn timeline(&self) -> MutexGuard<'_, Timeline> {
@@ -105,10 +124,10 @@ impl Recording {
 
     /// Like [`Self::drain`], but a source that is polled must also have been looked at again. False if it was not.
     pub async fn refresh(&self) -> bool {
-        let (now, sampling) = (Moment::now(), self.timeline().sampling);
+        let (now, sampling) = (Moment::now(), self.timeline().state.sampling);
         let is_fresh = || {
-            let timeline = self.timeline();
-            timeline.sampled_at >= Some(now) || timeline.source.has_ended() || timeline.sampling == Sampling::Stream
+            let state = &self.timeline().state;
+            state.sampled_at >= Some(now) || state.source.has_ended() || state.sampling == Sampling::Stream
         };
         if let Sampling::Every(interval) = sampling {
             self.wait_until((interval * 3).clamp(ms(500), ms(3000)), is_fresh).await;
@@ -124,7 +143,7 @@ impl Recording {
     }
 }
 
-impl Drop for Recording {
+impl Drop for Ingest {
     fn drop(&mut self) {
         self.0.queue.lock().is_closed = true;
         self.0.arrivals.notify_all();
@@ -132,6 +151,35 @@ impl Drop for Recording {
 }
 
 impl Shared {
+    /// The clock is read under the lock, so that a snapshot's time tells which entries it has.
+    fn add(&self, entry: Entry) {
+        self.timeline.lock().add(Moment::now(), entry);
+        self.changes.send_replace(());
+    }
+
+    fn observe(&self, observation: Observation) {
+        match observation {
+            Observation::Frame(at, picture) => self.enqueue(at, picture),
+            Observation::SecretSeen(secret) => self.learn(&secret, Certainty::Seen),
+            Observation::Secret(secret) => {
+                self.learn(&secret, Certainty::Given);
+                self.secrets_typed.fetch_add(1, Ordering::Relaxed);
+            }
+            observation => {
+                if let Observation::TextShown(_, _, line) = &observation {
+                    redact::learn_urls(&line.text);
+                }
+                self.add(Entry::Observed(observation));
+            }
+        }
+    }
+
+    /// Tells the redactor of a password, and of the app's text so far, which is to stay readable.
+    fn learn(&self, secret: &str, certainty: Certainty) {
+        let earlier = self.timeline.lock().text_so_far();
+        redact::update(|redactor| redactor.learn(secret, certainty, earlier.iter().map(String::as_str)));
+    }
+
     fn enqueue(&self, at: Moment, picture: Picture) {
         let mut queue = self.queue.lock();
         let place = queue.frames.partition_point(|waiting| waiting.at <= at);
@@ -155,7 +203,8 @@ impl Shared {
     }
 
     fn note_gap(&self, during: Interval, reason: String) {
-        self.timeline.lock().gaps.push(during.end, Gap { during, reason });
+        tracing::warn!(reason, "gap");
+        self.add(Entry::Observed(Observation::Gap(Gap { during, reason })));
     }
 
     fn next(&self) -> Option<Waiting> {
@@ -183,36 +232,37 @@ impl Shared {
 
     fn store(&self, is_straggler: bool, Waiting { at, picture, .. }: Waiting) {
         let current = self.timeline.lock().frames.current();
-        self.add(at, picture);
+        self.add_frame(at, picture);
         // A straggler may be the only frame of a flash, so it is kept, but it must not stay as the current screen.
         if let Some(current) = current.filter(|_| is_straggler) {
-            self.add(at, current.picture);
+            self.add_frame(at, current.picture);
         }
     }
 
-    fn add(&self, at: Moment, picture: Picture) {
+    fn add_frame(&self, at: Moment, picture: Picture) {
         let current = self.timeline.lock().frames.current_fingerprint();
         // A decoder or a drawing that panics costs one frame, not the recording.
-        let digested = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| digest(picture, current)));
-        match digested.unwrap_or_else(|_| Err(crate::model::Error::new("The image could not be decoded."))) {
-            Ok(frame) => self.timeline.lock().add_frame(at, frame),
+        let decoded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| decode(picture, current)));
+        match decoded.unwrap_or_else(|_| Err(Error::new("The image could not be decoded."))) {
+            Ok(frame) => self.timeline.lock().add_frame(Moment::now(), at, frame),
             Err(error) => {
                 self.note_gap(Interval::new(at, Moment::now()), format!("a frame was unreadable: {}", error.cause()));
-                self.timeline.lock().undecodable = Some(error.cause().to_owned());
+                self.queue.lock().undecodable = Some(error.cause().to_owned());
             }
         }
     }
 }
 
 /// `None` if the picture is the one with the fingerprint `current`.
-fn digest(picture: Picture, current: Option<u128>) -> Result<Option<Digested>> {
-    let fingerprint = picture.fingerprint();
-    if Some(fingerprint) == current {
+fn decode(picture: Picture, current: Option<u128>) -> Result<Option<DecodedFrame>> {
+    let hash = picture.fingerprint();
+    if Some(hash) == current {
         return Ok(None);
     }
-    let (tiles, pixels) = match &picture.0 {
+    let (tiles, pixels) = match &picture.content {
         Content::Drawn(drawing) => (FrameFingerprint::of_sketch(&drawing.sketch(), drawing.size()), None),
         _ => render::decode(&picture).map(|pixels| (FrameFingerprint::of(&pixels), Some(pixels)))?,
     };
-    Ok(Some(Digested { picture: render::compress(picture)?, fingerprint, tiles, pixels }))
+    let id = FrameId(LAST_FRAME.fetch_add(1, Ordering::Relaxed) + 1);
+    Ok(Some(DecodedFrame { id, picture: render::compress(picture)?, hash, tiles, pixels }))
 }

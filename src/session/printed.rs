@@ -1,8 +1,10 @@
 //! A command's output, cut to what a reply can carry. The whole goes to a file.
 
-use super::{Buffer, Omission, Printed};
+use super::buffer::Buffer;
 use crate::model::{Output, redact};
 use crate::store::Store;
+use crate::store::files;
+use crate::verify::{Omission, Printed};
 
 /// For the head and the tail together, as they stand in the reply. Errors and summaries come last, so the tail gets more.
 const HEAD: usize = 2800;
@@ -22,26 +24,17 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a str>, budget: usize) -> usize {
     taken
 }
 
-impl Buffer {
-    /// `None` unless the target is a command that prints and ends.
-    pub(super) fn printed(&self, store: &Store) -> Option<Printed> {
-        let Output { text, dropped_lines } = self.session.output()?;
-        // A cut could leave half a password.
-        let text = redact::mask(&text);
-        let head = text.floor_char_boundary(fitting(text.split_inclusive('\n'), HEAD));
-        let tail = text.ceil_char_boundary(text.len().saturating_sub(fitting(text.split_inclusive('\n').rev(), TAIL)));
-        if tail <= head {
-            return Some(Printed { head: text, omission: None });
-        }
-        let lines = text[head..tail].matches('\n').count() as u64 + dropped_lines.saturating_sub(1);
-        let file = store.save_output(&mut self.output_file.lock(), &text);
-        let omission = Omission {
-            lines,
-            bytes: tail - head,
-            is_file_whole: dropped_lines == 0,
-            file,
-            tail: text[tail..].to_owned(),
-        };
-        Some(Printed { head: text[..head].to_owned(), omission: Some(omission) })
+pub fn printed(buffer: &Buffer, Output { text, dropped_lines }: Output, store: &Store) -> Printed {
+    // A cut could leave half a password.
+    let text = redact::mask(&text);
+    let head = text.floor_char_boundary(fitting(text.split_inclusive('\n'), HEAD));
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(fitting(text.split_inclusive('\n').rev(), TAIL)));
+    if tail <= head {
+        return Printed { head: text, omission: None };
     }
+    let lines = text[head..tail].matches('\n').count() as u64 + dropped_lines.saturating_sub(1);
+    let file = files::save_output(&store, &mut buffer.output_file.lock(), &text);
+    let omission =
+        Omission { lines, bytes: tail - head, is_file_whole: dropped_lines == 0, file, tail: text[tail..].to_owned() };
+    Printed { head: text[..head].to_owned(), omission: Some(omission) }
 }

@@ -1,16 +1,14 @@
-//! Hands checks, captures and stopped buffers to the store.
+//! Hands checks and captures to the store.
 
 use std::collections::{BTreeMap, btree_map};
-use std::path::PathBuf;
 
-use super::verify::Viewing;
-use super::{Buffer, Entry, Role, Seen, Verification};
+use super::results::Viewing;
 use crate::model::text::shorten;
-use crate::model::{EventKind, Frame, FrameId, Interval, Moment, Result, Sampling, Source, without_password};
+use crate::model::{EventKind, FrameId, Moment, Result, Source, without_password};
 use crate::render::{self, Encoded, View};
-use crate::store::{self, Id, Kept, KeptEvent, KeptMark, Record, RecordEvent, RecordState, Store, Stored, TextWait};
-use crate::timeline::Mark;
-use crate::verify::{GoneAnswer, TextAnswer};
+use crate::store::save;
+use crate::store::{self, Record, RecordEvent, RecordState, Store, Stored, TextWait, Timestamp};
+use crate::verify::{Entry, GoneAnswer, Role, Seen, TextAnswer, Verification};
 
 const MAX_EVENTS: usize = 100;
 const MAX_LINES: usize = 20;
@@ -37,8 +35,8 @@ pub enum Kind {
 }
 
 /// Saves the whole frame of each state, and the page's HTML or the terminal's text.
-pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Result<Stored> {
-    let Viewing { answer, reel, .. } = viewing;
+pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
+    let (answer, frames) = (&viewing.answer, &viewing.snapshot.frames);
     let stop = if let Kind::Stop(why) = &kind { Some(why.clone()) } else { None };
     let (test, deferred) = match &kind {
         Kind::Step(test_check) => (Some(test_check.test.clone()), test_check.is_deferred),
@@ -47,7 +45,7 @@ pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Re
     let (event, html, cut) = match kind {
         Kind::Check | Kind::Step(_) | Kind::Stop(_) => (None, None, None),
         Kind::Capture { event, html, cut } => {
-            (Some(event), html, cut.filter(|&at| at < answer.now && reel.at(at).is_some()))
+            (Some(event), html, cut.filter(|&at| at < answer.now && frames.at(at).is_some()))
         }
     };
     let (mark, end) = (answer.mark.at, cut.unwrap_or(answer.now));
@@ -60,7 +58,7 @@ pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Re
     let (mut states, mut screen) = (Vec::new(), None);
     for entry in answer.entries.iter().filter(is_kept) {
         let (is_current, mut state) = (entry.role == Role::Current, state_of(entry, mark));
-        let frame = if is_current { reel.at(end) } else { entry.frame.and_then(|id| reel.by_id(id)) };
+        let frame = if is_current { frames.at(end) } else { entry.frame.and_then(|id| frames.by_id(id)) };
         if let Some(frame) = frame {
             let (name, digest, _) = match files.entry(frame.id) {
                 btree_map::Entry::Occupied(known) => known.into_mut(),
@@ -80,17 +78,17 @@ pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Re
         }
         states.push(state);
     }
-    let output = live.session.output().filter(|_| cut.is_none()).map(|output| output.text);
+    let output = viewing.output.as_ref().filter(|_| cut.is_none()).map(|output| output.text.clone());
     let text = output.or(screen);
-    let page = live.recording.timeline().pages.since(Moment::default()).rfind(|page| page.since <= end).cloned();
+    let page = viewing.snapshot.pages.iter().rfind(|page| page.since <= end).cloned();
     let events = answer.events.iter().filter(|event| event.at <= end && event.kind != EventKind::Exit).take(MAX_EVENTS);
     // What came before a capture's event is the business of the capture before it.
-    let warnings = answer.warnings().into_iter().filter(|&warning| event.is_none() || warning != "late_mark");
+    let warnings = answer.warning_codes().into_iter().filter(|&warning| event.is_none() || warning != "late_mark");
     let warnings = warnings.chain(cut.map(|_| "cut_short")).map(str::to_owned).collect();
     let record = Record {
         expected: answer.expected.clone().filter(|_| event.is_none()),
         event,
-        timestamp: end.to_wall().into(),
+        timestamp: if answer.is_replay { Timestamp::now() } else { end.to_wall().into() },
         test,
         deferred,
         added: None,
@@ -122,7 +120,7 @@ pub fn record(store: &Store, live: &Buffer, viewing: &Viewing, kind: Kind) -> Re
     };
     let texts = [(store::DOM_FILE, &html), (store::TEXT_FILE, &text)];
     let texts = texts.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?.as_bytes())));
-    store.save(record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
+    save::record(&store, record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
 }
 
 fn state_of(entry: &Entry, mark: Moment) -> RecordState {
@@ -157,47 +155,4 @@ fn waits(answer: &Verification) -> Vec<TextWait> {
         _ => wait(text, found.status(), None),
     });
     coming.chain(going).collect()
-}
-
-/// Saves all of a buffer's frames, or else those of its checks that have not passed. `None` if there are none.
-pub fn keep(store: &Store, live: &Buffer, marks: &[Mark], all: bool) -> Option<Result<(PathBuf, usize)>> {
-    let is_closed = |id: Id| store.load(id).is_ok_and(|check| check.is_closed());
-    let answered = live.answered.lock().clone();
-    let open = answered.iter().filter(|answered| answered.check.is_some_and(|id| !is_closed(id)));
-    let spans: Vec<Interval> = if all {
-        vec![Interval::new(live.started, Moment::now())]
-    } else {
-        open.map(|answered| answered.span).collect()
-    };
-    let (reel, events, sampling) = {
-        let timeline = live.recording.timeline();
-        (timeline.frames.reel(live.started), timeline.events_since(live.started), timeline.sampling)
-    };
-    let frames: BTreeMap<FrameId, &Frame> =
-        spans.iter().flat_map(|&span| reel.within(span)).map(|frame| (frame.id, frame)).collect();
-    if frames.is_empty() {
-        return None;
-    }
-    let marks = marks.iter().rev().filter(|mark| mark.done >= live.started);
-    let kept = Kept {
-        test_id: live.name.clone(),
-        device: live.target.to_string(),
-        started_at: live.started.to_wall().into(),
-        capture_interval_ms: if let Sampling::Every(interval) = sampling { interval.as_millis() as u64 } else { 0 },
-        marks: marks
-            .map(|mark| KeptMark {
-                id: mark.id.to_string(),
-                label: mark.label.clone(),
-                timestamp: mark.at.to_wall().into(),
-            })
-            .collect(),
-        events: events
-            .into_iter()
-            .map(|event| KeptEvent { kind: event.kind, timestamp: event.at.to_wall().into(), text: event.text })
-            .collect(),
-    };
-    let files = frames.values().map(|frame| {
-        render::file_of(&frame.picture).map(|file| (frame.at.to_wall().into(), file.extension(), file.bytes))
-    });
-    Some(store.keep(&kept, files).map(|folder| (folder, frames.len())))
 }

@@ -1,168 +1,184 @@
-//! A verify: which span is meant, and what is remembered of it.
+//! The one loop round `verify/`: it asks the target, takes snapshots and sleeps. All decisions are made there.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::looking::{no_frame, source_region};
-use super::subject::VerifyRequest;
-use super::{Answered, Buffer, Buffers, Geometry, TestCheck, Verification, Warning, answer, compute, saving};
-use crate::model::text::quote;
-use crate::model::{Error, Interval, MatchMode, Moment, Rect, Result, ms};
-use crate::timeline::{FrameRange, Mark, Origin};
+use tokio::time::{sleep, timeout};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Until {
-    Settled,
-    Exit,
+use super::buffer::{Buffer, Geometry, no_frame};
+use super::buffers::Buffers;
+use super::printed::printed;
+use super::results::Viewing;
+use super::saving::{self, Kind, TestCheck};
+use super::view::NO_PICTURE;
+use super::{replay, text_lists};
+use crate::model::text::{fold, quote};
+use crate::model::{Element, Error, Interval, Moment, Result, Search, Until, VerifyOptions, ms};
+use crate::process::compute;
+use crate::timeline::{Answer, Entry, Mark, Origin, Probe, Snapshot, find_mark};
+use crate::verify::{Next, Outcome, TextAnswer, Verification, VerifyRequest, Wait, Warning, describe, evaluate};
+
+/// `since` names the mark.
+pub async fn verify(
+    buffers: &Buffers,
+    name: Option<&str>,
+    since: Option<&str>,
+    options: VerifyOptions,
+) -> Result<Verification> {
+    let buffer = buffers.get(name)?;
+    let info = buffer.info();
+    if options.until == Some(Until::Exit) && !info.kind.is_terminal() {
+        return Err(
+            Error::new(format!("A {} target has no exit to wait for.", info.adapter)).next("Leave `until` out.")
+        );
+    }
+    let viewing = view_span(buffers, &buffer, mark_of(buffers, &buffer, since)?, options).await?;
+    Ok(conclude(buffers, &buffer, viewing, Kind::Check).await)
 }
 
-/// The arguments of a verify.
-#[derive(Clone, Debug)]
-pub struct VerifyOptions {
-    pub expected: Option<String>,
-    pub wait_text: Option<String>,
-    pub wait_text_gone: Option<String>,
-    pub matching: MatchMode,
-    pub timeout: Option<Duration>,
-    /// How long after the action a first change is waited for, if not for `timeout`. Zero says that none is due.
-    pub first_change: Option<Duration>,
-    pub max_images: usize,
-    pub since: Option<String>,
-    pub until: Option<Until>,
-    pub settle: Duration,
-    pub recency: Option<Duration>,
-    pub include_before: bool,
-    pub region: Option<Rect>,
-    /// When the tool call began, which may have been with an action.
-    pub called: Moment,
+/// The check of a step in a test. All the steps since an action judge its whole span, and none judges an earlier one.
+pub async fn verify_step(
+    buffers: &Buffers,
+    buffer: &Arc<Buffer>,
+    mark: Mark,
+    options: VerifyOptions,
+    check: TestCheck,
+) -> Result<Verification> {
+    let mut viewing = view_span(buffers, buffer, mark, options).await?;
+    viewing.answer.entries.iter_mut().for_each(|entry| entry.seen = None);
+    viewing.answer.warnings.retain(|warning| !matches!(warning, Warning::LateMark(_)));
+    Ok(conclude(buffers, buffer, viewing, Kind::Step(check)).await)
 }
 
-impl Default for VerifyOptions {
-    fn default() -> Self {
-        Self {
-            expected: None,
-            wait_text: None,
-            wait_text_gone: None,
-            matching: MatchMode::default(),
-            timeout: None,
-            first_change: None,
-            max_images: 4,
-            since: None,
-            until: None,
-            settle: ms(300),
-            recency: None,
-            include_before: false,
-            region: None,
-            called: Moment::now(),
+/// Like a verify, but nothing is shown, so a later check does not count it as seen.
+pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: VerifyOptions) -> Result<Viewing> {
+    view_span(buffers, buffer, mark, VerifyOptions { max_images: 0, ..options }).await
+}
+
+/// The mark that `since` names, or else the newest that concerns the buffer.
+pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
+    let since = since.map(str::trim).filter(|since| !since.is_empty());
+    if let Some(recorded) = &buffer.recorded {
+        return recorded.mark(since);
+    }
+    let (start, marks) = (buffer.start_mark(), buffers.marks.lock());
+    let mut mark = match since {
+        None => {
+            marks.newest_first().find(|mark| mark.concerns(&buffer.name) && mark.done >= start.at).unwrap_or(&start)
         }
+        Some(since) if since.eq_ignore_ascii_case("start") => &start,
+        Some(since) => find_mark(marks.newest_first(), since).ok_or_else(|| {
+            let known = marks.newest_first().take(8).map(|mark| format!(", {} ({})", mark.id, mark.label));
+            Error::new(format!("There is no mark {}.", quote(since)))
+                .next(format!("Leave `since` out, or pass one of: start{}.", known.collect::<String>()))
+        })?,
     }
-}
-
-impl VerifyOptions {
-    pub(super) fn wants_text(&self) -> bool {
-        self.wait_text.is_some() || self.wait_text_gone.is_some()
+    .clone();
+    // An action reported afterwards cannot have come before the agent first saw this buffer.
+    if mark.origin == Origin::Outside && mark.done > start.done {
+        mark.at = mark.at.max(start.done);
     }
+    Ok(mark)
 }
 
-/// An answer, with the frames that it was made from.
-pub struct Viewing {
-    pub answer: Verification,
-    pub(super) reel: FrameRange,
-    pub expects_change: bool,
-    geometry: Geometry,
-    region: Option<Rect>,
-}
-
-impl Buffers {
-    pub async fn verify(&self, buffer: Option<&str>, ask: VerifyOptions) -> Result<Verification> {
-        let live = self.buffer(buffer)?;
-        if ask.until == Some(Until::Exit) && !live.is_terminal() {
-            return Err(
-                Error::new(format!("A {} target has no exit to wait for.", live.adapter)).next("Leave `until` out.")
-            );
+async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: VerifyOptions) -> Result<Viewing> {
+    let region = options.region.map(|region| buffer.view()?.region_to_source(region)).transpose()?;
+    let (request, own, store) = (VerifyRequest { options, mark, region }, buffer.clone(), buffers.store.clone());
+    let mut viewing = match &buffer.recorded {
+        Some(recorded) => {
+            let span = recorded.span(request);
+            compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
+                .await?
         }
-        let (mark, recency) = (self.mark_of(&live, ask.since.as_deref())?, ask.recency);
-        let viewing = self.view_span(&live, mark, ask).await?;
-        Ok(self.conclude(&live, viewing, recency, saving::Kind::Check).await)
-    }
-
-    /// The check of a step in a test. All the steps since an action judge its whole span, and none judges an earlier one.
-    pub async fn verify_step(
-        &self,
-        live: &Arc<Buffer>,
-        mark: Mark,
-        ask: VerifyOptions,
-        test_check: TestCheck,
-    ) -> Result<Verification> {
-        let mut viewing = self.view_span(live, mark, ask).await?;
-        viewing.answer.entries.iter_mut().for_each(|entry| entry.seen = None);
-        viewing.answer.caveats.retain(|caveat| !matches!(caveat, Warning::LateMark(_)));
-        Ok(self.conclude(live, viewing, None, saving::Kind::Step(test_check)).await)
-    }
-
-    /// Saves a check, and remembers what was shown.
-    async fn conclude(
-        &self,
-        live: &Arc<Buffer>,
-        mut viewing: Viewing,
-        recency: Option<Duration>,
-        kind: saving::Kind,
-    ) -> Verification {
-        if viewing.answer.expected.is_some() {
-            let (store, live) = (self.store.clone(), live.clone());
-            viewing = compute(move || {
-                let saved = saving::record(&store, &live, &viewing, kind);
-                viewing.answer.check = Some(saved.map(|check| (check.id, check.folder)));
-                viewing
+        None => {
+            let (snapshot, outcome) = wait(buffer, &request).await?;
+            compute(move || {
+                describe(&snapshot, &request, &outcome).map(|answer| Viewing::new(answer, request, snapshot))
             })
-            .await;
+            .await?
         }
-        let Viewing { answer, geometry, region, .. } = viewing;
-        if !answer.pictures.is_empty() {
-            *live.shown.lock() = Some(geometry);
+    };
+    viewing.output =
+        buffer.recorded.as_ref().map_or_else(|| buffer.output(), |recorded| recorded.output_of(&viewing.answer));
+    if let Some(output) = viewing.output.clone() {
+        viewing.answer.printed = Some(compute(move || printed(&own, output, &store)).await);
+    }
+    Ok(viewing)
+}
+
+async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Outcome)> {
+    let mut wait = Wait::new(request, buffer.info().kind, buffer.has_text_history(), Moment::now());
+    let (mark, mut silence) = (request.mark.at, None);
+    loop {
+        if wait.begin_round(Moment::now()) {
+            let answer = timeout(wait.cutoff - Moment::now(), catch_up(buffer)).await;
+            silence = answer.unwrap_or_else(|_| Some(NO_PICTURE.into()));
         }
-        let from = recency.map_or(answer.mark.at, |recency| answer.mark.at.max(answer.now - recency));
-        live.answered.lock().push(Answered { span: Interval::new(from, answer.now), region, check: answer.check_id() });
-        answer
-    }
-
-    pub(super) async fn view_span(&self, live: &Arc<Buffer>, mark: Mark, ask: VerifyOptions) -> Result<Viewing> {
-        let earlier = self.marks.lock().newest_first().filter(|other| other.at < mark.at).take(32).cloned().collect();
-        let view = live.recording.timeline().view().ok_or_else(no_frame)?;
-        let region = ask.region.map(|region| source_region(view, region)).transpose()?;
-        let subject = Arc::new(VerifyRequest { live: live.clone(), ask, mark, earlier, region });
-        let (mut reading, timed_out, silence) = subject.wait().await?;
-        subject.explain_absence(&mut reading).await;
-        let store = self.store.clone();
-        compute(move || {
-            Ok(Viewing {
-                answer: answer::build(&subject, &reading, timed_out, silence, &store)?,
-                reel: reading.reel,
-                expects_change: subject.ask.first_change != Some(Duration::ZERO),
-                geometry: Geometry { size: reading.size, window: reading.window },
-                region,
-            })
-        })
-        .await
-    }
-
-    pub(super) fn mark_of(&self, live: &Buffer, since: Option<&str>) -> Result<Mark> {
-        let marks = self.marks.lock();
-        let own = || marks.newest_first().filter(|mark| mark.concerns(&live.name) && mark.done >= live.started);
-        let mut mark = match since.map(str::trim).filter(|since| !since.is_empty()) {
-            None => own().next().cloned().unwrap_or_else(|| live.start_mark()),
-            Some(since) if since.eq_ignore_ascii_case("start") => live.start_mark(),
-            Some(since) => marks.find(since).cloned().ok_or_else(|| {
-                let known = marks.newest_first().take(8).map(|mark| format!(", {} ({})", mark.id, mark.label));
-                Error::new(format!("There is no mark {}.", quote(since)))
-                    .next(format!("Leave `since` out, or pass one of: start{}.", known.collect::<String>()))
-            })?,
+        if let Some(deadline) = wait.list_deadline(Moment::now()) {
+            let announces_toasts = buffer.timeline().state.announces_toasts;
+            if !wait.listens_for_toast(announces_toasts, &buffer.events_since(mark), Moment::now()) {
+                text_lists::list(buffer, deadline - Moment::now()).await;
+                wait.note_list(Moment::now());
+            }
+        }
+        let (mut changes, backlog) = (buffer.ingest.changes(), buffer.ingest.backlog());
+        let snapshot = {
+            let timeline = buffer.timeline();
+            timeline.snapshot(mark, Moment::now(), Probe { backlog, silence: silence.clone(), hidden_match: None })
         };
-        // An action reported afterwards cannot have come before the agent first saw this buffer.
-        if mark.origin == Origin::Outside && mark.done > live.ready {
-            mark.at = mark.at.max(live.ready);
+        let (snapshot, own) = (snapshot.ok_or_else(no_frame)?, request.clone());
+        let (outcome, mut snapshot) = compute(move || (evaluate(&snapshot, &own), snapshot)).await;
+        let now = Moment::now();
+        let next = wait.next(&outcome.progress, now);
+        tracing::debug!(buffer = buffer.name, mark = %request.mark.id, progress = ?outcome.progress, ?next, "evaluated");
+        match next {
+            Next::Done => {
+                if let (Some(wanted), Some(TextAnswer::Absent(None))) = (&request.options.wait_text, &outcome.text) {
+                    snapshot.probe.hidden_match = hidden_match(buffer, wanted).await;
+                }
+                return Ok((snapshot, outcome));
+            }
+            Next::Confirm => {}
+            Next::WaitUntil(next) => {
+                // Evaluating takes at most a quarter of the time, however fast frames come.
+                sleep(((now - snapshot.at) * 3).clamp(ms(10), ms(250)).min(wait.time_left(now))).await;
+                let _ = timeout(next - Moment::now(), changes.changed()).await;
+            }
         }
-        Ok(mark)
     }
+}
+
+/// Returns once the newest frame is on the timeline, or else why the target does not answer.
+async fn catch_up(buffer: &Buffer) -> Option<String> {
+    let (answered, is_fresh) = (buffer.ping().await, buffer.ingest.refresh().await);
+    answered.err().map(|error| error.cause().to_owned()).or_else(|| (!is_fresh).then(|| NO_PICTURE.into()))
+}
+
+/// An element that has the text, but is covered or out of view.
+async fn hidden_match(buffer: &Buffer, wanted: &str) -> Option<Element> {
+    const LIMIT: Duration = ms(500);
+    let elements = timeout(LIMIT, buffer.elements(&Search::Text(wanted.to_owned()))).await.ok()?.ok()?;
+    elements
+        .into_iter()
+        .find(|element| fold(&element.text).contains(&fold(wanted)) && (element.covered || !element.on_screen))
+}
+
+/// Saves a check, and remembers what was shown.
+async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind: Kind) -> Verification {
+    if viewing.answer.expected.is_some() {
+        let store = buffers.store.clone();
+        viewing = compute(move || {
+            viewing.answer.check = Some(saving::save(&store, &viewing, kind).map(|check| (check.id, check.folder)));
+            viewing
+        })
+        .await;
+    }
+    let Viewing { answer, request: VerifyRequest { options, mark, region }, snapshot, .. } = viewing;
+    if !answer.pictures.is_empty() {
+        *buffer.shown.lock() = Some(Geometry { size: snapshot.current.size, window: snapshot.state.recorded_window });
+    }
+    let span = Interval::new(options.recency.map_or(mark.at, |recency| mark.at.max(answer.now - recency)), answer.now);
+    let (at, probe, check) = (snapshot.at, snapshot.probe, answer.check_id());
+    buffer.ingest.add(Entry::Answer(Box::new(Answer { mark, options, at, probe, span, region, check })));
+    answer
 }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Id;
 use super::disk::{self, Timestamp};
-use super::ids::{Id, RecordKind};
+use super::layout::RecordKind;
 use super::{Inventory, Judgement, Store};
 use crate::model::{Error, Result};
 
@@ -50,33 +51,24 @@ impl StoredBatch {
     }
 }
 
-impl Store {
-    pub fn save_batch(&self, batch: Batch) -> Result<StoredBatch> {
-        let mut draft = self.draft(RecordKind::Batches)?;
-        draft.write_json(RecordKind::Batches.layout().2, &batch)?;
-        let number = draft.number;
-        draft.finish();
-        Ok(self.with_verdicts(number, batch))
-    }
+pub fn load(store: &Store, number: u32) -> Result<StoredBatch> {
+    find_batch(&store, number)?.ok_or_else(|| {
+        Error::new(format!("The store has no batch {}.", Id::Batch(number)))
+            .next("Call batch_verify without `cursor` to begin one.")
+    })
+}
 
-    fn with_verdicts(&self, number: u32, batch: Batch) -> StoredBatch {
-        let folder = self.folder(RecordKind::Batches, number);
-        StoredBatch::of(number, batch, |id| Judgement::read(&folder, id))
-    }
+pub fn all(store: &Store) -> Inventory<StoredBatch> {
+    store.numbers(RecordKind::Batches).into_iter().filter_map(|number| find_batch(&store, number).transpose()).collect()
+}
 
-    fn find_batch(&self, number: u32) -> Result<Option<StoredBatch>> {
-        let found = disk::read_json(&self.folder(RecordKind::Batches, number).join(RecordKind::Batches.layout().2))?;
-        Ok(found.map(|batch| self.with_verdicts(number, batch)))
-    }
+pub(super) fn with_verdicts(store: &Store, number: u32, batch: Batch) -> StoredBatch {
+    let folder = store.folder(RecordKind::Batches, number);
+    StoredBatch::of(number, batch, |id| Judgement::read(&folder, id))
+}
 
-    pub fn batch(&self, number: u32) -> Result<StoredBatch> {
-        self.find_batch(number)?.ok_or_else(|| {
-            Error::new(format!("The store has no batch {}.", Id::Batch(number)))
-                .next("Call batch_verify without `cursor` to begin one.")
-        })
-    }
-
-    pub fn batches(&self) -> Inventory<StoredBatch> {
-        self.numbers(RecordKind::Batches).into_iter().filter_map(|number| self.find_batch(number).transpose()).collect()
-    }
+/// `None` if there is none, or it is still being written.
+fn find_batch(store: &Store, number: u32) -> Result<Option<StoredBatch>> {
+    let found = disk::read_json(&store.folder(RecordKind::Batches, number).join(RecordKind::Batches.layout().2))?;
+    Ok(found.map(|batch| with_verdicts(&store, number, batch)))
 }

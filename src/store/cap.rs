@@ -4,32 +4,20 @@ use std::fs;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use super::Id;
+use super::batches;
 use super::disk::{self, DRAFT, Timestamp};
-use super::ids::{Id, RecordKind};
-use super::records::{SHOWN, SUPERSEDED};
+use super::layout::{BLOCK, RecordKind, SHOWN, SUPERSEDED, is_content, on_disk};
+use super::records;
+use super::sources;
 use super::{Status, Store};
 use crate::config::STORE_MB;
 use crate::model::Error;
 
-const BLOCK: u64 = 4096;
 /// The running count misses what users delete and what a killed server left, so it is taken anew this often.
 const RECOUNT_MILLIS: u64 = 86_400_000;
 /// A folder that is unfinished after this long was left by a killed server.
 const ABANDONED_MILLIS: u64 = 3_600_000;
-
-pub(super) fn on_disk(length: u64) -> u64 {
-    length.next_multiple_of(BLOCK)
-}
-
-/// Whether we give this name to an image or a text.
-pub(super) fn is_content(name: &str) -> bool {
-    let Some((stem, extension)) = name.rsplit_once('.') else { return false };
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_frame = stem.strip_prefix('f').is_some_and(is_number)
-        || stem.split_once('.').is_some_and(|(seconds, millis)| is_number(seconds) && is_number(millis));
-    matches!(name, "page.html" | "screen.txt" | "output.txt" | "terminal.png" | "page.png")
-        || matches!(extension, "png" | "jpg" | "webp") && (is_frame || stem == "copy")
-}
 
 /// What goes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,105 +52,98 @@ struct Folder {
     records: Files,
 }
 
-impl Store {
-    pub(super) fn too_large(&self) -> Error {
-        Error::new(format!("It is larger than the whole store may be, {} MiB.", self.cap >> 20))
-            .next(format!("Raise {STORE_MB} in the server's environment."))
-    }
+pub(super) fn too_large(store: &Store) -> Error {
+    Error::new(format!("It is larger than the whole store may be, {} MiB.", store.cap >> 20))
+        .next(format!("Raise {STORE_MB} in the server's environment."))
+}
 
-    /// Counts what was added, and makes room if need be, but not in `newest`. It takes no longer in a large store.
-    pub(super) fn account(&self, added: u64, newest: &Path) {
-        let Ok(mut file) = self.lock("usage") else { return };
-        let (mut text, now) = (String::new(), Timestamp::now().millis);
-        let _ = file.read_to_string(&mut text);
-        let known = match text.split_whitespace().map_while(|number| number.parse().ok()).collect::<Vec<u64>>()[..] {
-            [bytes, counted] => Some((bytes.saturating_add(added + BLOCK), counted)),
-            _ => None,
-        };
-        // The margin is for the report and the verdicts, which are not counted as they come.
-        let holds =
-            |&(bytes, counted): &(u64, u64)| bytes < self.cap / 20 * 19 && now.abs_diff(counted) < RECOUNT_MILLIS;
-        let (bytes, counted) = known.filter(holds).unwrap_or_else(|| (self.sweep(newest), now));
-        let _ = file.rewind().and_then(|()| file.write_all(format!("{bytes:20} {counted:20}\n").as_bytes()));
-    }
+/// Counts what was added, and makes room if need be, but not in `newest`. It takes no longer in a large store.
+pub(super) fn account(store: &Store, added: u64, newest: &Path) {
+    let Ok(mut file) = store.lock("usage") else { return };
+    let (mut text, now) = (String::new(), Timestamp::now().millis);
+    let _ = file.read_to_string(&mut text);
+    let known = match text.split_whitespace().map_while(|number| number.parse().ok()).collect::<Vec<u64>>()[..] {
+        [bytes, counted] => Some((bytes.saturating_add(added + BLOCK), counted)),
+        _ => None,
+    };
+    // The margin is for the report and the verdicts, which are not counted as they come.
+    let holds = |&(bytes, counted): &(u64, u64)| bytes < store.cap / 20 * 19 && now.abs_diff(counted) < RECOUNT_MILLIS;
+    let (bytes, counted) = known.filter(holds).unwrap_or_else(|| (sweep(&store, newest), now));
+    let _ = file.rewind().and_then(|()| file.write_all(format!("{bytes:20} {counted:20}\n").as_bytes()));
+}
 
-    /// Returns what the store takes afterwards.
-    fn sweep(&self, newest: &Path) -> u64 {
-        let mut total = self.sweep_sources() + files_in(&self.root().join("reports"), |_| true).bytes();
-        let mut folders = Vec::new();
-        for shelf in RecordKind::ALL {
-            for number in self.numbers(shelf) {
-                let (bytes, folder) = self.inspect(shelf, number);
-                total += bytes;
-                folders.extend(folder.filter(|folder| folder.path != newest));
-            }
+/// Returns what the store takes afterwards.
+fn sweep(store: &Store, newest: &Path) -> u64 {
+    let mut total = sources::sweep_sources(&store) + files_in(&store.root().join("reports"), |_| true).bytes();
+    let mut folders = Vec::new();
+    for kind in RecordKind::ALL {
+        for number in store.numbers(kind) {
+            let (bytes, folder) = inspect(store, kind, number);
+            total += bytes;
+            folders.extend(folder.filter(|folder| folder.path != newest));
         }
-        folders.sort_by_key(|folder| (folder.priority, folder.written));
-        let goal = if total < self.cap / 10 * 9 { total } else { self.cap / 10 * 8 };
-        for folder in &mut folders {
-            if total > goal {
-                total -= folder.content.remove();
-            }
-        }
-        // Records without images must not crowd out those with.
-        folders.retain(|folder| folder.content.0.is_empty());
-        let mut bare: u64 = folders.iter().map(|folder| folder.records.bytes() + BLOCK).sum();
-        for folder in &mut folders {
-            if bare > self.cap / 4 || folder.records.0.is_empty() {
-                let freed = folder.records.remove() + BLOCK;
-                (total, bare) = (total - freed, bare - freed);
-                let _ = fs::remove_dir(&folder.path);
-            }
-        }
-        total
     }
+    folders.sort_by_key(|folder| (folder.priority, folder.written));
+    let goal = if total < store.cap / 10 * 9 { total } else { store.cap / 10 * 8 };
+    for folder in &mut folders {
+        if total > goal {
+            total -= folder.content.remove();
+        }
+    }
+    // Records without images must not crowd out those with.
+    folders.retain(|folder| folder.content.0.is_empty());
+    let mut bare: u64 = folders.iter().map(|folder| folder.records.bytes() + BLOCK).sum();
+    for folder in &mut folders {
+        if bare > store.cap / 4 || folder.records.0.is_empty() {
+            let freed = folder.records.remove() + BLOCK;
+            (total, bare) = (total - freed, bare - freed);
+            let _ = fs::remove_dir(&folder.path);
+        }
+    }
+    total
+}
 
-    /// The room that a folder takes, and what may be removed from it. That is nothing if it cannot be read.
-    fn inspect(&self, shelf: RecordKind, number: u32) -> (u64, Option<Folder>) {
-        let (path, last) = (self.folder(shelf, number), shelf.layout().2);
-        let age = |path: &Path| fs::symlink_metadata(path).and_then(|file| file.modified()).map(Timestamp::from).ok();
-        let is_abandoned =
-            |path: &Path| age(path).is_some_and(|at| at.millis + ABANDONED_MILLIS < Timestamp::now().millis);
-        if !fs::symlink_metadata(&path).is_ok_and(|folder| folder.is_dir()) {
-            return (0, None);
-        }
-        let is_record = |name: &str| {
-            name.ends_with(".json") && (name == last || name.starts_with("verdict-"))
-                || [SHOWN, SUPERSEDED].contains(&name)
-        };
-        let mut content = files_in(&path, |name| is_content(name) || name.starts_with(DRAFT));
-        let mut records = files_in(&path, is_record);
-        let Some(written) = age(&path.join(last)) else {
-            if is_abandoned(&path) {
-                content.remove();
-                let _ = fs::remove_dir(&path);
-            }
-            return (content.bytes(), None);
-        };
-        let bytes = content.bytes() + records.bytes() + BLOCK;
-        let judged = |id: Id| match self.load(id).ok().filter(|stored| stored.judgement.problem.is_none())? {
-            stored if stored.is_closed() => Some(EvictionPriority::Passed),
-            stored => {
-                Some(if stored.record.source.is_some() { EvictionPriority::Copy } else { EvictionPriority::Other })
-            }
-        };
-        let priority = match shelf {
-            RecordKind::Checks => judged(Id::Check(number)),
-            RecordKind::Captures => judged(Id::Capture(number)),
-            RecordKind::Outputs | RecordKind::Demos => Some(EvictionPriority::Other),
-            RecordKind::Batches => self.batch(number).ok().map(|batch| {
-                let has_passed = batch.criteria.iter().all(|one| one.judgement.status() == Status::Pass);
-                if has_passed { EvictionPriority::Passed } else { EvictionPriority::Other }
-            }),
-            RecordKind::Buffers => {
-                disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| EvictionPriority::Other)
-            }
-        };
-        if shelf == RecordKind::Buffers {
-            content.0.append(&mut records.0);
-        }
-        (bytes, priority.map(|priority| Folder { path, priority, written, content, records }))
+/// The room that a folder takes, and what may be removed from it. That is nothing if it cannot be read.
+fn inspect(store: &Store, kind: RecordKind, number: u32) -> (u64, Option<Folder>) {
+    let (path, last) = (store.folder(kind, number), kind.layout().2);
+    let age = |path: &Path| fs::symlink_metadata(path).and_then(|file| file.modified()).map(Timestamp::from).ok();
+    let is_abandoned = |path: &Path| age(path).is_some_and(|at| at.millis + ABANDONED_MILLIS < Timestamp::now().millis);
+    if !fs::symlink_metadata(&path).is_ok_and(|folder| folder.is_dir()) {
+        return (0, None);
     }
+    let is_record = |name: &str| {
+        name.ends_with(".json") && (name == last || name.starts_with("verdict-")) || [SHOWN, SUPERSEDED].contains(&name)
+    };
+    let mut content = files_in(&path, |name| is_content(name) || name.starts_with(DRAFT));
+    let mut records = files_in(&path, is_record);
+    let Some(written) = age(&path.join(last)) else {
+        if is_abandoned(&path) {
+            content.remove();
+            let _ = fs::remove_dir(&path);
+        }
+        return (content.bytes(), None);
+    };
+    let bytes = content.bytes() + records.bytes() + BLOCK;
+    let judged = |id: Id| match records::load(&store, id).ok().filter(|stored| stored.judgement.problem.is_none())? {
+        stored if stored.is_closed() => Some(EvictionPriority::Passed),
+        stored => Some(if stored.record.source.is_some() { EvictionPriority::Copy } else { EvictionPriority::Other }),
+    };
+    let priority = match kind {
+        RecordKind::Checks => judged(Id::Check(number)),
+        RecordKind::Captures => judged(Id::Capture(number)),
+        RecordKind::Outputs | RecordKind::Demos => Some(EvictionPriority::Other),
+        RecordKind::Batches => batches::load(&store, number).ok().map(|batch| {
+            let has_passed = batch.criteria.iter().all(|one| one.judgement.status() == Status::Pass);
+            if has_passed { EvictionPriority::Passed } else { EvictionPriority::Other }
+        }),
+        RecordKind::Buffers => {
+            disk::read_json::<serde::de::IgnoredAny>(&path.join(last)).ok().map(|_| EvictionPriority::Other)
+        }
+    };
+    if kind == RecordKind::Buffers {
+        content.0.append(&mut records.0);
+    }
+    (bytes, priority.map(|priority| Folder { path, priority, written, content, records }))
 }
 
 fn files_in(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Files {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::masking::write_masked;
+use super::masking::{self, write_masked};
 use crate::model::text::{clean, shorten};
 use crate::model::{Error, Result};
 
@@ -62,8 +62,13 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_masked(path, bytes, |bytes| draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error))
 }
 
+/// Masks the files that were written before the newest password was known: a label may name it before it is typed.
+pub fn mask_earlier_files() {
+    masking::mask_again(rewrite);
+}
+
 /// Changes what a file holds, but not its age, by which the cap goes. Fails if the file is gone.
-pub(super) fn rewrite(path: &Path, masked: &[u8]) -> io::Result<()> {
+fn rewrite(path: &Path, masked: &[u8]) -> io::Result<()> {
     let file = draft(path, masked)?;
     file.as_file().set_modified(path.metadata()?.modified()?)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
@@ -93,15 +98,22 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     with_its_folder(path, || write_atomically(path, bytes))
 }
 
-/// `record` with the format's number ahead of its fields.
-pub(super) fn to_json(record: &impl Serialize) -> io::Result<Vec<u8>> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        format: u64,
-        #[serde(flatten)]
-        record: T,
+/// A record with the format's number ahead of its fields.
+#[derive(Serialize)]
+pub(super) struct Versioned<T> {
+    format: u64,
+    #[serde(flatten)]
+    record: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn of(record: T) -> Self {
+        Self { format: FORMAT, record }
     }
-    Ok(serde_json::to_vec_pretty(&Versioned { format: FORMAT, record })?)
+}
+
+pub(super) fn to_json(record: &impl Serialize) -> io::Result<Vec<u8>> {
+    Ok(serde_json::to_vec_pretty(&Versioned::of(record))?)
 }
 
 /// `None` if there is no such file.

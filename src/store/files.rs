@@ -3,39 +3,39 @@
 use std::path::PathBuf;
 
 use super::Store;
+use super::cap;
 use super::disk::{self, unwritable};
-use super::ids::RecordKind;
+use super::draft::Draft;
+use super::layout::RecordKind;
 use crate::model::Result;
 
-impl Store {
-    /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
-    pub fn save_output(&self, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
-        let (name, text) = (RecordKind::Outputs.layout().2, format!("{text}\n"));
-        let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
-            Some((before, path)) => {
-                disk::replace(&path, text.as_bytes())?;
-                self.account((text.len() as u64).saturating_sub(before), path.parent().unwrap_or(&path));
-                path
-            }
-            None => {
-                let mut draft = self.draft(RecordKind::Outputs)?;
-                draft.write(name, text.as_bytes())?;
-                draft.finish().join(name)
-            }
-        };
-        Ok(file.insert(path).clone())
-    }
+/// Saves a command's output. `file` remembers where, so that a later save replaces this one.
+pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
+    let (name, text) = (RecordKind::Outputs.layout().2, format!("{text}\n"));
+    let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
+        Some((before, path)) => {
+            disk::replace(&path, text.as_bytes())?;
+            cap::account(&store, (text.len() as u64).saturating_sub(before), path.parent().unwrap_or(&path));
+            path
+        }
+        None => {
+            let mut draft = Draft::new(store, RecordKind::Outputs)?;
+            draft.write(name, text.as_bytes())?;
+            draft.finish().join(name)
+        }
+    };
+    Ok(file.insert(path).clone())
+}
 
-    /// Returns their folder.
-    pub fn save_demo<'a>(&self, mut files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Result<PathBuf> {
-        let mut draft = self.draft(RecordKind::Demos)?;
-        files.try_for_each(|(name, bytes)| draft.write(name, bytes))?;
-        Ok(draft.finish())
-    }
+/// Returns their folder.
+pub fn save_demo<'a>(store: &Store, mut files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Result<PathBuf> {
+    let mut draft = Draft::new(store, RecordKind::Demos)?;
+    files.try_for_each(|(name, bytes)| draft.write(name, bytes))?;
+    Ok(draft.finish())
+}
 
-    /// Runs `write` with the folder for reports. Servers take turns, so that a report is never replaced by an older one.
-    pub fn in_reports<T>(&self, write: impl FnOnce(Result<PathBuf>) -> T) -> T {
-        let _turn = self.lock("reports");
-        write(self.make("reports").map_err(|error| unwritable(self.root(), &error)))
-    }
+/// Runs `write` with the folder for reports. Servers take turns, so that a report is never replaced by an older one.
+pub fn in_reports<T>(store: &Store, write: impl FnOnce(Result<PathBuf>) -> T) -> T {
+    let _turn = store.lock("reports");
+    write(store.make("reports").map_err(|error| unwritable(store.root(), &error)))
 }

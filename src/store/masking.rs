@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{DOM_FILE, disk};
+use super::layout::DOM_FILE;
 use crate::model::redact::{self, Author, Redactor};
 
 const MAX_FILES: usize = 5000;
@@ -21,7 +21,7 @@ fn masked(redactor: &Redactor, path: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
     let (text, extension) = (str::from_utf8(bytes).ok()?, path.extension().and_then(|end| end.to_str()));
     if let Some(mut value) = (extension == Some("json")).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
         redactor.mask_json(&mut value);
-        return Some(format!("{value:#}").into());
+        return Some(if text.contains('\n') { format!("{value:#}") } else { value.to_string() }.into());
     }
     // A report may have any name.
     if text.starts_with('<') && extension != Some("txt") {
@@ -48,15 +48,15 @@ pub(super) fn write_masked<E>(path: &Path, bytes: &[u8], write: impl FnOnce(&[u8
     Ok(())
 }
 
-/// Masks the files that were written before the newest password was known: a label may name it before it is typed.
-pub fn mask_earlier_files() {
+/// Gives `rewrite` each written file that has a password which was not known then.
+pub(super) fn mask_again(rewrite: fn(&Path, &[u8]) -> std::io::Result<()>) {
     let mut written = WRITTEN.lock();
     let redactor = redact::current();
     for (path, version) in written.iter_mut().filter(|(_, version)| *version < redactor.version()) {
         let bytes = fs::read(&*path).ok();
         let changed = bytes.and_then(|bytes| masked(&redactor, path, &bytes).filter(|masked| *masked != bytes));
         // On a full disk it is tried again the next time.
-        if changed.is_none_or(|masked| disk::rewrite(path, &masked).is_ok()) {
+        if changed.is_none_or(|masked| rewrite(path, &masked).is_ok()) {
             *version = redactor.version();
         }
     }

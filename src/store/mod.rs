@@ -1,25 +1,28 @@
 //! What is kept on disk: checks, captures, batches, verdicts and kept buffers. docs/store.md has the format.
 
-mod batches;
+pub mod batches;
 mod cap;
 mod disk;
-mod files;
-mod ids;
-mod kept;
+mod draft;
+pub mod files;
+pub mod kept;
+mod layout;
 mod masking;
-mod records;
+pub mod records;
 pub mod review;
-mod session;
+pub mod save;
 mod sources;
+#[expect(clippy::module_inception, reason = "the file is named after its type")]
 mod store;
-mod verdicts;
+pub mod verdicts;
+mod worked_on;
 
 pub use batches::{Batch, Criterion, StoredBatch};
-pub use disk::{Timestamp, replace, write_new};
-pub use ids::Id;
-pub use kept::{Kept, KeptEvent, KeptMark};
-pub use masking::mask_earlier_files;
-pub use records::{DOM_FILE, Inventory, Record, RecordEvent, RecordState, Stored, TEXT_FILE, TextWait, digest};
+pub use disk::{Timestamp, mask_earlier_files, replace, write_new};
+pub use layout::{DOM_FILE, TEXT_FILE};
+pub use records::{Inventory, Record, RecordEvent, RecordState, Stored, TextWait, digest};
 pub use sources::Stamp;
 pub use store::Store;
 pub use verdicts::{Judgement, Status, Verdict};
+
+pub(crate) use crate::model::Id;

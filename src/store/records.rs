@@ -5,16 +5,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Id;
 use super::disk::{self, Timestamp};
-use super::ids::{Id, RecordKind};
-use super::{Judgement, Status, Store, cap};
+use super::layout::{self, DOM_FILE, RecordKind, SHOWN, SUPERSEDED, TEXT_FILE};
+use super::{Judgement, Status, Store};
 use crate::model::{Error, EventKind, Rect, Result, check_length};
-
-pub const DOM_FILE: &str = "page.html";
-pub const TEXT_FILE: &str = "screen.txt";
-/// Empty files that say something of a record, which itself is rewritten only to mask a password.
-pub(super) const SHOWN: &str = "shown";
-pub(super) const SUPERSEDED: &str = "superseded";
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -219,60 +214,35 @@ impl<T> FromIterator<Result<T>> for Inventory<T> {
     }
 }
 
-impl Store {
-    /// `files` are the names and bytes of its frames and texts.
-    pub fn save<'a>(&self, record: Record, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<Stored> {
-        #[derive(Serialize)]
-        struct Named<'a> {
-            id: Id,
-            #[serde(flatten)]
-            record: &'a Record,
-        }
-        let (shelf, id): (_, fn(u32) -> Id) = if record.expected.is_some() {
-            (RecordKind::Checks, Id::Check)
-        } else {
-            (RecordKind::Captures, Id::Capture)
-        };
-        let mut draft = self.draft(shelf)?;
-        let id = id(draft.number);
-        files.into_iter().try_for_each(|(name, bytes)| draft.write(name, bytes))?;
-        // The record comes last, so one that exists has all its frames.
-        draft.write_json(shelf.layout().2, &Named { id, record: &record })?;
-        self.session.lock().insert(id);
-        Ok(Stored { id, folder: draft.finish(), record, judgement: Judgement::default() })
+fn find(store: &Store, id: Id) -> Result<Option<Stored>> {
+    let folder = store.folder_of(id);
+    let path = folder.join(RecordKind::of(id).0.layout().2);
+    let Some(record) = disk::read_json::<Record>(&path)? else { return Ok(None) };
+    if record.states.is_empty() || !record.states.iter().flat_map(|state| &state.file).all(|n| layout::is_content(n)) {
+        return Err(disk::damaged(&path, &"it names no image of its own"));
     }
+    Ok(Some(Stored { id, judgement: Judgement::read(&folder, id), folder, record }))
+}
 
-    /// `None` if there is none, or it is still being written.
-    fn find(&self, id: Id) -> Result<Option<Stored>> {
-        let folder = self.folder_of(id);
-        let path = folder.join(id.place().0.layout().2);
-        let Some(record) = disk::read_json::<Record>(&path)? else { return Ok(None) };
-        if record.states.is_empty() || !record.states.iter().flat_map(|state| &state.file).all(|n| cap::is_content(n)) {
-            return Err(disk::damaged(&path, &"it names no image of its own"));
-        }
-        Ok(Some(Stored { id, judgement: Judgement::read(&folder, id), folder, record }))
-    }
+pub fn load(store: &Store, id: Id) -> Result<Stored> {
+    let found = if id.is_record() { find(&store, id)? } else { None };
+    found.ok_or_else(|| {
+        Error::new(format!("The store has no check or capture {id}.")).next("list_captures shows what it has.")
+    })
+}
 
-    pub fn load(&self, id: Id) -> Result<Stored> {
-        let found = if id.is_record() { self.find(id)? } else { None };
-        found.ok_or_else(|| {
-            Error::new(format!("The store has no check or capture {id}.")).next("list_captures shows what it has.")
-        })
-    }
+/// In the order in which they were added.
+pub fn captures(store: &Store) -> Inventory<Stored> {
+    store.numbers(RecordKind::Captures).into_iter().filter_map(|n| find(&store, Id::Capture(n)).transpose()).collect()
+}
 
-    /// In the order in which they were added.
-    pub fn captures(&self) -> Inventory<Stored> {
-        self.numbers(RecordKind::Captures).into_iter().filter_map(|n| self.find(Id::Capture(n)).transpose()).collect()
-    }
+/// Those that count.
+pub fn checks(store: &Store) -> Inventory<Stored> {
+    let all = store.numbers(RecordKind::Checks).into_iter().filter_map(|n| find(&store, Id::Check(n)).transpose());
+    all.filter(|check| !check.as_ref().is_ok_and(Stored::is_superseded)).collect()
+}
 
-    /// Those that count.
-    pub fn checks(&self) -> Inventory<Stored> {
-        let all = self.numbers(RecordKind::Checks).into_iter().filter_map(|n| self.find(Id::Check(n)).transpose());
-        all.filter(|check| !check.as_ref().is_ok_and(Stored::is_superseded)).collect()
-    }
-
-    /// If that cannot be written, the check goes on counting, which is the safe side.
-    pub fn supersede(&self, id: Id) {
-        let _ = fs::File::create_new(self.folder_of(id).join(SUPERSEDED));
-    }
+/// If that cannot be written, the check goes on counting, which is the safe side.
+pub fn supersede(store: &Store, id: Id) {
+    let _ = fs::File::create_new(store.folder_of(id).join(SUPERSEDED));
 }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::disk::{self, unwritable};
-use super::{Id, Store, cap, digest};
-use crate::model::Result;
+use super::disk;
+use super::{Id, Store, digest, layout};
 
 /// It changes whenever a file does.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,46 +33,35 @@ impl Stamp {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Source {
-    path: String,
-    stamp: Stamp,
-    capture: Id,
+pub(super) struct Source {
+    pub path: String,
+    pub stamp: Stamp,
+    pub capture: Id,
 }
 
-impl Store {
-    fn source_entry(&self, file: &Path) -> PathBuf {
-        self.root().join("sources").join(digest(file.as_os_str().as_encoded_bytes(), 0) + ".json")
-    }
+pub(super) fn source_entry(store: &Store, file: &Path) -> PathBuf {
+    store.root().join("sources").join(digest(file.as_os_str().as_encoded_bytes(), 0) + ".json")
+}
 
-    /// The capture that was made of `file` as it is now. That capture may have been deleted since.
-    pub fn capture_of(&self, file: &Path, stamp: &Stamp) -> Option<Id> {
-        let source: Source = disk::read_json(&self.source_entry(file)).ok()??;
-        (source.stamp == *stamp).then_some(source.capture)
-    }
+/// The capture that was made of `file` as it is now. That capture may have been deleted since.
+pub fn capture_of(store: &Store, file: &Path, stamp: &Stamp) -> Option<Id> {
+    let source: Source = disk::read_json(&source_entry(&store, file)).ok()??;
+    (source.stamp == *stamp).then_some(source.capture)
+}
 
-    pub fn note_source(&self, file: &Path, stamp: Stamp, capture: Id) -> Result<()> {
-        let (entry, source) = (self.source_entry(file), Source { path: file.to_string_lossy().into(), stamp, capture });
-        let write = || self.make("sources").and_then(|_| disk::write_atomically(&entry, &disk::to_json(&source)?));
-        write().map_err(|error| unwritable(&entry, &error))?;
-        self.account(0, &self.folder_of(capture));
-        Ok(())
-    }
+/// Runs `take` while no other server takes a file in.
+pub fn taking_turns<T>(store: &Store, take: impl FnOnce() -> T) -> T {
+    let _turn = store.lock("intake");
+    take()
+}
 
-    /// Runs `take` while no other server takes a file in.
-    pub fn taking_turns<T>(&self, take: impl FnOnce() -> T) -> T {
-        let _turn = self.lock("intake");
-        take()
-    }
-
-    /// Forgets the files that are gone, and returns the room that the rest of the index takes.
-    pub(super) fn sweep_sources(&self) -> u64 {
-        let entries = fs::read_dir(self.root().join("sources")).into_iter().flatten().flatten();
-        let is_stale = |entry: &Path| {
-            let is_gone = |source: Source| !source.path.contains('\u{fffd}') && !Path::new(&source.path).exists();
-            disk::read_json(entry).is_ok_and(|source| source.is_some_and(is_gone))
-        };
-        let kept =
-            entries.map(|entry| entry.path()).filter(|entry| !(is_stale(entry) && fs::remove_file(entry).is_ok()));
-        kept.count() as u64 * cap::on_disk(1)
-    }
+/// Forgets the files that are gone, and returns the room that the rest of the index takes.
+pub(super) fn sweep_sources(store: &Store) -> u64 {
+    let entries = fs::read_dir(store.root().join("sources")).into_iter().flatten().flatten();
+    let is_stale = |entry: &Path| {
+        let is_gone = |source: Source| !source.path.contains('\u{fffd}') && !Path::new(&source.path).exists();
+        disk::read_json(entry).is_ok_and(|source| source.is_some_and(is_gone))
+    };
+    let kept = entries.map(|entry| entry.path()).filter(|entry| !(is_stale(entry) && fs::remove_file(entry).is_ok()));
+    kept.count() as u64 * layout::on_disk(1)
 }

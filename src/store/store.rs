@@ -8,10 +8,11 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use super::disk::{self, unwritable};
-use super::ids::{Id, RecordKind};
+use super::Id;
+use super::disk;
+use super::layout::RecordKind;
 use crate::config::Config;
-use crate::model::{Result, ms, redact};
+use crate::model::{ms, redact};
 
 pub struct Store {
     /// The first that can be written is used.
@@ -21,15 +22,6 @@ pub struct Store {
     pub(super) cap: u64,
     /// The checks, captures and batches that this process has made or worked on.
     pub(super) session: Mutex<BTreeSet<Id>>,
-}
-
-/// A new folder that is being filled. It is removed unless it is finished: half a record is of no use on a full disk.
-pub(super) struct Draft<'a> {
-    store: &'a Store,
-    pub number: u32,
-    folder: PathBuf,
-    bytes: u64,
-    is_finished: bool,
 }
 
 impl Store {
@@ -53,23 +45,24 @@ impl Store {
         self.root.get_or_init(|| choose().unwrap_or_else(|| std::env::temp_dir().join("afterimage")))
     }
 
-    pub(super) fn shelf(&self, shelf: RecordKind) -> PathBuf {
-        self.root().join(shelf.layout().0)
+    pub(super) fn folder_of_kind(&self, kind: RecordKind) -> PathBuf {
+        self.root().join(kind.layout().0)
     }
 
-    pub(super) fn folder(&self, shelf: RecordKind, number: u32) -> PathBuf {
-        self.shelf(shelf).join(format!("{}{number}", shelf.layout().1))
+    pub(super) fn folder(&self, kind: RecordKind, number: u32) -> PathBuf {
+        self.folder_of_kind(kind).join(format!("{}{number}", kind.layout().1))
     }
 
     pub fn folder_of(&self, id: Id) -> PathBuf {
-        self.folder(id.place().0, id.place().1)
+        self.folder(RecordKind::of(id).0, RecordKind::of(id).1)
     }
 
-    /// The numbers of a shelf's folders, in order.
-    pub(super) fn numbers(&self, shelf: RecordKind) -> Vec<u32> {
-        let names = fs::read_dir(self.shelf(shelf)).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    /// The numbers of the folders of a kind, in order.
+    pub(super) fn numbers(&self, kind: RecordKind) -> Vec<u32> {
+        let names =
+            fs::read_dir(self.folder_of_kind(kind)).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let number = |name: std::ffi::OsString| {
-            let digits = name.to_str()?.strip_prefix(shelf.layout().1)?;
+            let digits = name.to_str()?.strip_prefix(kind.layout().1)?;
             digits.parse::<u32>().ok().filter(|number| number.to_string() == digits)
         };
         let mut numbers: Vec<u32> = names.filter_map(number).collect();
@@ -86,29 +79,6 @@ impl Store {
             disk::write_atomically(&ignore, b"*\n")?;
         }
         Ok(folder)
-    }
-
-    /// Makes a folder with a number that no server has used on that shelf.
-    pub(super) fn draft(&self, shelf: RecordKind) -> Result<Draft<'_>> {
-        let claim = || {
-            // The counter keeps deleted numbers from coming back. Making the folder claims the number.
-            let counter = self.make(shelf.layout().0)?.join("last");
-            let last = fs::read_to_string(&counter).ok().and_then(|text| text.trim().parse().ok());
-            let mut number: u32 = last.unwrap_or_else(|| self.numbers(shelf).pop().unwrap_or(0));
-            loop {
-                number = number.wrapping_add(1);
-                let folder = self.folder(shelf, number);
-                match private().create(&folder) {
-                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                    made => {
-                        made?;
-                        let _ = fs::write(&counter, number.to_string());
-                        return Ok(Draft { store: self, number, folder, bytes: 0, is_finished: false });
-                    }
-                }
-            }
-        };
-        claim().map_err(|error: io::Error| unwritable(self.root(), &error))
     }
 
     /// Takes turns with other servers for as long as the file is held. One that hangs is not waited for for long.
@@ -128,43 +98,14 @@ impl Store {
 impl Drop for Store {
     /// Someone else may have typed a password since the last reply.
     fn drop(&mut self) {
-        super::mask_earlier_files();
+        disk::mask_earlier_files();
     }
 }
 
-fn private() -> DirBuilder {
+pub(super) fn private() -> DirBuilder {
     #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has a mode to set"))]
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder
-}
-
-impl Draft<'_> {
-    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.bytes += super::cap::on_disk(bytes.len() as u64);
-        if self.bytes > self.store.cap {
-            return Err(self.store.too_large());
-        }
-        disk::write_atomically(&self.folder.join(name), bytes).map_err(|error| unwritable(&self.folder, &error))
-    }
-
-    pub fn write_json(&mut self, name: &str, record: &impl serde::Serialize) -> Result<()> {
-        let bytes = disk::to_json(record).map_err(|error| unwritable(&self.folder, &error))?;
-        self.write(name, &bytes)
-    }
-
-    pub fn finish(mut self) -> PathBuf {
-        self.is_finished = true;
-        self.store.account(self.bytes, &self.folder);
-        std::mem::take(&mut self.folder)
-    }
-}
-
-impl Drop for Draft<'_> {
-    fn drop(&mut self) {
-        if !self.is_finished {
-            let _ = fs::remove_dir_all(&self.folder);
-        }
-    }
 }

@@ -95,24 +95,22 @@ impl Judgement {
     }
 }
 
-impl Store {
-    /// Adds a verdict on something that exists.
-    pub fn judge(&self, verdict: &Verdict) -> Result<()> {
-        let folder = self.folder_of(verdict.id);
-        let write = || {
-            let bytes = disk::to_json(verdict)?;
-            let attempts = (serials(&folder, verdict.id).pop().unwrap_or(0) + 1..)
-                .map(|serial| path_of(&folder, verdict.id, serial));
-            let is_taken =
-                |attempt: &io::Result<()>| attempt.as_ref().is_err_and(|e| e.kind() == io::ErrorKind::AlreadyExists);
-            attempts.map(|path| disk::write_once(&path, &bytes)).find(|attempt| !is_taken(attempt)).unwrap_or(Ok(()))
-        };
-        write().map_err(|error| unwritable(&folder, &error))
-    }
+/// Adds a verdict on something that exists.
+pub fn save(store: &Store, verdict: &Verdict) -> Result<()> {
+    let folder = store.folder_of(verdict.id);
+    let write = || {
+        let bytes = disk::to_json(verdict)?;
+        let attempts =
+            (serials(&folder, verdict.id).pop().unwrap_or(0) + 1..).map(|serial| path_of(&folder, verdict.id, serial));
+        let is_taken =
+            |attempt: &io::Result<()>| attempt.as_ref().is_err_and(|e| e.kind() == io::ErrorKind::AlreadyExists);
+        attempts.map(|path| disk::write_once(&path, &bytes)).find(|attempt| !is_taken(attempt)).unwrap_or(Ok(()))
+    };
+    write().map_err(|error| unwritable(&folder, &error))
+}
 
-    /// Makes `id` pending, for a new verdict that could not be written. An empty file still fits on a full disk.
-    pub fn void_verdict(&self, id: Id) {
-        let folder = self.folder_of(id);
-        let _ = std::fs::File::create_new(path_of(&folder, id, serials(&folder, id).pop().unwrap_or(0) + 1));
-    }
+/// Makes `id` pending, for a new verdict that could not be written. An empty file still fits on a full disk.
+pub fn void(store: &Store, id: Id) {
+    let folder = store.folder_of(id);
+    let _ = std::fs::File::create_new(path_of(&folder, id, serials(&folder, id).pop().unwrap_or(0) + 1));
 }

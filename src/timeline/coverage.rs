@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Log;
+use super::log::Log;
 use crate::model::{Moment, Unread};
 
 pub struct Coverage {

@@ -1,6 +1,6 @@
 //! A buffer's events. In a flood the first error is the cause and the rest is noise, so the first ones are kept apart.
 
-use super::Log;
+use super::log::Log;
 use crate::model::{Event, Moment};
 
 /// After each mark, this many different events of each kind outlast a flood.

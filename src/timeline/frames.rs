@@ -1,7 +1,7 @@
 //! The frames of one buffer, and which to give up when memory or time runs out.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::time::Duration;
 
 use crate::model::{Frame, FrameId, Interval, Moment, Picture, Size, ms};
@@ -88,6 +88,11 @@ impl Frames {
         self.horizon
     }
 
+    /// Says that the frames before `at` are lost.
+    pub fn begin_at(&mut self, at: Moment) {
+        self.horizon = Some(at);
+    }
+
     pub fn oldest(&self) -> Option<Moment> {
         self.slots.front().map(|slot| slot.at)
     }
@@ -105,7 +110,7 @@ impl Frames {
     }
 
     /// What was on screen at `from` and since.
-    pub fn reel(&self, from: Moment) -> FrameRange {
+    pub fn since(&self, from: Moment) -> FrameRange {
         let first = self.slots.partition_point(|slot| slot.at <= from).saturating_sub(1);
         FrameRange { slots: self.slots.range(first..).map(|slot| (slot.at, self.frame(slot))).collect() }
     }
@@ -158,7 +163,7 @@ impl Frames {
 }
 
 /// A stretch of frames, copied out of the buffer.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FrameRange {
     slots: Vec<(Moment, Option<Frame>)>,
 }
@@ -181,6 +186,11 @@ impl FrameRange {
         let first = self.index_at(during.start).unwrap_or(0);
         let end = self.slots.partition_point(|(start, _)| *start < during.end || *start <= during.start);
         self.slots[first..end.max(first)].iter().filter_map(|(_, frame)| frame.as_ref())
+    }
+
+    /// The same for several spans, each frame once.
+    pub fn within_any(&self, spans: impl Iterator<Item = Interval>) -> BTreeMap<FrameId, &Frame> {
+        spans.flat_map(|span| self.within(span)).map(|frame| (frame.id, frame)).collect()
     }
 
     /// The kept frame nearest to the middle of `during`.
@@ -221,9 +231,9 @@ mod tests {
         frames.keep_state(at(50));
         frames.thin_to(55_000);
         let kept: Vec<u64> =
-            frames.reel(at(0)).within(Interval::new(at(0), at(9999))).map(|frame| frame.id.0).collect();
+            frames.since(at(0)).within(Interval::new(at(0), at(9999))).map(|frame| frame.id.0).collect();
         assert_eq!(kept, [16, 48, 99 * 16, 249 * 16]);
-        assert!(frames.reel(at(0)).at(at(40)).is_none(), "a thinned frame's neighbour must not stand in for it");
+        assert!(frames.since(at(0)).at(at(40)).is_none(), "a thinned frame's neighbour must not stand in for it");
     }
 
     #[test]

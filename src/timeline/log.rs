@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::model::{Interval, Moment, ms};
 
+#[derive(Clone)]
 pub struct Log<T> {
     entries: VecDeque<(Moment, T)>,
     capacity: usize,
@@ -36,6 +37,10 @@ impl<T> Log<T> {
         }
         self.dropped.drain(..self.dropped.len().saturating_sub(2500));
         Some(entry)
+    }
+
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.entries.iter().map(|(_, entry)| entry)
     }
 
     pub fn since(&self, from: Moment) -> impl DoubleEndedIterator<Item = &T> {

@@ -3,11 +3,14 @@
 use std::collections::VecDeque;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Moment;
 
-const MAX_MARKS: usize = 1000;
+pub const MAX_MARKS: usize = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum MarkId {
     /// A buffer's start.
     Start,
@@ -24,7 +27,8 @@ impl fmt::Display for MarkId {
 }
 
 /// Who did the action.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "data", rename_all = "snake_case")]
 pub enum Origin {
     /// We did, in the buffer of this name.
     Ours { buffer: String, input: Input },
@@ -33,7 +37,8 @@ pub enum Origin {
 }
 
 /// What an action shows by itself, whatever the target makes of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Input {
     /// A control's hover look is its result.
     Hover,
@@ -42,7 +47,7 @@ pub enum Input {
     Other,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mark {
     pub id: MarkId,
     pub label: String,
@@ -54,6 +59,11 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The start of a span that no agent has marked.
+    pub fn unlisted(at: Moment, label: String) -> Self {
+        Self { id: MarkId::Start, label, at, done: at, origin: Origin::Outside }
+    }
+
     pub fn input(&self) -> &Input {
         match &self.origin {
             Origin::Ours { input, .. } => input,
@@ -98,14 +108,13 @@ impl Marks {
         self.list.retain(|mark| mark.id != id);
     }
 
-    pub fn newest_first(&self) -> impl Iterator<Item = &Mark> {
+    pub fn newest_first(&self) -> impl Iterator<Item = &Mark> + Clone {
         self.list.iter().rev()
     }
+}
 
-    /// By id, or else the newest with that label.
-    pub fn find(&self, name: &str) -> Option<&Mark> {
-        let name = name.trim();
-        let by_id = self.newest_first().find(|mark| mark.id.to_string().eq_ignore_ascii_case(name));
-        by_id.or_else(|| self.newest_first().find(|mark| mark.label.to_lowercase() == name.to_lowercase()))
-    }
+/// The one of `marks`, which are newest first, that has this id, or else the newest with this label.
+pub fn find_mark<'a>(mut marks: impl Iterator<Item = &'a Mark> + Clone, name: &str) -> Option<&'a Mark> {
+    let by_id = marks.clone().find(|mark| mark.id.to_string().eq_ignore_ascii_case(name));
+    by_id.or_else(|| marks.find(|mark| mark.label.to_lowercase() == name.to_lowercase()))
 }

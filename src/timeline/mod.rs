@@ -1,32 +1,32 @@
-//! Frames, marks, text and events on one clock, and their eviction. No I/O, and time is always an argument.
+//! What a buffer has recorded: frames, text, events and marks on one clock. No I/O, and time is always an argument.
+//!
+//! An [`Observation`] goes onto a [`Timeline`]. A verify reads a [`Snapshot`] of it, and a [`Recording`] is its
+//! journal on disk.
 
 mod coverage;
+mod entry;
 mod events;
 mod frames;
+mod journal;
+mod lists;
 mod log;
 mod marks;
+mod observation;
+mod recording;
 mod requests;
+mod snapshot;
+mod state;
 mod texts;
+pub mod tiles;
+#[expect(clippy::module_inception, reason = "the file is named after its type")]
+mod timeline;
 
-use std::time::Duration;
-
-pub use coverage::Coverage;
-pub use events::Events;
-pub use frames::{FrameRange, Frames};
-pub use log::Log;
-pub use marks::{Input, Mark, MarkId, Marks, Origin};
-pub use requests::Requests;
-pub use texts::Texts;
-
-/// How much a buffer keeps.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub retention: Duration,
-    pub memory: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { retention: Duration::from_secs(120), memory: 128 << 20 }
-    }
-}
+pub use entry::{Answer, Entry, Probe};
+pub use frames::FrameRange;
+pub use lists::ElementLists;
+pub use marks::{Input, Mark, MarkId, Marks, Origin, find_mark};
+pub use observation::Observation;
+pub use recording::{Pictures, Playback, Recording};
+pub use snapshot::Snapshot;
+pub use state::{BufferInfo, Identity, SourceState};
+pub use timeline::{CONTEXT, DecodedFrame, Limits, Timeline};

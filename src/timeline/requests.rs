@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::Log;
+use super::log::Log;
 use crate::model::{Moment, ms};
 
 /// A body that is still coming this long after its headers is a stream, or one that nobody reads.
 const BODY_TIME: Duration = ms(1000);
 const MAX_MARKS: usize = 2000;
 
+#[derive(Clone)]
 struct Open {
     started: Moment,
     answered: Option<Moment>,
     name: String,
 }
 
+#[derive(Clone)]
 pub struct Requests {
     open: HashMap<String, Open>,
     /// The start and the end of each.

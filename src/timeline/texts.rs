@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Log;
+use super::log::Log;
 use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
 
 const MAX_ON_SCREEN: usize = 5000;

@@ -1,8 +1,8 @@
 //! Turns lists of elements, taken now and then, into lines that come and go. They are all the text there is of a
 //! target without a text history, and they add what fields hold to one that has it.
 
-use super::TextRecord;
-use crate::model::{Element, Moment, TextLine, TextOrigin, TextSource, TextSpan, Unread};
+use crate::model::{Element, Moment, TextLine, TextOrigin, TextRecord, TextSource, TextSpan, Unread};
+use crate::timeline::ElementLists;
 
 /// An element's name, and what it holds. An image's name is not drawn.
 pub fn lines_of(element: &Element) -> Vec<TextLine> {
@@ -25,18 +25,37 @@ pub fn unread_part(element: &Element, since: Moment) -> Option<Unread> {
     (element.role == Element::UNREADABLE).then(|| Unread::new(Some(element.rect), since, why()))
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Listings {
     spans: Vec<TextSpan>,
     unread: Vec<Unread>,
-    /// When the last list was taken.
-    pub taken: Option<Moment>,
+    pub has_list: bool,
+    /// The last try gave no list.
+    pub has_failed: bool,
 }
 
 impl Listings {
+    /// From the lists that were taken since `from`.
+    pub fn of(lists: &ElementLists, mark: Moment, from: Moment) -> Self {
+        let mut listings = Self::default();
+        for list in lists.since(from) {
+            match &list.elements {
+                Ok(elements) => {
+                    if !listings.has_list {
+                        listings.add(mark, lists.at_mark(mark).unwrap_or(elements));
+                    }
+                    listings.add(list.during.start.max(from), elements);
+                }
+                Err(why) => listings.fail(mark, why),
+            }
+            listings.has_failed = list.elements.is_err();
+        }
+        listings
+    }
+
     /// The first list stands for the screen at the mark, so its `at` is the mark's time.
-    pub fn add(&mut self, at: Moment, elements: &[Element]) {
-        let is_first = self.taken.replace(at).is_none();
+    fn add(&mut self, at: Moment, elements: &[Element]) {
+        let is_first = !std::mem::replace(&mut self.has_list, true);
         let mut lines: Vec<(TextLine, bool)> = Vec::new();
         for element in elements {
             lines.extend(lines_of(element).into_iter().map(|line| (line, element.covered)));
@@ -59,7 +78,7 @@ impl Listings {
     }
 
     /// The target gave no list, so none of its screen is known.
-    pub fn fail(&mut self, mark: Moment, why: &str) {
+    fn fail(&mut self, mark: Moment, why: &str) {
         self.unread.retain(|part| part.rect.is_some());
         self.unread.insert(0, Unread::new(None, mark, why));
     }
@@ -74,9 +93,9 @@ impl Listings {
         self.unread.extend(parts);
     }
 
-    pub fn add_to(&self, record: &mut TextRecord) {
-        record.spans.extend(self.spans.iter().cloned());
-        record.unread.extend(self.unread.iter().cloned());
+    pub fn add_to(self, record: &mut TextRecord) {
+        record.spans.extend(self.spans);
+        record.unread.extend(self.unread);
     }
 }
 

@@ -1,11 +1,31 @@
-//! Decides whether a text appeared, is gone or is absent, for tools, event sequences and YAML tests alike.
-//! No I/O, and time is always an argument.
+//! A verify, as pure functions of a snapshot. No I/O, and time is always an argument.
+//!
+//! [`evaluate`] says how a span stands, [`Wait`] decides whether to wait on, and [`describe`] makes the answer.
+//! [`find_text`] says whether a text appeared, is gone or is absent, for tools, event sequences and YAML tests alike.
 
+mod describe;
+mod entries;
+mod evaluate;
 mod listings;
 mod negation;
 mod pattern;
+mod replay;
+mod request;
+mod span_text;
+#[cfg(test)]
+mod tests;
 mod text;
+mod toasts;
+mod verification;
+mod wait;
+mod warnings;
 
-pub use listings::{Listings, lines_of, unread_part};
-pub use pattern::{Doubt, Fit, Pattern};
-pub use text::{GoneAnswer, Hint, LOOKBACK, Match, TextAnswer, TextAnswers, TextQuery, TextRecord};
+pub use describe::describe;
+pub use evaluate::{Outcome, evaluate};
+pub use listings::{lines_of, unread_part};
+pub use pattern::{Fit, Pattern};
+pub use replay::{RecordedSpan, Replay};
+pub use request::VerifyRequest;
+pub use text::{GoneAnswer, Hint, Match, TextAnswer, TextAnswers, TextQuery, find_text, fit_by_app};
+pub use verification::{Entry, Omission, Printed, Role, Seen, Verification, Warning};
+pub use wait::{LIST_LIMIT, Next, Wait};

@@ -3,21 +3,9 @@
 
 use std::time::Duration;
 
-use super::{Doubt, Fit, Pattern};
+use super::pattern::{Doubt, Fit, Pattern};
 use crate::model::text::{fold, likeness, nearest, without_digits};
-use crate::model::{Moment, Rect, TextLine, TextOrigin, TextSource, TextSpan, Unread, ms};
-
-/// How far before the mark a text is looked for, to say that it came too early.
-pub const LOOKBACK: Duration = ms(30_000);
-
-/// All that is known of the text in a span.
-#[derive(Clone, Default)]
-pub struct TextRecord {
-    pub spans: Vec<TextSpan>,
-    pub unread: Vec<Unread>,
-    /// What we have typed, which fields may still hold.
-    pub typed: Vec<String>,
-}
+use crate::model::{Moment, Rect, TextLine, TextOrigin, TextRecord, TextSource, TextSpan, Unread, ms};
 
 pub struct TextQuery<'a> {
     pub pattern: &'a Pattern,
@@ -107,89 +95,85 @@ impl From<&TextSpan> for Match {
     }
 }
 
-impl TextRecord {
-    pub fn answer(&self, query: &TextQuery) -> TextAnswers {
-        let is_in_region = |span: &&TextSpan| query.region.zip(span.line.rect).is_none_or(|(a, b)| a.overlaps(b));
-        let has_it = |span: &&TextSpan| query.pattern.fit(&span.line.text).is_some();
-        let matches: Vec<&TextSpan> = self.spans.iter().filter(is_in_region).filter(has_it).collect();
-        let is_relevant = |part: &&Unread| part.overlaps(query.region) && part.until.is_none_or(|at| at >= query.mark);
-        let unread: Vec<&Unread> = self.unread.iter().filter(is_relevant).collect();
-        TextAnswers { coming: self.coming(&matches, &unread, query), going: going(&matches, &unread, query.mark) }
-    }
+pub fn find_text(record: &TextRecord, query: &TextQuery) -> TextAnswers {
+    let is_in_region = |span: &&TextSpan| query.region.zip(span.line.rect).is_none_or(|(a, b)| a.overlaps(b));
+    let has_it = |span: &&TextSpan| query.pattern.fit(&span.line.text).is_some();
+    let matches: Vec<&TextSpan> = record.spans.iter().filter(is_in_region).filter(has_it).collect();
+    let is_relevant = |part: &&Unread| part.overlaps(query.region) && part.until.is_none_or(|at| at >= query.mark);
+    let unread: Vec<&Unread> = record.unread.iter().filter(is_relevant).collect();
+    TextAnswers { coming: coming(record, &matches, &unread, query), going: going(&matches, &unread, query.mark) }
+}
 
-    /// How well the app's own part of a line fits. `None` if the match is what we typed.
-    pub fn fit_by_app(&self, line: &TextLine, pattern: &Pattern) -> Option<Fit> {
-        match &line.origin {
-            TextOrigin::Echo(typed) => {
-                pattern.fit(&format!("{}\u{fffc}{}", line.text.get(..typed.start)?, line.text.get(typed.end..)?))
-            }
-            TextOrigin::Field if self.have_typed(pattern.folded(), &line.text) => None,
-            TextOrigin::App | TextOrigin::Field => pattern.fit(&line.text),
+/// How well the app's own part of a line fits. `None` if the match is what we typed.
+pub fn fit_by_app(record: &TextRecord, line: &TextLine, pattern: &Pattern) -> Option<Fit> {
+    match &line.origin {
+        TextOrigin::Echo(typed) => {
+            pattern.fit(&format!("{}\u{fffc}{}", line.text.get(..typed.start)?, line.text.get(typed.end..)?))
+        }
+        TextOrigin::Field if have_typed(record, pattern.folded(), &line.text) => None,
+        TextOrigin::App | TextOrigin::Field => pattern.fit(&line.text),
+    }
+}
+
+/// Whether `wanted` is in `value` by our typing. Only letters and digits count, since fields format numbers.
+fn have_typed(record: &TextRecord, wanted: &str, value: &str) -> bool {
+    let letters = |text: &str| Some(fold(text).replace(|c: char| !c.is_alphanumeric(), "")).filter(|l| !l.is_empty());
+    let bare = |text: &str| letters(text).unwrap_or_else(|| fold(text));
+    let (wanted, value) = (bare(wanted), bare(value));
+    let pieces = record.typed.iter().flat_map(|text| text.split(['\n', '\r', '\t'])).map(bare);
+    let pieces: Vec<String> = pieces.filter(|piece| !piece.is_empty()).collect();
+    // A single key may have been a command, and is in many a word by chance.
+    let is_part = |piece: &String| piece.chars().count() > 2 && value.contains(piece) && wanted.contains(piece);
+    pieces.concat().contains(&wanted) || pieces.iter().any(is_part)
+}
+
+fn coming(record: &TextRecord, matches: &[&TextSpan], unread: &[&Unread], query: &TextQuery) -> TextAnswer {
+    let mark = query.mark;
+    let (mut old, mut new): (Vec<&TextSpan>, Vec<&TextSpan>) = (Vec::new(), Vec::new());
+    let (mut doubtful, mut typed, mut unpainted) = (None, None, None);
+    for &span in matches.iter().filter(|span| span.gone.is_none_or(|gone| gone > mark)) {
+        let is_old = span.shown <= mark || old.iter().rev().take(50).any(|line| continues(line, span, query.pattern));
+        match fit_by_app(record, &span.line, query.pattern) {
+            None => typed = Some(span),
+            Some(_) if !is_old && !(query.was_painted)(span) => unpainted = Some(span),
+            // "Unsaved changes" that the action took away says nothing of its result.
+            Some(Fit::Doubtful(_)) if is_old && span.gone.is_some() => {}
+            Some(Fit::Doubtful(doubt)) => doubtful = Some((span, doubt)),
+            Some(Fit::Clear) if is_old => old.push(span),
+            Some(Fit::Clear) => new.push(span),
         }
     }
+    let (uncovered, new): (Vec<&TextSpan>, _) = new.into_iter().partition(|span| was_uncovered(span, unread));
+    // Only unchanged pixels prove that a listed line has not gone and come again between two lists.
+    let is_undated = |span: &&&TextSpan| {
+        span.line.source == TextSource::Elements && span.gone.is_none() && (query.was_painted)(span)
+    };
+    // A line that was drawn again just as it was, as after a reload, has not left.
+    let is_redrawn = unpainted.is_some_and(|span| span.gone.is_none());
+    let old_stays = is_redrawn || old.iter().any(|span| span.gone.is_none());
 
-    /// Whether `wanted` is in `value` by our typing. Only letters and digits count, since fields format numbers.
-    fn have_typed(&self, wanted: &str, value: &str) -> bool {
-        let letters =
-            |text: &str| Some(fold(text).replace(|c: char| !c.is_alphanumeric(), "")).filter(|l| !l.is_empty());
-        let bare = |text: &str| letters(text).unwrap_or_else(|| fold(text));
-        let (wanted, value) = (bare(wanted), bare(value));
-        let pieces = self.typed.iter().flat_map(|text| text.split(['\n', '\r', '\t'])).map(bare);
-        let pieces: Vec<String> = pieces.filter(|piece| !piece.is_empty()).collect();
-        // A single key may have been a command, and is in many a word by chance.
-        let is_part = |piece: &String| piece.chars().count() > 2 && value.contains(piece) && wanted.contains(piece);
-        pieces.concat().contains(&wanted) || pieces.iter().any(is_part)
+    if !new.is_empty() {
+        TextAnswer::Appeared(closest_first(new))
+    } else if let Some(&span) = uncovered.first().or(old.iter().find(is_undated)) {
+        TextAnswer::Undated(span.into())
+    } else if let Some((span, doubt)) = doubtful.filter(|_| old.is_empty() || !old_stays) {
+        TextAnswer::Doubtful(span.into(), doubt)
+    } else if !old.is_empty() {
+        let stay = |found: Match| Match { gone: found.gone.filter(|_| !is_redrawn), ..found };
+        TextAnswer::AlreadyPresent(closest_first(old).into_iter().map(stay).collect())
+    } else if let Some(part) = unread.first() {
+        TextAnswer::Unavailable(part.why.clone())
+    } else {
+        TextAnswer::Absent(hint(matches, typed, unpainted, mark))
     }
+}
 
-    fn coming(&self, matches: &[&TextSpan], unread: &[&Unread], query: &TextQuery) -> TextAnswer {
-        let mark = query.mark;
-        let (mut old, mut new): (Vec<&TextSpan>, Vec<&TextSpan>) = (Vec::new(), Vec::new());
-        let (mut doubtful, mut typed, mut unpainted) = (None, None, None);
-        for &span in matches.iter().filter(|span| span.gone.is_none_or(|gone| gone > mark)) {
-            let is_old =
-                span.shown <= mark || old.iter().rev().take(50).any(|line| continues(line, span, query.pattern));
-            match self.fit_by_app(&span.line, query.pattern) {
-                None => typed = Some(span),
-                Some(_) if !is_old && !(query.was_painted)(span) => unpainted = Some(span),
-                // "Unsaved changes" that the action took away says nothing of its result.
-                Some(Fit::Doubtful(_)) if is_old && span.gone.is_some() => {}
-                Some(Fit::Doubtful(doubt)) => doubtful = Some((span, doubt)),
-                Some(Fit::Clear) if is_old => old.push(span),
-                Some(Fit::Clear) => new.push(span),
-            }
-        }
-        let (uncovered, new): (Vec<&TextSpan>, _) = new.into_iter().partition(|span| was_uncovered(span, unread));
-        // Only unchanged pixels prove that a listed line has not gone and come again between two lists.
-        let is_undated = |span: &&&TextSpan| {
-            span.line.source == TextSource::Elements && span.gone.is_none() && (query.was_painted)(span)
-        };
-        // A line that was drawn again just as it was, as after a reload, has not left.
-        let is_redrawn = unpainted.is_some_and(|span| span.gone.is_none());
-        let old_stays = is_redrawn || old.iter().any(|span| span.gone.is_none());
-
-        if !new.is_empty() {
-            TextAnswer::Appeared(closest_first(new))
-        } else if let Some(&span) = uncovered.first().or(old.iter().find(is_undated)) {
-            TextAnswer::Undated(span.into())
-        } else if let Some((span, doubt)) = doubtful.filter(|_| old.is_empty() || !old_stays) {
-            TextAnswer::Doubtful(span.into(), doubt)
-        } else if !old.is_empty() {
-            let stay = |found: Match| Match { gone: found.gone.filter(|_| !is_redrawn), ..found };
-            TextAnswer::AlreadyPresent(closest_first(old).into_iter().map(stay).collect())
-        } else if let Some(part) = unread.first() {
-            TextAnswer::Unavailable(part.why.clone())
-        } else {
-            TextAnswer::Absent(hint(matches, typed, unpainted, mark))
-        }
-    }
-
-    /// The line of the span that is most like `wanted`, if any is.
-    pub fn similar(&self, wanted: &str, mark: Moment) -> Option<Hint> {
-        let in_span = self.spans.iter().rev().filter(|span| span.gone.is_none_or(|gone| gone > mark)).take(2000);
-        nearest(wanted, in_span.map(|span| span.line.text.as_str()))
-            .filter(|line| likeness(wanted, line) >= 0.6)
-            .map(|line| Hint::Similar(line.to_owned()))
-    }
+/// The line of the span that is most like `wanted`, if any is.
+pub fn similar(record: &TextRecord, wanted: &str, mark: Moment) -> Option<Hint> {
+    let in_span = record.spans.iter().rev().filter(|span| span.gone.is_none_or(|gone| gone > mark)).take(2000);
+    nearest(wanted, in_span.map(|span| span.line.text.as_str()))
+        .filter(|line| likeness(wanted, line) >= 0.6)
+        .map(|line| Hint::Similar(line.to_owned()))
 }
 
 /// Any line that has the text keeps it from being gone, whatever the line means and whoever typed it.

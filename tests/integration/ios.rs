@@ -69,8 +69,8 @@ fn without_a_driver_it_records_and_opens_and_says_how_to_get_one() {
     client.refused("native_click", json!({ "x": 1, "y": 1 })).says("brew install");
     let action = |action: &str, text: &str| json!({ "action": action, "text": text });
     client.call("act", action("open", "orders://x?a=$b"));
-    for action in ["terminate_app", "terminate_app"] {
-        client.call("act", action(action, "com.example.orders"));
+    for _ in 0..2 {
+        client.call("act", action("terminate_app", "com.example.orders"));
     }
     assert_eq!((phone.get("running"), phone.log(&["open"])), (json!(false), vec!["open orders://x?a=$b".into()]));
     client.call("act", action("launch_app", "com.example.orders"));

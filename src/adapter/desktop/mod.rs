@@ -26,7 +26,10 @@ use async_trait::async_trait;
 
 pub(super) use self::app_windows::AppWindows;
 use self::opening::Opener;
-use super::{Ability, Adapter, Options, Session, Sink};
+use super::{Adapter, Options, Session, Sink};
+use crate::adapter::Capabilities;
+use crate::adapter::Launch;
+use crate::model::TargetKind;
 use crate::model::{Error, Result, Target, ms};
 
 const MAX_LISTED: usize = 30;
@@ -48,12 +51,16 @@ impl Adapter for Gui {
         target.after("window").is_some() || target.after("screen") == Some("") || matches!(target, Target::App(_))
     }
 
-    fn lacks(&self) -> &'static [Ability] {
-        &[Ability::Addresses, Ability::SeeingOthers, Ability::Scripts]
-    }
-
-    fn launches(&self) -> bool {
-        true
+    fn capabilities(&self, target: &Target) -> Capabilities {
+        Capabilities {
+            addresses: false,
+            launch: Launch::Adapter,
+            window: true,
+            starts_program: matches!(target, Target::App(_)),
+            can_quit: true,
+            shared_screen: Some("desktop".into()),
+            ..Capabilities::new(TargetKind::Window)
+        }
     }
 
     async fn readiness(&self) -> Result<String> {

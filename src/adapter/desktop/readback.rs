@@ -25,7 +25,7 @@ pub fn field_of(input_driver: &InputDriver, action: &Action) -> Result<Option<No
         Action::FocusElement(field) => Ok(find(Some(field))),
         Action::Fill { text, field } | Action::Type { text, field } => match find(field.as_ref()) {
             Some(node) if field.is_none() && matches!(action, Action::Fill { .. }) && is_pressed(node.role) => {
-                Err(Error::new("No field has the focus. Nothing was typed.").next("Name the field in `element`."))
+                Err(Error::new("No field has the focus.").nothing_was("typed").next("Name the field in `element`."))
             }
             // Enter or Tab may send the text off.
             node => Ok(node.filter(|node| shows_its_text(node) && !text.contains(char::is_control))),

@@ -47,10 +47,9 @@ pub fn press(chords: &[Chord]) -> Script {
 
 pub fn typing(text: &str) -> Result<Script> {
     let stroke = |c: char| match Chord::typing(c).key {
-        Key::Char(c) if c.is_control() => {
-            Err(Error::new("The text has a control character, which no key types. Nothing was typed.")
-                .next("Leave it out, or use act `press`."))
-        }
+        Key::Char(c) if c.is_control() => Err(Error::new("The text has a control character, which no key types.")
+            .nothing_was("typed")
+            .next("Leave it out, or use act `press`.")),
         Key::Char(c) => Ok((Stroke::Character(c), ms(1))),
         key => Ok((Stroke::Chord(Chord::plain(key)), BEAT)),
     };

@@ -25,7 +25,8 @@ fn check_typable(text: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::new(format!("{problem} Nothing was typed."))
+    Err(Error::new(format!("{problem}"))
+        .nothing_was("typed")
         .next("Type it in plain, shorter parts, or hand it to the app another way, such as a link with `open`."))
 }
 
@@ -41,11 +42,11 @@ struct Field {
 fn check_focused(reading: &Reading, field: &Handle) -> Result<()> {
     let focused = reading.items.iter().find(|item| item.length.is_some() && item.is("focused"));
     match (reading.item(field), focused) {
-        (Some(wanted), Some(other)) if !wanted.is("focused") => Err(Error::new(format!(
-            "The field did not take the focus, which is in {}. Nothing was typed.",
-            quote(&other.element.text)
-        ))
-        .next("Call view_frame to see why. It may be read-only.")),
+        (Some(wanted), Some(other)) if !wanted.is("focused") => {
+            Err(Error::new(format!("The field did not take the focus, which is in {}.", quote(&other.element.text)))
+                .nothing_was("typed")
+                .next("Call view_frame to see why. It may be read-only."))
+        }
         _ => Ok(()),
     }
 }
@@ -53,7 +54,8 @@ fn check_focused(reading: &Reading, field: &Handle) -> Result<()> {
 /// An error if a finger that starts there would slide over the keys, and so type.
 fn check_off_keyboard(from: Point, keyboard: &[Rect]) -> Result<()> {
     if keyboard.iter().any(|keys| keys.contains(from)) {
-        return Err(Error::new("The finger would start on the keyboard. Nothing was done.")
+        return Err(Error::new("The finger would start on the keyboard.")
+            .nothing_was("done")
             .next("Close the keyboard, or pass `x` and `y` above it."));
     }
     Ok(())
@@ -126,7 +128,8 @@ impl<P: Phone> Mobile<P> {
             Action::Fill { text, field } => {
                 check_typable(&text)?;
                 let field = self.guard(&text, field.as_ref()).await.ok_or_else(|| {
-                    Error::new("No field is known to have the focus, so none was emptied. Nothing was typed.")
+                    Error::new("No field is known to have the focus, so none was emptied.")
+                        .nothing_was("typed")
                         .next("Pass the field as `element`, or use `type`.")
                 })?;
                 // Both ways, since the caret may be anywhere.
@@ -239,7 +242,8 @@ impl<P: Phone> Mobile<P> {
     async fn focus(&self, field: &Handle) -> Result<()> {
         let reading = self.read_for(field).await?;
         match reading.item(field) {
-            Some(item) if item.length.is_none() => Err(Error::new("That element takes no text. Nothing was done.")
+            Some(item) if item.length.is_none() => Err(Error::new("That element takes no text.")
+                .nothing_was("done")
                 .next("Pass a field; list_elements shows them.")),
             Some(item) if item.is("focused") => Ok(()),
             item => self.tap_and_rest(item).await,
@@ -248,7 +252,8 @@ impl<P: Phone> Mobile<P> {
 
     async fn tap_and_rest(&self, item: Option<&Item>) -> Result<()> {
         let Some(Placement::Ready(point)) = item.map(Item::placement) else {
-            return Err(Error::new("The element has gone, or takes no tap now. Nothing was done.")
+            return Err(Error::new("The element has gone, or takes no tap now.")
+                .nothing_was("done")
                 .next("Call list_elements, and try again."));
         };
         self.tap(point, 1).await?;

@@ -80,7 +80,8 @@ pub trait Phone: Send + Sync {
 }
 
 pub fn cannot<P: Phone>(what: &str) -> Error {
-    Error::new(format!("{} cannot {what}. Nothing was done.", P::NAME))
+    Error::new(format!("{} cannot {what}.", P::NAME))
+        .nothing_was("done")
         .next("It takes taps, long presses (`hold_ms`), swipe, scroll, drag, type, fill, press, select, open and apps.")
 }
 
@@ -88,14 +89,15 @@ pub fn cannot<P: Phone>(what: &str) -> Error {
 pub fn app_id(id: &str) -> Result<&str> {
     let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | '$'));
     Some(id).filter(|id| is_plain && id.starts_with(|c: char| c.is_ascii_alphanumeric())).ok_or_else(|| {
-        Error::new(format!("{} is not an app's id. Nothing was done.", quote(id)))
+        Error::new(format!("{} is not an app's id.", quote(id)))
+            .nothing_was("done")
             .next("Pass its package name or bundle id, such as com.example.app.")
     })
 }
 
 pub fn address(text: &str) -> Result<&str> {
     Some(text).filter(|text| url::Url::parse(text).is_ok() && !text.contains(char::is_control)).ok_or_else(|| {
-        Error::new("That is not a whole URL. Nothing was opened.").next(
+        Error::new("That is not a whole URL.").nothing_was("opened").next(
             "Pass one with its scheme, such as https://example.com or myapp://orders. For an app, use launch_app.",
         )
     })

@@ -191,7 +191,7 @@ impl Emulator {
         }
         self.term.grid_mut().clear_history();
         if self.term.mode().contains(TermMode::ALT_SCREEN) && self.transcript.take().is_some() {
-            self.sink.send(Observation::BecameInteractive);
+            self.sink.send(Observation::BecameInteractive("tui".into()));
         }
     }
 

@@ -40,7 +40,8 @@ pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
         Action::Type { field: Some(_), .. }
         | Action::Fill { field: Some(_), .. }
         | Action::Press { field: Some(_), .. } => {
-            return Err(Error::new("A terminal has no fields: keys go to the program. Nothing was sent.")
+            return Err(Error::new("A terminal has no fields: keys go to the program.")
+                .nothing_was("sent")
                 .next("Leave `element` out."));
         }
         Action::Type { text, .. } => {
@@ -80,7 +81,8 @@ pub fn encode(action: &Action, mode: TermMode) -> Result<Vec<Stroke>> {
         Action::Scroll { at, by } => scroll(*at, *by, mode)?,
         _ => {
             let what = if let Action::Open(_) = action { "open an address" } else { action.name() };
-            return Err(Error::new(format!("A terminal cannot {what}. Nothing was sent."))
+            return Err(Error::new(format!("A terminal cannot {what}."))
+                .nothing_was("sent")
                 .next("It takes type, fill (a paste), press, scroll, hover, drag, resize, rotate and clicks."));
         }
     })
@@ -106,7 +108,8 @@ fn scroll(at: Point, by: Point, mode: TermMode) -> Result<Vec<Stroke>> {
 }
 
 fn no_mouse(what: &str) -> Error {
-    Error::new(format!("The program has not asked for {what}, so it would get nothing. Nothing was sent."))
+    Error::new(format!("The program has not asked for {what}, so it would get nothing."))
+        .nothing_was("sent")
         .next("Use keys, with act `press`.")
 }
 
@@ -136,7 +139,8 @@ fn mouse(code: u8, is_down: bool, at: Point, mode: TermMode) -> Result<Vec<u8>> 
 fn key(chord: Chord, mode: TermMode) -> Result<String> {
     let Modifiers { ctrl, alt, shift, meta } = chord.modifiers;
     let unsendable = || {
-        Error::new("A terminal has no code for that combination of keys. Nothing was pressed.")
+        Error::new("A terminal has no code for that combination of keys.")
+            .nothing_was("pressed")
             .next("Use Ctrl or Alt with a letter.")
     };
     if meta {

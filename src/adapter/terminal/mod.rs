@@ -25,7 +25,9 @@ use parking_lot::Mutex;
 use self::emulator::Emulator;
 use self::pty::Pty;
 use self::typed_ahead::{TypedAhead, Typing};
-use super::{Ability, Adapter, Observation, Options, Session, Sink};
+use super::{Adapter, Observation, Options, Session, Sink};
+use crate::adapter::Capabilities;
+use crate::model::TargetKind;
 use crate::model::{
     Action, Chord, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size,
     Target, redact,
@@ -63,8 +65,9 @@ impl Adapter for Terminal {
         true
     }
 
-    fn lacks(&self) -> &'static [Ability] {
-        &[Ability::Fields, Ability::Addresses, Ability::SeeingOthers, Ability::Scripts]
+    fn capabilities(&self, _target: &Target) -> Capabilities {
+        let kind = if *self == Self::Cli { TargetKind::Command } else { TargetKind::Terminal };
+        Capabilities { fields: false, addresses: false, starts_program: true, ..Capabilities::new(kind) }
     }
 
     async fn readiness(&self) -> Result<String> {

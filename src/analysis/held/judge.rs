@@ -1,11 +1,11 @@
 //! Whether runs that stood still together are a piece, or only a step of some motion.
 
-use super::{BUSY_CHANGES, Held, Piece, STALL};
-use crate::analysis::analysis::SizeSegment;
+use super::piece::{BUSY_CHANGES, Held, Piece, STALL};
 use crate::analysis::bursts::{Activity, REACH};
-use crate::analysis::fingerprint::TileFingerprint;
-use crate::analysis::grid::Tile;
+use crate::analysis::segment::SizeSegment;
 use crate::model::{Interval, Moment, Rect};
+use crate::timeline::tiles::Tile;
+use crate::timeline::tiles::TileFingerprint;
 
 /// With fewer detailed tiles than this, a piece amid motion could be a digit of a counter or a part of a spinner.
 const SMALL: usize = 5;

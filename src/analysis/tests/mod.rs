@@ -2,6 +2,7 @@
 
 mod scene;
 
+use crate::timeline::tiles::{FrameFingerprint, TileHistory};
 use self::scene::*;
 use super::*;
 use crate::model::{Pixels, Rect, Sampling, Size, TextLine, TextSpan, ms};
@@ -407,7 +408,7 @@ fn random_messages_beside_random_motion() {
 fn random_frames_never_panic() {
     for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut history, mut time, mut size, mut rgb) = (History::default(), 0, Size::default(), Vec::new());
+        let (mut history, mut time, mut size, mut rgb) = (TileHistory::default(), 0, Size::default(), Vec::new());
         for frame in 0..random.u32(1..60) {
             if frame == 0 || random.u8(..30) == 0 {
                 size = Size::new(random.u32(1..90), random.u32(1..90));

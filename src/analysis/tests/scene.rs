@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::*;
 use crate::model::{Moment, Pixels, Rect, Sampling, Size, ms};
+use crate::timeline::tiles::{FrameFingerprint, TileHistory};
 
 pub const SIZE: Size = Size::new(640, 368);
 pub const WHITE: [u8; 3] = [255; 3];
@@ -170,7 +171,7 @@ impl Scene {
     }
 
     pub fn analysis(&self) -> Analysis {
-        let (mut history, mut last) = (History::default(), None);
+        let (mut history, mut last) = (TileHistory::default(), None);
         for time in self.times() {
             let pixels = Some(self.draw(time));
             if pixels != last {
@@ -178,7 +179,7 @@ impl Scene {
                 last = pixels;
             }
         }
-        history.ask(self.query.clone()).analysis()
+        Analysis::of(&history, &self.query)
     }
 
     pub fn states(&self) -> Vec<State> {

@@ -10,10 +10,14 @@ use std::time::Duration;
 use self::exhibit::Exhibit;
 use crate::adapter::{Options, Registry};
 use crate::config::Config;
+use crate::model::VerifyOptions;
 use crate::model::{Button, Error, Result, Size, ms};
 use crate::output;
 use crate::process;
-use crate::session::{ActOptions, Buffers, Intent, Locator, Role, Start, VerifyOptions};
+use crate::session;
+use crate::session::{ActOptions, Buffers, Intent, Locator, Start};
+use crate::store::files;
+use crate::verify::Role;
 
 /// About as long as an agent takes between two calls.
 const THINKING: Duration = ms(3000);
@@ -49,7 +53,7 @@ pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
         _ => println!("With Chrome, Chromium or Edge installed, the demo does the same with a web page.\n"),
     }
 
-    let folder = buffers.store.save_demo(pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
+    let folder = files::save_demo(&buffers.store, pictures.iter().map(|(name, bytes)| (*name, &bytes[..])))?;
     pictures.iter().for_each(|(name, _)| println!("Saved {}", folder.join(name).display()));
     Ok(ExitCode::SUCCESS)
 }
@@ -57,25 +61,30 @@ pub async fn run(project: Option<PathBuf>) -> Result<ExitCode> {
 /// Records one action, prints what came of it, and returns the two screens side by side as a PNG.
 async fn show(buffers: &Buffers, target: String, viewport: Size, intent: Intent) -> Result<Vec<u8>> {
     let options = Options { viewport: Some(viewport), ..Options::default() };
-    buffers
-        .start(buffers.plan(Start { target: Some(target), options, headless: Some(true), ..Start::default() })?)
-        .await?;
+    session::start::record(
+        buffers,
+        session::start::plan(
+            &buffers,
+            Start { target: Some(target), options, headless: Some(true), ..Start::default() },
+        )?,
+    )
+    .await?;
     let exhibit = watch(buffers, intent).await;
-    buffers.stop(None, false).await?;
+    session::stop::stop(&buffers, None, false).await?;
     exhibit?.picture()
 }
 
 async fn watch(buffers: &Buffers, intent: Intent) -> Result<Exhibit> {
-    buffers.act(None, intent, ActOptions::default()).await?;
+    session::act::act(buffers, &*buffers.get(None)?, intent, ActOptions::default()).await?;
     tokio::time::sleep(THINKING).await;
-    let screenshot = buffers.view(None, None, None, None).await?;
-    let answer = buffers.verify(None, VerifyOptions::default()).await?;
+    let screenshot = session::view::view(&buffers, None, None, None, None).await?;
+    let answer = session::verify::verify(buffers, None, None, VerifyOptions::default()).await?;
     let passing = answer.entries.iter().filter(|entry| matches!(entry.role, Role::Passing(_)) && entry.frame.is_some());
     let state = passing.max_by_key(|entry| entry.during.length()).ok_or_else(|| {
         Error::new(format!("The demo caught nothing:\n{}", output::timeline(&answer)))
             .next("Run it again on a less busy machine.")
     })?;
-    let caught = buffers.view(None, state.frame, None, None).await?;
+    let caught = session::view::view(&buffers, None, state.frame, None, None).await?;
     let exhibit = Exhibit { screenshot, caught };
     println!("{}What the agent is told:\n{}\n", exhibit.text(), output::timeline(&answer));
     Ok(exhibit)

@@ -16,6 +16,7 @@ use super::output::Output;
 use crate::adapter::{Options, Registry};
 use crate::config::{Config, Settings};
 use crate::model::{Error, Result, Size, without_password};
+use crate::session;
 use crate::session::{Buffers, Start};
 
 #[derive(clap::Args)]
@@ -114,7 +115,8 @@ pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
     let guess = args.named(&project)?.or_else(|| current.target().is_none().then(|| project.guess()).flatten());
     let values = args.values(guess.as_ref(), &current);
     if values.is_empty() && current.target().is_none() && args.host.is_empty() {
-        return Err(Error::new("The project's files do not tell what kind of app it is. Nothing was changed.")
+        return Err(Error::new("The project's files do not tell what kind of app it is.")
+            .nothing_was("changed")
             .next("Pass --webapp URL, --tui COMMAND, --gui NAME or --target."));
     }
     let value = |key: &str| {
@@ -175,7 +177,7 @@ fn check(config: &Config, target: Option<String>, adapter: Option<String>, launc
     let registry = Registry::new(true);
     registry.named(start.adapter.as_deref().unwrap_or_default())?;
     if start.target.is_some() {
-        Buffers::new(config.clone(), registry).plan(start)?;
+        session::start::plan(&Buffers::new(config.clone(), registry), start)?;
     }
     Ok(())
 }

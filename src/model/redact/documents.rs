@@ -9,8 +9,8 @@ use super::views::entity;
 
 /// The fields whose strings a program acts on: ids, statuses and the paths of files. Every other string is masked.
 const STRUCTURAL_FIELDS: &str = "\
-    adapter batch buffer capture check cursor digest fate file frame id image junit kept kind mark members outcome \
-    path pending report reports run seen_in signal stamp standing state status test test_id warnings";
+    adapter batch buffer capture check cursor digest fault file frame id image input junit kept kind mark matching members outcome \
+    path pending report reports run seen_in signal stamp state status test test_id until warnings";
 
 /// The attributes of our own pages and JUnit files that hold no text.
 const STRUCTURAL_ATTRIBUTES: &str = "\

@@ -17,7 +17,7 @@ use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
-pub use self::redactor::{Author, Certainty, Redactor};
+pub use self::redactor::{Author, Certainty, MASK, Redactor};
 pub use self::words::names_a_secret;
 
 static REDACTOR: LazyLock<Mutex<Arc<Redactor>>> = LazyLock::new(Mutex::default);

@@ -2,10 +2,16 @@
 
 use std::collections::HashSet;
 
+use super::intake;
+use super::paging;
 use super::rechecks::take_superseded;
+use super::watch;
 use super::{Page, Review};
 use crate::model::text::{clean, count, fold, quote};
 use crate::model::{Error, Moment, Result};
+use crate::store::records;
+use crate::store::save;
+use crate::store::worked_on;
 use crate::store::{Batch, Id, Status, Stored, StoredBatch, Timestamp};
 
 /// With these, the criteria fit in a reply beside its images.
@@ -33,94 +39,83 @@ pub struct Opening {
     pub open_checks: Vec<Id>,
 }
 
-impl Review {
-    pub fn open_batch(&self, request: Request, deadline: Moment) -> Result<Opening> {
-        let detailed = request.detailed.map_or_else(|| self.config.settings().is_detailed(), Ok)?;
-        let task = request.task.as_deref().map(|name| self.config.task(name)).transpose()?;
-        let criteria = checked(task.iter().flat_map(|task| &task.criteria), &request.criteria)?;
-        let (mut members, problems, open_checks) = if request.captures.is_empty() {
-            let all = self.captures(Some(deadline));
-            let (deferred, others): (Vec<_>, _) =
-                self.counted_checks().into_iter().partition(|check| check.record.deferred);
-            // A test's run takes no pass for what was never shown.
-            let is_due = |check: &&Stored| {
-                check.status() == Status::Pending || check.judgement.verdict().is_some_and(|one| one.unseen)
-            };
-            (
-                deferred.iter().filter(is_due).map(|check| check.id).chain(pending(&all.items)).collect(),
-                all.problems,
-                pending(&others),
-            )
-        } else {
-            self.named(&request.captures, deadline).map(|(members, problems)| (members, problems, Vec::new()))?
+pub fn open_batch(review: &Review, request: Request, deadline: Moment) -> Result<Opening> {
+    let detailed = request.detailed.map_or_else(|| review.config.settings().is_detailed(), Ok)?;
+    let task = request.task.as_deref().map(|name| review.config.task(name)).transpose()?;
+    let criteria = checked(task.iter().flat_map(|task| &task.criteria), &request.criteria)?;
+    let (mut members, problems, open_checks) = if request.captures.is_empty() {
+        let all = watch::captures(&review, Some(deadline));
+        let (deferred, others): (Vec<_>, _) =
+            counted_checks(&review).into_iter().partition(|check| check.record.deferred);
+        // A test's run takes no pass for what was never shown.
+        let is_due = |check: &&Stored| {
+            check.status() == Status::Pending || check.judgement.verdict().is_some_and(|one| one.unseen)
         };
-        let mut known = HashSet::new();
-        members.retain(|&id| known.insert(id));
-        if members.is_empty() {
-            return Ok(Opening { page: None, unsaved: None, problems, open_checks });
+        (
+            deferred.iter().filter(is_due).map(|check| check.id).chain(pending(&all.items)).collect(),
+            all.problems,
+            pending(&others),
+        )
+    } else {
+        named(&review, &request.captures, deadline).map(|(members, problems)| (members, problems, Vec::new()))?
+    };
+    let mut known = HashSet::new();
+    members.retain(|&id| known.insert(id));
+    if members.is_empty() {
+        return Ok(Opening { page: None, unsaved: None, problems, open_checks });
+    }
+    let named = problems.iter().filter(|_| !request.captures.is_empty()).take(20);
+    let skipped = named.map(|problem| problem.cause().to_owned()).collect();
+    let batch =
+        Batch { timestamp: Timestamp::now(), members, task: task.map(|task| task.name), criteria, detailed, skipped };
+    let (page, unsaved) = match save::batch(&review.store, batch.clone()) {
+        Ok(stored) => {
+            worked_on::add_batch(&review.store, &stored);
+            (paging::first_page(&review, stored), None)
         }
-        let named = problems.iter().filter(|_| !request.captures.is_empty()).take(20);
-        let skipped = named.map(|problem| problem.cause().to_owned()).collect();
-        let batch = Batch {
-            timestamp: Timestamp::now(),
-            members,
-            task: task.map(|task| task.name),
-            criteria,
-            detailed,
-            skipped,
-        };
-        let (page, unsaved) = match self.store.save_batch(batch.clone()) {
-            Ok(stored) => {
-                self.store.add_batch_to_session(&stored);
-                (self.first_page(stored), None)
-            }
-            Err(error) => (self.first_page(StoredBatch::unsaved(batch)), Some(error)),
-        };
-        Ok(Opening { page: Some(page), unsaved, problems, open_checks })
-    }
+        Err(error) => (paging::first_page(&review, StoredBatch::unsaved(batch)), Some(error)),
+    };
+    Ok(Opening { page: Some(page), unsaved, problems, open_checks })
+}
 
-    /// The checks that await a verdict.
-    pub fn open_checks(&self) -> Vec<Id> {
-        pending(&self.counted_checks())
-    }
+/// The checks that await a verdict.
+pub fn open_checks(review: &Review) -> Vec<Id> {
+    pending(&counted_checks(&review))
+}
 
-    fn counted_checks(&self) -> Vec<Stored> {
-        let mut checks = self.store.checks().items;
-        take_superseded(&mut checks);
-        checks
-    }
+fn counted_checks(review: &Review) -> Vec<Stored> {
+    let mut checks = records::checks(&review.store).items;
+    take_superseded(&mut checks);
+    checks
+}
 
-    fn named(&self, names: &[String], deadline: Moment) -> Result<(Vec<Id>, Vec<Error>)> {
-        let as_id = |name: &str| name.parse::<Id>().ok().filter(|_| !self.config.path(name).exists());
-        // A slip in the last name must not leave the first ones taken in.
-        for name in names {
-            as_id(name).map_or_else(|| self.locate(name).map(drop), |id| self.store.load(id).map(drop))?;
+fn named(review: &Review, names: &[String], deadline: Moment) -> Result<(Vec<Id>, Vec<Error>)> {
+    let as_id = |name: &str| name.parse::<Id>().ok().filter(|_| !review.config.path(name).exists());
+    // A slip in the last name must not leave the first ones taken in.
+    for name in names {
+        as_id(name)
+            .map_or_else(|| intake::locate(&review, name).map(drop), |id| records::load(&review.store, id).map(drop))?;
+    }
+    let (mut members, mut problems) = (Vec::new(), Vec::new());
+    for name in names {
+        if let Some(id) = as_id(name) {
+            members.push(id);
+            continue;
         }
-        let (mut members, mut problems) = (Vec::new(), Vec::new());
-        for name in names {
-            if let Some(id) = as_id(name) {
-                members.push(id);
-                continue;
-            }
-            let taken = self.add(&self.locate(name)?, None, Some(deadline), |_, _| {})?;
-            if taken.left > 0 {
-                return Err(Error::new(format!(
-                    "{} of {} are not taken in yet.",
-                    count(taken.left, "image"),
-                    quote(name)
-                ))
+        let taken = intake::add(&review, &intake::locate(&review, name)?, None, Some(deadline), |_, _| {})?;
+        if taken.left > 0 {
+            return Err(Error::new(format!("{} of {} are not taken in yet.", count(taken.left, "image"), quote(name)))
                 .next("Call again: it goes on from there."));
-            }
-            if taken.captures.is_empty() && taken.problems.is_empty() {
-                problems.push(Error::new(format!("{} holds no image.", quote(name))));
-            }
-            members.extend(taken.captures.iter().map(|(capture, _)| capture.id));
-            problems.extend(taken.problems);
         }
-        match members.is_empty() {
-            true => Err(Error::of_all(&problems).next("Pass PNG, JPEG or WebP files, or a folder of them.")),
-            false => Ok((members, problems)),
+        if taken.captures.is_empty() && taken.problems.is_empty() {
+            problems.push(Error::new(format!("{} holds no image.", quote(name))));
         }
+        members.extend(taken.captures.iter().map(|(capture, _)| capture.id));
+        problems.extend(taken.problems);
+    }
+    match members.is_empty() {
+        true => Err(Error::of_all(&problems).next("Pass PNG, JPEG or WebP files, or a folder of them.")),
+        false => Ok((members, problems)),
     }
 }
 

@@ -5,6 +5,9 @@ use serde::Serialize;
 use super::Review;
 use super::rechecks::{Superseded, take_superseded};
 use crate::model::{Error, Moment};
+use crate::store::batches;
+use crate::store::records;
+use crate::store::worked_on;
 use crate::store::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp};
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -104,56 +107,50 @@ fn merge(newer: &mut StoredBatch, older: StoredBatch) {
     }
 }
 
-impl Review {
-    /// Items that a task has gained since its batch are pending.
-    fn add_new_items(&self, batch: &mut StoredBatch) {
-        let (Id::Batch(number), Some(Ok(task))) =
-            (batch.id, batch.batch.task.as_deref().map(|name| self.config.task(name)))
-        else {
-            return;
-        };
-        let new = task.criteria.into_iter().filter(|text| !batch.batch.criteria.contains(text));
-        for (index, text) in (batch.batch.criteria.len() as u32 + 1..).zip(new) {
-            if batch.criteria.iter().all(|known| known.text != text) {
-                batch.criteria.push(Criterion {
-                    id: Id::Criterion(number, index),
-                    text,
-                    judgement: Judgement::default(),
-                });
-            }
+/// Items that a task has gained since its batch are pending.
+fn add_new_items(review: &Review, batch: &mut StoredBatch) {
+    let (Id::Batch(number), Some(Ok(task))) =
+        (batch.id, batch.batch.task.as_deref().map(|name| review.config.task(name)))
+    else {
+        return;
+    };
+    let new = task.criteria.into_iter().filter(|text| !batch.batch.criteria.contains(text));
+    for (index, text) in (batch.batch.criteria.len() as u32 + 1..).zip(new) {
+        if batch.criteria.iter().all(|known| known.text != text) {
+            batch.criteria.push(Criterion { id: Id::Criterion(number, index), text, judgement: Judgement::default() });
         }
     }
+}
 
-    pub fn findings(&self, scope: Scope, deadline: Option<Moment>) -> Findings {
-        let unread = self.collect(deadline);
-        let (found, all) = match scope {
-            Scope::Session => (self.store.session_records(), self.store.session_batches()),
-            Scope::All | Scope::Since(_) => {
-                let (mut found, captures) = (self.store.checks(), self.store.captures());
-                found.items.extend(captures.items);
-                found.problems.extend(captures.problems);
-                (found, self.store.batches())
-            }
-        };
-        let since = if let Scope::Since(time) = scope { Some(time) } else { None };
-        let mut batches: Vec<StoredBatch> = Vec::new();
-        for batch in all.items.into_iter().rev().filter(|batch| !batch.criteria.is_empty()) {
-            match batches.iter_mut().find(|newer| judges_anew(newer, &batch)) {
-                Some(newer) => merge(newer, batch),
-                None => batches.push(batch),
-            }
+pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Findings {
+    let unread = super::watch::collect(review, deadline);
+    let (found, all) = match scope {
+        Scope::Session => (worked_on::all_records(&review.store), worked_on::all_batches(&review.store)),
+        Scope::All | Scope::Since(_) => {
+            let (mut found, captures) = (records::checks(&review.store), records::captures(&review.store));
+            found.items.extend(captures.items);
+            found.problems.extend(captures.problems);
+            (found, batches::all(&review.store))
         }
-        batches.iter_mut().for_each(|batch| self.add_new_items(batch));
-        batches.retain(|batch| Some(last_worked_on(batch)) >= since);
-        batches.sort_by_key(|batch| batch.id);
-        let criteria = batches.iter().flat_map(|batch| &batch.criteria).map(|criterion| &criterion.judgement);
-        let verdicts =
-            found.items.iter().map(|record| &record.judgement).chain(criteria).filter_map(|one| one.problem.clone());
-        let problems = verdicts.chain(found.problems).chain(unread).chain(all.problems).collect();
-        let mut records = found.items;
-        records.retain(|one| Some(one.added()).max(one.judgement.verdict().map(|verdict| verdict.timestamp)) >= since);
-        records.sort_by_key(|one| (one.added(), one.id));
-        let superseded = take_superseded(&mut records);
-        Findings { scope, records, superseded, batches, problems }
+    };
+    let since = if let Scope::Since(time) = scope { Some(time) } else { None };
+    let mut batches: Vec<StoredBatch> = Vec::new();
+    for batch in all.items.into_iter().rev().filter(|batch| !batch.criteria.is_empty()) {
+        match batches.iter_mut().find(|newer| judges_anew(newer, &batch)) {
+            Some(newer) => merge(newer, batch),
+            None => batches.push(batch),
+        }
     }
+    batches.iter_mut().for_each(|batch| add_new_items(&review, batch));
+    batches.retain(|batch| Some(last_worked_on(batch)) >= since);
+    batches.sort_by_key(|batch| batch.id);
+    let criteria = batches.iter().flat_map(|batch| &batch.criteria).map(|criterion| &criterion.judgement);
+    let verdicts =
+        found.items.iter().map(|record| &record.judgement).chain(criteria).filter_map(|one| one.problem.clone());
+    let problems = verdicts.chain(found.problems).chain(unread).chain(all.problems).collect();
+    let mut records = found.items;
+    records.retain(|one| Some(one.added()).max(one.judgement.verdict().map(|verdict| verdict.timestamp)) >= since);
+    records.sort_by_key(|one| (one.added(), one.id));
+    let superseded = take_superseded(&mut records);
+    Findings { scope, records, superseded, batches, problems }
 }

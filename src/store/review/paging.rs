@@ -8,7 +8,10 @@ use super::Review;
 use super::viewing::Still;
 use crate::model::text::quote;
 use crate::model::{Error, Rect, Result};
-use crate::session::Picture;
+use crate::render::ReplyImage;
+use crate::store::batches;
+use crate::store::records;
+use crate::store::worked_on;
 use crate::store::{Id, RecordState, Stored, StoredBatch};
 use crate::{analysis, render};
 
@@ -53,7 +56,7 @@ fn no_cursor(text: &str) -> Error {
 }
 
 pub enum Shown {
-    Image(Picture),
+    Image(ReplyImage),
     /// It was sent for that capture.
     SameAs(Id),
     Missing(Error),
@@ -101,113 +104,116 @@ fn likeness(state: &RecordState) -> Option<(String, [i32; 4])> {
     (!state.digest.is_empty()).then(|| (state.digest.clone(), state.region))
 }
 
-impl Review {
-    pub(super) fn first_page(&self, batch: StoredBatch) -> Page {
-        let Id::Batch(number) = batch.id else { return Page { batch, members: Vec::new(), next: None } };
-        self.fill(batch, Cursor { batch: number, member: 0, slide: 0 })
-    }
+pub(super) fn first_page(review: &Review, batch: StoredBatch) -> Page {
+    let Id::Batch(number) = batch.id else { return Page { batch, members: Vec::new(), next: None } };
+    fill(&review, batch, Cursor { batch: number, member: 0, slide: 0 })
+}
 
-    pub fn page(&self, cursor: &str) -> Result<Page> {
-        let from: Cursor = cursor.parse()?;
-        let batch = self.store.batch(from.batch)?;
-        self.store.add_batch_to_session(&batch);
-        let slides = |stored: Stored| {
-            let parts =
-                |state: &RecordState| if state.current { render::parts_of(state.area().size()).len() } else { 1 };
-            stored.record.states.iter().map(parts).sum()
-        };
-        match batch.batch.members.get(from.member).map(|&id| self.store.load(id).map_or(usize::MAX, slides)) {
-            Some(slides) if from.slide < slides => Ok(self.fill(batch, from)),
-            _ => Err(no_cursor(cursor)),
-        }
-    }
-
-    fn fill(&self, batch: StoredBatch, from: Cursor) -> Page {
-        let (ids, mut sent) = (&batch.batch.members, Sent::new());
-        for earlier in
-            ids[..from.member].iter().rev().filter_map(|&id| self.store.load(id).ok()).filter(Stored::was_shown)
-        {
-            sent.extend(earlier.record.states.iter().filter_map(likeness).map(|key| (key, earlier.id)));
-        }
-        let mut room = Room { images: render::MAX_IMAGES, bytes: render::MAX_BYTES, characters: MAX_CHARACTERS };
-        let share = render::MAX_BYTES / (ids.len() - from.member).min(render::MAX_IMAGES);
-        let (mut members, mut next) = (Vec::new(), None);
-        for (index, &id) in ids.iter().enumerate().skip(from.member) {
-            let (is_first, here) = (members.is_empty(), Cursor { member: index, slide: 0, ..from });
-            let skipped = if is_first { from.slide } else { 0 };
-            let stored = self.store.load(id);
-            let mut member =
-                Member { id, number: index + 1, stored, is_continued: skipped > 0, slides: Vec::new(), text: None };
-            let is_whole = self.lay_out(&mut member, skipped, share, &mut room, &mut sent);
-            // A capture is judged as a whole, so it is split only if it needs more than a page.
-            if !is_whole && !is_first {
-                next = Some(here);
-                break;
-            }
-            let is_seen = is_whole && member.slides.iter().all(|slide| !matches!(slide.shown, Shown::Missing(_)));
-            member.stored.iter().filter(|_| is_seen).for_each(Stored::note_shown);
-            next = (!is_whole).then_some(Cursor { slide: skipped + member.slides.len(), ..here });
-            members.push(member);
-            if next.is_some() {
-                break;
-            }
-        }
-        Page { batch, members, next }
-    }
-
-    /// Gives a member its slides, but for the first `skipped`. False if the room ran out.
-    fn lay_out(&self, member: &mut Member, mut skipped: usize, share: usize, room: &mut Room, sent: &mut Sent) -> bool {
-        let Some(characters) = room.characters.checked_sub(MEMBER_CHARACTERS) else { return false };
-        room.characters = characters;
-        let Ok(stored) = &member.stored else { return true };
-        let states = &stored.record.states;
-        let twin_of = |state: &RecordState, sent: &Sent| sent.get(&likeness(state)?).copied();
-        let twins_text = || self.store.load(twin_of(states.last()?, sent)?).ok()?.text();
-        member.text = stored.text().filter(|text| skipped == 0 && twins_text().as_ref() != Some(text)).map(abridged);
-        let words =
-            member.text.as_ref().map_or(0, String::len) + (stored.record.events.len().min(10) + states.len()) * 200;
-        let needed = states.iter().filter(|state| twin_of(state, sent).is_none()).count();
-        let is_begun = room.characters + MEMBER_CHARACTERS < MAX_CHARACTERS;
-        if is_begun && (words > room.characters || needed > room.images) {
-            return false;
-        }
-        room.characters = room.characters.saturating_sub(words);
-        for (index, state) in states.iter().enumerate() {
-            let twin = twin_of(state, sent).filter(|&twin| twin != stored.id);
-            let areas = if state.current && twin.is_none() {
-                render::parts_of(state.area().size())
-            } else {
-                vec![state.area()]
-            };
-            let mut still = None;
-            for (part, &area) in areas.iter().enumerate().skip(skipped) {
-                let shown = match twin {
-                    Some(twin) => Shown::SameAs(twin),
-                    None if room.images == 0 => return false,
-                    None => match still.get_or_insert_with(|| Still::of(stored, state)) {
-                        Ok(still) => picture_of(still, state, area, share).map_or_else(Shown::Missing, Shown::Image),
-                        Err(error) => Shown::Missing(error.clone()),
-                    },
-                };
-                if let Shown::Image(picture) = &shown {
-                    let Some(bytes) = room.bytes.checked_sub(picture.image.file.bytes.len()) else { return false };
-                    (room.images, room.bytes) = (room.images - 1, bytes);
-                    sent.extend(likeness(state).map(|key| (key, stored.id)));
-                }
-                let is_missing = matches!(shown, Shown::Missing(_));
-                let part = (areas.len() > 1 && !is_missing).then_some((part + 1, areas.len()));
-                member.slides.push(Slide { state: index, part, shown });
-                if is_missing {
-                    break;
-                }
-            }
-            skipped = skipped.saturating_sub(areas.len());
-        }
-        true
+pub fn page(review: &Review, cursor: &str) -> Result<Page> {
+    let from: Cursor = cursor.parse()?;
+    let batch = batches::load(&review.store, from.batch)?;
+    worked_on::add_batch(&review.store, &batch);
+    let slides = |stored: Stored| {
+        let parts = |state: &RecordState| if state.current { render::parts_of(state.area().size()).len() } else { 1 };
+        stored.record.states.iter().map(parts).sum()
+    };
+    match batch.batch.members.get(from.member).map(|&id| records::load(&review.store, id).map_or(usize::MAX, slides)) {
+        Some(slides) if from.slide < slides => Ok(fill(&review, batch, from)),
+        _ => Err(no_cursor(cursor)),
     }
 }
 
-fn picture_of(still: &Still, state: &RecordState, area: Rect, share: usize) -> Result<Picture> {
+fn fill(review: &Review, batch: StoredBatch, from: Cursor) -> Page {
+    let (ids, mut sent) = (&batch.batch.members, Sent::new());
+    for earlier in ids[..from.member]
+        .iter()
+        .rev()
+        .filter_map(|&id| records::load(&review.store, id).ok())
+        .filter(Stored::was_shown)
+    {
+        sent.extend(earlier.record.states.iter().filter_map(likeness).map(|key| (key, earlier.id)));
+    }
+    let mut room = Room { images: render::MAX_IMAGES, bytes: render::MAX_BYTES, characters: MAX_CHARACTERS };
+    let share = render::MAX_BYTES / (ids.len() - from.member).min(render::MAX_IMAGES);
+    let (mut members, mut next) = (Vec::new(), None);
+    for (index, &id) in ids.iter().enumerate().skip(from.member) {
+        let (is_first, here) = (members.is_empty(), Cursor { member: index, slide: 0, ..from });
+        let skipped = if is_first { from.slide } else { 0 };
+        let stored = records::load(&review.store, id);
+        let mut member =
+            Member { id, number: index + 1, stored, is_continued: skipped > 0, slides: Vec::new(), text: None };
+        let is_whole = lay_out(&review, &mut member, skipped, share, &mut room, &mut sent);
+        // A capture is judged as a whole, so it is split only if it needs more than a page.
+        if !is_whole && !is_first {
+            next = Some(here);
+            break;
+        }
+        let is_seen = is_whole && member.slides.iter().all(|slide| !matches!(slide.shown, Shown::Missing(_)));
+        member.stored.iter().filter(|_| is_seen).for_each(Stored::note_shown);
+        next = (!is_whole).then_some(Cursor { slide: skipped + member.slides.len(), ..here });
+        members.push(member);
+        if next.is_some() {
+            break;
+        }
+    }
+    Page { batch, members, next }
+}
+
+/// Gives a member its slides, but for the first `skipped`. False if the room ran out.
+fn lay_out(
+    review: &Review,
+    member: &mut Member,
+    mut skipped: usize,
+    share: usize,
+    room: &mut Room,
+    sent: &mut Sent,
+) -> bool {
+    let Some(characters) = room.characters.checked_sub(MEMBER_CHARACTERS) else { return false };
+    room.characters = characters;
+    let Ok(stored) = &member.stored else { return true };
+    let states = &stored.record.states;
+    let twin_of = |state: &RecordState, sent: &Sent| sent.get(&likeness(state)?).copied();
+    let twins_text = || records::load(&review.store, twin_of(states.last()?, sent)?).ok()?.text();
+    member.text = stored.text().filter(|text| skipped == 0 && twins_text().as_ref() != Some(text)).map(abridged);
+    let words = member.text.as_ref().map_or(0, String::len) + (stored.record.events.len().min(10) + states.len()) * 200;
+    let needed = states.iter().filter(|state| twin_of(state, sent).is_none()).count();
+    let is_begun = room.characters + MEMBER_CHARACTERS < MAX_CHARACTERS;
+    if is_begun && (words > room.characters || needed > room.images) {
+        return false;
+    }
+    room.characters = room.characters.saturating_sub(words);
+    for (index, state) in states.iter().enumerate() {
+        let twin = twin_of(state, sent).filter(|&twin| twin != stored.id);
+        let areas =
+            if state.current && twin.is_none() { render::parts_of(state.area().size()) } else { vec![state.area()] };
+        let mut still = None;
+        for (part, &area) in areas.iter().enumerate().skip(skipped) {
+            let shown = match twin {
+                Some(twin) => Shown::SameAs(twin),
+                None if room.images == 0 => return false,
+                None => match still.get_or_insert_with(|| Still::of(stored, state)) {
+                    Ok(still) => picture_of(still, state, area, share).map_or_else(Shown::Missing, Shown::Image),
+                    Err(error) => Shown::Missing(error.clone()),
+                },
+            };
+            if let Shown::Image(picture) = &shown {
+                let Some(bytes) = room.bytes.checked_sub(picture.image.file.bytes.len()) else { return false };
+                (room.images, room.bytes) = (room.images - 1, bytes);
+                sent.extend(likeness(state).map(|key| (key, stored.id)));
+            }
+            let is_missing = matches!(shown, Shown::Missing(_));
+            let part = (areas.len() > 1 && !is_missing).then_some((part + 1, areas.len()));
+            member.slides.push(Slide { state: index, part, shown });
+            if is_missing {
+                break;
+            }
+        }
+        skipped = skipped.saturating_sub(areas.len());
+    }
+    true
+}
+
+fn picture_of(still: &Still, state: &RecordState, area: Rect, share: usize) -> Result<ReplyImage> {
     let area = if state.current { area } else { analysis::crop_around(&still.pixels, area) };
     let picture = still.picture(area, share)?;
     match picture.image.file.bytes.len() > render::MAX_BYTES {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Review;
 use crate::model::{self, Error, Frame, FrameId, Moment, Pixels, Rect, Result};
-use crate::render::{self, Shot, View};
-use crate::session::{self, Picture};
-use crate::store::{Id, RecordState, Stored};
+use crate::render::{self, ReplyImage, Shot, View};
+use crate::store::records;
+use crate::store::{Id, RecordState, Stored, disk};
 
 /// A stored image that has been decoded, and so is known to be whole.
 pub(super) struct Still {
@@ -28,39 +28,39 @@ impl Still {
         if render::parts_of(size).len() > 1 { View { source: size, size } } else { View::of(size) }
     }
 
-    pub fn picture(&self, area: Rect, share: usize) -> Result<Picture> {
+    pub fn picture(&self, area: Rect, share: usize) -> Result<ReplyImage> {
         let bounds = self.frame.size.bounds();
         let crop = Some(area.intersection(bounds)).filter(|&area| area != bounds && !area.is_empty());
         let image =
             render::render_one(&Shot { frame: self.frame.clone(), crop, pixels: Some(self.pixels.clone()) }, share)?;
-        Ok(Picture { frame: self.frame.id, part: crop.map(|crop| self.view().rect_from_source(crop)), image })
+        Ok(ReplyImage { frame: self.frame.id, part: crop.map(|crop| self.view().rect_from_source(crop)), image })
     }
 }
 
 pub struct Recalled {
     pub stored: Stored,
-    pub picture: Picture,
+    pub picture: ReplyImage,
     /// The image is tall, and this is only its top.
     pub is_top: bool,
     pub saved: Option<PathBuf>,
 }
 
-impl Review {
-    /// The current screen of a capture or check, or a part of it.
-    pub fn recall(&self, id: Id, region: Option<Rect>, save_to: Option<&str>) -> Result<Recalled> {
-        let stored = self.store.load(id)?;
-        let state = stored.record.states.last().ok_or_else(|| Error::new("It has no image."));
-        let still = state.and_then(|state| Still::of(&stored, state));
-        let still = still.map_err(|error| error.within(&id.to_string()).or_next("Capture it again."))?;
-        let asked = region.map(|region| session::source_region(still.view(), region)).transpose()?;
-        let parts = render::parts_of(still.frame.size);
-        let picture = still.picture(asked.unwrap_or(parts[0]), render::MAX_BYTES)?;
-        let save =
-            |path| session::cut_out(&still.frame, asked.unwrap_or(still.frame.size.bounds()), self.config.path(path));
-        let saved = save_to.map(save).transpose()?;
-        if asked.is_none() && parts.len() == 1 && stored.record.states.len() == 1 {
-            stored.note_shown();
-        }
-        Ok(Recalled { stored, picture, is_top: asked.is_none() && parts.len() > 1, saved })
+/// The current screen of a capture or check, or a part of it.
+pub fn recall(review: &Review, id: Id, region: Option<Rect>, save_to: Option<&str>) -> Result<Recalled> {
+    let stored = records::load(&review.store, id)?;
+    let state = stored.record.states.last().ok_or_else(|| Error::new("It has no image."));
+    let still = state.and_then(|state| Still::of(&stored, state));
+    let still = still.map_err(|error| error.within(&id.to_string()).or_next("Capture it again."))?;
+    let asked = region.map(|region| still.view().region_to_source(region)).transpose()?;
+    let parts = render::parts_of(still.frame.size);
+    let picture = still.picture(asked.unwrap_or(parts[0]), render::MAX_BYTES)?;
+    let save = |path| {
+        let (path, area) = (review.config.path(path), asked.unwrap_or(still.frame.size.bounds()));
+        disk::write_new(&path, &render::file_of_part(&still.frame, area, &path)?.bytes).map(|()| path)
+    };
+    let saved = save_to.map(save).transpose()?;
+    if asked.is_none() && parts.len() == 1 && stored.record.states.len() == 1 {
+        stored.note_shown();
     }
+    Ok(Recalled { stored, picture, is_top: asked.is_none() && parts.len() > 1, saved })
 }

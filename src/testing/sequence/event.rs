@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::split;
-use crate::adapter::Ability;
+use crate::adapter::Capabilities;
 use crate::model::text::{fold, likeness, nearest, quote_up_to};
 use crate::model::{Chord, Error, Gesture, Result, Target, ms, parse_duration, without_password};
 
@@ -146,31 +146,28 @@ impl Step {
     }
 
     /// An error if the event has no meaning on a target of that adapter.
-    pub fn check(&self, (adapter, lacking): (&str, &[Ability])) -> Result<()> {
-        use Ability::{Addresses, Fields, Input, Scripts, SeeingOthers, Text};
-        let needed: &[Ability] = match &self.event {
-            Event::Now | Event::Interval(..) | Event::Mutation(None) => &[],
-            Event::Click(_) | Event::Hover(_) => &[Input, Text],
-            Event::Fill(Some(_), _) => &[Input, Fields],
-            Event::Fill(None, _) | Event::Press(_) => &[Input],
-            Event::Open(_) => &[Addresses],
-            Event::Await(Gesture::Navigate, _) => &[Addresses, SeeingOthers],
-            Event::Await(..) => &[SeeingOthers],
-            Event::Mutation(Some(_)) | Event::Text(_) => &[Text],
-            Event::Script(_) => &[Scripts],
+    pub fn check(&self, adapter: &str, can: &Capabilities) -> Result<()> {
+        let input = (can.input, "is only watched", "Act by other means, and use mutation or interval.");
+        let text = (can.text, "has no text or elements to read", "Use mutation or interval.");
+        let fields = (can.fields, "has no fields", "Write input:=<text> to type into it.");
+        let addresses = (can.addresses, "has no address", "Use text:<text> or mutation to wait for another screen.");
+        let others =
+            (can.sees_others, "cannot tell what others do in it", "Wait for the result, with text:<text> or mutation.");
+        let needed = match &self.event {
+            Event::Now | Event::Interval(..) | Event::Mutation(None) => vec![],
+            Event::Click(_) | Event::Hover(_) => vec![input, text],
+            Event::Fill(Some(_), _) => vec![input, fields],
+            Event::Fill(None, _) | Event::Press(_) => vec![input],
+            Event::Open(_) => vec![addresses],
+            Event::Await(Gesture::Navigate, _) => vec![addresses, others],
+            Event::Await(..) => vec![others],
+            Event::Mutation(Some(_)) | Event::Text(_) => vec![text],
+            Event::Script(_) => vec![(can.scripts, "runs no JavaScript", "Use text:<text> or mutation.")],
         };
-        let (lack, instead) = match needed.iter().find(|ability| lacking.contains(ability)) {
-            None => return Ok(()),
-            Some(Input) => ("is only watched", "Act by other means, and use mutation or interval."),
-            Some(Text) => ("has no text or elements to read", "Use mutation or interval."),
-            Some(Fields) => ("has no fields", "Write input:=<text> to type into it."),
-            Some(Addresses) => ("has no address", "Use text:<text> or mutation to wait for another screen."),
-            Some(SeeingOthers) => {
-                ("cannot tell what others do in it", "Wait for the result, with text:<text> or mutation.")
-            }
-            Some(Scripts) => ("runs no JavaScript", "Use text:<text> or mutation."),
-        };
-        Err(Error::new(format!("A {adapter} target {lack}.")).next(instead))
+        match needed.into_iter().find(|(has, ..)| !has) {
+            Some((_, lack, instead)) => Err(Error::new(format!("A {adapter} target {lack}.")).next(instead)),
+            None => Ok(()),
+        }
     }
 }
 

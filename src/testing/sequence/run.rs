@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
-use tokio_util::task::AbortOnDropHandle;
 
 use super::event::{self, Event, Step};
 use super::runner::StepRunner;
-use crate::adapter::Ability;
 use crate::model::{Error, Result};
+use crate::process::Job;
+use crate::session;
 use crate::session::{Buffer, Buffers, Plan};
 use crate::store::{Id, Stored};
 
@@ -54,10 +54,7 @@ impl Run {
 }
 
 /// Dropping it ends the sequence. Its captures stay.
-pub struct Sequence {
-    run: watch::Receiver<Run>,
-    _task: AbortOnDropHandle<()>,
-}
+pub struct Sequence(Job<Run>);
 
 impl Sequence {
     /// `timeout` is for each event.
@@ -67,22 +64,21 @@ impl Sequence {
         steps: Vec<Step>,
         timeout: Option<Duration>,
     ) -> Result<Self> {
-        let limits: (&str, &[Ability]) = match &target {
-            SequenceTarget::Running(buffer) => (buffer.adapter, buffer.lacking),
-            SequenceTarget::Fresh(plan) => plan.limits(),
+        let (adapter, capabilities) = match &target {
+            SequenceTarget::Running(buffer) => (buffer.info().adapter, &buffer.capabilities),
+            SequenceTarget::Fresh(plan) => (plan.adapter_name().to_owned(), &plan.capabilities),
         };
         for (index, step) in steps.iter().enumerate() {
-            step.check(limits).map_err(|error| error.within(&event::place(index, &step.masked())))?;
+            step.check(&adapter, capabilities).map_err(|error| error.within(&event::place(index, &step.masked())))?;
         }
         let events = steps.iter().map(Step::masked).collect();
-        let (state, run) =
-            watch::channel(Run { events, done: 0, captures: Vec::new(), failure: None, progress: Progress::Running });
-        let task = tokio::spawn(async move {
+        let first = Run { events, done: 0, captures: Vec::new(), failure: None, progress: Progress::Running };
+        Ok(Self(Job::spawn(first, async move |state| {
             let play = async |buffer: Arc<Buffer>| play(&buffers, &buffer, &steps, timeout, &state).await;
             let outcome = match target {
                 SequenceTarget::Running(buffer) => play(buffer).await,
                 SequenceTarget::Fresh(plan) => {
-                    buffers.with_own_buffer(*plan, play).await.map(|progress| match progress {
+                    session::start::with_own_buffer(&buffers, *plan, play).await.map(|progress| match progress {
                         // The usual next steps need a buffer, and this one has ended.
                         Progress::Stopped(error) => {
                             Progress::Stopped(error.next("Fix that or allow more time, and run it all again."))
@@ -92,24 +88,25 @@ impl Sequence {
                 }
             };
             state.send_modify(|run| run.progress = outcome.unwrap_or_else(Progress::Refused));
-        });
-        Ok(Self { run, _task: AbortOnDropHandle::new(task) })
+        })))
     }
 
     /// How it stands when it has ended, or after `limit`.
-    pub async fn outcome(&mut self, limit: Duration) -> Run {
-        let _ = tokio::time::timeout(limit, self.run.wait_for(|run| !run.is_running())).await;
+    pub async fn outcome(&self, limit: Duration) -> Run {
+        self.0.wait_for(limit, |run| !run.is_running()).await;
         self.current()
     }
 
-    /// Returns when it has moved on or ended.
-    pub async fn changed(&mut self) {
-        let _ = self.run.changed().await;
+    /// Returns when it has moved on from `known`, or ended.
+    pub async fn changed(&self, known: &Run) {
+        let has_moved =
+            |run: &Run| !run.is_running() || (run.done, run.captures.len()) != (known.done, known.captures.len());
+        self.0.wait_for(Duration::MAX, has_moved).await;
     }
 
     pub fn current(&self) -> Run {
-        let mut run = self.run.borrow().clone();
-        if run.is_running() && self.run.has_changed().is_err() && self.run.borrow().is_running() {
+        let (has_ended, mut run) = (self.0.has_ended(), self.0.state());
+        if has_ended && run.is_running() {
             run.progress = Progress::Stopped(Error::new("It hit a bug in Afterimage; stderr has the details."));
         }
         run

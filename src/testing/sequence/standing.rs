@@ -9,6 +9,7 @@ use crate::config::Setting;
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
 use crate::process::log;
+use crate::session;
 use crate::session::{Buffer, Buffers, Opening, Start};
 
 /// Starts a buffer. Also returns the events that it captures on.
@@ -19,7 +20,7 @@ pub async fn start(buffers: &Arc<Buffers>, start: Start) -> Result<(Opening, Vec
     let follow_all = move |buffer: &Arc<Buffer>| {
         steps.into_iter().for_each(|step| drop(buffer.followers.spawn(follow(own.clone(), buffer.clone(), step))))
     };
-    Ok((buffers.start_patiently(buffers.plan(start)?, follow_all).await?, names))
+    Ok((session::start::start_or_wait(&buffers, session::start::plan(&buffers, start)?, follow_all).await?, names))
 }
 
 pub fn configured_steps(setting: &Setting) -> Result<Vec<Step>> {

@@ -36,7 +36,8 @@ impl InputDriver {
         }
         let Some((node, point)) = reached else { return Ok(false) };
         if !node.role.takes_text() {
-            return Err(Error::new("That element takes no text. Nothing was typed.")
+            return Err(Error::new("That element takes no text.")
+                .nothing_was("typed")
                 .next("Pass a field; list_elements shows them."));
         }
         // The focus of a composite field is on a part of it.
@@ -76,9 +77,9 @@ impl InputDriver {
         let click = |point: Point| send(strokes::click(point, Button::Left, 1, Duration::ZERO));
         let ((list, point), (scene, _)) = (self.reach(field)?, self.tree()?);
         if list.role != Role::Combobox {
-            return Err(
-                Error::new("That element is no drop-down list. Nothing was done.").next("Click the option instead.")
-            );
+            return Err(Error::new("That element is no drop-down list.")
+                .nothing_was("done")
+                .next("Click the option instead."));
         }
         // One that can be typed into opens only by its arrow.
         click(Point { x: point.x.max(list.rect.right() - list.rect.height / 3), ..point })?;

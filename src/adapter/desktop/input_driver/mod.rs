@@ -15,7 +15,7 @@ use super::recording::Recording;
 use super::scene::Scene;
 use super::strokes::{self, Aim, Script};
 use crate::adapter::{Observation, Sink};
-use crate::model::{Action, Chord, Error, Key, Moment, Point, Rect, Result, Size, ms};
+use crate::model::{Action, Chord, Error, ErrorKind, Key, Moment, Point, Rect, Result, Size, ms};
 
 /// A window that has come to the front changes its looks for about this long.
 const ACTIVATION: Duration = ms(150);
@@ -122,7 +122,7 @@ impl InputDriver {
                 let scene = self.survey()?.0;
                 self.resize(orientation.of(scene.window().map_or(scene.rect, |window| window.rect).size()))
             }
-            _ => Err(Error::new(format!("A desktop window cannot {}. Nothing was done.", action.name()))
+            _ => Err(Error::new(format!("A desktop window cannot {}.", action.name())).nothing_was("done")
                 .next("It takes clicks, type, fill, press, select, hover, scroll, drag, focus, resize and rotate. Click a dialog's button.")),
         }
     }
@@ -199,5 +199,5 @@ impl InputDriver {
 }
 
 fn nothing_done(error: Error) -> Error {
-    if error.is_after_input() { error } else { error.within("Nothing was done") }
+    if error.kind() == ErrorKind::Failed { error.nothing_was("done") } else { error }
 }

@@ -82,7 +82,8 @@ impl Device {
         let package = sh_word(mobile::app_id(app)?.split('/').next().unwrap_or_default());
         match self.screen.shell.text(&format!("pm path {package}"), INPUT_LIMIT).await?.contains("package:") {
             true => Ok(package),
-            false => Err(Error::new(format!("The app {} is not installed. Nothing was done.", quote(app)))
+            false => Err(Error::new(format!("The app {} is not installed.", quote(app)))
+                .nothing_was("done")
                 .next("`adb shell pm list packages -3` names those that are.")),
         }
     }
@@ -155,10 +156,9 @@ impl Phone for Device {
         let commands = input::keys(chords)?;
         // Android 12 has the command, but drops the modifiers without a word.
         if self.api_level < 33 && commands.iter().any(|command| command.starts_with("input keycombination")) {
-            return Err(Error::new(
-                "This device cannot press keys together, which needs Android 13. Nothing was pressed.",
-            )
-            .next("Use `fill` to replace a text."));
+            return Err(Error::new("This device cannot press keys together, which needs Android 13.")
+                .nothing_was("pressed")
+                .next("Use `fill` to replace a text."));
         }
         self.order(commands).await
     }

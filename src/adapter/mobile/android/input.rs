@@ -69,7 +69,7 @@ fn code(key: Key) -> Result<u32> {
         Key::Left => 21,
         Key::Right => 22,
         _ => {
-            return Err(Error::new("An Android device lacks one of those keys. Nothing was pressed.").next(
+            return Err(Error::new("An Android device lacks one of those keys.").nothing_was("pressed").next(
                 "It has ASCII characters, the named keys and F1 to F12; with Ctrl, Alt or Meta, letters and digits.",
             ));
         }

@@ -25,7 +25,8 @@ use self::device::Device;
 use self::server::{Listed, Server};
 use self::shell::Shell;
 use super::Mobile;
-use crate::adapter::{Adapter, Extra, Options, Session, Sink};
+use crate::adapter::Capabilities;
+use crate::adapter::{Adapter, Options, Session, Sink};
 use crate::model::text::count;
 use crate::model::{Moment, Result, Target, ms};
 
@@ -55,8 +56,8 @@ impl Adapter for Android {
         target.after(self.name()).is_some()
     }
 
-    fn takes(&self) -> &'static [Extra] {
-        &[Extra::Launch]
+    fn capabilities(&self, target: &Target) -> Capabilities {
+        Capabilities::of_phone(target.to_string())
     }
 
     async fn is_up(&self, target: &Target, options: &Options) -> bool {

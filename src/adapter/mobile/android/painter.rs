@@ -253,7 +253,8 @@ mod tests {
             let mut paint = || painter.paint(planes, size, true, Moment::default());
             let (rushing, resting) = (paint().unwrap(), paint().unwrap());
             assert!(rushing.changed == Some(size.bounds()) && resting.changed.is_none() && paint().is_none());
-            let (Content::Drawn(coarse), Content::Drawn(fine)) = (rushing.picture.0, resting.picture.0) else {
+            let (Content::Drawn(coarse), Content::Drawn(fine)) = (rushing.picture.content, resting.picture.content)
+            else {
                 panic!()
             };
             assert!(coarse.draw().size() == size && coarse.memory() < fine.memory());

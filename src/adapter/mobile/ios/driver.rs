@@ -24,10 +24,9 @@ impl Driver {
         let found =
             [("axe", false), ("idb", true)].into_iter().find_map(|(name, is_idb)| Some((find_program(name)?, is_idb)));
         found.map(|(program, is_idb)| Self { program, is_idb, udid: udid.to_owned() }).ok_or_else(|| {
-            Error::new(
-                "Input and elements in the simulator need AXe or idb, and neither is installed. Nothing was done.",
-            )
-            .next("Run `brew install cameroncooke/axe/axe`. Or call mark_action, and act by other means.")
+            Error::new("Input and elements in the simulator need AXe or idb, and neither is installed.")
+                .nothing_was("done")
+                .next("Run `brew install cameroncooke/axe/axe`. Or call mark_action, and act by other means.")
         })
     }
 
@@ -148,7 +147,7 @@ impl Press {
             .into_iter()
             .filter_map(|(is_held, code)| is_held.then_some(code))
             .collect();
-        let lacking = |what: &str, next: &str| Error::new(format!("{what}. Nothing was pressed.")).next(next);
+        let lacking = |what: &str, next: &str| Error::new(format!("{what}.")).nothing_was("pressed").next(next);
         let code = match key {
             Key::Home if held.is_empty() => return Ok(Self::Home),
             Key::Char(c @ ' '..='~') if held.iter().all(|&code| code == SHIFT) => return Ok(Self::Text(c)),

@@ -18,7 +18,8 @@ use async_trait::async_trait;
 use self::simctl::Simctl;
 use self::simulator::Simulator;
 use super::Mobile;
-use crate::adapter::{Adapter, Extra, Options, Session, Sink};
+use crate::adapter::Capabilities;
+use crate::adapter::{Adapter, Options, Session, Sink};
 use crate::model::text::{count, quote_up_to, tail};
 use crate::model::{Error, Result, Target};
 use crate::process::{find_program, run_command};
@@ -39,8 +40,8 @@ impl Adapter for Ios {
         target.after(self.name()).is_some()
     }
 
-    fn takes(&self) -> &'static [Extra] {
-        &[Extra::Launch]
+    fn capabilities(&self, target: &Target) -> Capabilities {
+        Capabilities::of_phone(target.to_string())
     }
 
     async fn is_up(&self, target: &Target, _: &Options) -> bool {

@@ -63,7 +63,7 @@ impl Camera {
 }
 
 fn unoriented() -> Error {
-    Error::new("The app is turned against the simulator or fills only a part of it, and how cannot be told. Nothing was done.")
+    Error::new("The app is turned against the simulator or fills only a part of it, and how cannot be told.").nothing_was("done")
         .next("Make the app full-screen, turn the simulator to match it (Cmd+Right in its window), and use AXe rather than idb.")
 }
 

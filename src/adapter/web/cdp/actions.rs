@@ -135,7 +135,8 @@ impl Browser {
 
     async fn resize(&self, size: Size) -> Result<()> {
         if self.emulation.is_none() {
-            return Err(Error::new("A browser that is attached to keeps its size. Nothing was done.")
+            return Err(Error::new("A browser that is attached to keeps its size.")
+                .nothing_was("done")
                 .next("Resize its window, or record the page by its URL."));
         }
         if page::checked_viewport(size)? != self.tabs.borrow().viewport {

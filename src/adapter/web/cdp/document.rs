@@ -4,8 +4,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::adapter::web::page::{self, Document, ScriptResult};
+use crate::adapter::web::page::{self};
 use crate::adapter::web::wire::{Failure, text_of};
+use crate::adapter::{Document, ScriptResult};
 use crate::model::{Handle, Moment, Result};
 
 /// What the page keeps for us while a script runs.

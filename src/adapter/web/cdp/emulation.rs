@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::browser::Browser;
-use crate::adapter::web::page::{self, ColorScheme, Permission};
+use crate::adapter::web::page::{self};
 use crate::adapter::web::wire::ROOT;
+use crate::adapter::{ColorScheme, Permission};
 use crate::model::{Error, Result, Size};
 
 #[derive(Clone, Copy)]

@@ -30,9 +30,11 @@ use self::browser::Browser;
 use self::emulation::Emulation;
 pub(super) use self::launch::{find_browser, own_flags};
 use self::native::NativeDialogs;
-use super::page::{self, BrowserOptions, Permission};
+use super::page::{self};
 use super::wire::{Endpoint, ROOT};
-use crate::adapter::{Ability, Adapter, Document, Extra, Options, Session, Sink};
+use crate::adapter::Capabilities;
+use crate::adapter::{Adapter, Document, Options, Session, Sink};
+use crate::adapter::{BrowserOptions, Permission};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
 use crate::process::Process;
 
@@ -59,12 +61,9 @@ impl Adapter for Chromium {
         !matches!(target, Target::Page(_)) || !options.web.needs_webdriver() && !is_missing()
     }
 
-    fn lacks(&self) -> &'static [Ability] {
-        &[]
-    }
-
-    fn takes(&self) -> &'static [Extra] {
-        &[Extra::Launch, Extra::Window, Extra::Browser]
+    fn capabilities(&self, target: &Target) -> Capabilities {
+        let shared_screen = target.after("cdp").map(str::to_owned);
+        Capabilities { window: true, can_quit: shared_screen.is_some(), shared_screen, ..Capabilities::of_page() }
     }
 
     async fn is_up(&self, target: &Target, _: &Options) -> bool {
@@ -131,7 +130,7 @@ impl Running {
 
     async fn attach(endpoint: &Endpoint, options: &Options, sink: Sink) -> Result<Self> {
         if options.viewport.is_some() || options.web != BrowserOptions::default() {
-            return Err(Error::new("A browser that is attached to is left as it is. Nothing was started.")
+            return Err(Error::new("A browser that is attached to is left as it is.").nothing_was("started")
                 .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }
         endpoint.guard(&sink);

@@ -196,13 +196,14 @@ impl dyn Host + '_ {
             None => (*self.documents().first().ok_or_else(stale)?, None),
         };
         if paths.is_empty() {
-            return Err(Error::new("No file was named. Nothing was uploaded.").next("Pass a file's path in `text`."));
+            return Err(Error::new("No file was named.").nothing_was("uploaded").next("Pass a file's path in `text`."));
         }
         let paths = paths.to_vec();
         let files = tokio::task::spawn_blocking(move || read(&paths)).await.map_err(|_| stale())??;
         match self.ask::<String>(document, "giveFiles", json!([id, files])).await {
             Err(_) if self.has_dialog() => Ok(()),
-            Ok(Some(problem)) => Err(Error::new(format!("{problem} Nothing was uploaded."))
+            Ok(Some(problem)) => Err(Error::new(format!("{problem}"))
+                .nothing_was("uploaded")
                 .next("Pass the file field as `element`, or the label or button that opens it.")),
             outcome => outcome.map(drop),
         }
@@ -230,6 +231,7 @@ fn read(paths: &[PathBuf]) -> Result<Vec<Value>> {
 
 fn not_editable(field: &Field) -> Error {
     let problem = if field.kind == FieldKind::ReadOnly { "is read-only" } else { "is not a text field" };
-    Error::new(format!("That element ({}) {problem}. Nothing was typed.", field.role))
+    Error::new(format!("That element ({}) {problem}.", field.role))
+        .nothing_was("typed")
         .next("Name a textbox from list_elements; use `select` for a list, and native_click for a checkbox.")
 }

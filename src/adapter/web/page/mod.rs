@@ -6,22 +6,17 @@ mod label;
 mod locate;
 mod messages;
 mod offset;
-mod permission;
 mod setup;
 mod tracker;
 mod words;
-
-use async_trait::async_trait;
 
 pub use self::host::{FramePlace, Host, Measured, Serial, handle, unreadable};
 pub use self::label::Label;
 pub use self::messages::*;
 pub use self::offset::*;
-pub use self::permission::*;
 pub use self::setup::*;
 pub use self::tracker::TextTracker;
 pub use self::words::*;
-use crate::model::{Handle, Moment, Result};
 
 /// The function through which the script sends a [`Report`], as JSON. Whoever injects the script provides it.
 pub const SEND: &str = "__afterimageSend";
@@ -69,26 +64,3 @@ pub const IS_TRUE: &str = "async function () {
   if (typeof value?.then === 'function' && (value = await value) === undefined) return true;
   return typeof value?.length === 'number' && typeof value.window !== 'object' && !value.nodeType ? value.length > 0 : !!value;
 }";
-
-/// What a web page has that other targets do not.
-#[async_trait]
-pub trait Document: Send + Sync {
-    /// `None` while there is no document.
-    async fn html(&self) -> Result<Option<String>>;
-
-    /// When the document, or this element of it, last changed.
-    async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>>;
-
-    /// An error unless the script is valid. It is not run.
-    async fn compile(&self, script: &str) -> Result<()>;
-
-    /// Runs a user's expression among the page's own scripts, and awaits its promise.
-    async fn test(&self, script: &str) -> Result<ScriptResult>;
-}
-
-pub enum ScriptResult {
-    True,
-    /// With what it threw.
-    NotYet(Option<String>),
-    Rejected(String),
-}

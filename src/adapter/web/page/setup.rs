@@ -1,12 +1,10 @@
-//! What a call can ask of a browser, whichever adapter drives it.
+//! Setting a browser up, whichever adapter drives it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use url::Url;
 
-use super::Permission;
 use crate::adapter::Options;
 use crate::adapter::web::wire;
 use crate::model::text::quote;
@@ -14,51 +12,6 @@ use crate::model::{Error, Result, Size, Target};
 
 pub const PHONE_AGENT: &str =
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum BrowserKind {
-    Chromium,
-    Firefox,
-    Webkit,
-    Safari,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ColorScheme {
-    Light,
-    Dark,
-}
-
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct BrowserOptions {
-    pub browser: Option<BrowserKind>,
-    /// A folder in which cookies and storage last between runs.
-    pub profile: Option<PathBuf>,
-    pub is_mobile: bool,
-    pub color_scheme: Option<ColorScheme>,
-    pub permissions: Vec<Permission>,
-    pub webdriver_url: Option<String>,
-}
-
-/// The URL may hold credentials.
-impl std::fmt::Debug for BrowserOptions {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Setup").field("browser", &self.browser).finish_non_exhaustive()
-    }
-}
-
-impl BrowserOptions {
-    /// A page that is granted these gets made-up devices, so that it never films or hears the user.
-    pub fn grants_media(&self) -> bool {
-        self.permissions.iter().any(|permission| matches!(permission, Permission::Camera | Permission::Microphone))
-    }
-
-    pub fn needs_webdriver(&self) -> bool {
-        self.webdriver_url.is_some() || self.browser.is_some_and(|browser| browser != BrowserKind::Chromium)
-    }
-}
 
 pub fn viewport(options: &Options) -> Result<Size> {
     let usual = if options.web.is_mobile { Size::new(390, 844) } else { Size::new(1280, 720) };
@@ -107,7 +60,8 @@ pub fn make_profile(folder: &Path) -> Result<()> {
 
 pub fn refuse_window(options: &Options) -> Result<()> {
     let refusal = || {
-        Error::new("A browser that we start has one tab, so `window` means nothing. Nothing was started.")
+        Error::new("A browser that we start has one tab, so `window` means nothing.")
+            .nothing_was("started")
             .next("Leave it out. It chooses a tab of a cdp: target.")
     };
     options.window.as_ref().map_or(Ok(()), |_| Err(refusal()))
@@ -119,4 +73,9 @@ pub async fn is_served(target: &Target) -> bool {
         Some(url) => wire::answers(&url).await,
         None => true,
     }
+}
+
+/// Where a page with `geolocation` finds itself: Greenwich. A real position would need a lookup service, and differ by machine.
+pub fn position() -> Value {
+    json!({ "latitude": 51.4779, "longitude": -0.0015, "accuracy": 10 })
 }

@@ -30,7 +30,8 @@ pub fn invalid_script(why: &str) -> Error {
 }
 
 pub fn only_for_phones(action: &str) -> Error {
-    Error::new(format!("A web page cannot {action}. Nothing was done."))
+    Error::new(format!("A web page cannot {action}."))
+        .nothing_was("done")
         .next("That is for android and ios targets. Use `open` to go to another page.")
 }
 

@@ -148,7 +148,8 @@ impl Browser {
             && self.bidi.is_some()
             && self.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == true
         {
-            return Err(Error::new("This browser cannot take the page's service worker offline. Nothing was done.")
+            return Err(Error::new("This browser cannot take the page's service worker offline.")
+                .nothing_was("done")
                 .next("Use Chromium, or stop the app's server."));
         }
         if let Some(bidi) = &self.bidi
@@ -159,7 +160,8 @@ impl Browser {
         let conditions =
             json!({ "network_conditions": { "offline": is_offline, "latency": 0, "throughput": 1_000_000_000 } });
         self.command("chromium/network_conditions", conditions).await.map_err(|_| {
-            Error::new("This browser cannot be taken offline. Nothing was done.")
+            Error::new("This browser cannot be taken offline.")
+                .nothing_was("done")
                 .next("Use Chromium, or a recent Firefox; or stop the app's server.")
         })
     }
@@ -167,7 +169,8 @@ impl Browser {
     pub async fn set_position(&self) -> Result<()> {
         match &self.bidi {
             Some(bidi) if bidi.sets_position().await => Ok(()),
-            _ => Err(Error::new("This browser cannot be given a position. Nothing was started.")
+            _ => Err(Error::new("This browser cannot be given a position.")
+                .nothing_was("started")
                 .next("Leave `geolocation` out of `permissions`, or use Chromium or a recent Firefox.")),
         }
     }

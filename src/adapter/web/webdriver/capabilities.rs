@@ -5,8 +5,9 @@ use url::Url;
 
 use super::local::Engine;
 use crate::adapter::Options;
-use crate::adapter::web::page::{self, BrowserKind, BrowserOptions, ColorScheme, Permission};
+use crate::adapter::web::page::{self};
 use crate::adapter::web::{cdp, wire};
+use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Permission};
 use crate::config::{self, BROWSER};
 use crate::model::{Error, Result};
 
@@ -25,11 +26,13 @@ pub fn of(engine: &Engine, options: &Options, page: Option<&Url>) -> Result<Map<
         ("color_scheme", web.color_scheme.is_some() && !is_flexible && !is_gtk),
     ];
     if let Some((name, _)) = lacking.iter().find(|(_, is_lacking)| *is_lacking) {
-        return Err(Error::new(format!("This browser cannot be given `{name}`. Nothing was started."))
+        return Err(Error::new(format!("This browser cannot be given `{name}`."))
+            .nothing_was("started")
             .next("Leave it out, or pass `browser`: \"chromium\" or \"firefox\". A profile must be on this machine."));
     }
     if !web.permissions.is_empty() && !is_one_of(&[BrowserKind::Firefox]) {
-        return Err(Error::new("This browser cannot be given `permissions`. Nothing was started.")
+        return Err(Error::new("This browser cannot be given `permissions`.")
+            .nothing_was("started")
             .next("Leave them out, or use Firefox, or Chromium without `adapter` and `webdriver_url`."));
     }
     web.profile.as_deref().map(page::make_profile).transpose()?;

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::browser::{Browser, PATIENCE};
 use super::driver::Failure;
-use crate::adapter::web::page::{self, Document, Host, ScriptResult};
+use crate::adapter::web::page::{self, Host};
+use crate::adapter::{Document, ScriptResult};
 use crate::model::{Handle, Moment, Result};
 
 /// Starts the script unless its promise is still pending, since waiting here would hold up every poll.

@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::process::Command;
 
+use crate::adapter::BrowserKind;
 use crate::adapter::Options;
-use crate::adapter::web::page::BrowserKind;
 use crate::adapter::web::wire::Endpoint;
 use crate::model::text::{quote, quote_block};
 use crate::model::{Error, Result, ms, resolve};

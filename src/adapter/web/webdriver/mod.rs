@@ -22,9 +22,11 @@ use tokio_util::task::AbortOnDropHandle;
 use self::browser::Browser;
 use self::driver::Driver;
 use self::local::{Engine, Local};
-use super::page::{self, BrowserKind, Host, Permission};
+use super::page::{self, Host};
 use super::wire::Endpoint;
-use crate::adapter::{Ability, Adapter, Document, Extra, Options, Session, Sink, polling};
+use crate::adapter::Capabilities;
+use crate::adapter::{Adapter, Document, Options, Session, Sink, polling};
+use crate::adapter::{BrowserKind, Permission};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Target, ms};
 
 pub struct WebDriver;
@@ -48,12 +50,9 @@ impl Adapter for WebDriver {
         matches!(target, Target::Page(_)) || target.after("tauri").is_some()
     }
 
-    fn lacks(&self) -> &'static [Ability] {
-        &[]
-    }
-
-    fn takes(&self) -> &'static [Extra] {
-        &[Extra::Launch, Extra::Browser]
+    fn capabilities(&self, target: &Target) -> Capabilities {
+        let is_app = target.after("tauri").is_some();
+        Capabilities { starts_program: is_app, can_quit: is_app, ..Capabilities::of_page() }
     }
 
     async fn is_up(&self, target: &Target, _: &Options) -> bool {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use super::event::{Event, Step};
 use crate::model::{Button, Element, Error, Moment, Result, ms, without_password};
-use crate::session::{ActOptions, Buffer, Buffers, Intent, Locator, Purpose, Until, VerifyOptions, Viewing};
+use crate::model::{Until, VerifyOptions};
+use crate::session;
+use crate::session::{ActOptions, Buffer, Buffers, Intent, Locator, Purpose, Viewing};
 use crate::store::Stored;
 use crate::timeline::Mark;
 
@@ -47,7 +49,7 @@ impl<'a> StepRunner<'a> {
             buffer,
             timeout,
             is_standing: false,
-            action: buffers.uncaptured_since(buffer),
+            action: session::capture::uncaptured_since(&buffers, buffer),
             is_untouched: true,
             texts: Vec::new(),
             gestures_from: now,
@@ -67,7 +69,7 @@ impl<'a> StepRunner<'a> {
     pub async fn run(&mut self, step: &Step, next: Option<&Step>, mut keep: impl FnMut(Stored)) -> Result<()> {
         let watched = std::mem::take(&mut self.armed);
         if let Some(Event::Mutation(Some(element))) = next.map(|next| &next.event) {
-            self.armed = self.buffer.identify(element, Purpose::Reveal).await.unwrap_or_default();
+            self.armed = session::act::identify(self.buffer, element, Purpose::Reveal).await.unwrap_or_default();
         }
         self.is_text_next = next.is_some_and(|next| matches!(next.event, Event::Text(_)));
         let (mut event, mut cut) = (step.given.clone(), None);
@@ -133,20 +135,17 @@ impl<'a> StepRunner<'a> {
 
     /// Stores what was on screen since the last action, when a step has failed.
     pub async fn keep_failure(&self, step: &Step, error: &Error) -> Result<Stored> {
-        let why = format!(
-            "The sequence stopped here: {}",
-            error.cause().lines().next().unwrap_or_default().trim_end_matches(" The nearest:")
-        );
-        self.buffers.keep_failure(self.buffer, self.action.clone(), step.masked(), why).await
+        let why = format!("The sequence stopped here: {}", error.cause());
+        session::capture::keep_failure(&self.buffers, self.buffer, self.action.clone(), step.masked(), why).await
     }
 
     async fn capture(&mut self, viewing: Viewing, event: &str, cut: Option<Moment>) -> Result<Stored> {
         self.captured = viewing.answer.now;
-        self.buffers.capture(self.buffer, viewing, event, cut).await
+        session::capture::capture(&self.buffers, self.buffer, viewing, event, cut).await
     }
 
     async fn look(&self, mark: Mark, ask: VerifyOptions) -> Result<Viewing> {
-        self.buffers.look(self.buffer, mark, ask).await
+        session::verify::look(&self.buffers, self.buffer, mark, ask).await
     }
 
     /// Waits until the screen has settled after something that should have changed it.
@@ -185,14 +184,13 @@ impl<'a> StepRunner<'a> {
 
     /// Also returns whether a password was typed.
     async fn act(&mut self, intent: Intent) -> Result<(Viewing, bool)> {
-        let acted = self
-            .buffers
-            .act_on(
-                self.buffer,
-                intent,
-                ActOptions { timeout: self.timeout, awaits_text: self.is_text_next, takes_first: false },
-            )
-            .await?;
+        let acted = session::act::act(
+            &self.buffers,
+            self.buffer,
+            intent,
+            ActOptions { timeout: self.timeout, awaits_text: self.is_text_next, takes_first: false },
+        )
+        .await?;
         self.begin(acted.mark.clone());
         Ok((self.result_of(acted.mark).await?, acted.is_secret))
     }

@@ -6,7 +6,9 @@ use super::{StepRunner, WAIT, as_it_stands};
 use crate::adapter::{Document, ScriptResult};
 use crate::model::text::{fold, quote};
 use crate::model::{Element, Error, Gesture, Interaction, Moment, Rect, Result, ms};
-use crate::session::{Buffer, Purpose, Until, VerifyOptions, Viewing};
+use crate::model::{Until, VerifyOptions};
+use crate::session;
+use crate::session::{Buffer, Purpose, Viewing};
 use crate::timeline::Mark;
 use crate::verify::TextAnswer;
 
@@ -34,7 +36,7 @@ impl StepRunner<'_> {
             let candidates: Vec<&Interaction> = all.iter().filter(|one| one.gesture == gesture).collect();
             // A field is looked for at the start too, since the input may make it go.
             if let Some(element) = element.filter(|_| known.is_empty() || !candidates.is_empty()) {
-                known.extend(self.buffer.identify(element, Purpose::Edit).await.unwrap_or_default());
+                known.extend(session::act::identify(self.buffer, element, Purpose::Edit).await.unwrap_or_default());
             }
             let is_meant =
                 |one: &&Interaction| known.iter().any(|own: &Element| Some(&own.handle) == one.element.as_ref());
@@ -92,7 +94,7 @@ impl StepRunner<'_> {
         let mark = if from == self.action.at { self.action.clone() } else { Mark::unlisted(from, String::new()) };
         loop {
             if let Some(element) = element.filter(|_| watched.is_empty()) {
-                watched = self.buffer.identify(element, Purpose::Reveal).await?;
+                watched = session::act::identify(self.buffer, element, Purpose::Reveal).await?;
             }
             let has_changed = match self.buffer.document() {
                 _ if element.is_some() && watched.is_empty() => false,

@@ -11,8 +11,8 @@ use super::span::{STEP_TIMEOUT, Span};
 use crate::adapter::ScriptResult;
 use crate::model::text::{count, quote};
 use crate::model::{
-    Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, Size, Target, ms,
-    without_password,
+    Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, Size, Target,
+    TargetKind, ms, without_password,
 };
 use crate::session::{self, ActOptions, Acted, Buffer, Buffers, Intent, Plan};
 use crate::testing::yaml::suite::step::{ActionStep, Locator};
@@ -65,11 +65,10 @@ pub struct Done {
 
 impl App {
     pub fn new(buffers: Arc<Buffers>, plan: Plan, subject: &AppConfig) -> Self {
-        let kind = match plan.limits().0 {
-            "android" | "ios" => Kind::Phone,
-            _ if plan.target().after("tauri").is_some() => Kind::Program,
-            "chromium" | "webdriver" => Kind::Page,
-            "tui" | "cli" => Kind::Program,
+        let kind = match plan.capabilities.kind {
+            TargetKind::Phone => Kind::Phone,
+            _ if plan.capabilities.starts_program => Kind::Program,
+            TargetKind::Page => Kind::Page,
             _ if has_launch(&plan) => Kind::Program,
             _ => Kind::Foreign,
         };
@@ -94,17 +93,16 @@ impl App {
     }
 
     fn lifetime(&self) -> Lifetime {
-        match self.plan.limits().0 {
-            "tui" | "cli" => Lifetime::Command,
-            "gui" => Lifetime::Windowed,
-            _ if ["cdp", "tauri"].iter().any(|scheme| self.plan.target().after(scheme).is_some()) => Lifetime::Windowed,
+        match &self.plan.capabilities {
+            capabilities if capabilities.kind.is_terminal() => Lifetime::Command,
+            capabilities if capabilities.can_quit => Lifetime::Windowed,
             _ => Lifetime::Served,
         }
     }
 
     pub async fn start(&mut self) -> Result<()> {
         let began = Moment::now();
-        let buffer = self.buffers.record(self.plan.clone()).await?;
+        let buffer = session::start::record(&self.buffers, self.plan.clone()).await?;
         self.monitor = Some(Monitor::new(buffer.clone(), self.lifetime(), began));
         self.home = if let Target::Page(url) = self.plan.target() { Some(url.clone()) } else { buffer.address() };
         self.span = Some(Span::new(self.buffers.clone(), buffer.clone(), buffer.start_mark()));
@@ -177,7 +175,7 @@ impl App {
         self.errors = self.take_errors();
         self.monitor = None;
         if let Some(span) = self.span.take() {
-            let stopped = self.buffers.stop(Some(&span.buffer.name), false).await;
+            let stopped = session::stop::stop(&self.buffers, Some(&span.buffer.name), false).await;
             self.kept.extend(stopped.ok().and_then(|stopped| stopped.kept?.ok()).map(|(folder, _)| folder));
         }
     }
@@ -218,7 +216,7 @@ impl App {
     async fn act(&mut self, intent: Intent, timeout: Option<Duration>) -> Result<Acted> {
         let buffer = self.span()?.buffer.clone();
         let options = ActOptions { timeout: timeout.or(Some(STEP_TIMEOUT)), awaits_text: false, takes_first: true };
-        let acted = self.buffers.act_on(&buffer, intent, options).await?;
+        let acted = session::act::act(&self.buffers, &buffer, intent, options).await?;
         self.span = Some(Span::new(self.buffers.clone(), buffer, acted.mark.clone()));
         Ok(acted)
     }

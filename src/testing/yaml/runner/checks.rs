@@ -8,10 +8,11 @@ use super::limits::Problem;
 use super::screen::{Screen, Unmet, Wanted};
 use super::span::{POLL, STEP_TIMEOUT, Span};
 use super::{Entry, Judge, StepStatus};
+use crate::model::VerifyOptions;
 use crate::model::text::{fold, quote};
 use crate::model::{Error, MatchMode, Moment, Result, ms};
-use crate::session::{TestCheck, VerifyOptions, is_jpeg_name};
-use crate::store;
+use crate::session;
+use crate::session::TestCheck;
 use crate::testing::yaml::suite::step::{Check, Step};
 
 const LONG_WAIT: Duration = ms(10_000);
@@ -103,8 +104,10 @@ impl FileRunner<'_> {
             max_images: if is_deferred { 0 } else { ask.max_images },
             ..ask
         };
-        let answer =
-            self.limits.guard(self.run.buffers.verify_step(&span.buffer, span.mark.clone(), ask, test_check)).await?;
+        let answer = self
+            .limits
+            .guard(session::verify::verify_step(&self.run.buffers, &span.buffer, span.mark.clone(), ask, test_check))
+            .await?;
         (entry.check, entry.status, entry.is_doubtful) = (answer.check_id(), StepStatus::Pending, false);
         if is_deferred {
             let unsaved = answer.check.and_then(Result::err);
@@ -123,8 +126,7 @@ impl FileRunner<'_> {
     pub(super) async fn screenshot(&self, path: PathBuf, entry: &mut Entry) -> Result<()> {
         let span = self.app.span()?;
         span.rest(STEP_TIMEOUT).await?;
-        let file = span.buffer.screenshot(is_jpeg_name(&path)?).await?;
-        store::replace(&path, &file.bytes)?;
+        session::view::save_screenshot(&span.buffer, &path).await?;
         entry.screenshot = Some(path);
         Ok(())
     }

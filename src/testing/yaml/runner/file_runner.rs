@@ -12,8 +12,12 @@ use super::limits::{Limits, Problem, Stop};
 use super::monitor::Checkpoint;
 use super::run::Shared;
 use super::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
+use crate::model::VerifyOptions;
 use crate::model::{Error, Moment, Result, ms};
-use crate::session::{Plan, TestCheck, VerifyOptions, compute};
+use crate::process::compute;
+use crate::session;
+use crate::session::{Plan, TestCheck};
+use crate::store::records;
 use crate::store::{Id, Status, Stored};
 use crate::testing::yaml::suite::step::{ActionStep, Flow, Kind, Step};
 use crate::testing::yaml::suite::{Suite, Test};
@@ -98,7 +102,7 @@ impl<'a> FileRunner<'a> {
         }
         self.run.tell_place(format!("{}: starting {}", self.suite.name, self.outcome.target));
         let Err(problem) = self.limits.guard(self.app.start()).await else {
-            self.run.hold_service(self.app.span().ok().and_then(|span| span.buffer.service()));
+            self.run.hold_service(self.app.span().ok().and_then(|span| span.buffer.dev_server()));
             return true;
         };
         let entry = self.entry(1, format!("start {}", self.outcome.target));
@@ -187,8 +191,14 @@ impl<'a> FileRunner<'a> {
                 && record.target == target
                 && record.test.as_ref().is_some_and(|test| keys.contains(test))
         };
-        compute(move || store.checks().items.iter().filter(is_earlier).for_each(|check| store.supersede(check.id)))
-            .await;
+        compute(move || {
+            records::checks(&store)
+                .items
+                .iter()
+                .filter(is_earlier)
+                .for_each(|check| records::supersede(&store, check.id))
+        })
+        .await;
     }
 
     pub(super) fn key(&self) -> String {
@@ -266,9 +276,10 @@ impl<'a> FileRunner<'a> {
                 // A broken app is the likelier cause, so it is named first.
                 let problem = match self.health_problem(Checkpoint::Step) {
                     Some(health) if matches!(step.kind, Kind::Exit(_)) => health,
-                    Some(Problem { stop, error }) => {
-                        Problem { stop, error: Error::new(format!("{}\n{}", error.cause(), problem.error.cause())) }
-                    }
+                    Some(Problem { stop, error }) => Problem {
+                        stop,
+                        error: Error::new(format!("{}\n{}", error.cause(), problem.error.cause_and_detail())),
+                    },
                     None => problem,
                 };
                 Err(self.fail(entry, problem).await)
@@ -346,11 +357,7 @@ impl<'a> FileRunner<'a> {
             return stop;
         }
         // An error's next step is one for an agent with tools, not for a file.
-        (entry.status, entry.is_doubtful, entry.note) = (
-            StepStatus::Failed,
-            false,
-            error.cause().replace(" Nothing was done.", "").replace(" Nothing was sent.", ""),
-        );
+        (entry.status, entry.is_doubtful, entry.note) = (StepStatus::Failed, false, error.cause_and_detail());
         if entry.check.is_none() {
             entry.check = self.keep_scene(&entry).await;
         }
@@ -362,8 +369,10 @@ impl<'a> FileRunner<'a> {
         let (span, at_once) = (self.app.span().ok()?, Some(Duration::ZERO));
         let ask = VerifyOptions { expected: Some(entry.label.clone()), timeout: at_once, max_images: 0, ..span.ask() };
         let test_check = TestCheck { test: self.key(), is_deferred: false };
-        let id =
-            self.run.buffers.verify_step(&span.buffer, span.mark.clone(), ask, test_check).await.ok()?.check_id()?;
+        let id = session::verify::verify_step(&self.run.buffers, &span.buffer, span.mark.clone(), ask, test_check)
+            .await
+            .ok()?
+            .check_id()?;
         // Without its verdict it is pending, which is no pass either.
         let _ = self.run.store_verdict(id, Status::Fail, &entry.note);
         Some(id)
@@ -374,7 +383,7 @@ impl<'a> FileRunner<'a> {
         for entry in self.section.entries[first..].iter_mut() {
             // An attempt that is repeated takes its passed checks with it.
             let is_void = statuses.contains(&entry.status) || statuses.contains(&StepStatus::Pending);
-            entry.check.into_iter().filter(|_| is_void).for_each(|id| self.run.buffers.store.supersede(id));
+            entry.check.into_iter().filter(|_| is_void).for_each(|id| records::supersede(&self.run.buffers.store, id));
             if statuses.contains(&entry.status) {
                 entry.status = StepStatus::Handled;
             }

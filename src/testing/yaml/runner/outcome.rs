@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::model::text::quote_up_to;
 use crate::model::{Event, Result};
+use crate::store::records;
 use crate::store::{Id, Status, Store, Timestamp, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -171,5 +172,5 @@ impl Outcome {
 
 /// A pass for images that no model was shown is no verdict.
 pub(super) fn verdict_on(store: &Store, id: Id) -> Option<Verdict> {
-    store.load(id).ok()?.judgement.verdict().filter(|verdict| !verdict.unseen).cloned()
+    records::load(&store, id).ok()?.judgement.verdict().filter(|verdict| !verdict.unseen).cloned()
 }

@@ -17,9 +17,12 @@ use super::outcome::verdict_on;
 use super::{Outcome, TestStatus, target};
 use crate::model::text::{clean_block, quote, shorten};
 use crate::model::{Error, Result};
-use crate::session::{Buffers, DevServer, Plan, Verification, compute};
+use crate::process::compute;
+use crate::session::{Buffers, DevServer, Plan};
+use crate::store::verdicts;
 use crate::store::{Id, Status, Store, Timestamp, Verdict};
 use crate::testing::yaml::suite::Suite;
+use crate::verify::Verification;
 
 const MAX_KEPT: usize = 20;
 
@@ -112,14 +115,10 @@ impl Shared {
 
     pub fn store_verdict(&self, id: Id, status: Status, evidence: &str) -> Result<()> {
         let evidence = shorten(clean_block(evidence).trim(), 10_000);
-        self.buffers.store.judge(&Verdict {
-            id,
-            status,
-            evidence,
-            criteria: Vec::new(),
-            timestamp: Timestamp::now(),
-            unseen: false,
-        })
+        verdicts::save(
+            &self.buffers.store,
+            &Verdict { id, status, evidence, criteria: Vec::new(), timestamp: Timestamp::now(), unseen: false },
+        )
     }
 
     async fn play(&self, index: usize, suite: Suite, plan: Plan) {
@@ -158,11 +157,7 @@ impl Shared {
 /// Two tests on one phone, desktop or attached browser would act on each other's screens.
 async fn turn_on(plan: &Plan) -> Option<tokio::sync::OwnedMutexGuard<()>> {
     static TURNS: LazyLock<Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>> = LazyLock::new(Mutex::default);
-    let name = match plan.limits().0 {
-        "gui" => "gui".to_owned(),
-        "android" | "ios" => plan.target().to_string(),
-        _ => plan.target().after("cdp")?.to_owned(),
-    };
+    let name = plan.capabilities.shared_screen.clone()?;
     let turn = TURNS.lock().entry(name).or_default().clone();
     Some(turn.lock_owned().await)
 }

@@ -2,12 +2,12 @@
 
 use crate::model::text::{fold, likeness, quote, quote_up_to};
 use crate::model::{
-    Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TextLine, TextOrigin, TextSource,
-    TextSpan, prefer,
+    Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TargetKind, TextLine, TextOrigin,
+    TextRecord, TextSource, TextSpan, prefer,
 };
 use crate::session::Buffer;
 use crate::testing::yaml::suite::step::{ActionStep, Locator};
-use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery, TextRecord};
+use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery};
 
 const MAX_QUOTED: usize = 12;
 const DIALOG_BUTTONS: [&str; 2] = ["OK", "Cancel"];
@@ -167,14 +167,17 @@ impl Screen {
         whole.spans.extend(listed.flat_map(|element| spans_of(element, is_terminal)));
 
         let answer = |record: &TextRecord, pattern: &Pattern, mark: Moment| -> TextAnswers {
-            record.answer(&TextQuery { pattern, mark, region: None, was_painted: &|_| false })
+            verify::find_text(record, &TextQuery { pattern, mark, region: None, was_painted: &|_| false })
         };
         let pattern = Pattern::new(wanted.text, wanted.mode);
         let lines: Vec<&TextLine> =
             visible.spans.iter().map(|span| &span.line).filter(|line| pattern.fit(&line.text).is_some()).collect();
         let fit = |element: &Element| {
             let around = lines.iter().filter(|line| line.rect.is_some_and(|rect| rect.contains(element.rect.center())));
-            around.filter_map(|line| visible.fit_by_app(line, &pattern)).min().or(is_selector.then_some(Fit::Clear))
+            around
+                .filter_map(|line| verify::fit_by_app(&visible, line, &pattern))
+                .min()
+                .or(is_selector.then_some(Fit::Clear))
         };
         Ok(Self {
             wanted: wanted.text.to_owned(),
@@ -185,7 +188,7 @@ impl Screen {
             all,
             is_selector,
             is_terminal,
-            is_unfinished: info.adapter == "cli" && !info.source.has_ended(),
+            is_unfinished: info.kind == TargetKind::Command && !info.source.has_ended(),
         })
     }
 

@@ -6,10 +6,13 @@ use std::time::Duration;
 
 use super::screen::{self, Screen, Unmet, Wanted};
 use crate::model::text::quote;
-use crate::model::{Error, Moment, Result, ms};
-use crate::session::{Buffer, Buffers, Until, Verification, VerifyOptions, Warning};
+use crate::model::{Error, Moment, Result, TargetKind, ms};
+use crate::model::{Until, VerifyOptions};
+use crate::session;
+use crate::session::{Buffer, Buffers};
 use crate::timeline::{Mark, MarkId};
 use crate::verify::{Hint, TextAnswer};
+use crate::verify::{Verification, Warning};
 
 /// For an element, where a step has no timeout of its own.
 pub const STEP_TIMEOUT: Duration = ms(5000);
@@ -40,12 +43,12 @@ impl Span {
     }
 
     async fn look(&self, ask: VerifyOptions) -> Result<Verification> {
-        Ok(self.buffers.look(&self.buffer, self.mark.clone(), ask).await?.answer)
+        Ok(session::verify::look(&self.buffers, &self.buffer, self.mark.clone(), ask).await?.answer)
     }
 
     /// Waits for the action's result. Without this, a check would pass on the screen from before it.
     pub async fn rest(&self, limit: Duration) -> Result<()> {
-        let is_command = self.buffer.info().adapter == "cli";
+        let is_command = self.buffer.info().kind == TargetKind::Command;
         let deadline = Moment::now() + if is_command { limit } else { limit.min(STEP_TIMEOUT) };
         while !self.has_rested.load(Ordering::Relaxed) {
             let (left, ask) = (deadline - Moment::now(), self.ask());
@@ -53,7 +56,7 @@ impl Span {
             let answer =
                 self.look(VerifyOptions { timeout, first_change: ask.first_change.or(Some(REACTION)), ..ask }).await?;
             if let Some(Warning::Unresponsive(why)) =
-                answer.caveats.iter().find(|one| matches!(one, Warning::Unresponsive(_)))
+                answer.warnings.iter().find(|one| matches!(one, Warning::Unresponsive(_)))
             {
                 return if answer.buffer.dialog.is_some() { Ok(()) } else { Err(Error::new(why)) };
             }

@@ -3,6 +3,7 @@
 use super::RunRequest;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target};
+use crate::session;
 use crate::session::{Buffers, Plan, Start};
 use crate::testing::yaml::suite::Suite;
 
@@ -29,13 +30,16 @@ pub async fn plan(buffers: &Buffers, request: &RunRequest, suite: &Suite, name: 
     if request.target.is_some() && start.target.is_some() && request.target != start.target {
         (start.options.launch, start.adapter) = (None, None);
     }
-    buffers.plan(Start {
-        target,
-        is_users_own: request.target.is_none() || request.is_users_own,
-        name: start.name.or(Some(name)),
-        headless: request.headless.or(start.headless),
-        ..start
-    })
+    session::start::plan(
+        &buffers,
+        Start {
+            target,
+            is_users_own: request.target.is_none() || request.is_users_own,
+            name: start.name.or(Some(name)),
+            headless: request.headless.or(start.headless),
+            ..start
+        },
+    )
 }
 
 /// A page's path may start at the test's own folder.

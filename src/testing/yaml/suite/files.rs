@@ -64,7 +64,7 @@ fn select(mut suites: Vec<Suite>, tags: &[String]) -> Result<Vec<Suite>> {
     if let Some(tag) = tags.iter().find(|tag| !known.contains(tag.as_str())) {
         let known: Vec<&str> = known.into_iter().collect();
         let next = if known.is_empty() { "None has any: leave the tags out.".into() } else { advice(tag, &known) };
-        return Err(Error::new(format!("No test has the tag {}. Nothing was run.", quote(tag))).next(next));
+        return Err(Error::new(format!("No test has the tag {}.", quote(tag))).nothing_was("run").next(next));
     }
     for suite in &mut suites {
         suite.tests.retain(|test| tags.is_empty() || test.tags.iter().any(|tag| tags.contains(tag)));
@@ -99,7 +99,7 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
         };
         files.extend(Some(entry.into_path()).filter(|path| is_test(path)));
     }
-    files.sort_by_cached_key(|file| (natural_order(file), file.clone()));
+    files.sort_by(|a, b| natural_order(a, b));
     if files.is_empty() {
         return Err(Error::new(format!("{} holds no test.", path.display()))
             .next("A test is a YAML file with `tests:` at its top level."));

@@ -9,7 +9,7 @@ use super::step::{ActionStep, Check, Kind, Locator};
 use super::values::{Fields, Read};
 use super::yaml::{Mistake, Pair, Value};
 use crate::model::{Action, Direction, MatchMode, Orientation, Point, Target, ms};
-use crate::session::is_jpeg_name;
+use crate::render::is_jpeg_name;
 
 const DIRECTIONS: [(&str, Direction); 4] =
     [("up", Direction::Up), ("down", Direction::Down), ("left", Direction::Left), ("right", Direction::Right)];

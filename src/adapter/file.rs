@@ -1,0 +1,49 @@
+//! A kept buffer. Its timeline is read from its files, so this session has nothing to report and takes no action.
+
+use async_trait::async_trait;
+
+use super::capabilities::Capabilities;
+use super::options::Options;
+use super::sink::Sink;
+use super::traits::{Adapter, Session};
+use crate::model::{Action, Error, Result, Target, TargetKind};
+
+pub struct File;
+
+#[async_trait]
+impl Adapter for File {
+    fn name(&self) -> &'static str {
+        "file"
+    }
+
+    fn forms(&self) -> &'static str {
+        "the folder of a kept buffer, such as .afterimage/buffers/b1"
+    }
+
+    fn accepts(&self, target: &Target) -> bool {
+        matches!(target, Target::Recording(_))
+    }
+
+    fn capabilities(&self, _: &Target) -> Capabilities {
+        Capabilities::watching(TargetKind::Recording)
+    }
+
+    async fn readiness(&self) -> Result<String> {
+        Ok("built in".into())
+    }
+
+    async fn start(&self, _: &Target, _: &Options, _: Sink) -> Result<Box<dyn Session>> {
+        Ok(Box::new(Self))
+    }
+}
+
+#[async_trait]
+impl Session for File {
+    async fn perform(&self, _: Action) -> Result<()> {
+        Err(Error::new("A recording takes no action.")
+            .nothing_was("done")
+            .next("Call verify_from_buffer with one of its marks as `since`."))
+    }
+
+    async fn stop(&self) {}
+}

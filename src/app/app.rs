@@ -1,0 +1,40 @@
+//! What the tools work with, from a server's start to its end.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::adapter::Registry;
+use crate::config::Config;
+use crate::model::ms;
+use crate::session::{Buffers, stop};
+use crate::store::review::{Review, watch};
+use crate::testing::sequence::Sequences;
+use crate::testing::yaml::runner::TestRuns;
+
+/// For the tests that are running when the server is asked to end.
+const TEARDOWN_LIMIT: Duration = ms(3000);
+
+#[derive(Clone)]
+pub struct App {
+    pub(super) buffers: Arc<Buffers>,
+    pub(super) review: Arc<Review>,
+    pub(super) sequences: Arc<Sequences>,
+    pub(super) runs: Arc<TestRuns>,
+}
+
+impl App {
+    pub fn start(config: Config, registry: Registry) -> Self {
+        let buffers = Arc::new(Buffers::new(config, registry));
+        let review = Review::new(buffers.config.clone(), buffers.store.clone());
+        let watching = review.clone();
+        tokio::task::spawn_blocking(move || watch::watch_capture_folder(&watching));
+        Self { buffers, review, sequences: Arc::default(), runs: Arc::default() }
+    }
+
+    pub async fn stop(self) {
+        // First, since a host may kill the server half a second after its signal.
+        stop::keep_open_checks(&self.buffers).await;
+        self.runs.cancel_all(TEARDOWN_LIMIT).await;
+        stop::stop_all(&self.buffers).await;
+    }
+}

@@ -1,0 +1,144 @@
+//! The tools that look: at a span, at a frame, at the elements.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::app::App;
+use super::tool::{Effect, Tool};
+use crate::model::text::fold;
+use crate::model::{Error, Rect, Result, ms};
+use crate::model::{Until, VerifyOptions};
+use crate::output;
+use crate::output::{Reply, meta};
+use crate::process::compute;
+use crate::session;
+use crate::store::review::viewing;
+
+pub fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new("list_elements", Effect::None, list_elements),
+        Tool::new("verify_from_buffer", Effect::Own, verify_from_buffer),
+        Tool::new("view_frame", Effect::Own, view_frame),
+    ]
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+pub struct CheckArgs {
+    /// What should happen, in words. Makes this a check, whose frames are saved.
+    expected: Option<String>,
+    /// Wait until this text has appeared, however briefly.
+    wait_text: Option<String>,
+    /// Wait until this text is gone.
+    wait_text_gone: Option<String>,
+    /// Longest wait. Default: 3000; 10000 for a text or an exit.
+    #[schemars(range(max = 45_000))]
+    pub timeout_ms: Option<u64>,
+    /// Including the current screen; 0 for text only. Default: 4.
+    #[schemars(range(max = 8))]
+    max_images: Option<usize>,
+}
+
+impl CheckArgs {
+    /// `None` if none of them was given.
+    pub fn into_options(self) -> Result<Option<VerifyOptions>> {
+        if self.wait_text.iter().chain(&self.wait_text_gone).any(|text| fold(text).is_empty()) {
+            return Err(Error::new("The text to wait for is blank, so anything would match.")
+                .next("Pass the words that you expect."));
+        }
+        let defaults = VerifyOptions::default();
+        Ok((self != Self::default()).then(|| VerifyOptions {
+            expected: self.expected,
+            wait_text: self.wait_text,
+            wait_text_gone: self.wait_text_gone,
+            timeout: self.timeout_ms.map(ms),
+            max_images: self.max_images.unwrap_or(defaults.max_images),
+            ..defaults
+        }))
+    }
+}
+
+/// Shows what happened since an action, even seconds later. Waits until the screen settles, then returns a timeline,
+/// a crop of each state that came and went (toast, spinner, flash of an error) and the current screen.
+#[derive(Deserialize, JsonSchema)]
+struct VerifyArgs {
+    #[serde(flatten)]
+    check: CheckArgs,
+    /// A mark's id or label, or "start". Default: the last action.
+    since: Option<String>,
+    /// What to wait for. Default: settled; exit for cli, unless a text is waited for.
+    until: Option<Until>,
+    /// Stillness that counts as settled. Default: 300.
+    #[schemars(range(max = 45_000))]
+    settle_ms: Option<u64>,
+    /// Instead of states, the distinct frames of the last N ms. Misses what ended earlier.
+    recency_ms: Option<u64>,
+    /// Add the screen at the mark.
+    include_before: Option<bool>,
+    /// [x, y, width, height]: ignore changes elsewhere.
+    region: Option<[i32; 4]>,
+    /// Needed only if several are running.
+    buffer: Option<String>,
+}
+
+async fn verify_from_buffer(App { buffers, .. }: App, args: VerifyArgs) -> Result<Reply> {
+    let options = args.check.into_options()?.unwrap_or_default();
+    let options = VerifyOptions {
+        until: args.until,
+        settle: args.settle_ms.map_or(options.settle, ms),
+        recency: args.recency_ms.map(ms),
+        include_before: args.include_before.unwrap_or(false),
+        region: args.region.map(Rect::from),
+        ..options
+    };
+    Ok(session::verify::verify(&buffers, args.buffer.as_deref(), args.since.as_deref(), options).await?.into())
+}
+
+/// Returns one frame, or a part of it at full resolution.
+#[derive(Deserialize, JsonSchema)]
+struct ViewArgs {
+    /// An id from a timeline, such as f212, or of a capture. Default: the current screen.
+    frame: Option<String>,
+    /// [x, y, width, height] to zoom in on.
+    region: Option<[i32; 4]>,
+    /// Also write it to this new .png or .jpg file.
+    save_to: Option<String>,
+    /// Needed only if several are running.
+    buffer: Option<String>,
+}
+
+async fn view_frame(App { buffers, review, .. }: App, args: ViewArgs) -> Result<Reply> {
+    if let Some(id) = args.frame.as_deref().and_then(|frame| frame.parse().ok()) {
+        let recalled =
+            compute(move || viewing::recall(&review, id, args.region.map(Rect::from), args.save_to.as_deref())).await?;
+        let saved = recalled.saved.as_ref().map(|path| path.to_string_lossy());
+        let data = json!({ "captures": [output::data::capture(&recalled.stored)], "path": saved });
+        return Ok(Reply::new(output::recalled(&recalled), data).with_image(&recalled.picture));
+    }
+    let frame = args.frame.filter(|frame| frame != "current").map(|frame| frame.parse()).transpose()?;
+    let viewed = session::view::view(
+        &buffers,
+        args.buffer.as_deref(),
+        frame,
+        args.region.map(Rect::from),
+        args.save_to.as_deref(),
+    )
+    .await?;
+    let data = json!({ "frame": viewed.picture.frame.to_string(), "path": viewed.saved.as_ref().map(|path| path.to_string_lossy()) });
+    Ok(Reply::new(output::viewed(&viewed), meta::buffer(&viewed.buffer, data)).with_image(&viewed.picture))
+}
+
+/// Lists the visible controls and text, a line each: ref (for `element`), role, text, state, box.
+/// For a terminal, the screen's text.
+#[derive(Deserialize, JsonSchema)]
+struct ElementsArgs {
+    /// Only those with this text, role or CSS selector, also out of view.
+    query: Option<String>,
+    /// Needed only if several are running.
+    buffer: Option<String>,
+}
+
+async fn list_elements(App { buffers, .. }: App, args: ElementsArgs) -> Result<Reply> {
+    let listing = session::act::list_elements(&*buffers.get(args.buffer.as_deref())?, args.query.as_deref()).await?;
+    Ok(Reply::new(output::listing(&listing), meta::buffer(&listing.buffer, Value::Null)))
+}

@@ -1,0 +1,82 @@
+//! A tool's reply: texts, images and data. It can only be read masked.
+
+use serde_json::Value;
+
+use super::meta;
+use super::verification::{image_labels, verification};
+use crate::model::text::truncate;
+use crate::model::{Error, redact};
+use crate::render::{Encoded, ReplyImage};
+use crate::store;
+use crate::verify::Verification;
+
+/// Together with the images' budget, this keeps a reply under a megabyte.
+const MAX_CHARACTERS: usize = 60_000;
+
+pub enum Block {
+    Text(String),
+    Image(Encoded),
+}
+
+pub struct Reply {
+    blocks: Vec<Block>,
+    data: Value,
+    is_error: bool,
+}
+
+impl Reply {
+    /// `data` is the same result for programs.
+    pub fn new(text: String, data: Value) -> Self {
+        Self { blocks: vec![Block::Text(text)], data, is_error: false }
+    }
+
+    /// Texts, each of which ends with the label of its image if it has one.
+    pub fn of_blocks(blocks: Vec<(String, Option<&ReplyImage>)>, data: Value) -> Self {
+        blocks.into_iter().fold(Self { blocks: Vec::new(), data, is_error: false }, |mut reply, (text, picture)| {
+            reply.blocks.push(Block::Text(text));
+            picture.into_iter().fold(reply, Self::with_image)
+        })
+    }
+
+    /// For work that failed half way, whose results so far still count.
+    pub fn into_error(self) -> Self {
+        Self { is_error: true, ..self }
+    }
+
+    pub fn with_images_of(self, answer: &Verification) -> Self {
+        image_labels(answer).into_iter().zip(&answer.pictures).fold(self, |mut reply, (label, picture)| {
+            reply.blocks.push(Block::Text(label));
+            reply.with_image(picture)
+        })
+    }
+
+    /// The text before it must end with its label.
+    pub fn with_image(mut self, picture: &ReplyImage) -> Self {
+        self.blocks.push(Block::Image(picture.image.file.clone()));
+        self
+    }
+
+    /// Its blocks, its data, and whether it is an error.
+    pub fn finish(mut self) -> (Vec<Block>, Value, bool) {
+        store::mask_earlier_files();
+        for block in &mut self.blocks {
+            if let Block::Text(text) = block {
+                *text = truncate(&redact::mask_message(text), MAX_CHARACTERS);
+            }
+        }
+        redact::current().mask_json(&mut self.data);
+        (self.blocks, self.data, self.is_error)
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string(), Value::Null).into_error()
+    }
+}
+
+impl From<Verification> for Reply {
+    fn from(answer: Verification) -> Self {
+        Self::new(verification(&answer), meta::verification(&answer)).with_images_of(&answer)
+    }
+}

@@ -1,0 +1,78 @@
+//! A kept buffer as a target, and as the subject of `afterimage replay`.
+
+use std::path::Path;
+
+use crate::model::text::quote;
+use crate::model::{Error, Moment, Output, Result, Sampling, Source, VerifyOptions};
+use crate::store::kept;
+use crate::timeline::{Mark, MarkId, Timeline, find_mark};
+use crate::verify::{RecordedSpan, Replay, Verification, VerifyRequest, describe, evaluate};
+
+/// The spans of a kept buffer.
+pub struct Recorded {
+    /// One for each mark.
+    pub spans: Vec<RecordedSpan>,
+    /// One for each verify that the live buffer answered.
+    pub answered: Vec<RecordedSpan>,
+    whole: RecordedSpan,
+    output: Option<Output>,
+}
+
+/// Reads a kept buffer. It gets `name`, unless that is empty.
+pub fn open(folder: &Path, name: &str) -> Result<(Timeline, Recorded)> {
+    let (recording, pictures) = kept::open(folder)?;
+    let played = Replay::of(&recording, &pictures).map_err(|error| error.within(&folder.display().to_string()));
+    let Replay { mut timeline, mut spans, answered, mut whole } =
+        played.map_err(|error| error.or_next("Record it again."))?;
+    let states = spans.iter_mut().chain([&mut whole]).map(|span| &mut span.snapshot.state).chain([&mut timeline.state]);
+    states.filter(|_| !name.is_empty()).for_each(|state| name.clone_into(&mut state.identity.name));
+    // No poll of it will come, so none is to be waited for.
+    timeline.state.sampling = Sampling::Stream;
+    Ok((timeline, Recorded { spans, answered, whole, output: recording.output }))
+}
+
+impl Recorded {
+    pub fn marks(&self) -> Vec<Mark> {
+        self.spans.iter().map(|span| span.request.mark.clone()).filter(|mark| mark.id != MarkId::Start).collect()
+    }
+
+    pub fn ended(&self) -> Moment {
+        self.whole.snapshot.at
+    }
+
+    /// The mark that `since` names, or else the last.
+    pub fn mark(&self, since: Option<&str>) -> Result<Mark> {
+        let marks = self.marks();
+        match since {
+            Some(since) if !since.eq_ignore_ascii_case("start") => {
+                find_mark(marks.iter().rev(), since).cloned().ok_or_else(|| {
+                    let known: String =
+                        marks.iter().take(20).map(|mark| format!(", {} ({})", mark.id, mark.label)).collect();
+                    Error::new(format!("The recording has no mark {}.", quote(since)))
+                        .next(format!("Pass one of: start{known}."))
+                })
+            }
+            None if !marks.is_empty() => Ok(marks[marks.len() - 1].clone()),
+            _ => Ok(self.whole.request.mark.clone()),
+        }
+    }
+
+    /// The span of a mark, to be verified with other options than the live buffer was given.
+    pub fn span(&self, asked: VerifyRequest) -> RecordedSpan {
+        let is_it = |span: &&RecordedSpan| asked.mark.id != MarkId::Start && span.request.mark.id == asked.mark.id;
+        let mut span = self.spans.iter().find(is_it).unwrap_or(&self.whole).clone();
+        let live = &span.request.options;
+        span.snapshot.probe.hidden_match.take_if(|_| live.wait_text != asked.options.wait_text);
+        let options = VerifyOptions { called: live.called, ..asked.options };
+        RecordedSpan { request: VerifyRequest { options, mark: span.request.mark, ..asked }, ..span }
+    }
+
+    /// What a command had printed, if it had ended within the span.
+    pub fn output_of(&self, answer: &Verification) -> Option<Output> {
+        self.output.clone().filter(|_| matches!(answer.buffer.source, Source::Exited(_)))
+    }
+}
+
+pub fn answer(RecordedSpan { request, snapshot, .. }: &RecordedSpan) -> Result<Verification> {
+    Ok(Verification { is_replay: true, ..describe(snapshot, request, &evaluate(snapshot, request))? })
+}

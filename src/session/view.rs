@@ -1,0 +1,94 @@
+//! One frame, or a part of it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::buffer::{Buffer, Geometry, no_frame};
+use super::buffers::Buffers;
+use super::results::Viewed;
+use crate::model::{Error, Frame, FrameId, Moment, Rect, Result};
+use crate::process::compute;
+use crate::render::{self, ReplyImage, Shot, View};
+use crate::store;
+use crate::verify::Warning;
+
+pub(super) const NO_PICTURE: &str = "The source has given no picture since this call began.";
+
+pub async fn view(
+    buffers: &Buffers,
+    name: Option<&str>,
+    id: Option<FrameId>,
+    region: Option<Rect>,
+    save_to: Option<&str>,
+) -> Result<Viewed> {
+    let (buffer, wanted, warning) = match id {
+        Some(id) => find(buffers, name, id).map(|(buffer, frame)| (buffer, Some(frame), None))?,
+        None => {
+            let buffer = buffers.get(name)?;
+            let (drawn, is_fresh) = (buffer.session.finish_drawing().await, buffer.ingest.refresh().await);
+            let silence = drawn.err().map(|error| error.cause().to_owned()).or((!is_fresh).then(|| NO_PICTURE.into()));
+            (buffer, None, silence.map(Warning::Unresponsive))
+        }
+    };
+    let mut viewed = frame(&buffer, wanted, region, warning.into_iter().collect()).await?;
+    if let Some(path) = save_to.map(|path| buffers.config.path(path)) {
+        let ((_, frame), area) = (find(buffers, Some(&buffer.name), viewed.picture.frame)?, viewed.picture.image.shows);
+        let save = move || store::write_new(&path, &render::file_of_part(&frame, area, &path)?.bytes).map(|()| path);
+        viewed.saved = Some(compute(save).await?);
+    }
+    Ok(viewed)
+}
+
+/// A recording keeps its frames' ids, which another buffer may have too.
+fn find(buffers: &Buffers, name: Option<&str>, id: FrameId) -> Result<(Arc<Buffer>, Frame)> {
+    let running = buffers.running.lock();
+    let mut found: Vec<_> =
+        running.iter().filter_map(|buffer| Some((buffer.clone(), buffer.timeline().frames.by_id(id)?))).collect();
+    if found.len() > 1 {
+        found.retain(|(buffer, _)| Some(buffer.name.as_str()) == name);
+        return found
+            .pop()
+            .ok_or_else(|| Error::new(format!("Several buffers have a frame {id}.")).next("Name one in `buffer`."));
+    }
+    found.pop().ok_or_else(|| {
+        Error::new(format!("No running buffer has frame {id}: it was evicted, or never existed."))
+            .next("Call verify_from_buffer for the frames that there are. A check's frames stay in its folder.")
+    })
+}
+
+/// Saves the screen as it is now, over any file at `path`.
+pub async fn save_screenshot(buffer: &Buffer, path: &Path) -> Result<()> {
+    buffer.session.finish_drawing().await?;
+    buffer.ingest.refresh().await;
+    let (frame, path) = (buffer.timeline().frames.current().ok_or_else(no_frame)?, path.to_owned());
+    compute(move || store::replace(&path, &render::file_of_part(&frame, frame.size.bounds(), &path)?.bytes)).await
+}
+
+/// `frame` defaults to the current one.
+pub(super) async fn frame(
+    buffer: &Buffer,
+    frame: Option<Frame>,
+    region: Option<Rect>,
+    mut warnings: Vec<Warning>,
+) -> Result<Viewed> {
+    let (shot, is_current, window) = {
+        let timeline = buffer.timeline();
+        let current = timeline.frames.current().ok_or_else(no_frame)?;
+        let frame = frame.unwrap_or_else(|| current.clone());
+        let is_current = frame.id == current.id;
+        warnings.extend(Warning::if_blank(&timeline.tiles, &current, &timeline.state).filter(|_| is_current));
+        let crop = region.map(|region| View::of(frame.size).region_to_source(region)).transpose()?;
+        let pixels = timeline.pixels.clone().filter(|_| is_current);
+        (Shot { frame, crop, pixels }, is_current, timeline.state.recorded_window.clone())
+    };
+    let frame = shot.frame.clone();
+    let image = compute(move || render::render_all(&[shot])).await?.pop();
+    let image =
+        image.ok_or_else(|| Error::new("The image is too heavy for a reply.").next("Pass a smaller `region`."))?;
+    if region.is_none() {
+        *buffer.shown.lock() = Some(Geometry { size: frame.size, window });
+    }
+    let now = buffer.recorded.as_ref().map_or_else(Moment::now, |recorded| recorded.ended());
+    let (text, age) = (frame.picture.text(), (!is_current).then(|| now - frame.at));
+    Ok(Viewed { buffer: buffer.info(), text, picture: ReplyImage::new(&frame, image), age, warnings, saved: None })
+}

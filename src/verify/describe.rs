@@ -1,0 +1,187 @@
+//! From an outcome to the answer: the timeline, its images and its warnings. It is done once, when the wait is over.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::entries::{DecodeCache, Draft, illustrate, passing_entry, whole_entry};
+use super::evaluate::{NOT_RECORDED, Outcome};
+use super::request::VerifyRequest;
+use super::text::{Hint, TextAnswer, similar};
+use super::verification::{Role, Seen, Verification};
+use super::warnings;
+use crate::analysis::State;
+use crate::model::{Frame, Interval, Moment, Rect, Result, TextSpan, Unread, ms};
+use crate::timeline::{FrameRange, Input, Snapshot};
+
+const MAX_STATES: usize = 24;
+/// The last keystroke is on screen within this time.
+const TYPING_DRAWN: Duration = ms(150);
+/// A state's region can reach this far past what changed.
+const TILE: i32 = 16;
+
+pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Result<Verification> {
+    let (options, mark, now) = (&request.options, request.mark.at, outcome.now);
+    let (analysis, progress, current) = (&outcome.analysis, &outcome.progress, &snapshot.current);
+    let cache = DecodeCache::of(snapshot);
+    let lines = outcome.lines.iter().chain(&outcome.toasts);
+    let new_lines: Vec<TextSpan> = lines.filter(|span| span.shown > mark).cloned().collect();
+    let is_news = |span: &&TextSpan| {
+        let is_ambient = |rect: Rect| analysis.ambient().iter().any(|region| region.overlaps(rect));
+        !span.line.scrolled_in && span.line.rect.is_some_and(|rect| !is_ambient(rect)) && analysis.was_painted(span)
+    };
+
+    // In order of importance, until the images are shared out.
+    let still_since = progress.last_change.unwrap_or(mark).min(now);
+    let mut drafts = vec![whole_entry(Role::Current, current, Interval::new(still_since, now))];
+    let staying = new_lines.iter().filter(|span| span.gone.is_none()).filter(is_news);
+    drafts[0].entry.text = staying.map(|span| span.line.text.clone()).collect();
+    let before = snapshot.frames.at(mark).filter(|_| options.include_before);
+    drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
+    let mut passing = match options.recency {
+        Some(recency) => {
+            let window = Interval::new(mark.max(now - recency), now);
+            recent_frames(&snapshot.frames, window, mark, options.max_images.saturating_sub(drafts.len()))
+        }
+        None => passing_states(snapshot, request, outcome, &cache, &new_lines),
+    };
+    let text = text_answer(snapshot, request, outcome, &passing);
+    let entries_left_out = passing.len().saturating_sub(MAX_STATES);
+    drafts.extend(passing.drain(..).take(MAX_STATES));
+    for Draft { entry, region, .. } in &mut drafts {
+        let is_news = entry.role != Role::Before && (entry.role != Role::Current || progress.last_change.is_some());
+        entry.seen = seen(snapshot, request, entry.during.start, *region).filter(|_| is_news);
+    }
+    let (entries, pictures, pictures_left_out) = illustrate(drafts, &cache, options.max_images)?;
+
+    let passed = new_lines
+        .iter()
+        .filter(|span| span.gone.is_some() && !span.line.is_echo())
+        .filter(|span| is_news(span) || outcome.unsampled.contains(span))
+        .map(|span| span.line.text.clone());
+    // A spinner's character does not make another text.
+    let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
+    let view = snapshot.view();
+    Ok(Verification {
+        buffer: snapshot.info(),
+        mark: request.mark.clone(),
+        now,
+        expected: options.expected.clone(),
+        check: None,
+        last_change: progress.last_change,
+        settled: progress.settled,
+        timed_out: !progress.is_done(),
+        still_moving: analysis.still_moving().filter(|_| !progress.settled).map(|rect| view.rect_from_source(rect)),
+        pending: outcome.pending.clone(),
+        ambient: analysis.ambient().iter().map(|&rect| view.rect_from_source(rect)).collect(),
+        control_reacted: analysis.control_reacted(),
+        text: options.wait_text.clone().zip(text),
+        text_gone: options.wait_text_gone.clone().zip(outcome.text_gone.clone()),
+        other_text: passed.filter(|text| known.insert(words(text))).collect(),
+        entries,
+        entries_left_out,
+        events: snapshot.events_since(mark).cloned().collect(),
+        events_left_out: snapshot.events_left_out,
+        warnings: warnings::of(snapshot, request, outcome),
+        pictures,
+        pictures_left_out,
+        is_frame_older: current.at <= mark,
+        screen: current.picture.text(),
+        printed: None,
+        is_still_running: !progress.is_done() && request.awaits_exit(snapshot.state.identity.kind),
+        is_replay: false,
+    })
+}
+
+/// Completes the answer about a text that was not found.
+fn text_answer(
+    snapshot: &Snapshot,
+    request: &VerifyRequest,
+    outcome: &Outcome,
+    passing: &[Draft],
+) -> Option<TextAnswer> {
+    let Some(TextAnswer::Absent(hint)) = &outcome.text else { return outcome.text.clone() };
+    // Without a text history, a state that passed may have had the text between two lists of elements.
+    if !snapshot.has_text_history && !passing.is_empty() {
+        let mut span_text = outcome.span_text.clone();
+        span_text.record.unread.extend(passing.iter().map(|Draft { entry, region, .. }| Unread {
+            until: Some(entry.during.end),
+            ..Unread::new(*region, entry.during.start, NOT_RECORDED)
+        }));
+        return span_text.answers(&request.options, &outcome.analysis).0;
+    }
+    let hidden = snapshot.probe.hidden_match.clone();
+    let hidden = hidden.map(|one| if one.covered { Hint::NotDrawn(one.text) } else { Hint::OutOfView(one.text) });
+    let nearest = || similar(&outcome.span_text.record, request.options.wait_text.as_ref()?, request.mark.at);
+    Some(TextAnswer::Absent(hint.clone().or(hidden).or_else(nearest)))
+}
+
+/// The most important first: the text that was waited for, then what no check has shown, then by the analysis.
+fn passing_states<'a>(
+    snapshot: &'a Snapshot,
+    request: &VerifyRequest,
+    outcome: &Outcome,
+    cache: &DecodeCache,
+    lines: &[TextSpan],
+) -> Vec<Draft<'a>> {
+    let awaited: Vec<&String> = match &outcome.text {
+        Some(TextAnswer::Appeared(matches)) => matches.iter().map(|found| &found.line).collect(),
+        _ => Vec::new(),
+    };
+    let mut states = outcome.analysis.states(cache, lines);
+    // What left a terminal by scrolling is in its output, and was not taken back.
+    let has_scrolled = |state: &State| {
+        let during = Interval::new(state.during.start + ms(1), state.during.end + ms(1));
+        snapshot.scrolls.iter().any(|&at| during.contains(at))
+    };
+    let is_echo = |text: &String| lines.iter().filter(|span| span.line.text == *text).all(|span| span.line.is_echo());
+    states.retain(|state| match state.text.is_empty() {
+        true => !has_scrolled(state) && !is_own_typing(snapshot, request, state),
+        false => !state.text.iter().all(is_echo),
+    });
+    states.sort_by_cached_key(|state| {
+        let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
+        Reverse((is_awaited, seen(snapshot, request, state.during.start, Some(state.region)).is_none(), state.rank()))
+    });
+    states.into_iter().map(|state| passing_entry(snapshot, state)).collect()
+}
+
+/// The plain rule: the distinct frames of `window` before the current one. The first `spread` are evenly spaced.
+fn recent_frames(range: &FrameRange, window: Interval, mark: Moment, spread: usize) -> Vec<Draft<'_>> {
+    let frames: Vec<&Frame> =
+        range.within(Interval::new(window.start, window.end + ms(1))).filter(|frame| frame.at > mark).collect();
+    let mut known: Vec<u128> = frames.last().map(|frame| frame.picture.fingerprint()).into_iter().collect();
+    let mut drafts = Vec::new();
+    for pair in frames.windows(2).rev() {
+        let fingerprint = pair[0].picture.fingerprint();
+        if !known.contains(&fingerprint) {
+            known.push(fingerprint);
+            drafts.push(whole_entry(Role::Recent, pair[0], Interval::new(pair[0].at, pair[1].at)));
+        }
+    }
+    let count = drafts.len();
+    (0..spread.min(count)).for_each(|place| drafts.swap(place, (place + 1) * count / spread.min(count) - 1));
+    drafts
+}
+
+/// Whether a state without words is only our text, growing in its field. A flash of the field has its whole width.
+fn is_own_typing(snapshot: &Snapshot, VerifyRequest { mark, .. }: &VerifyRequest, state: &State) -> bool {
+    let typing = Interval::new(mark.at, mark.done + TYPING_DRAWN);
+    let holds_it = |(at, field): &(Moment, Rect)| {
+        typing.contains(*at) && field.grown(TILE).encloses(state.region) && state.region.width < field.width
+    };
+    *mark.input() == Input::Typing
+        && typing.contains(state.during.end)
+        && snapshot.has_text_history
+        && snapshot.changed_controls.iter().any(holds_it)
+}
+
+/// Who has already shown what came at `at`. A plain verify matters only to a check, which it could mislead.
+fn seen(snapshot: &Snapshot, request: &VerifyRequest, at: Moment, place: Option<Rect>) -> Option<Seen> {
+    let covers = |region: Rect| place.is_some_and(|place| region.overlaps(place));
+    let covering =
+        || snapshot.answers.iter().filter(|answer| answer.span.contains(at) && answer.region.is_none_or(covers));
+    let by_check = covering().find_map(|answer| answer.check).map(Seen::Check);
+    by_check.or_else(|| (request.options.expected.is_some() && covering().next().is_some()).then_some(Seen::Verify))
+}

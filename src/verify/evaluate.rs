@@ -1,0 +1,162 @@
+//! What a snapshot says about a request: whether the screen has changed and settled, and what became of the texts.
+
+use std::time::Duration;
+
+use super::listings::Listings;
+use super::request::VerifyRequest;
+use super::span_text::SpanText;
+use super::text::{GoneAnswer, TextAnswer};
+use super::toasts;
+use super::wait::Progress;
+use crate::analysis::Analysis;
+use crate::model::{EventKind, Moment, Sampling, Source, TextSpan, Unread, ms};
+use crate::timeline::Snapshot;
+
+/// The time that a page needs to show what a response brought.
+const AFTER_RESPONSE: Duration = ms(120);
+/// With frames this old still to be decoded, the screen that we know is not the current one.
+const MAX_LAG: Duration = ms(200);
+
+pub(super) const NOT_RECORDED: &str = "Not all of the text in the span was recorded.";
+
+pub struct Outcome {
+    /// Where the span ends: at the last moment of which the screen is known.
+    pub now: Moment,
+    pub progress: Progress,
+    /// The requests that the page is still waiting for.
+    pub pending: Vec<String>,
+    pub text: Option<TextAnswer>,
+    pub text_gone: Option<GoneAnswer>,
+    pub(super) analysis: Analysis,
+    /// The text history's lines in the region.
+    pub(super) lines: Vec<TextSpan>,
+    /// The lines that came and went between two screenshots.
+    pub(super) unsampled: Vec<TextSpan>,
+    pub(super) toasts: Vec<TextSpan>,
+    pub(super) span_text: SpanText,
+}
+
+pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
+    let (mark, options, state) = (request.mark.at, &request.options, &snapshot.state);
+    let known_until = if state.sampling == Sampling::Stream { snapshot.probe.backlog } else { state.sampled_at };
+    let now = known_until.unwrap_or(snapshot.at).min(snapshot.at).max(mark).max(state.sampled_at.unwrap_or(mark));
+    let query = request.query(snapshot, mark, now);
+    let analysis = Analysis::of(&snapshot.tiles, &query);
+
+    let lines: Vec<TextSpan> =
+        snapshot.text.spans.iter().filter(|span| request.covers(span.line.rect)).cloned().collect();
+    let in_span: Vec<TextSpan> =
+        lines.iter().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
+    let is_sampled = query.sampling != Sampling::Stream;
+    let unsampled = if is_sampled { analysis.unsampled(&in_span, mark) } else { Vec::new() };
+    let last_change = [analysis.last_change(), analysis.last_text_change(&in_span)]
+        .into_iter()
+        .chain(unsampled.iter().map(|span| span.gone))
+        .flatten()
+        .chain(unpainted_changes(snapshot, request, &analysis))
+        .max();
+    let pending = snapshot.requests.pending(mark, snapshot.at);
+    let settled = pending_allows(snapshot, &pending) && is_still(snapshot, request, now, last_change);
+
+    let toasts = toasts::announced(snapshot, request, now, last_change);
+    let listings = Listings::of(&snapshot.lists, mark, options.called);
+    let cannot_list = listings.has_failed;
+    let mut record = snapshot.text.clone();
+    let missed = missed_text(snapshot, request, now, last_change, &listings);
+    listings.add_to(&mut record);
+    record.spans.extend(toasts.iter().cloned());
+    record.unread.extend(missed);
+    let span_text = SpanText {
+        record,
+        mark,
+        region: request.region,
+        has_history: snapshot.has_text_history,
+        sampling: query.sampling,
+        lacks_frames: snapshot.horizon > Some(mark) || !snapshot.gaps.is_empty(),
+    };
+    let (text, text_gone) = span_text.answers(options, &analysis);
+
+    let progress = Progress {
+        last_change,
+        settled,
+        is_final: (state.source.has_ended() || state.dialog.is_some()) && snapshot.probe.backlog.is_none(),
+        is_met: !request.awaits_exit(state.identity.kind)
+            && (cannot_list || text.as_ref().is_none_or(has_come))
+            && !matches!(text_gone, Some(GoneAnswer::StillThere(_))),
+        has_doubtful_text: pending.is_empty()
+            && matches!(&text, Some(TextAnswer::Doubtful(found, _)) if found.shown > mark),
+        denies_text: matches!(text, Some(TextAnswer::Absent(_)))
+            || matches!(text_gone, Some(GoneAnswer::Gone(_) | GoneAnswer::NeverThere)),
+        is_silent: snapshot.probe.silence.is_some(),
+    };
+    Outcome { now, progress, pending, text, text_gone, analysis, lines, unsampled, toasts, span_text }
+}
+
+/// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.
+fn has_come(answer: &TextAnswer) -> bool {
+    match answer {
+        TextAnswer::Appeared(_) | TextAnswer::Undated(_) => true,
+        TextAnswer::AlreadyPresent(matches) => matches.iter().any(|found| found.gone.is_none()),
+        TextAnswer::Doubtful(..) | TextAnswer::Absent(_) | TextAnswer::Unavailable(_) => false,
+    }
+}
+
+/// The times of the changes that the tiles do not show: a dialog, a window, an exit, a terminal's cursor, an edit.
+fn unpainted_changes(snapshot: &Snapshot, request: &VerifyRequest, analysis: &Analysis) -> Vec<Moment> {
+    let (mark, has_exited) = (request.mark.at, matches!(snapshot.state.source, Source::Exited(_)));
+    let events = snapshot.events_since(mark).filter(|event| {
+        matches!(event.kind, EventKind::Dialog | EventKind::Window) || has_exited && event.kind == EventKind::Exit
+    });
+    // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
+    let has_reacted = analysis.control_reacted();
+    let edits = snapshot.changed_controls.iter().filter(|(_, rect)| has_reacted && request.covers(Some(*rect)));
+    let cursor = snapshot.state.cursor_moved.filter(|&at| at > mark);
+    events.map(|event| event.at).chain(edits.map(|&(at, _)| at)).chain(cursor).collect()
+}
+
+/// Whether nothing can change until someone acts: a dialog is open, or the program has ended.
+fn is_blocked(snapshot: &Snapshot) -> bool {
+    snapshot.state.dialog.is_some() || matches!(snapshot.state.source, Source::Exited(_))
+}
+
+/// The stillness of a target that hangs, or of a page that waits for its server, is not its result.
+fn pending_allows(snapshot: &Snapshot, pending: &[String]) -> bool {
+    snapshot.probe.silence.is_none() && (pending.is_empty() || is_blocked(snapshot))
+}
+
+/// Whether something has changed, and then nothing for long enough.
+fn is_still(snapshot: &Snapshot, request: &VerifyRequest, now: Moment, last_change: Option<Moment>) -> bool {
+    let (settle, last_response) = (request.options.settle, snapshot.requests.last_end(request.mark.at));
+    last_change.is_some_and(|last| {
+        is_blocked(snapshot)
+            || now - last >= settle
+                && snapshot.probe.backlog.is_none_or(|oldest| snapshot.at - oldest < MAX_LAG)
+                && last_response.is_none_or(|at| now - at >= AFTER_RESPONSE.min(settle))
+    })
+}
+
+/// The times in which text anywhere on the screen may have been missed.
+fn missed_text(
+    snapshot: &Snapshot,
+    request: &VerifyRequest,
+    now: Moment,
+    last_change: Option<Moment>,
+    listings: &Listings,
+) -> Vec<Unread> {
+    let (mark, options) = (request.mark.at, &request.options);
+    let whole_screen = |since: Moment, why: &str| Unread::new(None, since, why);
+    let mut missed: Vec<Unread> = snapshot.probe.silence.iter().map(|why| whole_screen(mark, why)).collect();
+    let may_show_toast = snapshot.state.unheard_change.is_some_and(|at| now - at < toasts::LONGEST);
+    if may_show_toast && (last_change.is_some() || options.wait_text_gone.is_some()) {
+        missed.push(whole_screen(snapshot.at, "A toast's text cannot be read."));
+    }
+    if snapshot.has_missed_text && last_change.is_some() || !snapshot.lists.is_complete_since(options.called) {
+        // What a polled page drew just before its dialog opened cannot be asked for until that is closed.
+        let lasts = snapshot.state.sampling_since(mark) != Sampling::Stream && is_blocked(snapshot);
+        missed.push(Unread { until: (!lasts).then_some(now), ..whole_screen(now, NOT_RECORDED) });
+    }
+    if !snapshot.has_text_history && !listings.has_list {
+        missed.push(whole_screen(mark, "No text was recorded in the span."));
+    }
+    missed
+}

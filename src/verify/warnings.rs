@@ -1,0 +1,74 @@
+//! The reasons to trust a "no" less.
+
+use std::time::Duration;
+
+use super::entries::passing_entry;
+use super::evaluate::Outcome;
+use super::request::VerifyRequest;
+use super::verification::Warning;
+use crate::analysis::{Analysis, Kind, NoFrames, State};
+use crate::model::{Gap, Interval, Moment, Sampling, TextSpan, ms};
+use crate::timeline::{MarkId, Origin, Snapshot};
+
+/// How far before the mark unseen states are looked for: an agent's pause between two calls.
+const SHORTLY: Duration = ms(10_000);
+/// What ends this soon after our action was ended by it.
+const REACTION: Duration = ms(500);
+const MAX_UNSEEN: usize = 4;
+
+pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Vec<Warning> {
+    let (state, mark) = (&snapshot.state, request.mark.at);
+    let started = state.identity.started;
+    let late_start = (mark < started)
+        .then(|| Gap { during: Interval::new(mark, started), reason: "the buffer started after the mark".into() });
+    let gaps = late_start.into_iter().chain(snapshot.gaps.iter().cloned()).map(Warning::Gap);
+    let sampled = match (state.sampling, state.sampling_since(mark)) {
+        (Sampling::Every(interval), _) | (_, Sampling::Every(interval)) => Some(Warning::Sampled(interval)),
+        _ => None,
+    };
+    let others = [
+        sampled,
+        snapshot.horizon.filter(|&horizon| horizon > mark).map(Warning::Evicted),
+        Warning::if_blank(&snapshot.tiles, &snapshot.current, state),
+        snapshot.probe.silence.clone().map(Warning::Unresponsive),
+        unseen_before(snapshot, request, outcome),
+    ];
+    gaps.chain(others.into_iter().flatten()).collect()
+}
+
+/// Where the time before the mark begins that no verify has shown.
+fn unseen_from(snapshot: &Snapshot, request: &VerifyRequest) -> Moment {
+    let (mark, ready) = (&request.mark, snapshot.state.ready);
+    let shown = snapshot.answers.iter().filter(|answer| answer.region.is_none() && answer.span.start < mark.at);
+    let from = shown.map(|answer| answer.span.end).fold(ready.max(mark.at - SHORTLY), Moment::max);
+    // From our earliest action in that time, if there is one: what ran before it tells what is ambient.
+    let action = snapshot.earlier_marks.iter().map(|earlier| earlier.at).rfind(|&at| at >= from);
+    action.filter(|_| mark.origin != Origin::Outside).unwrap_or(from)
+}
+
+/// What happened shortly before the mark that no verify has shown: the mark may have been set too late.
+fn unseen_before(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Option<Warning> {
+    let (mark, is_ours) = (&request.mark, request.mark.origin != Origin::Outside);
+    let window = Interval::new(unseen_from(snapshot, request), mark.at);
+    if mark.id == MarkId::Start || !snapshot.frames.within(window).any(|frame| window.contains(frame.at)) {
+        return None;
+    }
+    let analysis = Analysis::of(&snapshot.tiles, &request.query(snapshot, window.start, outcome.now));
+    let lines: Vec<TextSpan> = outcome.lines.iter().filter(|span| window.contains(span.shown)).cloned().collect();
+    let has_flashed_by = |state: &State| {
+        // What an earlier action left on screen until this one is that action's result.
+        let was_ended_by_us = Interval::new(mark.at, mark.done + REACTION).contains(state.during.end);
+        // Loading, and scrolling to the element, come before every action of ours.
+        let was_loading = state.text.is_empty() && snapshot.has_text_history
+            || state.region.area() * 2 > snapshot.current.size.area();
+        state.during.start < mark.at && state.kind != Kind::Emptied && !(is_ours && (was_ended_by_us || was_loading))
+    };
+    let mut states: Vec<State> = analysis.states(&NoFrames, &lines).into_iter().filter(has_flashed_by).collect();
+    states.drain(..states.len().saturating_sub(MAX_UNSEEN));
+    if !states.is_empty() {
+        return Some(Warning::LateMark(states.into_iter().map(|state| passing_entry(snapshot, state).entry).collect()));
+    }
+    let is_suspect = !is_ours && outcome.progress.last_change.is_none();
+    let change = analysis.last_change().zip(analysis.changed_area(mark.at)).filter(|_| is_suspect);
+    change.map(|(at, area)| Warning::ChangedEarlier(at, snapshot.view().rect_from_source(area)))
+}
