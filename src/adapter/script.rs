@@ -13,9 +13,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Adapter, Options, Session, Sink, polling};
 use crate::adapter::Capabilities;
-use crate::model::TargetKind;
 use crate::model::text::quote_up_to;
-use crate::model::{Action, Error, MAX_IMAGE_BYTES, Moment, Picture, Pixels, Result, Target, ms};
+use crate::model::{Action, Error, MAX_IMAGE_BYTES, Moment, Picture, Result, Target, TargetKind, decode_image, ms};
 use crate::process::{self, Process, ProcessGroup};
 
 /// For one run, unless `timeout_ms` is shorter.
@@ -149,7 +148,7 @@ impl Script {
         }
         let picture = Picture::encoded(bytes.clone());
         if *self.last_good.lock() != picture.fingerprint() {
-            let decoded = tokio::task::spawn_blocking(move || Pixels::decode(&bytes)).await;
+            let decoded = tokio::task::spawn_blocking(move || decode_image(&bytes)).await;
             let decoded = decoded.unwrap_or_else(|_| Err(Error::new("The image is damaged.")));
             decoded.map_err(|error| format!("gave no usable image. {}", error.clause()))?;
             *self.last_good.lock() = picture.fingerprint();

@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::bursts::{Burst, Bursts, Cause, REACH};
 use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
-use crate::timeline::tiles::Tile;
-use crate::timeline::tiles::{Pace, TileRuns};
+use crate::timeline::tiles::{Pace, Tile, TileRuns};
 
 /// How far before the mark rhythms are looked for.
 pub const LOOKBACK: Duration = ms(6000);

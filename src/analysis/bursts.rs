@@ -5,9 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use crate::model::{Interval, Moment, Rect};
-use crate::timeline::tiles::Tile;
-use crate::timeline::tiles::TileFingerprint;
-use crate::timeline::tiles::{Pace, TileRuns};
+use crate::timeline::tiles::{Pace, Tile, TileFingerprint, TileRuns};
 
 /// Tiles this far apart still belong together: the gap between two words, or one step of a slide.
 pub const REACH: usize = 2;

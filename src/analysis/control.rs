@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use super::bursts::{Activity, Bursts};
 use crate::model::{Interval, Moment, Rect, ms};
-use crate::timeline::tiles::TileFingerprint;
-use crate::timeline::tiles::TileRuns;
-use crate::timeline::tiles::{CELLS, Grid, Tile};
+use crate::timeline::tiles::{CELLS, Grid, Tile, TileFingerprint, TileRuns};
 
 /// A control reacts to input within this time. What starts later is a result.
 const REACTS_WITHIN: Duration = ms(250);

@@ -6,8 +6,7 @@ use super::held::Piece;
 use super::segment::SizeSegment;
 use super::state::State;
 use crate::model::Moment;
-use crate::timeline::tiles::{CELLS, Tile};
-use crate::timeline::tiles::{TileFingerprint, VISIBLE};
+use crate::timeline::tiles::{CELLS, Tile, TileFingerprint, VISIBLE};
 
 /// Whether only a caret tells the piece from what is there now, or from what was there before.
 pub fn is_caret(segment: &SizeSegment, piece: &Piece) -> bool {

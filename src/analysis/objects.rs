@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::{Rect, ms};
-use crate::timeline::tiles::VISIBLE;
-use crate::timeline::tiles::{CELLS, Tile};
+use crate::timeline::tiles::{CELLS, Tile, VISIBLE};
 
 /// States that came and went together are one, if they are close or many.
 pub fn merge_simultaneous(segment: &SizeSegment, mut states: Vec<State>) -> Vec<State> {

@@ -1,8 +1,7 @@
 //! Recognises content that only moved: a scroll, a page pushed down by a banner, a toast making room for another.
 
 use crate::model::{Pixels, Point, Rect, Size};
-use crate::timeline::tiles::luma;
-use crate::timeline::tiles::{Grid, Tile};
+use crate::timeline::tiles::{Grid, Tile, luma};
 
 /// Tiles that are looked for in the other frame.
 const PROBES: usize = 6;

@@ -1,8 +1,8 @@
 //! Checks arguments against a tool's schema, and fixes the forms in which hosts are known to send them.
 
-use super::schema::JsonObject;
 use serde_json::Value;
 
+use super::schema::JsonObject;
 use crate::model::text::{nearest, quote, quote_up_to};
 use crate::model::{Error, Result};
 

@@ -7,17 +7,12 @@ use serde::Deserialize;
 
 use super::app::App;
 use super::tool::{Effect, Tool};
+use crate::config::settings;
 use crate::model::{Error, Moment, Result, ms};
-use crate::output::Reply;
-use crate::output::{self, Extent, data};
+use crate::output::{self, Extent, Reply, data};
 use crate::process::compute;
 use crate::session::{self, Start};
-use crate::store::review::batch;
-use crate::store::review::intake;
-use crate::store::review::judging;
-use crate::store::review::paging;
-use crate::store::review::watch;
-use crate::store::review::{GivenVerdict, Opening, Request, Scope};
+use crate::store::review::{GivenVerdict, Opening, Request, Scope, batch, intake, judging, paging, watch};
 use crate::store::{Status, Stored};
 use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
 
@@ -216,7 +211,7 @@ async fn record_verdicts(App { review, .. }: App, args: VerdictsArgs) -> Result<
     };
     compute(move || {
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
-        let by_default = review.config.settings().is_detailed().unwrap_or(false);
+        let by_default = settings::read(&review.config).is_detailed().unwrap_or(false);
         let judged = judging::judge(&review, &given_verdicts, || output::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));

@@ -7,13 +7,11 @@ use serde_json::{Value, json};
 use super::app::App;
 use super::tool::{Effect, Tool};
 use crate::model::text::fold;
-use crate::model::{Error, Rect, Result, ms};
-use crate::model::{Until, VerifyOptions};
-use crate::output;
+use crate::model::{Error, Rect, Result, Until, VerifyOptions, ms};
 use crate::output::{Reply, meta};
 use crate::process::compute;
-use crate::session;
 use crate::store::review::viewing;
+use crate::{output, session};
 
 pub fn tools() -> Vec<Tool> {
     vec![

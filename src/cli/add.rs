@@ -7,8 +7,7 @@ use super::arguments;
 use super::output::{FAILED, Output};
 use crate::model::Result;
 use crate::output::{self, Extent, data};
-use crate::store::review::intake;
-use crate::store::review::{Review, Taken};
+use crate::store::review::{Review, Taken, intake};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,16 +22,13 @@ pub struct Args {
 }
 
 pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
-    let paths = args
-        .paths
-        .iter()
-        .map(|path| intake::locate(&review, arguments::absolute(path)?))
-        .collect::<Result<Vec<_>>>()?;
+    let paths =
+        args.paths.iter().map(|path| intake::locate(review, arguments::absolute(path)?)).collect::<Result<Vec<_>>>()?;
     let mut all = Taken::default();
     for path in paths {
         let progress = |done: usize, total: usize| args.output.progress(&format!("Adding {} of {total}", done + 1));
         let taken =
-            intake::add(&review, &path, args.event.as_deref().filter(|event| !event.is_empty()), None, progress)?;
+            intake::add(review, &path, args.event.as_deref().filter(|event| !event.is_empty()), None, progress)?;
         all.captures.extend(taken.captures);
         all.problems.extend(taken.problems);
         all.strays += taken.strays;

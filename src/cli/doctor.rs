@@ -10,7 +10,7 @@ use super::arguments;
 use super::output::{FAILED, Output};
 use super::setup::hosts::{self, Host};
 use crate::adapter::Options;
-use crate::config::{self, Config, Setting, Settings};
+use crate::config::{self, Config, Setting, Settings, settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
 use crate::session;
@@ -46,7 +46,7 @@ impl Finding {
 
 pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
     let buffers = arguments::buffers(config);
-    let (settings, survey) = (buffers.config.settings(), buffers.survey().await);
+    let (settings, survey) = (settings::read(&buffers.config), buffers.survey().await);
     let needed = settings.target().and_then(|_| plan(&buffers).ok()).map(|plan| plan.adapter_name());
     let adapters = survey
         .adapters
@@ -102,7 +102,7 @@ fn setting_findings(buffers: &Buffers, settings: &Settings) -> Vec<Finding> {
 /// That of the configured target, whatever is wrong with the other settings.
 fn plan(buffers: &Buffers) -> Result<Plan> {
     let options = Options { viewport: Some(Size::new(100, 100)), ..Options::default() };
-    session::start::plan(&buffers, Start { headless: Some(true), options, ..Start::default() })
+    session::start::plan(buffers, Start { headless: Some(true), options, ..Start::default() })
 }
 
 fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting) -> Result<String> {
@@ -117,7 +117,7 @@ fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting)
         "viewport" => drop(settings.viewport()?),
         "batch-default" => drop(settings.is_detailed()?),
         "capture-on" => drop(sequence::configured_steps(setting)?),
-        "capture-dir" if buffers.config.capture_folder().is_some_and(|folder| folder.is_file()) => {
+        "capture-dir" if settings::capture_folder(&buffers.config).is_some_and(|folder| folder.is_file()) => {
             return Err(setting.blame(Error::new("It is a file.").next("Run `afterimage setup --capture-dir FOLDER`.")));
         }
         _ => {}

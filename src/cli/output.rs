@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use serde_json::Value;
 
 use crate::model::redact;
+use crate::model::redact::documents;
 use crate::model::text::truncate;
 use crate::store;
 
@@ -44,7 +45,7 @@ impl Output {
         self.say(text);
         if self.json {
             let mut data = data.clone();
-            redact::current().mask_json(&mut data);
+            documents::mask_json(&redact::current(), &mut data);
             let _ = writeln!(std::io::stdout(), "{data:#}");
         }
         ExitCode::from(code)

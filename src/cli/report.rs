@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use super::arguments;
 use super::output::{FAILED, Output, UNJUDGED};
+use crate::config::settings;
 use crate::model::{Error, Result};
 use crate::output::{self, Extent, data};
 use crate::process::log;
@@ -41,7 +42,7 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     args.output.progress("Writing the report");
     let (findings, files) = output::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
     let files = files?;
-    let detailed = args.detailed || review.config.settings().is_detailed()?;
+    let detailed = args.detailed || settings::read(&review.config).is_detailed()?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
         log(&format!("no browser could be opened ({error}). Open the file yourself."));
     }

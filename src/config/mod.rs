@@ -2,8 +2,8 @@
 
 mod lines;
 mod markdown;
-mod settings;
-mod task;
+pub mod settings;
+pub mod task;
 mod text_file;
 
 use std::ffi::OsString;

@@ -57,65 +57,63 @@ pub struct Settings {
     pub is_disabled: bool,
 }
 
-impl Config {
-    /// Read anew each time, so that an edit needs no restart.
-    pub fn settings(&self) -> Settings {
-        let mut settings = self.settings_in_files();
-        settings.values.retain(|_, _| !settings.is_disabled);
-        for key in KEYS {
-            let origin = variable_for(key);
-            if let Some(value) = variable(&origin) {
-                settings
-                    .values
-                    .insert(key.into(), Setting { value: value.to_string_lossy().trim().into(), origin, place: None });
-            }
+/// Read anew each time, so that an edit needs no restart.
+pub fn read(config: &Config) -> Settings {
+    let mut settings = read_files(config);
+    settings.values.retain(|_, _| !settings.is_disabled);
+    for key in KEYS {
+        let origin = variable_for(key);
+        if let Some(value) = variable(&origin) {
+            settings
+                .values
+                .insert(key.into(), Setting { value: value.to_string_lossy().trim().into(), origin, place: None });
         }
-        settings
     }
+    settings
+}
 
-    /// Also those that are turned off.
-    pub fn settings_in_files(&self) -> Settings {
-        let (mut settings, mut found) = (Settings::default(), Vec::new());
-        for name in FILES.into_iter().filter(|name| self.project.join(name).exists()) {
-            match read_text(&self.project.join(name)) {
-                Ok(text) => found.extend(lines::entries(&text).into_iter().map(|entry| (name, entry))),
-                Err(error) => settings.ignored.push(error.cause().to_owned()),
-            }
+/// Also those that are turned off.
+pub fn read_files(config: &Config) -> Settings {
+    let (mut settings, mut found) = (Settings::default(), Vec::new());
+    for name in FILES.into_iter().filter(|name| config.project.join(name).exists()) {
+        match read_text(&config.project.join(name)) {
+            Ok(text) => found.extend(lines::entries(&text).into_iter().map(|entry| (name, entry))),
+            Err(error) => settings.ignored.push(error.cause().to_owned()),
         }
-        found.sort_by_key(|(_, entry)| entry.rank);
-        let mut is_enabled = true;
-        for (name, entry) in found {
-            let origin = format!("{name}, line {}", entry.line);
-            if entry.is_example_command(&self.project) {
-                settings.examples.push(format!(
-                    "{origin}: {} is in a code block among prose, so it is taken for an example. \
-                     To use it, move it out of the block.",
-                    quote(&entry.key)
-                ));
-                continue;
-            }
-            let lines::Entry { line, key, value, is_example, .. } = entry;
-            let setting = Setting { value, origin, place: (!is_example).then_some((name, line)) };
-            match key.strip_prefix("playwright-").unwrap_or(&key) {
-                // "Afterimage: records the UI" is prose.
-                "" => is_enabled = setting.switch().unwrap_or(is_enabled),
-                key if KEYS.contains(&key) => drop(settings.values.insert(key.to_owned(), setting)),
-                key => {
-                    let guess = nearest(key, KEYS).map(|key| format!(" Did you mean afterimage-{key}?"));
-                    let guess = guess.unwrap_or_default();
-                    settings.ignored.push(format!("{}: {} is no key.{guess}", setting.origin, quote(key)));
-                }
-            }
-        }
-        settings.ignored.extend(settings.examples.iter().cloned());
-        settings.values.retain(|_, setting| !setting.value.is_empty());
-        Settings { is_disabled: !is_enabled, ..settings }
     }
+    found.sort_by_key(|(_, entry)| entry.rank);
+    let mut is_enabled = true;
+    for (name, entry) in found {
+        let origin = format!("{name}, line {}", entry.line);
+        if entry.is_example_command(&config.project) {
+            settings.examples.push(format!(
+                "{origin}: {} is in a code block among prose, so it is taken for an example. \
+                 To use it, move it out of the block.",
+                quote(&entry.key)
+            ));
+            continue;
+        }
+        let lines::Entry { line, key, value, is_example, .. } = entry;
+        let setting = Setting { value, origin, place: (!is_example).then_some((name, line)) };
+        match key.strip_prefix("playwright-").unwrap_or(&key) {
+            // "Afterimage: records the UI" is prose.
+            "" => is_enabled = setting.switch().unwrap_or(is_enabled),
+            key if KEYS.contains(&key) => drop(settings.values.insert(key.to_owned(), setting)),
+            key => {
+                let guess = nearest(key, KEYS).map(|key| format!(" Did you mean afterimage-{key}?"));
+                let guess = guess.unwrap_or_default();
+                settings.ignored.push(format!("{}: {} is no key.{guess}", setting.origin, quote(key)));
+            }
+        }
+    }
+    settings.ignored.extend(settings.examples.iter().cloned());
+    settings.values.retain(|_, setting| !setting.value.is_empty());
+    Settings { is_disabled: !is_enabled, ..settings }
+}
 
-    /// The folder whose images become captures, if one is set.
-    pub fn capture_folder(&self) -> Option<PathBuf> {
-        self.settings().values.get("capture-dir").map(|setting| self.path(&setting.value.replace('\\', "/")))
-    }
+/// The folder whose images become captures, if one is set.
+pub fn capture_folder(config: &Config) -> Option<PathBuf> {
+    read(config).values.get("capture-dir").map(|setting| config.path(&setting.value.replace('\\', "/")))
 }
 
 fn variable_for(key: &str) -> String {

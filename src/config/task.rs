@@ -13,43 +13,41 @@ pub struct Task {
     pub criteria: Vec<String>,
 }
 
-impl Config {
-    /// `name` is that of a file in `.claude/`, with or without `.md`, or a path.
-    pub fn task(&self, name: &str) -> Result<Task> {
-        let path = self.find_task(name.trim())?;
-        let text = read_text(&path)?;
-        let criteria = checklist(&text).map_err(|line| {
-            Error::new(format!("{}, line {line}: the list is nested over {MAX_NESTING} deep.", path.display()))
-                .next("Flatten it.")
-        })?;
-        if criteria.is_empty() {
-            return Err(Error::new(format!("{} has no checklist, so there is nothing to judge by.", path.display()))
-                .next("Add items such as \"- [ ] A toast confirms the save\", or pass `criteria`."));
-        }
-        let name = path.strip_prefix(&self.project).unwrap_or(&path).to_string_lossy().replace('\\', "/");
-        Ok(Task { name, criteria })
+/// `name` is that of a file in `.claude/`, with or without `.md`, or a path.
+pub fn read(config: &Config, name: &str) -> Result<Task> {
+    let path = find(config, name.trim())?;
+    let text = read_text(&path)?;
+    let criteria = checklist(&text).map_err(|line| {
+        Error::new(format!("{}, line {line}: the list is nested over {MAX_NESTING} deep.", path.display()))
+            .next("Flatten it.")
+    })?;
+    if criteria.is_empty() {
+        return Err(Error::new(format!("{} has no checklist, so there is nothing to judge by.", path.display()))
+            .next("Add items such as \"- [ ] A toast confirms the save\", or pass `criteria`."));
     }
+    let name = path.strip_prefix(&config.project).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+    Ok(Task { name, criteria })
+}
 
-    fn find_task(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.project.join(".claude");
-        let files = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_markdown = |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
-        let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let mut known: Vec<PathBuf> = files.filter(is_markdown).collect();
-        known.sort();
-        let wanted = name.to_lowercase();
-        let alike = known.iter().filter(|path| stem(path).to_lowercase() == wanted.trim_end_matches(".md")).cloned();
-        let exact = [folder.join(format!("{name}.md")), folder.join(name), self.path(name)];
-        exact.into_iter().chain(alike).find(|path| path.is_file()).ok_or_else(|| {
-            let names: Vec<String> = known.iter().map(|path| stem(path)).collect();
-            let next = match nearest(name, names.iter().map(String::as_str)) {
-                Some(guess) => format!("Did you mean {}?", quote(guess)),
-                None if names.is_empty() => "Write .claude/<task>.md with a checklist, or pass `criteria`.".into(),
-                None => format!("Pass one of: {}.", names[..names.len().min(20)].join(", ")),
-            };
-            Error::new(format!("There is no task {} in {}.", quote(name), folder.display())).next(next)
-        })
-    }
+fn find(config: &Config, name: &str) -> Result<PathBuf> {
+    let folder = config.project.join(".claude");
+    let files = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_markdown = |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut known: Vec<PathBuf> = files.filter(is_markdown).collect();
+    known.sort();
+    let wanted = name.to_lowercase();
+    let alike = known.iter().filter(|path| stem(path).to_lowercase() == wanted.trim_end_matches(".md")).cloned();
+    let exact = [folder.join(format!("{name}.md")), folder.join(name), config.path(name)];
+    exact.into_iter().chain(alike).find(|path| path.is_file()).ok_or_else(|| {
+        let names: Vec<String> = known.iter().map(|path| stem(path)).collect();
+        let next = match nearest(name, names.iter().map(String::as_str)) {
+            Some(guess) => format!("Did you mean {}?", quote(guess)),
+            None if names.is_empty() => "Write .claude/<task>.md with a checklist, or pass `criteria`.".into(),
+            None => format!("Pass one of: {}.", names[..names.len().min(20)].join(", ")),
+        };
+        Error::new(format!("There is no task {} in {}.", quote(name), folder.display())).next(next)
+    })
 }
 
 /// The items' texts, ticked or not. The error is the number of a line that is nested too deep.

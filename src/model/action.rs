@@ -6,7 +6,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Chord, DeviceButton, Handle, Key, Point, Size};
+use super::keys::plain;
+use super::{Chord, DeviceButton, Handle, Key, Point, Result, Size};
 
 /// A mouse button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -150,5 +151,25 @@ impl Action {
             Self::AcceptDialog(_) => "accept_dialog",
             Self::DismissDialog => "dismiss_dialog",
         }
+    }
+}
+
+impl Action {
+    /// What it takes to press `keys`, among which may be a phone's buttons. The first chords go to `field`.
+    pub(crate) fn pressing(keys: &str, mut field: Option<Handle>) -> Result<Vec<Self>> {
+        let button = |word: &str| match plain(word).as_str() {
+            "back" => Some(Self::Back),
+            _ => DeviceButton::parse(word).map(Self::PressButton),
+        };
+        let words: Vec<&str> = keys.split_whitespace().collect();
+        if words.is_empty() {
+            return Ok(vec![Self::Press { chords: Chord::parse_all(keys)?, field }]);
+        }
+        let runs = words.chunk_by(|a, b| button(a).is_none() && button(b).is_none());
+        runs.map(|run| match button(run[0]) {
+            Some(action) => Ok(action),
+            None => Ok(Self::Press { chords: Chord::parse_all(&run.join(" "))?, field: field.take() }),
+        })
+        .collect()
     }
 }

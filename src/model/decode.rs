@@ -10,33 +10,31 @@ use super::{Error, Pixels, Result, Size};
 pub(crate) const MAX_IMAGE_BYTES: usize = 64 << 20;
 const MAX_PIXELS: u64 = 100_000_000;
 
-impl Pixels {
-    /// The image is turned as its EXIF data says.
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
-        check_length(bytes.len() as u64)?;
-        let format = match image::guess_format(bytes) {
-            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
-            _ if bytes.is_empty() => return Err(Error::new("The image is empty.")),
-            _ => return Err(Error::new("The bytes are not a PNG, JPEG or WebP image.")),
-        };
-        let broken = |error: image::ImageError| match is_whole(bytes, format) {
-            true => Error::new(format!("The image is damaged: {}.", error.to_string().trim_end_matches(['.', '\n']))),
-            false => cut_off(),
-        };
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
-        let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
-        if !(1..=MAX_PIXELS).contains(&size.area()) {
-            return Err(Error::new(format!("The image is {size}; the limit is 100 megapixels.")));
-        }
-        // Decoders fill in what a cut-off file lacks, and a host's may then refuse it.
-        if !is_whole(bytes, format) {
-            return Err(cut_off());
-        }
-        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
-        image.apply_orientation(orientation);
-        Ok(Self::from_image(flatten(image)))
+/// The image is turned as its EXIF data says.
+pub(crate) fn decode_image(bytes: &[u8]) -> Result<Pixels> {
+    check_length(bytes.len() as u64)?;
+    let format = match image::guess_format(bytes) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
+        _ if bytes.is_empty() => return Err(Error::new("The image is empty.")),
+        _ => return Err(Error::new("The bytes are not a PNG, JPEG or WebP image.")),
+    };
+    let broken = |error: image::ImageError| match is_whole(bytes, format) {
+        true => Error::new(format!("The image is damaged: {}.", error.to_string().trim_end_matches(['.', '\n']))),
+        false => cut_off(),
+    };
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let size = Size::new(decoder.dimensions().0, decoder.dimensions().1);
+    if !(1..=MAX_PIXELS).contains(&size.area()) {
+        return Err(Error::new(format!("The image is {size}; the limit is 100 megapixels.")));
     }
+    // Decoders fill in what a cut-off file lacks, and a host's may then refuse it.
+    if !is_whole(bytes, format) {
+        return Err(cut_off());
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+    image.apply_orientation(orientation);
+    Ok(Pixels::from_image(flatten(image)))
 }
 
 pub(crate) fn check_length(bytes: u64) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Keys and chords, as written in "Ctrl+S Enter".
 
 use super::text::{nearest, quote};
-use super::{Action, Error, Handle, Result};
+use super::{Error, Result};
 
 /// A key, whatever the keyboard's layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,12 +86,12 @@ const NAMES: &[(&str, Key)] = &[
     ("Plus", Key::Char('+')),
 ];
 
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.to_lowercase().replace(['_', '-'], "")
 }
 
 impl DeviceButton {
-    fn parse(name: &str) -> Option<Self> {
+    pub(super) fn parse(name: &str) -> Option<Self> {
         Some(match plain(name).as_str() {
             "volumeup" => Self::VolumeUp,
             "volumedown" => Self::VolumeDown,
@@ -100,26 +100,6 @@ impl DeviceButton {
             "recents" | "appswitch" => Self::Recents,
             _ => return None,
         })
-    }
-}
-
-impl Action {
-    /// What it takes to press `keys`, among which may be a phone's buttons. The first chords go to `field`.
-    pub(crate) fn pressing(keys: &str, mut field: Option<Handle>) -> Result<Vec<Self>> {
-        let button = |word: &str| match plain(word).as_str() {
-            "back" => Some(Self::Back),
-            _ => DeviceButton::parse(word).map(Self::PressButton),
-        };
-        let words: Vec<&str> = keys.split_whitespace().collect();
-        if words.is_empty() {
-            return Ok(vec![Self::Press { chords: Chord::parse_all(keys)?, field }]);
-        }
-        let runs = words.chunk_by(|a, b| button(a).is_none() && button(b).is_none());
-        runs.map(|run| match button(run[0]) {
-            Some(action) => Ok(action),
-            None => Ok(Self::Press { chords: Chord::parse_all(&run.join(" "))?, field: field.take() }),
-        })
-        .collect()
     }
 }
 
@@ -202,6 +182,7 @@ impl Chord {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Action;
 
     #[test]
     fn chords_are_read_as_people_write_them() {

@@ -20,13 +20,12 @@ mod time;
 mod verify_options;
 
 pub use action::{Action, Button, Direction, Orientation};
-pub(crate) use decode::{MAX_IMAGE_BYTES, check_length, is_upright, may_be_unfinished, size_in};
+pub(crate) use decode::{MAX_IMAGE_BYTES, check_length, decode_image, is_upright, may_be_unfinished, size_in};
 pub(crate) use element::prefer;
 pub use element::{Element, Handle, Placement, Search};
 pub(crate) use entry::Entry;
 pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, EventKind, Exit, Output, Sampling, Source};
-pub use event::{Fault, Gap, Gesture, Interaction};
+pub use event::{Event, EventKind, Exit, Fault, Gap, Gesture, Interaction, Output, Sampling, Source};
 pub use geometry::{Point, Rect, Size};
 pub(crate) use id::Id;
 pub use keys::{Chord, DeviceButton, Key, Modifiers};

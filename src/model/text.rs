@@ -1,5 +1,7 @@
 //! Text from users and targets: comparing it, and quoting it as data. Whatever quotes or cuts it masks it first.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::redact::mask;
 
 /// Controls, and the invisible characters that can reorder or hide text.
@@ -31,7 +33,9 @@ pub fn quote_block(text: &str) -> String {
 
 /// The form in which texts are compared: letter case, spacing and typographic variants do not count.
 pub fn fold(text: &str) -> String {
-    clean(text).to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('…', "...")
+    let text = clean(text).to_lowercase();
+    let text = if text.is_ascii() { text } else { text.nfc().collect() };
+    text.replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('…', "...")
 }
 
 /// What stays the same as a clock or a counter ticks.

@@ -2,39 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::Extent;
 use super::verdicts::{self, Item};
 use crate::model::Error;
 use crate::model::text::shorten;
 use crate::store::Stored;
 use crate::store::review::{Findings, Opening, Taken, Tally};
 use crate::testing::sequence::{Progress, Run};
-
-/// A reply must stay under a megabyte, so its lists are cut. The command line's are whole.
-#[derive(Clone, Copy)]
-pub enum Extent {
-    Reply,
-    Whole,
-}
-
-impl Extent {
-    /// The first of `values`, up to `bytes` of them.
-    fn take(self, values: impl Iterator<Item = Value>, mut bytes: usize) -> Vec<Value> {
-        let fits = |value: &Value| {
-            matches!(self, Self::Whole)
-                || bytes.checked_sub(value.to_string().len()).inspect(|&left| bytes = left).is_some()
-        };
-        values.take_while(fits).collect()
-    }
-
-    fn problems(self, problems: &[Error]) -> Vec<Value> {
-        self.take(problems.iter().map(|problem| problem.cause().into()), 20_000)
-    }
-
-    /// The newest, in order.
-    fn captures<'a>(self, all: impl DoubleEndedIterator<Item = &'a Stored>) -> Vec<Value> {
-        self.take(all.rev().map(capture), 600_000).into_iter().rev().collect()
-    }
-}
 
 pub fn capture(capture: &Stored) -> Value {
     let path = |path: Option<std::path::PathBuf>| path.map(|path| path.to_string_lossy().into_owned());
@@ -61,17 +35,17 @@ pub fn sequence(run: &Run, extent: Extent) -> Value {
         Progress::Done => ("done", None),
         Progress::Refused(error) | Progress::Stopped(error) => ("stopped", Some(error.to_string())),
     };
-    json!({ "captures": extent.captures(run.captures.iter()), "state": state, "events_done": run.done, "check": run.failure, "error": error })
+    json!({ "captures": newest(extent, run.captures.iter()), "state": state, "events_done": run.done, "check": run.failure, "error": error })
 }
 
 pub fn taken(taken: &Taken, extent: Extent) -> Value {
-    let captures = extent.captures(taken.captures.iter().map(|(capture, _)| capture));
+    let captures = newest(extent, taken.captures.iter().map(|(capture, _)| capture));
     json!({ "captures": captures, "skipped": extent.problems(&taken.problems) })
 }
 
 pub fn inventory(shown: &[&Stored], problems: &[Error], runs: &[Run]) -> Value {
     let (extent, is_running) = (Extent::Reply, runs.iter().any(Run::is_running));
-    let captures = extent.captures(shown.iter().copied());
+    let captures = newest(extent, shown.iter().copied());
     json!({ "captures": captures, "total": shown.len(), "skipped": extent.problems(problems), "running": is_running })
 }
 
@@ -124,4 +98,9 @@ pub fn findings(findings: &Findings, files: Option<&super::Files>, detailed: boo
         data["verdicts"] = extent.take(verdicts::items(findings).map(item), 400_000).into();
     }
     data
+}
+
+/// The newest, in order.
+fn newest<'a>(extent: Extent, all: impl DoubleEndedIterator<Item = &'a Stored>) -> Vec<Value> {
+    extent.take(all.rev().map(capture), 600_000).into_iter().rev().collect()
 }

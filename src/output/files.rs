@@ -10,10 +10,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{html, junit};
 use crate::model::text::clean;
 use crate::model::{Error, Moment, Result};
-use crate::store::files;
-use crate::store::review::findings;
-use crate::store::review::{Findings, Review, Scope};
-use crate::store::{self, Store};
+use crate::store::review::{Findings, Review, Scope, findings};
+use crate::store::{self, Store, files};
 use crate::testing::yaml::runner::Outcome;
 
 pub struct Files {
@@ -49,7 +47,7 @@ fn remove(path: &Path) {
 
 /// Removes the store's report, ahead of new verdicts.
 pub fn retract(store: &Store) {
-    files::in_reports(&store, |_| Files::in_store(store).remove());
+    files::in_reports(store, |_| Files::in_store(store).remove());
 }
 
 /// Reads the store and writes its report, to `path` or else into the store. The findings hold even if that fails.
@@ -62,7 +60,7 @@ pub fn write(
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
     let to = |files: Files, folder: Result<()>| {
         files.remove();
-        let findings = findings::gather(&review, scope, deadline);
+        let findings = findings::gather(review, scope, deadline);
         let written = folder.and_then(|()| {
             store::replace(&files.junit, junit::render(&findings)?.as_bytes())?;
             store::replace(&files.page, html::render(&findings, &project)?.as_bytes())

@@ -90,7 +90,7 @@ pub fn render_test_run(outcome: &Outcome, store: &Store) -> Result<String> {
         status.set_description(clean_block(&failures.collect::<Vec<_>>().join("\n")));
         let steps =
             section.entries.iter().map(|entry| format!("{}{} {}", "  ".repeat(entry.depth), entry.label, entry.note));
-        let scene = failure.and_then(|entry| crate::store::records::load(&store, entry.check?).ok()?.path());
+        let scene = failure.and_then(|entry| crate::store::records::load(store, entry.check?).ok()?.path());
         let mut case = TestCase::new(clean(&section.name), status);
         case.set_classname(clean(&outcome.name)).set_time(section.duration).set_system_out(output(steps, scene));
         if let Some(errors) = errors_of([&**section]) {

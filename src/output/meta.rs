@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use crate::model::text::{clean, shorten};
 use crate::model::{Event, Moment, Size, Source};
 use crate::timeline::BufferInfo;
-use crate::verify::GoneAnswer;
-use crate::verify::{Role, Seen, Verification};
+use crate::verify::{GoneAnswer, Role, Seen, Verification};
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
 const MAX_EVENTS: usize = 40;

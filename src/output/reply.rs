@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::meta;
 use super::verification::{image_labels, verification};
+use crate::model::redact::documents;
 use crate::model::text::truncate;
 use crate::model::{Error, redact};
 use crate::render::{Encoded, ReplyImage};
@@ -64,7 +65,7 @@ impl Reply {
                 *text = truncate(&redact::mask_message(text), MAX_CHARACTERS);
             }
         }
-        redact::current().mask_json(&mut self.data);
+        documents::mask_json(&redact::current(), &mut self.data);
         (self.blocks, self.data, self.is_error)
     }
 }

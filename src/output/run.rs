@@ -32,7 +32,7 @@ fn tally(state: &State) -> String {
 pub(super) fn failure(file: &Outcome, entry: &Entry, store: &Store) -> Vec<String> {
     let mut lines = vec![format!("{}:{}: {}", file.name, entry.line, entry.label)];
     lines.extend(entry.note.lines().map(|line| format!("  {}", shorten(line, 1500))));
-    if let Some(check) = entry.check.and_then(|id| crate::store::records::load(&store, id).ok()) {
+    if let Some(check) = entry.check.and_then(|id| crate::store::records::load(store, id).ok()) {
         let frames = check.record.states.iter().map(|state| {
             let name = state.file.as_deref().unwrap_or("an evicted frame");
             let text = state.text.first().map(|text| format!(", {}", quote_up_to(text, 60))).unwrap_or_default();

@@ -4,8 +4,7 @@ use super::{lines, offset, seconds};
 use crate::model::text::{clean, count, fold, quote, shorten};
 use crate::model::{Moment, Rect, Source};
 use crate::timeline::MarkId;
-use crate::verify::{GoneAnswer, Hint, Match, TextAnswer};
-use crate::verify::{Role, Verification};
+use crate::verify::{GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
 
 pub fn verification(answer: &Verification) -> String {
     let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageEncoder, ImageFormat};
 
-use crate::model::{Content, Error, Picture, Pixels, Result, is_upright};
+use crate::model::{Content, Error, Picture, Pixels, Result, decode_image, is_upright};
 
 /// A PNG or JPEG file's bytes.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl Encoded {
 
 pub fn decode(picture: &Picture) -> Result<Arc<Pixels>> {
     match &picture.content {
-        Content::Encoded(bytes) => Pixels::decode(bytes).map(Arc::new),
+        Content::Encoded(bytes) => decode_image(bytes).map(Arc::new),
         Content::Raw(pixels) => Ok(pixels.clone()),
         Content::Drawn(drawing) => Ok(Arc::new(drawing.draw())),
     }
@@ -89,10 +89,10 @@ mod tests {
     fn only_whole_images_decode() {
         let pixels = Pixels::new(Size::new(64, 64), (0..64 * 64 * 3).map(|n| (n * 7) as u8).collect()).unwrap();
         for file in [png(&pixels).unwrap(), jpeg(&pixels, 80).unwrap()] {
-            assert_eq!(Pixels::decode(&file.bytes).unwrap().size(), pixels.size());
-            assert!(Pixels::decode(&file.bytes[..file.bytes.len() - 100]).is_err());
+            assert_eq!(decode_image(&file.bytes).unwrap().size(), pixels.size());
+            assert!(decode_image(&file.bytes[..file.bytes.len() - 100]).is_err());
         }
-        assert!(Pixels::decode(b"").is_err());
-        assert!(Pixels::decode(b"<svg xmlns='http://www.w3.org/2000/svg'/>").is_err());
+        assert!(decode_image(b"").is_err());
+        assert!(decode_image(b"<svg xmlns='http://www.w3.org/2000/svg'/>").is_err());
     }
 }

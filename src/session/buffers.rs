@@ -9,7 +9,7 @@ use super::results::{AdapterInfo, Survey};
 use super::start::dev_server::DevServers;
 use super::start::pending::PendingStarts;
 use crate::adapter::Registry;
-use crate::config::Config;
+use crate::config::{Config, settings};
 use crate::model::text::quote;
 use crate::model::{Error, Result};
 use crate::store::Store;
@@ -141,6 +141,6 @@ impl Buffers {
         });
         let adapters = futures_util::future::join_all(adapters.collect::<Vec<_>>()).await;
         let buffers = self.running.lock().iter().map(|buffer| buffer.info()).chain(self.pending.under_way()).collect();
-        Survey { adapters, buffers, ignored: self.config.settings().ignored }
+        Survey { adapters, buffers, ignored: settings::read(&self.config).ignored }
     }
 }

@@ -2,8 +2,7 @@
 
 use super::buffer::Buffer;
 use crate::model::{Output, redact};
-use crate::store::Store;
-use crate::store::files;
+use crate::store::{Store, files};
 use crate::verify::{Omission, Printed};
 
 /// For the head and the tail together, as they stand in the reply. Errors and summaries come last, so the tail gets more.
@@ -33,7 +32,7 @@ pub fn printed(buffer: &Buffer, Output { text, dropped_lines }: Output, store: &
         return Printed { head: text, omission: None };
     }
     let lines = text[head..tail].matches('\n').count() as u64 + dropped_lines.saturating_sub(1);
-    let file = files::save_output(&store, &mut buffer.output_file.lock(), &text);
+    let file = files::save_output(store, &mut buffer.output_file.lock(), &text);
     let omission =
         Omission { lines, bytes: tail - head, is_file_whole: dropped_lines == 0, file, tail: text[tail..].to_owned() };
     Printed { head: text[..head].to_owned(), omission: Some(omission) }

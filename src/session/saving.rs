@@ -6,8 +6,7 @@ use super::results::Viewing;
 use crate::model::text::shorten;
 use crate::model::{EventKind, FrameId, Moment, Result, Source, without_password};
 use crate::render::{self, Encoded, View};
-use crate::store::save;
-use crate::store::{self, Record, RecordEvent, RecordState, Store, Stored, TextWait, Timestamp};
+use crate::store::{self, Record, RecordEvent, RecordState, Store, Stored, TextWait, Timestamp, save};
 use crate::verify::{Entry, GoneAnswer, Role, Seen, TextAnswer, Verification};
 
 const MAX_EVENTS: usize = 100;
@@ -120,7 +119,7 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     };
     let texts = [(store::DOM_FILE, &html), (store::TEXT_FILE, &text)];
     let texts = texts.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?.as_bytes())));
-    save::record(&store, record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
+    save::record(store, record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
 }
 
 fn state_of(entry: &Entry, mark: Moment) -> RecordState {

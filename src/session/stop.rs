@@ -75,7 +75,8 @@ pub(super) async fn end(buffer: &Buffer) {
 /// of frames, or `None` if there are none to save.
 fn keep(store: &Store, buffer: &Buffer, keeps_all: bool) -> Option<Result<(PathBuf, usize)>> {
     let is_open = |id: Id| !records::load(store, id).is_ok_and(|check| check.is_closed());
-    let (answers, started) = (buffer.timeline().answers.clone(), buffer.start_mark().at);
+    let started = buffer.start_mark().at;
+    let answers = buffer.timeline().answers.clone();
     let unsaved = answers.iter().skip(*buffer.kept_answers.lock());
     let spans: Vec<Interval> = match keeps_all {
         true => vec![Interval::new(started, Moment::now())],

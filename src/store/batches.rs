@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
 use super::disk::{self, Timestamp};
 use super::layout::RecordKind;
-use super::{Inventory, Judgement, Store};
+use super::{Id, Inventory, Judgement, Store};
 use crate::model::{Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,14 +51,14 @@ impl StoredBatch {
 }
 
 pub fn load(store: &Store, number: u32) -> Result<StoredBatch> {
-    find_batch(&store, number)?.ok_or_else(|| {
+    find_batch(store, number)?.ok_or_else(|| {
         Error::new(format!("The store has no batch {}.", Id::Batch(number)))
             .next("Call batch_verify without `cursor` to begin one.")
     })
 }
 
 pub fn all(store: &Store) -> Inventory<StoredBatch> {
-    store.numbers(RecordKind::Batches).into_iter().filter_map(|number| find_batch(&store, number).transpose()).collect()
+    store.numbers(RecordKind::Batches).into_iter().filter_map(|number| find_batch(store, number).transpose()).collect()
 }
 
 pub(super) fn with_verdicts(store: &Store, number: u32, batch: Batch) -> StoredBatch {
@@ -70,5 +69,5 @@ pub(super) fn with_verdicts(store: &Store, number: u32, batch: Batch) -> StoredB
 /// `None` if there is none, or it is still being written.
 fn find_batch(store: &Store, number: u32) -> Result<Option<StoredBatch>> {
     let found = disk::read_json(&store.folder(RecordKind::Batches, number).join(RecordKind::Batches.layout().2))?;
-    Ok(found.map(|batch| with_verdicts(&store, number, batch)))
+    Ok(found.map(|batch| with_verdicts(store, number, batch)))
 }

@@ -4,13 +4,9 @@ use std::fs;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::Id;
-use super::batches;
 use super::disk::{self, DRAFT, Timestamp};
 use super::layout::{BLOCK, RecordKind, SHOWN, SUPERSEDED, is_content, on_disk};
-use super::records;
-use super::sources;
-use super::{Status, Store};
+use super::{Id, Status, Store, batches, records, sources};
 use crate::config::STORE_MB;
 use crate::model::Error;
 
@@ -68,13 +64,13 @@ pub(super) fn account(store: &Store, added: u64, newest: &Path) {
     };
     // The margin is for the report and the verdicts, which are not counted as they come.
     let holds = |&(bytes, counted): &(u64, u64)| bytes < store.cap / 20 * 19 && now.abs_diff(counted) < RECOUNT_MILLIS;
-    let (bytes, counted) = known.filter(holds).unwrap_or_else(|| (sweep(&store, newest), now));
+    let (bytes, counted) = known.filter(holds).unwrap_or_else(|| (sweep(store, newest), now));
     let _ = file.rewind().and_then(|()| file.write_all(format!("{bytes:20} {counted:20}\n").as_bytes()));
 }
 
 /// Returns what the store takes afterwards.
 fn sweep(store: &Store, newest: &Path) -> u64 {
-    let mut total = sources::sweep_sources(&store) + files_in(&store.root().join("reports"), |_| true).bytes();
+    let mut total = sources::sweep_sources(store) + files_in(&store.root().join("reports"), |_| true).bytes();
     let mut folders = Vec::new();
     for kind in RecordKind::ALL {
         for number in store.numbers(kind) {
@@ -124,7 +120,7 @@ fn inspect(store: &Store, kind: RecordKind, number: u32) -> (u64, Option<Folder>
         return (content.bytes(), None);
     };
     let bytes = content.bytes() + records.bytes() + BLOCK;
-    let judged = |id: Id| match records::load(&store, id).ok().filter(|stored| stored.judgement.problem.is_none())? {
+    let judged = |id: Id| match records::load(store, id).ok().filter(|stored| stored.judgement.problem.is_none())? {
         stored if stored.is_closed() => Some(EvictionPriority::Passed),
         stored => Some(if stored.record.source.is_some() { EvictionPriority::Copy } else { EvictionPriority::Other }),
     };
@@ -132,7 +128,7 @@ fn inspect(store: &Store, kind: RecordKind, number: u32) -> (u64, Option<Folder>
         RecordKind::Checks => judged(Id::Check(number)),
         RecordKind::Captures => judged(Id::Capture(number)),
         RecordKind::Outputs | RecordKind::Demos => Some(EvictionPriority::Other),
-        RecordKind::Batches => batches::load(&store, number).ok().map(|batch| {
+        RecordKind::Batches => batches::load(store, number).ok().map(|batch| {
             let has_passed = batch.criteria.iter().all(|one| one.judgement.status() == Status::Pass);
             if has_passed { EvictionPriority::Passed } else { EvictionPriority::Other }
         }),

@@ -45,7 +45,7 @@ impl<'a> Draft<'a> {
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         self.bytes += on_disk(bytes.len() as u64);
         if self.bytes > self.store.cap {
-            return Err(cap::too_large(&self.store));
+            return Err(cap::too_large(self.store));
         }
         disk::write_atomically(&self.folder.join(name), bytes).map_err(|error| unwritable(&self.folder, &error))
     }
@@ -64,7 +64,7 @@ impl<'a> Draft<'a> {
 
     pub fn finish(mut self) -> PathBuf {
         self.is_finished = true;
-        cap::account(&self.store, self.bytes, &self.folder);
+        cap::account(self.store, self.bytes, &self.folder);
         std::mem::take(&mut self.folder)
     }
 }

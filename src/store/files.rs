@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Store;
-use super::cap;
 use super::disk::{self, unwritable};
 use super::draft::Draft;
 use super::layout::RecordKind;
+use super::{Store, cap};
 use crate::model::Result;
 
 /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
@@ -15,7 +14,7 @@ pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: &str) -> Res
     let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
         Some((before, path)) => {
             disk::replace(&path, text.as_bytes())?;
-            cap::account(&store, (text.len() as u64).saturating_sub(before), path.parent().unwrap_or(&path));
+            cap::account(store, (text.len() as u64).saturating_sub(before), path.parent().unwrap_or(&path));
             path
         }
         None => {

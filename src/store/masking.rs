@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::layout::DOM_FILE;
-use crate::model::redact::{self, Author, Redactor};
+use crate::model::redact::{self, Author, Redactor, documents};
 
 const MAX_FILES: usize = 5000;
 
@@ -20,13 +20,14 @@ static WRITTEN: Mutex<VecDeque<(PathBuf, u64)>> = Mutex::new(VecDeque::new());
 fn masked(redactor: &Redactor, path: &Path, bytes: &[u8]) -> Option<Vec<u8>> {
     let (text, extension) = (str::from_utf8(bytes).ok()?, path.extension().and_then(|end| end.to_str()));
     if let Some(mut value) = (extension == Some("json")).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
-        redactor.mask_json(&mut value);
+        documents::mask_json(redactor, &mut value);
         return Some(if text.contains('\n') { format!("{value:#}") } else { value.to_string() }.into());
     }
     // A report may have any name.
     if text.starts_with('<') && extension != Some("txt") {
         return Some(
-            redactor.mask_markup(text, if path.ends_with(DOM_FILE) { Author::Other } else { Author::Us }).into(),
+            documents::mask_markup(redactor, text, if path.ends_with(DOM_FILE) { Author::Other } else { Author::Us })
+                .into(),
         );
     }
     extension.map(|_| redactor.mask(text, Author::Other).into())

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
 use super::disk::{self, Timestamp};
 use super::layout::{self, DOM_FILE, RecordKind, SHOWN, SUPERSEDED, TEXT_FILE};
-use super::{Judgement, Status, Store};
+use super::{Id, Judgement, Status, Store};
 use crate::model::{Error, EventKind, Rect, Result, check_length};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -225,7 +224,7 @@ fn find(store: &Store, id: Id) -> Result<Option<Stored>> {
 }
 
 pub fn load(store: &Store, id: Id) -> Result<Stored> {
-    let found = if id.is_record() { find(&store, id)? } else { None };
+    let found = if id.is_record() { find(store, id)? } else { None };
     found.ok_or_else(|| {
         Error::new(format!("The store has no check or capture {id}.")).next("list_captures shows what it has.")
     })
@@ -233,12 +232,12 @@ pub fn load(store: &Store, id: Id) -> Result<Stored> {
 
 /// In the order in which they were added.
 pub fn captures(store: &Store) -> Inventory<Stored> {
-    store.numbers(RecordKind::Captures).into_iter().filter_map(|n| find(&store, Id::Capture(n)).transpose()).collect()
+    store.numbers(RecordKind::Captures).into_iter().filter_map(|n| find(store, Id::Capture(n)).transpose()).collect()
 }
 
 /// Those that count.
 pub fn checks(store: &Store) -> Inventory<Stored> {
-    let all = store.numbers(RecordKind::Checks).into_iter().filter_map(|n| find(&store, Id::Check(n)).transpose());
+    let all = store.numbers(RecordKind::Checks).into_iter().filter_map(|n| find(store, Id::Check(n)).transpose());
     all.filter(|check| !check.as_ref().is_ok_and(Stored::is_superseded)).collect()
 }
 

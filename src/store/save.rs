@@ -5,15 +5,14 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::batches::{self, Batch, StoredBatch};
-use super::cap;
 use super::disk::{self, unwritable};
 use super::draft::Draft;
 use super::layout::RecordKind;
 use super::records::{Record, Stored};
-use super::sources;
 use super::sources::{Source, Stamp};
 use super::store::Store;
 use super::verdicts::Judgement;
+use super::{cap, sources};
 use crate::model::{Id, Result};
 
 /// `files` are the names and bytes of its frames and texts.
@@ -44,14 +43,14 @@ pub fn batch(store: &Store, batch: Batch) -> Result<StoredBatch> {
     draft.write_json(RecordKind::Batches.layout().2, &batch)?;
     let number = draft.number;
     draft.finish();
-    Ok(batches::with_verdicts(&store, number, batch))
+    Ok(batches::with_verdicts(store, number, batch))
 }
 
 pub fn source(store: &Store, file: &Path, stamp: Stamp, capture: Id) -> Result<()> {
     let (entry, source) =
-        (sources::source_entry(&store, file), Source { path: file.to_string_lossy().into(), stamp, capture });
+        (sources::source_entry(store, file), Source { path: file.to_string_lossy().into(), stamp, capture });
     let write = || store.make("sources").and_then(|_| disk::write_atomically(&entry, &disk::to_json(&source)?));
     write().map_err(|error| unwritable(&entry, &error))?;
-    cap::account(&store, 0, &store.folder_of(capture));
+    cap::account(store, 0, &store.folder_of(capture));
     Ok(())
 }

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::disk;
-use super::{Id, Store, digest, layout};
+use super::{Id, Store, digest, disk, layout};
 
 /// It changes whenever a file does.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +44,7 @@ pub(super) fn source_entry(store: &Store, file: &Path) -> PathBuf {
 
 /// The capture that was made of `file` as it is now. That capture may have been deleted since.
 pub fn capture_of(store: &Store, file: &Path, stamp: &Stamp) -> Option<Id> {
-    let source: Source = disk::read_json(&source_entry(&store, file)).ok()??;
+    let source: Source = disk::read_json(&source_entry(store, file)).ok()??;
     (source.stamp == *stamp).then_some(source.capture)
 }
 

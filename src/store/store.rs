@@ -8,9 +8,8 @@ use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
-use super::Id;
-use super::disk;
 use super::layout::RecordKind;
+use super::{Id, disk};
 use crate::config::Config;
 use crate::model::{ms, redact};
 

@@ -2,11 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::Id;
-use super::batches;
 use super::layout::RecordKind;
-use super::records;
-use super::{Batch, Inventory, Store, Stored, StoredBatch, disk};
+use super::{Batch, Id, Inventory, Store, Stored, StoredBatch, batches, disk, records};
 
 /// How many of the newest batches are searched for the one that a verdict belongs to.
 const RECENT_BATCHES: usize = 32;
@@ -30,12 +27,12 @@ fn ids(store: &Store) -> impl Iterator<Item = Id> {
 
 /// The session's checks that count, and its captures.
 pub fn all_records(store: &Store) -> Inventory<Stored> {
-    let records = ids(&store).filter(|id| id.is_record()).map(|id| records::load(&store, id));
+    let records = ids(store).filter(|id| id.is_record()).map(|id| records::load(store, id));
     records.filter(|record| !record.as_ref().is_ok_and(Stored::is_superseded)).collect()
 }
 
 pub fn all_batches(store: &Store) -> Inventory<StoredBatch> {
-    ids(&store).filter(|id| !id.is_record()).map(|id| batches::load(&store, RecordKind::of(id).1)).collect()
+    ids(store).filter(|id| !id.is_record()).map(|id| batches::load(store, RecordKind::of(id).1)).collect()
 }
 
 /// For each of `ids` that belongs to a batch, the newest such, whichever server made it. In order.
@@ -56,5 +53,5 @@ pub fn batches_of(store: &Store, ids: &[Id]) -> Vec<StoredBatch> {
             numbers.insert(number);
         }
     }
-    numbers.into_iter().filter_map(|number| batches::load(&store, number).ok()).collect()
+    numbers.into_iter().filter_map(|number| batches::load(store, number).ok()).collect()
 }

@@ -23,7 +23,7 @@ mod warnings;
 pub use describe::describe;
 pub use evaluate::{Outcome, evaluate};
 pub use listings::{lines_of, unread_part};
-pub use pattern::{Fit, Pattern};
+pub use pattern::{Doubt, Fit, Pattern};
 pub use replay::{RecordedSpan, Replay};
 pub use request::VerifyRequest;
 pub use text::{GoneAnswer, Hint, Match, TextAnswer, TextAnswers, TextQuery, find_text, fit_by_app};

@@ -12,10 +12,14 @@ const NEGATIONS: &[&str] = &[
     "لا", "لم", "غير", "ليس", "تعذر", "فشل", "לא", "אין", "안", "못",
 ];
 /// These negate the word just before them: "Upload failed".
-const FAILURES: &[&str] =
-    &["failed", "failure", "unsuccessful", "fehlgeschlagen", "mislukt", "échoué", "falló", "falhou", "değil", "नहीं"];
+#[rustfmt::skip]
+const FAILURES: &[&str] = &[
+    "failed", "failure", "unsuccessful", "denied", "rejected", "refused", "aborted",
+    "fehlgeschlagen", "mislukt", "échoué", "falló", "falhou", "değil", "नहीं",
+];
 /// These negate a label whose whole value they are: "Saved: no".
-const NEGATIVE_VALUES: &[&str] = &["no", "false", "never", "not yet", "nein", "non"];
+const NEGATIVE_VALUES: &[&str] =
+    &["no", "false", "never", "not yet", "nein", "non", "not found", "command not found", "no such file or directory"];
 /// A new clause begins with these: "We found no errors and saved it".
 const CONJUNCTIONS: &[&str] = &["and", "but", "so", "because", "und", "aber", "et", "mais", "pero", "но"];
 /// Chinese, Japanese and Thai put these within a few characters before a word.
@@ -63,6 +67,8 @@ pub fn surrounds(before: &str, after: &str) -> bool {
     words(lead).rev().take_while(|word| !CONJUNCTIONS.contains(word)).any(negates)
         || words(rest).next().is_some_and(|word| FAILURES.contains(&word))
         || value.is_some_and(|value| NEGATIVE_VALUES.contains(&value.trim()) || FAILURES.contains(&value.trim()))
+        // A shell repeats a command that it does not know.
+        || before.ends_with("not found: ") || before.ends_with("unknown command: ")
         || PREFIXES.iter().any(|prefix| just_before.contains(prefix))
         || SUFFIXES.iter().any(|suffix| rest.contains(suffix))
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use afterimage::{
-    Action, Adapter, Moment, Options, Picture, Pixels, Result, Sampling, Server, Session, Sink, Size, Target,
-    async_trait,
+    Action, Adapter, Moment, Observation, Options, Picture, Pixels, Result, Sampling, Server, Session, Sink, Size,
+    Target, TextLine, Unread, async_trait,
 };
 use serde_json::{Value, json};
 
@@ -87,6 +87,19 @@ fn what_an_adapter_cannot_do_is_said() {
     let (mut client, _) = start(json!({}));
     client.refused("list_elements", json!({})).says("no list of elements");
     client.verify(json!({ "wait_text": "Saved", "timeout_ms": 0 })).has("text_status", "unavailable");
+}
+
+#[test]
+fn an_outside_adapter_reports_text_coverage_and_requests() {
+    let (mut client, sink) = start(json!({}));
+    let now = |text: &str| json!({ "wait_text": text, "timeout_ms": 0 });
+    sink.keeps_text_history();
+    sink.send(Observation::RequestStarted { id: "1".into(), name: "POST /save".into() });
+    sink.text_shown(Moment::now(), 1, TextLine::new("Saved", None));
+    sink.frame(Moment::now(), screen(Some(GREEN)));
+    client.verify(now("Saved")).has("text_status", "appeared").says("POST /save").has("settled", false);
+    sink.send(Observation::Unread(1, Unread::new(None, Moment::now(), "The map has no text.")));
+    client.verify(now("Failed")).has("text_status", "unavailable").says("The map has no text.");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod intake;
 mod library;
 mod prompts;
 mod protocol;
+mod replay;
 mod report;
 mod scenes;
 mod store;

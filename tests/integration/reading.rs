@@ -271,3 +271,46 @@ fn a_page_that_blocks_gets_an_answer_within_the_limit() {
     let reply = client.call("native_click", json!({ "element": "Go", "wait_text": "Never", "timeout_ms": 45_000 }));
     reply.has("timed_out", true).has("text_status", "unavailable");
 }
+
+#[test]
+fn a_check_is_not_met_by_something_that_only_resembles_its_proof() {
+    let site = Site::start();
+    let page = site.page(
+        "<p class=error>Bad<p>Subtotal: 50<table><tr><td>Due<td>42</table><button aria-label=Sent>Sending failed</button>\
+        <div style='display: flex; gap: 4px'><span>Not</span><span>paid</span></div><span>Dark</span><p>Password</p>\
+        <label><input type=checkbox id=all checked>All</label><script>all.indeterminate = true</script><p id=row>Milk</p>\
+        <button onclick=\"row.innerText = 'Loading…'; setTimeout(() => row.innerText = 'Tea', 900)\">Swap</button>\
+        <button onclick=\"row.innerText = 'Saving…'\">Hang</button>",
+    );
+    check(
+        small(page),
+        &[
+            ("{verify_no_element: 'css=p:has-text(Bad)', timeout: 0}", "failed: no CSS selector"),
+            ("verify_no_element: css=.warning, verify_no_element: .warning", "passed"),
+            ("{verify_no_element: .error, timeout: 0}", "failed: is on screen"),
+            ("verify_value: {element: Total, equals: 50, timeout: 0}", "unjudged: inside a longer word"),
+            ("verify_value: {element: Due, equals: 42}, verify_value: {element: Subtotal, equals: 50}", "passed"),
+            ("{verify_contains: Sent, timeout: 0}", "unjudged: only in the description"),
+            ("{verify_contains: paid, timeout: 0}", "unjudged: seems to negate it"),
+            ("verify_element: {text: Dark, selected: false, timeout: 0}", "unjudged: plain text"),
+            ("verify_element: {text: All, selected: true, timeout: 0}", "failed: not selected"),
+            ("tap: Password, type: hunter22", "failed: No field has the focus"),
+            ("tap: Swap, verify_no_element: Milk, verify_element: Tea", "passed"),
+            ("tap: Hang, {verify_no_element: Failure, timeout: 1s}", "unjudged: still says"),
+        ],
+    );
+}
+
+#[test]
+fn text_that_may_be_a_password_is_masked_where_no_field_can_be_seen() {
+    let site = Site::start();
+    let page = site.page(
+        "<div id=host style='position: fixed; top: 0; left: 0'></div><script>\
+        host.attachShadow({ mode: 'closed' }).innerHTML = '<input type=password style=\"width: 200px; height: 50px\">'</script>",
+    );
+    let mut client = recording(small(page));
+    client.refused("act", json!({ "action": "type", "text": "Zq-lost-11" })).omits("Zq-lost");
+    client.call("native_click", json!({ "x": 20, "y": 20 }));
+    client.call("act", json!({ "action": "type", "text": "Zq-closed-22" })).omits("Zq-closed");
+    client.refused("verify_from_buffer", json!({ "since": "none" })).says("m1").omits("Zq-");
+}

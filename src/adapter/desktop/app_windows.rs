@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::platform::{Desktop, Kind};
+use super::platform::Desktop;
+use super::window::Kind;
 use super::{blocking, system};
 use crate::adapter::Options;
 use crate::model::ms;

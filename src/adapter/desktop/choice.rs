@@ -1,11 +1,9 @@
 //! Which window a name means.
 
-use super::platform::{Kind, Window};
+use super::window::Kind;
+use super::window::Window;
 use crate::model::text::{fold, quote, quote_up_to};
 use crate::model::{Error, Result};
-
-/// Apps own windows smaller than this for their own ends.
-const TINY: i32 = 16;
 
 /// How well a name fits, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,37 +15,19 @@ pub enum Fit {
     InApp,
 }
 
-impl Window {
-    /// Whether a person would call it a window.
-    pub fn is_proper(&self) -> bool {
-        matches!(self.kind, Kind::Main | Kind::Dialog) && self.rect.width.min(self.rect.height) >= TINY
-    }
-
-    pub fn is_of_same_app(&self, other: &Self) -> bool {
-        self.maker == other.maker || self.pid.is_some() && self.pid == other.pid
-    }
-
-    /// Its title, its app and its id.
-    pub fn describe(&self) -> String {
-        let title = if self.title.is_empty() { "untitled" } else { &self.title };
-        let app = self.app.first().map(|app| format!("{app}, ")).unwrap_or_default();
-        format!("{title} ({app}id {:#x}{})", self.id, if self.is_hidden { ", minimised" } else { "" })
-    }
-
-    pub fn fit(&self, name: &str) -> Option<Fit> {
-        let (name, title) = (fold(name), fold(&self.title));
-        let id = name.strip_prefix("0x").map_or_else(|| name.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok());
-        let bare = name.trim_end_matches(".exe").trim_end_matches(".app");
-        let apps: Vec<String> = self.app.iter().map(|app| fold(app)).collect();
-        let fits = [
-            (id == Some(self.id), Fit::Id),
-            (title == name, Fit::Title),
-            (apps.iter().any(|app| app == bare), Fit::App),
-            (title.contains(&name), Fit::InTitle),
-            (apps.iter().any(|app| app.contains(&name)), Fit::InApp),
-        ];
-        fits.into_iter().find(|&(holds, _)| holds && self.is_proper()).map(|(_, fit)| fit)
-    }
+pub fn fit(window: &Window, name: &str) -> Option<Fit> {
+    let (name, title) = (fold(name), fold(&window.title));
+    let id = name.strip_prefix("0x").map_or_else(|| name.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok());
+    let bare = name.trim_end_matches(".exe").trim_end_matches(".app");
+    let apps: Vec<String> = window.app.iter().map(|app| fold(app)).collect();
+    let fits = [
+        (id == Some(window.id), Fit::Id),
+        (title == name, Fit::Title),
+        (apps.iter().any(|app| app == bare), Fit::App),
+        (title.contains(&name), Fit::InTitle),
+        (apps.iter().any(|app| app.contains(&name)), Fit::InApp),
+    ];
+    fits.into_iter().find(|&(holds, _)| holds && window.is_proper()).map(|(_, fit)| fit)
 }
 
 /// Of an app's windows, the one that a person would call its own.
@@ -63,7 +43,7 @@ pub fn choose<'a>(
     name: &str,
     counts: impl Fn(&Window, Fit) -> bool,
 ) -> Result<Option<&'a Window>> {
-    let fit = |window: &Window| window.fit(name).filter(|&fit| counts(window, fit));
+    let fit = |window: &Window| fit(window, name).filter(|&fit| counts(window, fit));
     let Some(best) = windows.iter().filter_map(fit).min() else { return Ok(None) };
     let mut fitting: Vec<&Window> = windows.iter().filter(|window| fit(window) == Some(best)).collect();
     if fitting.iter().any(|window| !window.is_hidden) {

@@ -1,87 +1,15 @@
 //! The accessibility tree as elements of the picture.
 
-use super::platform::{Kind, Node, Role, Window, WindowId};
+use super::node::{Node, Role};
 use super::scene::Scene;
+use super::window::Kind;
+use super::window::Window;
+use super::window::WindowId;
 use crate::model::text::clean;
 use crate::model::{Element, Error, Handle, Placement, Point, Rect, Result};
 
-impl Role {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Group | Self::Text => "text",
-            Self::Image => "image",
-            Self::Button => "button",
-            Self::Link => "link",
-            Self::Checkbox => "checkbox",
-            Self::Radio => "radio",
-            Self::Tab => "tab",
-            Self::MenuItem => "menuitem",
-            Self::Option => "option",
-            Self::Textbox => "textbox",
-            Self::Password => "password",
-            Self::Combobox => "combobox",
-            Self::Slider => "slider",
-            Self::Spinbutton => "spinbutton",
-        }
-    }
-
-    pub fn is_interactive(self) -> bool {
-        !matches!(self, Self::Group | Self::Text | Self::Image)
-    }
-
-    pub fn takes_text(self) -> bool {
-        matches!(self, Self::Textbox | Self::Password | Self::Combobox | Self::Spinbutton)
-    }
-}
-
 pub fn no_tree(why: &str) -> Error {
     Error::new(format!("This window has no accessibility tree: {why}.")).next("Use `x` and `y` from the image instead.")
-}
-
-impl Node {
-    pub fn name(&self) -> Option<&str> {
-        self.names.iter().map(|name| name.trim()).find(|name| !name.is_empty())
-    }
-
-    /// What a field holds that cannot be edited is the app's own words, such as a log.
-    pub fn make_read_only(&mut self) {
-        if self.role == Role::Textbox {
-            self.role = Role::Text;
-            self.names.splice(..0, self.value.take());
-        }
-    }
-
-    /// The pop-up that it is an entry of. Some toolkits list those under the main window, and wider than they are.
-    fn popup<'a>(&self, scene: &'a Scene) -> Option<&'a Window> {
-        let start = Rect { width: 1, ..self.rect };
-        let holds_it =
-            |layer: &&Window| matches!(layer.kind, Kind::Menu | Kind::Popup) && layer.rect.grown(2).encloses(start);
-        scene.layers.iter().rfind(holds_it).filter(|_| matches!(self.role, Role::MenuItem | Role::Option))
-    }
-
-    fn visible(&self, scene: &Scene) -> Rect {
-        let within = self.popup(scene).map_or(scene.rect, |popup| popup.rect);
-        self.rect.intersection(self.clip.unwrap_or(self.rect)).intersection(within)
-    }
-
-    /// The dialog or pop-up that lies on its middle.
-    fn cover<'a>(&self, scene: &'a Scene) -> Option<&'a Window> {
-        let own = self.popup(scene).map_or(self.window, |popup| popup.id);
-        let above = scene.layers.iter().skip_while(|layer| layer.id != own).skip(1);
-        above.filter(|layer| layer.rect.contains(self.visible(scene).center())).last()
-    }
-
-    /// Whether one of these windows is in front of its own.
-    fn is_under(&self, windows: &[WindowId], scene: &Scene) -> bool {
-        let own = self.popup(scene).map_or(self.window, |popup| popup.id);
-        let mut above = scene.layers.iter().skip_while(|layer| layer.id != own).skip(1);
-        above.any(|layer| layer.kind == Kind::Dialog && windows.contains(&layer.id))
-    }
-
-    /// Whether it is an entry of a pop-up that `before` did not have.
-    pub fn is_offered(&self, scene: &Scene, before: &Scene) -> bool {
-        self.popup(scene).is_some_and(|popup| !before.has(popup.id))
-    }
 }
 
 fn modal_windows(nodes: &[Node]) -> Vec<WindowId> {

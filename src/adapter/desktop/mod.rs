@@ -8,6 +8,7 @@ mod conversions;
 mod elements;
 mod follower;
 mod input_driver;
+mod node;
 mod opening;
 mod platform;
 mod readback;
@@ -19,6 +20,7 @@ mod strokes;
 #[cfg_attr(windows, path = "windows/mod.rs")]
 #[cfg_attr(all(unix, not(target_os = "macos")), path = "x11/mod.rs")]
 mod system;
+mod window;
 
 use std::sync::Arc;
 
@@ -26,11 +28,10 @@ use async_trait::async_trait;
 
 pub(super) use self::app_windows::AppWindows;
 use self::opening::Opener;
+use self::platform::blocking;
 use super::{Adapter, Options, Session, Sink};
-use crate::adapter::Capabilities;
-use crate::adapter::Launch;
-use crate::model::TargetKind;
-use crate::model::{Error, Result, Target, ms};
+use crate::adapter::{Capabilities, Launch};
+use crate::model::{Result, Target, TargetKind, ms};
 
 const MAX_LISTED: usize = 30;
 
@@ -79,18 +80,5 @@ impl Adapter for Gui {
     async fn start(&self, target: &Target, options: &Options, sink: Sink) -> Result<Box<dyn Session>> {
         let opened = self.0.open(target, options).await?;
         Ok(Box::new(session::Running::start(opened, options, sink).await?))
-    }
-}
-
-/// Calls into the system, which may hang with the app or the display that it asks.
-async fn blocking<T: Send + 'static>(
-    limit: std::time::Duration,
-    call: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    match tokio::time::timeout(limit, tokio::task::spawn_blocking(call)).await {
-        Ok(Ok(outcome)) => outcome,
-        Ok(Err(_)) => Err(Error::new("A call to the desktop hit a bug; stderr has the details.").next("Try again.")),
-        Err(_) => Err(Error::new(format!("The desktop or the app did not answer within {} ms.", limit.as_millis()))
-            .next("Try again. If the app hangs, that is a finding.")),
     }
 }

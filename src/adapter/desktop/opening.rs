@@ -6,8 +6,10 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::choice::{self, Fit};
-use super::platform::{Desktop, Window};
-use super::{blocking, system};
+use super::platform::Desktop;
+use super::platform::blocking;
+use super::system;
+use super::window::Window;
 use crate::adapter::Options;
 use crate::model::text::{fold, quote, quote_block};
 use crate::model::{Error, Moment, Result, Target, ms};

@@ -2,40 +2,9 @@
 //! X11 and Windows, points on macOS.
 
 use super::bitmap::Bitmap;
+use super::node::Node;
+use super::window::{Window, WindowId};
 use crate::model::{Button, Chord, Error, Point, Rect, Result, Size};
-
-pub type WindowId = u64;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
-    #[default]
-    Main,
-    /// It belongs to another window, and has a title bar of its own.
-    Dialog,
-    /// A toast, a list of completions or the like.
-    Popup,
-    /// It gets out of the pointer's way.
-    Tooltip,
-    /// A pop-up that takes all input while it is open.
-    Menu,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Window {
-    pub id: WindowId,
-    pub title: String,
-    /// The names of its app, the usual one first.
-    pub app: Vec<String>,
-    pub pid: Option<u32>,
-    /// The same for all windows of one running app.
-    pub maker: u64,
-    /// The window that it belongs to.
-    pub owner: Option<WindowId>,
-    pub kind: Kind,
-    pub rect: Rect,
-    /// Minimised, or on another workspace.
-    pub is_hidden: bool,
-}
 
 /// A step of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,46 +23,6 @@ pub enum Stroke {
     /// Pressed and released in one go, so that no key can be left down.
     Chord(Chord),
     Character(char),
-}
-
-/// A part of the accessibility tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Node {
-    /// The same for as long as it exists.
-    pub handle: String,
-    /// The window that it was found in.
-    pub window: WindowId,
-    pub role: Role,
-    /// The visible one first.
-    pub names: Vec<String>,
-    pub value: Option<String>,
-    pub states: Vec<&'static str>,
-    pub rect: Rect,
-    /// What a scrolling parent leaves of it, if it has one.
-    pub clip: Option<Rect>,
-    /// It is an entry of a drop-down list, which some toolkits call shown while the list is closed.
-    pub needs_popup: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
-    /// It only holds others.
-    #[default]
-    Group,
-    Text,
-    Image,
-    Button,
-    Link,
-    Checkbox,
-    Radio,
-    Tab,
-    MenuItem,
-    Option,
-    Textbox,
-    Password,
-    Combobox,
-    Slider,
-    Spinbutton,
 }
 
 /// What has happened since the last look.
@@ -186,4 +115,17 @@ pub fn app_hangs() -> Error {
 
 pub fn takes_no_focus() -> Error {
     Error::new("That element takes no focus.").next("Click it instead.")
+}
+
+/// Calls into the system, which may hang with the app or the display that it asks.
+pub async fn blocking<T: Send + 'static>(
+    limit: std::time::Duration,
+    call: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    match tokio::time::timeout(limit, tokio::task::spawn_blocking(call)).await {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(Error::new("A call to the desktop hit a bug; stderr has the details.").next("Try again.")),
+        Err(_) => Err(Error::new(format!("The desktop or the app did not answer within {} ms.", limit.as_millis()))
+            .next("Try again. If the app hangs, that is a finding.")),
+    }
 }

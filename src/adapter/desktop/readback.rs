@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::input_driver::InputDriver;
-use super::platform::{Node, Role};
+use super::node::{Node, Role};
 use crate::model::{Action, Entry, Error, Handle, Moment, Result, ms};
 
 /// An app takes its keys, and then updates its tree, within this time.
@@ -18,7 +18,7 @@ fn has_focus(node: &Node) -> bool {
 /// The node that will show whether `action` worked, as it is before. `None` if none can.
 pub fn field_of(input_driver: &InputDriver, action: &Action) -> Result<Option<Node>> {
     let find = |field: Option<&Handle>| {
-        let (_, nodes) = input_driver.tree().ok()?;
+        let (_, nodes) = input_driver.reader.tree().ok()?;
         nodes.iter().rfind(|node| field.map_or(has_focus(node), |field| node.handle == field.0)).cloned()
     };
     match action {
@@ -48,7 +48,7 @@ pub fn confirm(input_driver: &InputDriver, action: &Action, before: &Node) -> Re
     let deadline = Moment::now() + LIMIT;
     loop {
         let is_last_try = Moment::now() >= deadline;
-        match input_driver.tree().ok().and_then(|(_, nodes)| failure(action, before, &nodes)) {
+        match input_driver.reader.tree().ok().and_then(|(_, nodes)| failure(action, before, &nodes)) {
             None => return Ok(()),
             Some(error) if is_last_try => return Err(error),
             Some(_) => std::thread::sleep(ms(30)),

@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::follower::{EVERYTHING, Follower};
-use super::platform::{Change, Desktop};
+use super::platform::{Change, Desktop, blocking};
 use crate::adapter::{Sink, polling};
 use crate::model::{Error, Moment, Result, Source, ms};
 
@@ -35,7 +35,7 @@ impl Recording {
     /// It runs until the desktop is closed and the task, if there is one, is dropped.
     pub async fn start(self: Arc<Self>, interval: Duration) -> Result<Option<AbortOnDropHandle<()>>> {
         let own = self.clone();
-        super::blocking(LOOK_LIMIT * 2, move || own.take_first()).await?;
+        blocking(LOOK_LIMIT * 2, move || own.take_first()).await?;
         if self.desktop.tells_changes() {
             std::thread::spawn(move || self.stream());
             return Ok(None);
@@ -44,7 +44,7 @@ impl Recording {
         let polling = async move {
             let look = || {
                 let own = own.clone();
-                super::blocking(LOOK_LIMIT, move || own.follower.lock().look(EVERYTHING))
+                blocking(LOOK_LIMIT, move || own.follower.lock().look(EVERYTHING))
             };
             polling::keep(&own.sink, interval, look).await;
         };

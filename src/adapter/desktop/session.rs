@@ -11,9 +11,9 @@ use tokio_util::task::AbortOnDropHandle;
 use super::follower::{EVERYTHING, Follower};
 use super::input_driver::InputDriver;
 use super::opening::{App, Opened};
-use super::platform::Desktop;
+use super::platform::{Desktop, blocking};
+use super::readback;
 use super::recording::Recording;
-use super::{blocking, readback};
 use crate::adapter::{Options, Session, Sink};
 use crate::model::text::tail;
 use crate::model::{Action, Element, Event, EventKind, Handle, Moment, Placement, Result, Search, ms};
@@ -123,7 +123,7 @@ impl Session for Running {
             return Ok(Vec::new());
         }
         let mut all = loop {
-            match self.with_input(LIMIT, InputDriver::elements).await {
+            match self.with_input(LIMIT, |input_driver| input_driver.reader.elements()).await {
                 Err(_) if Moment::now() < self.tree_due => tokio::time::sleep(ms(60)).await,
                 listed => break listed?,
             }
@@ -134,18 +134,19 @@ impl Session for Running {
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
         let element = element.clone();
-        let found = self.with_input(LIMIT, move |input_driver| input_driver.locate(&element)).await?;
+        let found = self.with_input(LIMIT, move |input_driver| input_driver.reader.locate(&element)).await?;
         Ok(found.map_or(Placement::Gone, |(.., placement)| placement))
     }
 
     async fn catch_up(&self) -> Result<()> {
         let desktop = self.desktop.clone();
         let look = move |input_driver: &InputDriver| {
-            let window = input_driver.recording.follower().survey().ok().and_then(|(scene, _)| scene.window().cloned());
+            let window =
+                input_driver.reader.recording.follower().survey().ok().and_then(|(scene, _)| scene.window().cloned());
             let answer = window.map_or(Ok(()), |window| desktop.ping(&window));
             // Why there is no picture is told as the state of the source.
             if desktop.tells_changes() {
-                let _ = input_driver.recording.take(EVERYTHING);
+                let _ = input_driver.reader.recording.take(EVERYTHING);
             }
             answer
         };

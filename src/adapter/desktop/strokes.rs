@@ -3,8 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::platform::{Desktop, Kind, Stroke, StrokeSender, Window};
+use super::platform::Desktop;
+use super::platform::Stroke;
+use super::platform::StrokeSender;
 use super::scene::Scene;
+use super::window::Kind;
+use super::window::Window;
 use crate::model::text::quote;
 use crate::model::{Button, Chord, Error, Key, Moment, Point, Result, ms};
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::session::Reading;
+use super::reader::{Reader, Reading};
 use super::tree::Item;
-use super::{Mobile, Phone, Touch, cannot, readback};
+use super::{Phone, Touch, cannot, readback};
 use crate::adapter::Observation;
 use crate::model::text::{pick, quote};
 use crate::model::{Action, Button, Chord, Element, Error, Handle, Key, Moment, Placement, Point, Rect, Result, ms};
@@ -25,7 +25,7 @@ fn check_typable(text: &str) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::new(format!("{problem}"))
+    Err(Error::new(problem.to_string())
         .nothing_was("typed")
         .next("Type it in plain, shorter parts, or hand it to the app another way, such as a link with `open`."))
 }
@@ -61,21 +61,23 @@ fn check_off_keyboard(from: Point, keyboard: &[Rect]) -> Result<()> {
     Ok(())
 }
 
-impl<P: Phone> Mobile<P> {
+pub struct InputDriver<'a, P>(pub &'a Reader<P>);
+
+impl<P: Phone> InputDriver<'_, P> {
     /// A field is given the focus ahead of the mark, so that the keyboard's coming is not taken for the result.
     pub(super) async fn get_ready(&self, action: &Action) -> Result<()> {
         let field = match action {
             Action::Type { text, field } | Action::Fill { text, field } => check_typable(text).map(|()| field)?,
             Action::Press { field, .. } => field,
             Action::Click { .. } | Action::Swipe { .. } | Action::Drag { .. } | Action::Scroll { .. } => {
-                if P::TOUCHES_BY_TREE && self.at_hand().is_none() {
-                    self.read().await?;
+                if P::TOUCHES_BY_TREE && self.0.at_hand().is_none() {
+                    self.0.read().await?;
                 }
                 if let Action::Swipe { from, .. } = action
-                    && check_off_keyboard(*from, &self.keyboard().await?).is_err()
+                    && check_off_keyboard(*from, &self.0.keyboard().await?).is_err()
                 {
-                    self.close_keyboard().await?;
-                    self.phone.finish_drawing().await?;
+                    self.0.close_keyboard().await?;
+                    self.0.phone.finish_drawing().await?;
                 }
                 return Ok(());
             }
@@ -85,13 +87,13 @@ impl<P: Phone> Mobile<P> {
             self.focus(field).await?;
         }
         // It is to know the field, but typing can go on without it.
-        if self.at_hand().is_none()
+        if self.0.at_hand().is_none()
             && !matches!(action, Action::Press { chords, .. } if Chord::typed(chords).is_empty())
-            && let (Ok(reading), Some(field)) = (self.read().await, field)
+            && let (Ok(reading), Some(field)) = (self.0.read().await, field)
         {
             check_focused(&reading, field)?;
         }
-        if field.is_some() { self.phone.finish_drawing().await } else { Ok(()) }
+        if field.is_some() { self.0.phone.finish_drawing().await } else { Ok(()) }
     }
 
     pub(super) async fn carry_out(&self, action: Action) -> Result<()> {
@@ -101,15 +103,15 @@ impl<P: Phone> Mobile<P> {
             Action::Click { button: Button::Left, .. } => Err(cannot::<P>("repeat a long press")),
             Action::Click { .. } => Err(cannot::<P>("click with another button")),
             Action::Swipe { from, to } => {
-                check_off_keyboard(from, &self.keyboard().await?)?;
+                check_off_keyboard(from, &self.0.keyboard().await?)?;
                 self.touch(Touch::Swipe(from, to, SWIPE)).await
             }
             Action::Drag { from, to } => {
-                check_off_keyboard(from, &self.keyboard().await?)?;
+                check_off_keyboard(from, &self.0.keyboard().await?)?;
                 self.touch(Touch::Drag(from, to)).await
             }
             Action::Scroll { at, by } => {
-                let (screen, keyboard) = (self.phone.size().bounds(), self.keyboard().await?);
+                let (screen, keyboard) = (self.0.phone.size().bounds(), self.0.keyboard().await?);
                 let docked = keyboard.iter().filter(|keys| keys.width * 10 > screen.width * 9);
                 let height = docked.map(|keys| keys.y.max(0)).fold(screen.height, i32::min);
                 let (from, to) = stroke(at, by, Rect { height, ..screen });
@@ -140,7 +142,7 @@ impl<P: Phone> Mobile<P> {
             }
             Action::Press { chords, field } => {
                 self.guard(&Chord::typed(&chords), field.as_ref()).await;
-                self.send(self.phone.press(&chords)).await
+                self.0.send(self.0.phone.press(&chords)).await
             }
             Action::Select { option, field } => self.select(&option, &field).await,
             Action::FocusElement(field) => self.focus(&field).await,
@@ -149,29 +151,29 @@ impl<P: Phone> Mobile<P> {
             | Action::Rotate(_)
             | Action::PressButton(_)
             | Action::LaunchApp(_)
-            | Action::TerminateApp(_) => self.send(self.phone.command(&action)).await,
+            | Action::TerminateApp(_) => self.0.send(self.0.phone.command(&action)).await,
             _ => Err(cannot::<P>(action.name())),
         }
     }
 
     async fn touch(&self, touch: Touch) -> Result<()> {
-        self.send(self.phone.touch(touch)).await
+        self.0.send(self.0.phone.touch(touch)).await
     }
 
     /// Also tells which control was touched, if that is known, so that its ripple is no change.
     async fn tap(&self, at: Point, count: u8) -> Result<()> {
-        let control = self.at_hand().and_then(|reading| {
+        let control = self.0.at_hand().and_then(|reading| {
             let mut elements = reading.items.iter().map(|item| &item.element);
             elements.rfind(|element| element.interactive && !element.covered && element.rect.contains(at)).cloned()
         });
         self.touch(Touch::Tap(at, count)).await?;
         // A tappable panel is a scene, not a control.
         if let Some(Element { handle, rect, .. }) =
-            control.filter(|control| control.rect.area() * 4 < self.phone.size().area())
+            control.filter(|control| control.rect.area() * 4 < self.0.phone.size().area())
         {
-            *self.tapped.lock() = Some(handle);
-            for late in [Duration::ZERO, self.phone.delay()] {
-                self.sink.send(Observation::ControlTouched(Moment::now() + late, rect));
+            *self.0.tapped.lock() = Some(handle);
+            for late in [Duration::ZERO, self.0.phone.delay()] {
+                self.0.sink.send(Observation::ControlTouched(Moment::now() + late, rect));
             }
         }
         Ok(())
@@ -180,16 +182,16 @@ impl<P: Phone> Mobile<P> {
     async fn enter(&self, first: &[Chord], text: &str) -> Result<()> {
         let text = text.replace("\r\n", "\n");
         let input = async {
-            self.phone.press(first).await?;
+            self.0.phone.press(first).await?;
             for part in text.split_inclusive(['\n', '\r', '\t']) {
                 let line = part.trim_end_matches(['\n', '\r', '\t']);
                 let keys: Vec<Chord> = part[line.len()..].chars().map(Chord::typing).collect();
-                self.phone.write(line).await?;
-                self.phone.press(&keys).await?;
+                self.0.phone.write(line).await?;
+                self.0.phone.press(&keys).await?;
             }
             Ok(())
         };
-        self.send(input).await
+        self.0.send(input).await
     }
 
     /// An error if the field is seen not to hold `text`. With `replaces`, it was emptied first.
@@ -199,10 +201,10 @@ impl<P: Phone> Mobile<P> {
             return Ok(());
         }
         let look = async || {
-            let after = self.read().await.ok()?;
+            let after = self.0.read().await.ok()?;
             readback::problem(&field.element, text, replaces, &field.reading.items, &after.items)
         };
-        self.come_to_rest().await;
+        self.0.come_to_rest().await;
         if look().await.is_none() {
             return Ok(());
         }
@@ -217,30 +219,30 @@ impl<P: Phone> Mobile<P> {
 
     /// Keeps `text` secret if it may go into a password field. Returns the field, if it is known.
     async fn guard(&self, text: &str, field: Option<&Handle>) -> Option<Field> {
-        let reading = match self.at_hand() {
+        let reading = match self.0.at_hand() {
             None if field.is_some() || !text.is_empty() => {
-                self.come_to_rest().await;
-                self.read().await.ok()
+                self.0.come_to_rest().await;
+                self.0.read().await.ok()
             }
             reading => reading,
         };
         let items = reading.as_ref().map(|reading| reading.items.as_slice());
         let find = |handle: &Handle| reading.as_ref()?.item(handle);
-        let focused = || items?.iter().find(|item| item.is("focused")).or_else(|| find(self.tapped.lock().as_ref()?));
+        let focused = || items?.iter().find(|item| item.is("focused")).or_else(|| find(self.0.tapped.lock().as_ref()?));
         let item = field.map_or_else(focused, find).filter(|item| item.length.is_some());
         let is_password = |item: &Item| item.element.role == "password";
         if !text.is_empty() && item.map_or_else(|| items.is_none_or(|items| items.iter().any(is_password)), is_password)
         {
-            self.sink.send(Observation::Secret(text.to_owned()));
+            self.0.sink.send(Observation::Secret(text.to_owned()));
         }
         if items.is_some_and(|items| items.iter().any(is_password)) {
-            self.sink.conceal_later_fields(text);
+            self.0.sink.conceal_later_fields(text);
         }
         Some(Field { length: item?.length?, element: item?.element.clone(), reading: reading.clone()? })
     }
 
     async fn focus(&self, field: &Handle) -> Result<()> {
-        let reading = self.read_for(field).await?;
+        let reading = self.0.read_for(field).await?;
         match reading.item(field) {
             Some(item) if item.length.is_none() => Err(Error::new("That element takes no text.")
                 .nothing_was("done")
@@ -257,15 +259,15 @@ impl<P: Phone> Mobile<P> {
                 .next("Call list_elements, and try again."));
         };
         self.tap(point, 1).await?;
-        self.await_slide().await;
+        self.0.await_slide().await;
         Ok(())
     }
 
     /// Opens the list and taps the option, as a person would.
     async fn select(&self, option: &str, field: &Handle) -> Result<()> {
-        let closed = self.read_for(field).await?;
+        let closed = self.0.read_for(field).await?;
         self.tap_and_rest(closed.item(field)).await?;
-        let open = self.read().await.map_err(Error::after_input)?;
+        let open = self.0.read().await.map_err(Error::after_input)?;
         let is_new = |item: &&Item| {
             item.is_readable() && closed.item(&item.element.handle).is_none() && !item.element.text.is_empty()
         };

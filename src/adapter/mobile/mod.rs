@@ -6,6 +6,7 @@ mod input_driver;
 pub mod ios;
 mod layer;
 mod readback;
+mod reader;
 mod session;
 mod tree;
 

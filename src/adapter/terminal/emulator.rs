@@ -11,10 +11,12 @@ use alacritty_terminal::term::{Config, Osc52, TermMode};
 use alacritty_terminal::vte::ansi::{Processor, Rgb};
 use parking_lot::Mutex;
 
+use super::glyph::CELL;
 use super::history::History;
-use super::palette;
-use super::screen::{self, CELL, Screen};
+use super::paint::Painted;
+use super::screen::Screen;
 use super::transcript::Transcript;
+use super::{palette, screen};
 use crate::adapter::{Observation, Sink};
 use crate::model::{Event, EventKind, Exit, Moment, Output, Picture, Size, Source};
 
@@ -202,7 +204,7 @@ impl Emulator {
             self.sink.send(Observation::CursorMoved(at));
         }
         self.history.update(at, &screen, is_finished, self.term.mode().contains(TermMode::ALT_SCREEN));
-        self.sink.frame(at, Picture::drawn(screen.clone()));
+        self.sink.frame(at, Picture::drawn(Arc::new(Painted(screen.clone()))));
         self.screen = screen;
     }
 

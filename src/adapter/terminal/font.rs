@@ -7,11 +7,9 @@ use ab_glyph::{Font, FontRef, GlyphImageFormat, PxScale, ScaleFont, point};
 use image::imageops::{FilterType, resize};
 use parking_lot::Mutex;
 
-use super::screen::{CELL, Color};
+use super::glyph::{Glyph, HEIGHT, Letter, WIDTH};
 use super::shapes;
 
-pub const WIDTH: usize = CELL.width as usize;
-pub const HEIGHT: usize = CELL.height as usize;
 const BASELINE: f32 = 12.0;
 const MAX_CACHED: usize = 8192;
 
@@ -23,30 +21,6 @@ static SYSTEM: LazyLock<fontdb::Database> = LazyLock::new(|| {
     fonts.load_system_fonts();
     fonts
 });
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Letter {
-    pub character: char,
-    pub bold: bool,
-    pub italic: bool,
-    /// In cells.
-    pub width: usize,
-}
-
-pub struct Glyph {
-    pub width: usize,
-    /// Row by row.
-    pub alpha: Vec<u8>,
-    /// For an emoji, which ignores the cell's ink.
-    pub colors: Option<Vec<Color>>,
-}
-
-impl Glyph {
-    pub fn from_fn(cells: usize, alpha: impl Fn(usize, usize) -> u8) -> Self {
-        let width = cells * WIDTH;
-        Self { width, alpha: (0..width * HEIGHT).map(|at| alpha(at % width, at / width)).collect(), colors: None }
-    }
-}
 
 type Cache = Mutex<HashMap<Letter, Arc<Glyph>>>;
 

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::echo::{Echoes, NewLine};
-use super::screen::{CELL, Screen};
+use super::glyph::CELL;
+use super::screen::Screen;
 use crate::adapter::{Observation, Sink};
 use crate::model::{Moment, Rect, TextLine, TextOrigin, ms};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use alacritty_terminal::term::TermMode;
 
-use super::screen::CELL;
+use super::glyph::CELL;
 use crate::model::{Action, Button, Chord, Error, Key, Modifiers, Point, Result, ms};
 
 /// Keys that arrive in one read can be taken for a paste, or for one escape sequence. btop looks every 10 ms, and

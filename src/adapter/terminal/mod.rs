@@ -4,6 +4,7 @@ mod echo;
 mod elements;
 mod emulator;
 mod font;
+mod glyph;
 mod history;
 mod input;
 mod paint;
@@ -27,10 +28,9 @@ use self::pty::Pty;
 use self::typed_ahead::{TypedAhead, Typing};
 use super::{Adapter, Observation, Options, Session, Sink};
 use crate::adapter::Capabilities;
-use crate::model::TargetKind;
 use crate::model::{
     Action, Chord, Drawing, Element, Error, Handle, Key, Moment, Output, Pixels, Placement, Result, Search, Size,
-    Target, redact,
+    Target, TargetKind, redact,
 };
 
 const DEFAULT_VIEWPORT: Size = Size::new(100, 30);
@@ -100,7 +100,7 @@ fn checked_viewport(size: Size) -> Result<Size> {
 
 /// One line of text as a terminal would draw it.
 pub fn lettering(text: &str) -> Pixels {
-    screen::Screen::of_line(text).draw()
+    paint::Painted(screen::Screen::of_line(text).into()).draw()
 }
 
 struct Running {
@@ -153,7 +153,7 @@ impl Session for Running {
             Action::Resize(size) => Some(size),
             Action::Rotate(orientation) => {
                 let turned = orientation.of(self.emulator.lock().screen().size());
-                Some(Size::new(turned.width / screen::CELL.width, turned.height / screen::CELL.height))
+                Some(Size::new(turned.width / glyph::CELL.width, turned.height / glyph::CELL.height))
             }
             _ => None,
         };

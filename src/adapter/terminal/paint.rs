@@ -1,17 +1,55 @@
 //! A screen as pixels: in full for an image, and at a quarter of the size for the analysis.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::CursorShape;
 use image::{Rgb, RgbImage};
+use xxhash_rust::xxh3::Xxh3;
 
-use super::font::{self, Glyph, HEIGHT, Letter, WIDTH};
-use super::palette::FOREGROUND;
-use super::screen::{Cell, Color, Cursor, Screen};
-use crate::model::{Drawing, Pixels};
+use super::font;
+use super::glyph::{Glyph, HEIGHT, Letter, WIDTH};
+use super::palette::{Color, FOREGROUND};
+use super::screen::{Cell, Cursor, Row, Screen};
+use crate::model::{Drawing, Pixels, Size};
 
-pub fn draw(screen: &Screen) -> Pixels {
+/// A screen as a frame.
+pub struct Painted(pub Arc<Screen>);
+
+impl Drawing for Painted {
+    fn size(&self) -> Size {
+        self.0.size()
+    }
+
+    fn draw(&self) -> Pixels {
+        draw(&self.0)
+    }
+
+    fn sketch(&self) -> Pixels {
+        sketch(&self.0)
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.0.text())
+    }
+
+    fn memory(&self) -> usize {
+        self.0
+            .rows
+            .iter()
+            .map(|row| size_of::<Row>() + 32 + size_of_val(&row.cells[..]) + size_of_val(&row.marks[..]))
+            .sum()
+    }
+
+    fn fingerprint(&self) -> u128 {
+        let mut hasher = Xxh3::new();
+        self.0.hash(&mut hasher);
+        hasher.digest128()
+    }
+}
+
+fn draw(screen: &Screen) -> Pixels {
     let mut image = paint::<1>(screen, font::glyph);
     if let Some(Cursor { column, row, shape }) = screen.cursor {
         let is_covered = |x: usize, y: usize| match shape {
@@ -29,7 +67,7 @@ pub fn draw(screen: &Screen) -> Pixels {
 }
 
 /// Without the cursor, which jumps about with every message and is no part of it.
-pub fn sketch(screen: &Screen) -> Pixels {
+fn sketch(screen: &Screen) -> Pixels {
     Pixels::from_image(paint::<4>(screen, font::stand_in))
 }
 

@@ -4,8 +4,6 @@ use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::term::color::Colors;
 use alacritty_terminal::vte::ansi::{self, NamedColor};
 
-use super::screen::Color;
-
 pub const BACKGROUND: usize = NamedColor::Background as usize;
 pub const FOREGROUND: Color = [0xe0, 0xe0, 0xe0];
 
@@ -47,3 +45,5 @@ pub fn of_cell(cell: &Cell, defined: &Colors) -> (Color, Color) {
     let ink = if cell.flags.contains(Flags::DIM) { ink.map(|level| level / 3 * 2) } else { ink };
     if cell.flags.contains(Flags::INVERSE) { (resolve(cell.bg), ink) } else { (ink, resolve(cell.bg)) }
 }
+
+pub type Color = [u8; 3];

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tokio::sync::oneshot;
 
-use super::screen::CELL;
+use super::glyph::CELL;
 use crate::adapter::Options;
 use crate::model::{Error, Exit, Moment, Result, Size, ms};
 use crate::process::{self, Tree};

@@ -9,15 +9,11 @@ use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::{Cell as TermCell, Flags};
 use alacritty_terminal::vte::ansi::CursorShape;
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{paint, palette};
-use crate::model::{Drawing, Pixels, Rect, Size};
-
-/// In pixels. Two cells make one tile of the analysis.
-pub const CELL: Size = Size::new(8, 16);
-
-pub type Color = [u8; 3];
+use super::glyph::CELL;
+use super::palette::{self, Color};
+use crate::model::Rect;
+use crate::model::Size;
 
 /// The second half of a wide character, which has no text of its own.
 const SPACERS: Flags = Flags::WIDE_CHAR_SPACER.union(Flags::LEADING_WIDE_CHAR_SPACER);
@@ -97,6 +93,15 @@ impl Row {
 }
 
 impl Screen {
+    pub fn size(&self) -> Size {
+        Size::new(self.columns as u32 * CELL.width, self.rows.len() as u32 * CELL.height)
+    }
+
+    pub fn text(&self) -> String {
+        let rows: Vec<String> = self.rows.iter().map(|row| row.text().trim_end().to_owned()).collect();
+        rows.join("\n").trim_end().to_owned()
+    }
+
     pub fn of<T>(term: &Term<T>, before: &Self) -> Self {
         let colors = term.colors();
         let paper = palette::indexed(palette::BACKGROUND, colors);
@@ -164,37 +169,5 @@ impl Screen {
         let mut labels =
             near.iter().rev().map(|row| row.text().to_lowercase()).filter(|text| text.contains(char::is_alphabetic));
         labels.next().is_some_and(|label| label.contains("password") || label.contains("passphrase"))
-    }
-}
-
-impl Drawing for Screen {
-    fn size(&self) -> Size {
-        Size::new(self.columns as u32 * CELL.width, self.rows.len() as u32 * CELL.height)
-    }
-
-    fn draw(&self) -> Pixels {
-        paint::draw(self)
-    }
-
-    fn sketch(&self) -> Pixels {
-        paint::sketch(self)
-    }
-
-    fn text(&self) -> Option<String> {
-        let rows: Vec<String> = self.rows.iter().map(|row| row.text().trim_end().to_owned()).collect();
-        Some(rows.join("\n").trim_end().to_owned())
-    }
-
-    fn memory(&self) -> usize {
-        self.rows
-            .iter()
-            .map(|row| size_of::<Row>() + 32 + size_of_val(&row.cells[..]) + size_of_val(&row.marks[..]))
-            .sum()
-    }
-
-    fn fingerprint(&self) -> u128 {
-        let mut hasher = Xxh3::new();
-        self.hash(&mut hasher);
-        hasher.digest128()
     }
 }

@@ -1,6 +1,6 @@
 //! Characters that must join their neighbours exactly, which no font does at every size: boxes, blocks, Braille.
 
-use super::font::{Glyph, HEIGHT, Letter, WIDTH};
+use super::glyph::{Glyph, HEIGHT, Letter, WIDTH};
 
 /// For each of U+2500 to U+257F, its arms to the left, right, top and bottom: 1 light, 2 heavy, 3 double.
 const ARMS: &str = "\

@@ -1,6 +1,7 @@
 //! Web pages: one script in the page, and two protocols that reach it.
 
 pub mod cdp;
+pub mod chrome;
 pub mod page;
 pub mod webdriver;
 pub mod wire;

@@ -4,8 +4,7 @@ use super::piece::{BUSY_CHANGES, Held, Piece, STALL};
 use crate::analysis::bursts::{Activity, REACH};
 use crate::analysis::segment::SizeSegment;
 use crate::model::{Interval, Moment, Rect};
-use crate::timeline::tiles::Tile;
-use crate::timeline::tiles::TileFingerprint;
+use crate::timeline::tiles::{Tile, TileFingerprint};
 
 /// With fewer detailed tiles than this, a piece amid motion could be a digit of a counter or a part of a spinner.
 const SMALL: usize = 5;

@@ -2,10 +2,10 @@
 
 mod scene;
 
-use crate::timeline::tiles::{FrameFingerprint, TileHistory};
 use self::scene::*;
 use super::*;
 use crate::model::{Pixels, Rect, Sampling, Size, TextLine, TextSpan, ms};
+use crate::timeline::tiles::{FrameFingerprint, TileHistory};
 
 fn describe(state: &State) -> String {
     let notes = [
@@ -429,7 +429,7 @@ fn random_frames_never_panic() {
         }
         let (mark, now) = (at(random.u64(..=time)), at(time + random.u64(..900)));
         let controls = vec![Control { rect: rect(random.i32(-20..60), 5, 40, 30), at: mark }];
-        let analysis = history.ask(Query { mark, now, controls, ..Query::default() }).analysis();
+        let analysis = Analysis::of(&history, &Query { mark, now, controls, ..Query::default() });
         assert!(analysis.last_change().is_none_or(|last| last <= now), "seed {seed}");
         for state in analysis.states(&NoFrames, &[]) {
             assert!(state.during.end > mark && state.during.end <= now, "seed {seed}");

@@ -4,7 +4,7 @@ use image::imageops::replace;
 use image::{Rgb, RgbImage};
 
 use crate::adapter::lettering;
-use crate::model::{Pixels, Result};
+use crate::model::{Pixels, Result, decode_image};
 use crate::render;
 use crate::session::Viewed;
 
@@ -32,8 +32,8 @@ impl Exhibit {
 
     pub fn picture(&self) -> Result<Vec<u8>> {
         let screens = [
-            Pixels::decode(&self.screenshot.picture.image.file.bytes)?,
-            Pixels::decode(&self.caught.picture.image.file.bytes)?,
+            decode_image(&self.screenshot.picture.image.file.bytes)?,
+            decode_image(&self.caught.picture.image.file.bytes)?,
         ];
         let size = screens[0].size();
         let mut sheet = RgbImage::from_pixel(2 * size.width + 3 * MARGIN, size.height + 4 * MARGIN, Rgb([255; 3]));

@@ -10,14 +10,11 @@ use std::time::Duration;
 use self::exhibit::Exhibit;
 use crate::adapter::{Options, Registry};
 use crate::config::Config;
-use crate::model::VerifyOptions;
-use crate::model::{Button, Error, Result, Size, ms};
-use crate::output;
-use crate::process;
-use crate::session;
+use crate::model::{Button, Error, Result, Size, VerifyOptions, ms};
 use crate::session::{ActOptions, Buffers, Intent, Locator, Start};
 use crate::store::files;
 use crate::verify::Role;
+use crate::{output, process, session};
 
 /// About as long as an agent takes between two calls.
 const THINKING: Duration = ms(3000);
@@ -64,27 +61,27 @@ async fn show(buffers: &Buffers, target: String, viewport: Size, intent: Intent)
     session::start::record(
         buffers,
         session::start::plan(
-            &buffers,
+            buffers,
             Start { target: Some(target), options, headless: Some(true), ..Start::default() },
         )?,
     )
     .await?;
     let exhibit = watch(buffers, intent).await;
-    session::stop::stop(&buffers, None, false).await?;
+    session::stop::stop(buffers, None, false).await?;
     exhibit?.picture()
 }
 
 async fn watch(buffers: &Buffers, intent: Intent) -> Result<Exhibit> {
     session::act::act(buffers, &*buffers.get(None)?, intent, ActOptions::default()).await?;
     tokio::time::sleep(THINKING).await;
-    let screenshot = session::view::view(&buffers, None, None, None, None).await?;
+    let screenshot = session::view::view(buffers, None, None, None, None).await?;
     let answer = session::verify::verify(buffers, None, None, VerifyOptions::default()).await?;
     let passing = answer.entries.iter().filter(|entry| matches!(entry.role, Role::Passing(_)) && entry.frame.is_some());
     let state = passing.max_by_key(|entry| entry.during.length()).ok_or_else(|| {
         Error::new(format!("The demo caught nothing:\n{}", output::timeline(&answer)))
             .next("Run it again on a less busy machine.")
     })?;
-    let caught = session::view::view(&buffers, None, state.frame, None, None).await?;
+    let caught = session::view::view(buffers, None, state.frame, None, None).await?;
     let exhibit = Exhibit { screenshot, caught };
     println!("{}What the agent is told:\n{}\n", exhibit.text(), output::timeline(&answer));
     Ok(exhibit)

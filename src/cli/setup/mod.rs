@@ -14,7 +14,7 @@ use self::edit::Edit;
 use self::hosts::Host;
 use super::output::Output;
 use crate::adapter::{Options, Registry};
-use crate::config::{Config, Settings};
+use crate::config::{Config, Settings, settings};
 use crate::model::{Error, Result, Size, without_password};
 use crate::session;
 use crate::session::{Buffers, Start};
@@ -111,7 +111,7 @@ impl Args {
 }
 
 pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
-    let (project, current) = (Project::new(&config.project), config.settings_in_files());
+    let (project, current) = (Project::new(&config.project), settings::read_files(&config));
     let guess = args.named(&project)?.or_else(|| current.target().is_none().then(|| project.guess()).flatten());
     let values = args.values(guess.as_ref(), &current);
     if values.is_empty() && current.target().is_none() && args.host.is_empty() {

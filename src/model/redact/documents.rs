@@ -27,52 +27,50 @@ fn is_structural_field(name: &str, value: &Value) -> bool {
         || STRUCTURAL_FIELDS.split(' ').any(|own| own == name)
 }
 
-impl Redactor {
-    pub fn mask_json(&self, value: &mut Value) {
-        self.mask_value(value, false);
-    }
+pub fn mask_json(redactor: &Redactor, value: &mut Value) {
+    mask_value(redactor, value, false);
+}
 
-    fn mask_value(&self, value: &mut Value, is_structural: bool) {
-        match value {
-            Value::String(text) if !is_structural => *text = self.mask(text, Author::Other),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_value(item, is_structural)),
-            Value::Object(fields) => {
-                for (name, value) in fields {
-                    let is_structural = is_structural_field(name, value);
-                    self.mask_value(value, is_structural);
-                }
+fn mask_value(redactor: &Redactor, value: &mut Value, is_structural: bool) {
+    match value {
+        Value::String(text) if !is_structural => *text = redactor.mask(text, Author::Other),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_value(redactor, item, is_structural)),
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                let is_structural = is_structural_field(name, value);
+                mask_value(redactor, value, is_structural);
             }
-            _ => {}
         }
+        _ => {}
     }
+}
 
-    /// Masks the text and the attributes' values of HTML or XML that a serializer wrote.
-    pub fn mask_markup(&self, markup: &str, author: Author) -> String {
-        let (mut places, mut at) = (Vec::new(), 0);
-        let mut search = |part: Range<usize>, author| {
-            let text = &markup[part.clone()];
-            let found = self.places(text, author).into_iter().map(|place| with_whole_entities(text, place));
-            places.extend(found.map(|place| part.start + place.start..part.start + place.end));
-        };
-        let find = |from: usize, wanted: &str| markup[from..].find(wanted).map_or(markup.len(), |at| from + at);
-        while at < markup.len() {
-            let start = find(at, "<");
-            search(at..start, author);
-            // A style sheet is like a tag: only what it quotes is text.
-            let is_style = markup[start..].starts_with("<style");
-            let end = find(if is_style { find(start, "</style") } else { start }, ">");
-            for (before, value) in quoted(markup, start..end) {
-                let name = before.trim_end_matches('=').rsplit(char::is_whitespace).next().unwrap_or_default();
-                let is_ours = author == Author::Us && STRUCTURAL_ATTRIBUTES.split(' ').any(|own| own == name);
-                if !is_ours && !is_embedded_image(&markup[value.clone()]) {
-                    // A page's `type="password"` must not be masked either.
-                    search(value, if name == "value" { author } else { Author::Us });
-                }
+/// Masks the text and the attributes' values of HTML or XML that a serializer wrote.
+pub fn mask_markup(redactor: &Redactor, markup: &str, author: Author) -> String {
+    let (mut places, mut at) = (Vec::new(), 0);
+    let mut search = |part: Range<usize>, author| {
+        let text = &markup[part.clone()];
+        let found = redactor.places(text, author).into_iter().map(|place| with_whole_entities(text, place));
+        places.extend(found.map(|place| part.start + place.start..part.start + place.end));
+    };
+    let find = |from: usize, wanted: &str| markup[from..].find(wanted).map_or(markup.len(), |at| from + at);
+    while at < markup.len() {
+        let start = find(at, "<");
+        search(at..start, author);
+        // A style sheet is like a tag: only what it quotes is text.
+        let is_style = markup[start..].starts_with("<style");
+        let end = find(if is_style { find(start, "</style") } else { start }, ">");
+        for (before, value) in quoted(markup, start..end) {
+            let name = before.trim_end_matches('=').rsplit(char::is_whitespace).next().unwrap_or_default();
+            let is_ours = author == Author::Us && STRUCTURAL_ATTRIBUTES.split(' ').any(|own| own == name);
+            if !is_ours && !is_embedded_image(&markup[value.clone()]) {
+                // A page's `type="password"` must not be masked either.
+                search(value, if name == "value" { author } else { Author::Us });
             }
-            at = end + 1;
         }
-        replace(markup, places)
+        at = end + 1;
     }
+    replace(markup, places)
 }
 
 /// The place of each value in double quotes within `tag`, with what stands before it.

@@ -4,7 +4,7 @@
 //! exit: a reply, a file, stdout and stderr. There is one redactor for the process, because a secret outlives its
 //! buffer and any text can reach any reply.
 
-mod documents;
+pub mod documents;
 mod patterns;
 mod redactor;
 #[cfg(test)]

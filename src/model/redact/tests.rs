@@ -154,16 +154,22 @@ fn our_words_ids_and_paths_stay_in_our_messages() {
 #[test]
 fn json_keeps_its_structure() {
     let mut value = json!({ "fail": true, "status": "fail", "path": "/fail/1.png", "new": [{ "field": "a fail" }] });
-    knowing("fail", &[]).mask_json(&mut value);
+    super::documents::mask_json(&knowing("fail", &[]), &mut value);
     assert_eq!(value, json!({ "fail": true, "status": "fail", "path": "/fail/1.png", "new": [{ "field": "a •••" }] }));
 }
 
 #[test]
 fn markup_keeps_its_structure() {
     let page = r#"<flex class="flex" alt="a X"><style>a > b { display: flex }</style><img src="data:image/png;base64,flex">X</flex>"#;
-    assert_eq!(knowing("flex", &[]).mask_markup(&page.replace('X', "flex"), Author::Us), page.replace('X', MASK));
-    assert_eq!(knowing(";abc", &[]).mask_markup("<a>&lt;abc</a>", Author::Us), "<a>•••</a>");
-    assert_eq!(knowing("html", &[]).mask_markup("<html>Got html</html>", Author::Other), "<html>Got •••</html>");
+    assert_eq!(
+        super::documents::mask_markup(&knowing("flex", &[]), &page.replace('X', "flex"), Author::Us),
+        page.replace('X', MASK)
+    );
+    assert_eq!(super::documents::mask_markup(&knowing(";abc", &[]), "<a>&lt;abc</a>", Author::Us), "<a>•••</a>");
+    assert_eq!(
+        super::documents::mask_markup(&knowing("html", &[]), "<html>Got html</html>", Author::Other),
+        "<html>Got •••</html>"
+    );
 }
 
 #[test]
@@ -176,7 +182,10 @@ fn any_text_can_be_masked() {
         let redactor = knowing(&secret, &[&earlier]);
         for text in texts.by_ref().take(20).map(|text| format!("{text}{secret}{text}")) {
             assert_eq!(redactor.mask(&text, Author::Us).matches('\n').count(), text.matches('\n').count());
-            assert!(redactor.mask_markup(&text, Author::Other).matches('<').count() <= text.matches('<').count());
+            assert!(
+                super::documents::mask_markup(&redactor, &text, Author::Other).matches('<').count()
+                    <= text.matches('<').count()
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::model::{Error, Pixels, Result, Size, is_upright, size_in};
+use crate::model::{Error, Result, Size, decode_image, is_upright, size_in};
 use crate::render;
 use crate::store::{RecordState, Stored};
 
@@ -45,7 +45,7 @@ impl Album {
         let header = image::guess_format(&bytes).ok().map(|format| format.to_mime_type()).zip(size_in(&bytes));
         let (mut mime, mut size) = header.ok_or_else(|| Error::new("The image is damaged."))?;
         if bytes.len() > HEAVY || !is_upright(&bytes) {
-            let pixels = Pixels::decode(&bytes)?;
+            let pixels = decode_image(&bytes)?;
             size = pixels.size();
             let scale =
                 (f64::from(WIDEST) / f64::from(size.width)).min(f64::from(TALLEST) / f64::from(size.height)).min(1.0);

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use self::images::Album;
 use super::{lines, records};
+use crate::model::redact::documents;
 use crate::model::text::{clean, clean_block, shorten};
 use crate::model::{Error, Rect, Result, Size, redact};
 use crate::store::review::{Findings, Tally};
@@ -64,7 +65,7 @@ pub fn render(findings: &Findings, project: &str) -> Result<String> {
 
 /// Renders a page, which may use the macros of parts.html.
 fn fill(template: &str, mut context: Value) -> Result<String> {
-    redact::current().mask_json(&mut context);
+    documents::mask_json(&redact::current(), &mut context);
     (context["style"], context["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
     let (mut engine, source) = (Environment::new(), [include_str!("parts.html"), template].concat());
     engine.set_undefined_behavior(UndefinedBehavior::Strict);

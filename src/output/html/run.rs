@@ -55,7 +55,7 @@ fn section(section: &Section, store: &Store, album: &mut Album) -> Value {
 }
 
 fn step(entry: &Entry, store: &Store, album: &mut Album) -> Value {
-    let check = entry.check.and_then(|id| crate::store::records::load(&store, id).ok());
+    let check = entry.check.and_then(|id| crate::store::records::load(store, id).ok());
     let screenshot = entry
         .screenshot
         .as_ref()

@@ -30,11 +30,11 @@ pub struct Found {
 pub async fn matching(buffer: &Buffer, query: &Query<'_>, is_match: impl Fn(&Element) -> bool) -> Result<Vec<Element>> {
     let mut found = Vec::new();
     if query.as_text {
-        found = targets(&buffer, &Search::Text(query.text.to_owned())).await?;
+        found = targets(buffer, &Search::Text(query.text.to_owned())).await?;
         found.retain(is_match);
     }
     if found.is_empty() && query.as_css {
-        found = targets(&buffer, &Search::Css(query.text.to_owned())).await?;
+        found = targets(buffer, &Search::Css(query.text.to_owned())).await?;
     }
     Ok(found)
 }
@@ -48,7 +48,7 @@ async fn targets(buffer: &Buffer, search: &Search) -> Result<Vec<Element>> {
 
 async fn matches_of(buffer: &Buffer, query: &Query<'_>, purpose: Purpose) -> Result<Vec<Element>> {
     let is_match = |element: &Element| element.names().any(|name| has_words(name, query.text));
-    Ok(likeliest(matching(&buffer, query, is_match).await?, query.text, purpose))
+    Ok(likeliest(matching(buffer, query, is_match).await?, query.text, purpose))
 }
 
 /// When the page last navigated, if that was since `from`.
@@ -60,7 +60,7 @@ pub fn navigated(buffer: &Buffer, from: Moment) -> Option<Moment> {
 /// Whether a page that has just arrived is still being parsed, or fetches its first content.
 pub async fn is_loading(buffer: &Buffer) -> bool {
     let now = Moment::now();
-    let (Some(document), Some(arrived)) = (buffer.document(), navigated(&buffer, now - PARSING)) else { return false };
+    let (Some(document), Some(arrived)) = (buffer.document(), navigated(buffer, now - PARSING)) else { return false };
     if matches!(document.test("document.readyState !== 'loading'").await, Ok(ScriptResult::NotYet(_))) {
         return true;
     }
@@ -83,7 +83,7 @@ async fn expects_more(buffer: &Buffer, seen: Moment) -> bool {
             || answered.is_some_and(|at| seen - at < RETRY)
     };
     buffer.interactions(seen - FIRST_RENDER).last().is_some_and(|input| is_at_work(input.at))
-        || is_loading(&buffer).await
+        || is_loading(buffer).await
 }
 
 /// The elements that `argument` means now, with their boxes in the model's pixels. Nothing is scrolled or waited for.
@@ -91,13 +91,13 @@ pub async fn identify(buffer: &Buffer, argument: &str, purpose: Purpose) -> Resu
     let (query, known) = (Query::parse(argument)?, buffer.refs.lock().get(argument.trim()));
     let found = match known {
         Some(element) => vec![element],
-        None => matches_of(&buffer, &query, purpose).await?,
+        None => matches_of(buffer, &query, purpose).await?,
     };
-    Ok(named(&buffer, found).into_iter().map(|(_, element)| element).collect())
+    Ok(named(buffer, found).into_iter().map(|(_, element)| element).collect())
 }
 
 pub async fn nearest(buffer: &Buffer, text: &str) -> Vec<Element> {
-    let mut elements = targets(&buffer, &Search::OnScreen).await.unwrap_or_default();
+    let mut elements = targets(buffer, &Search::OnScreen).await.unwrap_or_default();
     let score = |element: &Element| element.names().map(|name| likeness(text, name)).fold(0.0, f64::max);
     elements.sort_by_cached_key(|element| {
         std::cmp::Reverse((score(element) * 100.0) as u32 + 15 * u32::from(element.interactive))
@@ -120,15 +120,15 @@ pub fn named(buffer: &Buffer, elements: Vec<Element>) -> Vec<(String, Element)> 
 fn lines(buffer: &Buffer, mut elements: Vec<Element>) -> Vec<String> {
     let more = elements.len().saturating_sub(2 * CANDIDATES);
     elements.truncate(2 * CANDIDATES);
-    let lines = named(&buffer, elements).into_iter().map(|(name, element)| format!("{name} {element}"));
+    let lines = named(buffer, elements).into_iter().map(|(name, element)| format!("{name} {element}"));
     lines.chain((more > 0).then(|| format!("and {more} more"))).collect()
 }
 
 async fn missing(buffer: &Buffer, problem: String, like: &str) -> Error {
-    let nearest = nearest(&buffer, like).await;
+    let nearest = nearest(buffer, like).await;
     Error::new(problem)
         .nothing_was("done")
-        .with_list("The nearest:", &lines(&buffer, nearest))
+        .with_list("The nearest:", &lines(buffer, nearest))
         .next("Pass a ref as `element`; list_elements shows all.")
 }
 
@@ -137,8 +137,8 @@ pub(super) async fn find(buffer: &Buffer, argument: &str, purpose: Purpose, opti
     let (query, known) = (Query::parse(argument)?, buffer.refs.lock().get(argument.trim()));
     let limit = options.timeout.unwrap_or(ELEMENT_TIMEOUT);
     match known {
-        Some(element) => find_ref(&buffer, argument, element, purpose, limit).await,
-        None => find_match(&buffer, &query, purpose, options.takes_first, limit).await,
+        Some(element) => find_ref(buffer, argument, element, purpose, limit).await,
+        None => find_match(buffer, &query, purpose, options.takes_first, limit).await,
     }
 }
 
@@ -151,7 +151,7 @@ async fn find_ref(buffer: &Buffer, name: &str, element: Element, purpose: Purpos
     let deadline = Moment::now() + limit;
     let change = loop {
         let is_last_try = Moment::now() >= deadline;
-        match steady_place(&buffer, &element, purpose).await? {
+        match steady_place(buffer, &element, purpose).await? {
             Placement::Ready(point) => return Ok(Found { element, point, other_matches: 0 }),
             Placement::Relabelled(_) => break "is stale: it, or its row, now says something else",
             Placement::Gone => break "is no longer there",
@@ -160,7 +160,7 @@ async fn find_ref(buffer: &Buffer, name: &str, element: Element, purpose: Purpos
         }
     };
     let problem = format!("{name} ({} {}) {change}.", element.role, quote_up_to(&element.text, 60));
-    Err(missing(&buffer, problem, &element.text).await)
+    Err(missing(buffer, problem, &element.text).await)
 }
 
 async fn find_match(
@@ -175,10 +175,10 @@ async fn find_match(
     loop {
         let asked = Moment::now();
         let is_last_try = asked >= deadline;
-        let mut candidates = matches_of(&buffer, query, purpose).await?;
+        let mut candidates = matches_of(buffer, query, purpose).await?;
         // "Delete account" must not be taken for a "Delete" that is about to come.
         let is_partial = candidates.iter().any(|element| element.has_text(&wanted) && !element.is_named(&wanted));
-        if is_partial && !is_last_try && expects_more(&buffer, asked).await {
+        if is_partial && !is_last_try && expects_more(buffer, asked).await {
             tokio::time::sleep(RETRY).await;
             continue;
         }
@@ -187,18 +187,18 @@ async fn find_match(
             let problem = format!("{} elements match {}.", candidates.len(), quote(query.text));
             return Err(Error::new(problem)
                 .nothing_was("done")
-                .with_list("", &lines(&buffer, candidates))
+                .with_list("", &lines(buffer, candidates))
                 .next("Pass the ref of the one that you mean."));
         }
         prefer(&mut candidates, |element| element.on_screen);
         if let Some(element) = candidates.into_iter().next() {
-            match steady_place(&buffer, &element, purpose).await? {
+            match steady_place(buffer, &element, purpose).await? {
                 Placement::Ready(point) => return Ok(Found { element, point, other_matches }),
                 // Once may be a list that reused the row while we scrolled, so it is looked for anew.
                 Placement::Relabelled(_) if !std::mem::replace(&mut was_relabelled, true) => continue,
                 // A stopwatch never says the same twice. It will do if it still matches.
                 Placement::Relabelled(point) => {
-                    let now = matches_of(&buffer, query, purpose).await?;
+                    let now = matches_of(buffer, query, purpose).await?;
                     if let Some(element) = now.into_iter().find(|element| element.rect.contains(point)) {
                         return Ok(Found { element, point, other_matches });
                     }
@@ -209,7 +209,7 @@ async fn find_match(
         }
         if is_last_try {
             let problem = format!("No visible element matches {} after {} ms.", quote(query.text), limit.as_millis());
-            return Err(missing(&buffer, problem, query.text).await);
+            return Err(missing(buffer, problem, query.text).await);
         }
         tokio::time::sleep(RETRY).await;
     }
@@ -221,7 +221,7 @@ async fn steady_place(buffer: &Buffer, element: &Element, purpose: Purpose) -> R
     buffer.session.finish_drawing().await?;
     let placement = match (first, buffer.session.locate(&element.handle).await?) {
         (_, Placement::Blocked(_))
-            if purpose == Purpose::Reveal || purpose == Purpose::Show && is_in_view(&buffer, element).await? =>
+            if purpose == Purpose::Reveal || purpose == Purpose::Show && is_in_view(buffer, element).await? =>
         {
             Placement::Ready(element.rect.center())
         }
@@ -233,7 +233,7 @@ async fn steady_place(buffer: &Buffer, element: &Element, purpose: Purpose) -> R
         (_, second) => second,
     };
     Ok(match placement {
-        Placement::Ready(point) if is_relabelled(&buffer, element).await? => Placement::Relabelled(point),
+        Placement::Ready(point) if is_relabelled(buffer, element).await? => Placement::Relabelled(point),
         placement => placement,
     })
 }

@@ -273,7 +273,7 @@ impl<'a> Planner<'a> {
 
     async fn element(&mut self, argument: &str, purpose: Purpose) -> Result<Found> {
         self.is_drawn = true;
-        find::find(&self.buffer, argument, purpose, self.options)
+        find::find(self.buffer, argument, purpose, self.options)
             .await
             .inspect(|found| self.other_matches = found.other_matches)
     }

@@ -18,11 +18,11 @@ pub async fn list_elements(buffer: &Buffer, query: Option<&str>) -> Result<Listi
     let (query, deadline) = (query.filter(|query| !query.trim().is_empty()), Moment::now() + LOAD_LIMIT);
     loop {
         let asked = Moment::now();
-        if asked >= deadline || !find::is_loading(&buffer).await {
-            let listing = list_now(&buffer, query).await?;
+        if asked >= deadline || !find::is_loading(buffer).await {
+            let listing = list_now(buffer, query).await?;
             let is_fruitless = listing.is_guess || listing.elements.is_empty();
             let since = if is_fruitless { asked - FIRST_RENDER } else { asked };
-            if asked >= deadline || find::navigated(&buffer, since).is_none() {
+            if asked >= deadline || find::navigated(buffer, since).is_none() {
                 return Ok(listing);
             }
         }
@@ -50,7 +50,7 @@ async fn list_now(buffer: &Buffer, query: Option<&str>) -> Result<Listing> {
         Some(query) => {
             let query = Query::parse(query)?;
             let wanted = fold(query.text);
-            find::matching(&buffer, &query, |element| element.has_text(&wanted)).await?
+            find::matching(buffer, &query, |element| element.has_text(&wanted)).await?
         }
         None => buffer.session.elements(&Search::OnScreen).await?,
     };
@@ -60,7 +60,7 @@ async fn list_now(buffer: &Buffer, query: Option<&str>) -> Result<Listing> {
     }
     let mut is_guess = false;
     if let Some(query) = query.filter(|_| elements.is_empty()) {
-        elements = find::nearest(&buffer, query).await;
+        elements = find::nearest(buffer, query).await;
         // What was asked for may have come between the two looks.
         is_guess = !elements.iter().any(|element| element.has_text(&fold(query)));
         elements.retain(|element| is_guess || element.has_text(&fold(query)));
@@ -75,7 +75,7 @@ async fn list_now(buffer: &Buffer, query: Option<&str>) -> Result<Listing> {
     Ok(Listing {
         buffer: buffer.info(),
         query: query.map(str::to_owned),
-        elements: find::named(&buffer, elements),
+        elements: find::named(buffer, elements),
         left_out,
         screen: None,
         is_guess,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::adapter::{Adapter, BrowserOptions, Capabilities, Launch, Options, Registry, Wanted};
-use crate::config::Config;
+use crate::config::{Config, settings};
 use crate::model::text::quote;
 use crate::model::{Error, Moment, Result, Size, Target, resolve};
 use crate::timeline::Identity;
@@ -57,7 +57,7 @@ impl Plan {
     }
 
     pub(super) fn new(config: &Config, registry: &Registry, mut start: Start) -> Result<Self> {
-        let settings = config.settings();
+        let settings = settings::read(config);
         let (configured, base) = (settings.adapter(), &config.project);
         let preferred = configured.filter(|_| start.adapter.is_none());
         preferred.into_iter().try_for_each(|name| registry.check_configured(name))?;

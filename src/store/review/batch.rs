@@ -2,17 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::intake;
-use super::paging;
 use super::rechecks::take_superseded;
-use super::watch;
-use super::{Page, Review};
+use super::{Page, Review, intake, paging, watch};
+use crate::config::{settings, task};
 use crate::model::text::{clean, count, fold, quote};
 use crate::model::{Error, Moment, Result};
-use crate::store::records;
-use crate::store::save;
-use crate::store::worked_on;
-use crate::store::{Batch, Id, Status, Stored, StoredBatch, Timestamp};
+use crate::store::{Batch, Id, Status, Stored, StoredBatch, Timestamp, records, save, worked_on};
 
 /// With these, the criteria fit in a reply beside its images.
 const MAX_CRITERIA: usize = 200;
@@ -40,13 +35,13 @@ pub struct Opening {
 }
 
 pub fn open_batch(review: &Review, request: Request, deadline: Moment) -> Result<Opening> {
-    let detailed = request.detailed.map_or_else(|| review.config.settings().is_detailed(), Ok)?;
-    let task = request.task.as_deref().map(|name| review.config.task(name)).transpose()?;
+    let detailed = request.detailed.map_or_else(|| settings::read(&review.config).is_detailed(), Ok)?;
+    let task = request.task.as_deref().map(|name| task::read(&review.config, name)).transpose()?;
     let criteria = checked(task.iter().flat_map(|task| &task.criteria), &request.criteria)?;
     let (mut members, problems, open_checks) = if request.captures.is_empty() {
-        let all = watch::captures(&review, Some(deadline));
+        let all = watch::captures(review, Some(deadline));
         let (deferred, others): (Vec<_>, _) =
-            counted_checks(&review).into_iter().partition(|check| check.record.deferred);
+            counted_checks(review).into_iter().partition(|check| check.record.deferred);
         // A test's run takes no pass for what was never shown.
         let is_due = |check: &&Stored| {
             check.status() == Status::Pending || check.judgement.verdict().is_some_and(|one| one.unseen)
@@ -57,7 +52,7 @@ pub fn open_batch(review: &Review, request: Request, deadline: Moment) -> Result
             pending(&others),
         )
     } else {
-        named(&review, &request.captures, deadline).map(|(members, problems)| (members, problems, Vec::new()))?
+        named(review, &request.captures, deadline).map(|(members, problems)| (members, problems, Vec::new()))?
     };
     let mut known = HashSet::new();
     members.retain(|&id| known.insert(id));
@@ -71,16 +66,16 @@ pub fn open_batch(review: &Review, request: Request, deadline: Moment) -> Result
     let (page, unsaved) = match save::batch(&review.store, batch.clone()) {
         Ok(stored) => {
             worked_on::add_batch(&review.store, &stored);
-            (paging::first_page(&review, stored), None)
+            (paging::first_page(review, stored), None)
         }
-        Err(error) => (paging::first_page(&review, StoredBatch::unsaved(batch)), Some(error)),
+        Err(error) => (paging::first_page(review, StoredBatch::unsaved(batch)), Some(error)),
     };
     Ok(Opening { page: Some(page), unsaved, problems, open_checks })
 }
 
 /// The checks that await a verdict.
 pub fn open_checks(review: &Review) -> Vec<Id> {
-    pending(&counted_checks(&review))
+    pending(&counted_checks(review))
 }
 
 fn counted_checks(review: &Review) -> Vec<Stored> {
@@ -94,7 +89,7 @@ fn named(review: &Review, names: &[String], deadline: Moment) -> Result<(Vec<Id>
     // A slip in the last name must not leave the first ones taken in.
     for name in names {
         as_id(name)
-            .map_or_else(|| intake::locate(&review, name).map(drop), |id| records::load(&review.store, id).map(drop))?;
+            .map_or_else(|| intake::locate(review, name).map(drop), |id| records::load(&review.store, id).map(drop))?;
     }
     let (mut members, mut problems) = (Vec::new(), Vec::new());
     for name in names {
@@ -102,7 +97,7 @@ fn named(review: &Review, names: &[String], deadline: Moment) -> Result<(Vec<Id>
             members.push(id);
             continue;
         }
-        let taken = intake::add(&review, &intake::locate(&review, name)?, None, Some(deadline), |_, _| {})?;
+        let taken = intake::add(review, &intake::locate(review, name)?, None, Some(deadline), |_, _| {})?;
         if taken.left > 0 {
             return Err(Error::new(format!("{} of {} are not taken in yet.", count(taken.left, "image"), quote(name)))
                 .next("Call again: it goes on from there."));

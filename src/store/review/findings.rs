@@ -4,11 +4,9 @@ use serde::Serialize;
 
 use super::Review;
 use super::rechecks::{Superseded, take_superseded};
+use crate::config::task;
 use crate::model::{Error, Moment};
-use crate::store::batches;
-use crate::store::records;
-use crate::store::worked_on;
-use crate::store::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp};
+use crate::store::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp, batches, records, worked_on};
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Tally {
@@ -110,7 +108,7 @@ fn merge(newer: &mut StoredBatch, older: StoredBatch) {
 /// Items that a task has gained since its batch are pending.
 fn add_new_items(review: &Review, batch: &mut StoredBatch) {
     let (Id::Batch(number), Some(Ok(task))) =
-        (batch.id, batch.batch.task.as_deref().map(|name| review.config.task(name)))
+        (batch.id, batch.batch.task.as_deref().map(|name| task::read(&review.config, name)))
     else {
         return;
     };
@@ -141,7 +139,7 @@ pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Findin
             None => batches.push(batch),
         }
     }
-    batches.iter_mut().for_each(|batch| add_new_items(&review, batch));
+    batches.iter_mut().for_each(|batch| add_new_items(review, batch));
     batches.retain(|batch| Some(last_worked_on(batch)) >= since);
     batches.sort_by_key(|batch| batch.id);
     let criteria = batches.iter().flat_map(|batch| &batch.criteria).map(|criterion| &criterion.judgement);

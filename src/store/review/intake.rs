@@ -8,13 +8,9 @@ use std::time::Duration;
 use super::Review;
 use crate::model::text::{clean, nearest, quote, shorten};
 use crate::model::{
-    Error, MAX_IMAGE_BYTES, Moment, Pixels, Result, check_length, may_be_unfinished, ms, natural_order,
+    Error, MAX_IMAGE_BYTES, Moment, Result, check_length, decode_image, may_be_unfinished, ms, natural_order,
 };
-use crate::store::records;
-use crate::store::save;
-use crate::store::sources;
-use crate::store::worked_on;
-use crate::store::{self, Record, RecordState, Stamp, Stored};
+use crate::store::{self, Record, RecordState, Stamp, Stored, records, save, sources, worked_on};
 
 const READ: [&str; 6] = ["png", "jpg", "jpeg", "jpe", "jfif", "webp"];
 /// These are tried too, so that a screenshot of another type is named and not passed over.
@@ -74,7 +70,7 @@ pub fn add(
 ) -> Result<Taken> {
     let (is_folder, base) = if path.is_dir() { (true, path) } else { (false, path.parent().unwrap_or(path)) };
     let listing =
-        if is_folder { list(&review, path) } else { Listing { files: vec![path.into()], ..Listing::default() } };
+        if is_folder { list(review, path) } else { Listing { files: vec![path.into()], ..Listing::default() } };
     let mut taken = Taken { problems: listing.problems, strays: listing.strays, ..Taken::default() };
     for (done, file) in listing.files.iter().enumerate() {
         if deadline.is_some_and(|deadline| Moment::now() > deadline) {
@@ -82,7 +78,7 @@ pub fn add(
             break;
         }
         progress(done, listing.files.len());
-        match take_when_written(&review, file, base, event) {
+        match take_when_written(review, file, base, event) {
             Ok(capture) => {
                 worked_on::add(&review.store, [capture.0.id]);
                 taken.captures.push(capture);
@@ -197,7 +193,7 @@ pub(super) fn take<T: From<Stored>>(
     read.map_err(unreadable).map_err(broken)?;
     let modified = before.modified().unwrap_or_else(|_| std::time::SystemTime::now());
     let is_steady = fs::metadata(file).is_ok_and(|after| Stamp::of(&after) == stamp);
-    let pixels = match Pixels::decode(&bytes) {
+    let pixels = match decode_image(&bytes) {
         Ok(pixels) if is_steady => pixels,
         Err(error) if is_steady && !(may_be_unfinished(&bytes) && modified.elapsed().is_ok_and(|age| age < FRESH)) => {
             return Err(broken(error));

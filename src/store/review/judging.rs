@@ -3,11 +3,7 @@
 use super::Review;
 use crate::model::text::{clean, clean_block, shorten};
 use crate::model::{Error, Result};
-use crate::store::batches;
-use crate::store::records;
-use crate::store::verdicts;
-use crate::store::worked_on;
-use crate::store::{Criterion, Id, Status, StoredBatch, Timestamp, Verdict};
+use crate::store::{Criterion, Id, Status, StoredBatch, Timestamp, Verdict, batches, records, verdicts, worked_on};
 
 const MAX_VERDICTS: usize = 2000;
 
@@ -38,7 +34,7 @@ pub fn judge(review: &Review, given_verdicts: &[GivenVerdict], before_storing: i
     let mut verdicts: Vec<(Verdict, Status)> = Vec::new();
     for (index, given) in given_verdicts.iter().enumerate() {
         let refused = |error: Error| error.within(&format!("No verdict was recorded, because of number {}", index + 1));
-        let (verdict, before) = verdict(&review, given, now).map_err(refused)?;
+        let (verdict, before) = verdict(review, given, now).map_err(refused)?;
         if verdicts.iter().any(|(other, _)| other.id == verdict.id) {
             let twice = Error::new(format!("{} has two verdicts in this call.", verdict.id));
             return Err(refused(twice.next("Give it one; it fails if any part of it does.")));
@@ -68,13 +64,13 @@ fn verdict(review: &Review, given: &GivenVerdict, timestamp: Timestamp) -> Resul
     let was_shown = |id: &Id| records::load(&review.store, *id).is_ok_and(|member| member.was_shown());
     let (before, is_seen) = match id {
         Id::Criterion(..) | Id::Batch(_) => {
-            let (batch, criterion) = criterion(&review, id)?;
+            let (batch, criterion) = criterion(review, id)?;
             (criterion.judgement.status(), batch.batch.members.iter().all(was_shown))
         }
         _ => records::load(&review.store, id).map(|stored| (stored.status(), stored.was_shown()))?,
     };
     let in_words = |text: &String| match text.parse() {
-        Ok(id @ Id::Criterion(..)) => Ok(criterion(&review, id)?.1.text),
+        Ok(id @ Id::Criterion(..)) => Ok(criterion(review, id)?.1.text),
         _ => Ok(shorten(&clean(text), 500)),
     };
     let verdict = Verdict {

@@ -9,10 +9,7 @@ use super::viewing::Still;
 use crate::model::text::quote;
 use crate::model::{Error, Rect, Result};
 use crate::render::ReplyImage;
-use crate::store::batches;
-use crate::store::records;
-use crate::store::worked_on;
-use crate::store::{Id, RecordState, Stored, StoredBatch};
+use crate::store::{Id, RecordState, Stored, StoredBatch, batches, records, worked_on};
 use crate::{analysis, render};
 
 /// Hosts cap a reply's tokens, and images take half of those.
@@ -106,7 +103,7 @@ fn likeness(state: &RecordState) -> Option<(String, [i32; 4])> {
 
 pub(super) fn first_page(review: &Review, batch: StoredBatch) -> Page {
     let Id::Batch(number) = batch.id else { return Page { batch, members: Vec::new(), next: None } };
-    fill(&review, batch, Cursor { batch: number, member: 0, slide: 0 })
+    fill(review, batch, Cursor { batch: number, member: 0, slide: 0 })
 }
 
 pub fn page(review: &Review, cursor: &str) -> Result<Page> {
@@ -118,7 +115,7 @@ pub fn page(review: &Review, cursor: &str) -> Result<Page> {
         stored.record.states.iter().map(parts).sum()
     };
     match batch.batch.members.get(from.member).map(|&id| records::load(&review.store, id).map_or(usize::MAX, slides)) {
-        Some(slides) if from.slide < slides => Ok(fill(&review, batch, from)),
+        Some(slides) if from.slide < slides => Ok(fill(review, batch, from)),
         _ => Err(no_cursor(cursor)),
     }
 }
@@ -142,7 +139,7 @@ fn fill(review: &Review, batch: StoredBatch, from: Cursor) -> Page {
         let stored = records::load(&review.store, id);
         let mut member =
             Member { id, number: index + 1, stored, is_continued: skipped > 0, slides: Vec::new(), text: None };
-        let is_whole = lay_out(&review, &mut member, skipped, share, &mut room, &mut sent);
+        let is_whole = lay_out(review, &mut member, skipped, share, &mut room, &mut sent);
         // A capture is judged as a whole, so it is split only if it needs more than a page.
         if !is_whole && !is_first {
             next = Some(here);

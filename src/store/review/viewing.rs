@@ -6,8 +6,7 @@ use std::sync::Arc;
 use super::Review;
 use crate::model::{self, Error, Frame, FrameId, Moment, Pixels, Rect, Result};
 use crate::render::{self, ReplyImage, Shot, View};
-use crate::store::records;
-use crate::store::{Id, RecordState, Stored, disk};
+use crate::store::{Id, RecordState, Stored, disk, records};
 
 /// A stored image that has been decoded, and so is known to be whole.
 pub(super) struct Still {

@@ -9,15 +9,12 @@ use std::sync::{Arc, Weak, mpsc};
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher};
 
-use super::Review;
-use super::intake;
 use super::intake::Refusal;
+use super::{Review, intake};
+use crate::config::settings;
 use crate::model::text::count;
 use crate::model::{Error, Moment, Result, ms};
-use crate::store::records;
-use crate::store::sources;
-use crate::store::worked_on;
-use crate::store::{Id, Inventory, Stamp, Stored};
+use crate::store::{Id, Inventory, Stamp, Stored, records, sources, worked_on};
 
 const MAX_WATCHED: usize = 32;
 /// Where tool-reader keeps its captures, which serves as the capture folder unless one is set.
@@ -54,22 +51,22 @@ pub fn watch(review: &Arc<Review>, folder: PathBuf, event: Option<String>) {
 }
 
 fn capture_folder(review: &Review) -> Option<PathBuf> {
-    let folder = review.config.capture_folder().unwrap_or_else(|| review.config.path(USUAL_FOLDER));
-    folder.is_dir().then(|| intake::locate(&review, &folder).ok())?
+    let folder = settings::capture_folder(&review.config).unwrap_or_else(|| review.config.path(USUAL_FOLDER));
+    folder.is_dir().then(|| intake::locate(review, &folder).ok())?
 }
 
 /// Watches the capture folder, if there is one.
 pub fn watch_capture_folder(review: &Arc<Review>) {
     let is_new = |folder: &PathBuf| review.watched.lock().iter().all(|(known, _)| known != folder);
-    if let Some(folder) = capture_folder(&review).filter(is_new) {
-        watch(&review, folder, None);
+    if let Some(folder) = capture_folder(review).filter(is_new) {
+        watch(review, folder, None);
     }
 }
 
 /// Takes what is new in the watched folders and the capture folder, and returns what is wrong in them.
 pub(super) fn collect(review: &Review, deadline: Option<Moment>) -> Vec<Error> {
     let mut folders: Vec<PathBuf> = review.watched.lock().iter().map(|(folder, _)| folder.clone()).collect();
-    folders.extend(capture_folder(&review).filter(|folder| !folders.contains(folder)));
+    folders.extend(capture_folder(review).filter(|folder| !folders.contains(folder)));
     folders.iter().flat_map(|folder| scan(review, folder, deadline)).collect()
 }
 
@@ -86,7 +83,7 @@ fn scan(review: &Review, folder: &Path, deadline: Option<Moment>) -> Vec<Error> 
         return Vec::new();
     }
     let event = review.watched.lock().iter().find(|(known, _)| known == folder).and_then(|(_, event)| event.clone());
-    let listing = intake::list(&review, folder);
+    let listing = intake::list(review, folder);
     let mut problems = listing.problems;
     for (done, file) in listing.files.iter().enumerate() {
         if deadline.is_some_and(|deadline| Moment::now() > deadline) {

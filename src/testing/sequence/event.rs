@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::split;
 use crate::adapter::Capabilities;
-use crate::model::text::{fold, likeness, nearest, quote_up_to};
+use crate::model::text::{fold, nearest, quote_up_to};
 use crate::model::{Chord, Error, Gesture, Result, Target, ms, parse_duration, without_password};
 
 const NAMES: [&str; 9] = ["click", "input", "press", "hover", "navigate", "mutation", "text", "custom", "interval"];
@@ -35,10 +35,6 @@ pub enum Event {
 pub struct Step {
     pub given: String,
     pub event: Event,
-}
-
-pub fn is_near_a_name(word: &str) -> bool {
-    ["click", "input", "navigate", "mutation"].iter().any(|name| likeness(word, name) >= 0.8)
 }
 
 /// No events at all mean one capture, now.

@@ -13,6 +13,7 @@ use crate::process::Job;
 use crate::session;
 use crate::session::{Buffer, Buffers, Plan};
 use crate::store::{Id, Stored};
+use crate::testing::sequence::runner::steps;
 
 pub enum SequenceTarget {
     Running(Arc<Buffer>),
@@ -133,10 +134,10 @@ async fn play(
     let mut runner = StepRunner::new(buffers, buffer, timeout);
     for (index, step) in steps.iter().enumerate() {
         let keep = |capture| state.send_modify(|run| run.captures.push(capture));
-        let ran = buffer.closing.run_until_cancelled(runner.run(step, steps.get(index + 1), keep)).await;
+        let ran = buffer.closing.run_until_cancelled(steps::run(&mut runner, step, steps.get(index + 1), keep)).await;
         if let Err(error) = ran.unwrap_or_else(|| Err(Error::new("The buffer was stopped."))) {
             if !buffer.closing.is_cancelled() {
-                let scene = runner.keep_failure(step, &error).await.ok().map(|check| check.id);
+                let scene = steps::keep_failure(&runner, step, &error).await.ok().map(|check| check.id);
                 state.send_modify(|run| run.failure = scene);
             }
             return Ok(Progress::Stopped(error.or_next("batch_verify shows the captures so far.")));

@@ -1,5 +1,7 @@
 //! Splitting events at signs that may also stand within a selector, a text or a script.
 
+use crate::model::text::likeness;
+
 /// The places of `sign` that are outside brackets and quotes.
 pub fn outside(text: &str, sign: char) -> Vec<usize> {
     let (mut found, mut depth, mut skip_to) = (Vec::new(), 0usize, 0);
@@ -55,7 +57,11 @@ fn begins_an_event(text: &str) -> bool {
     let word = &text[..text.len() - text.trim_start_matches(|c: char| c.is_ascii_alphabetic()).len()];
     let rest = text[word.len()..].trim_start();
     let is_alone = rest.is_empty() || rest.starts_with(',');
-    !word.is_empty() && rest.starts_with(':') || is_alone && (word.is_empty() || super::event::is_near_a_name(word))
+    !word.is_empty() && rest.starts_with(':') || is_alone && (word.is_empty() || is_near_a_name(word))
+}
+
+pub fn is_near_a_name(word: &str) -> bool {
+    ["click", "input", "navigate", "mutation"].iter().any(|name| likeness(word, name) >= 0.8)
 }
 
 #[cfg(test)]

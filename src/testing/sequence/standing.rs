@@ -5,22 +5,23 @@ use std::sync::Arc;
 use super::event::{Event, Step};
 use super::runner::StepRunner;
 use super::{parse_all, split};
-use crate::config::Setting;
+use crate::config::{Setting, settings};
 use crate::model::text::quote;
 use crate::model::{Error, Result, ms};
 use crate::process::log;
 use crate::session;
 use crate::session::{Buffer, Buffers, Opening, Start};
+use crate::testing::sequence::runner::steps;
 
 /// Starts a buffer. Also returns the events that it captures on.
 pub async fn start(buffers: &Arc<Buffers>, start: Start) -> Result<(Opening, Vec<String>)> {
-    let settings = buffers.config.settings();
+    let settings = settings::read(&buffers.config);
     let steps = settings.capture_on().map(configured_steps).transpose()?.unwrap_or_default();
     let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), buffers.clone());
     let follow_all = move |buffer: &Arc<Buffer>| {
         steps.into_iter().for_each(|step| drop(buffer.followers.spawn(follow(own.clone(), buffer.clone(), step))))
     };
-    Ok((session::start::start_or_wait(&buffers, session::start::plan(&buffers, start)?, follow_all).await?, names))
+    Ok((session::start::start_or_wait(buffers, session::start::plan(buffers, start)?, follow_all).await?, names))
 }
 
 pub fn configured_steps(setting: &Setting) -> Result<Vec<Step>> {
@@ -48,7 +49,7 @@ fn steps_of(setting: &Setting) -> Result<Vec<Step>> {
 async fn follow(buffers: Arc<Buffers>, buffer: Arc<Buffer>, step: Step) {
     let mut runner = StepRunner::standing(&buffers, &buffer);
     loop {
-        let Err(error) = runner.run(&step, None, drop).await else { continue };
+        let Err(error) = steps::run(&mut runner, &step, None, drop).await else { continue };
         if buffer.closing.is_cancelled() {
             return;
         }

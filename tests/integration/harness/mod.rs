@@ -11,11 +11,11 @@ pub mod processes;
 mod reply;
 mod site;
 
+use std::time::{Duration, Instant};
+
 pub use client::Client;
 pub use reply::{BLUE, Color, GREEN, RED, Reply, share_of};
 pub use site::Site;
-
-use std::time::{Duration, Instant};
 
 /// Long enough for a loaded machine. No test waits this long unless it fails.
 pub const PATIENCE: Duration = Duration::from_secs(60);

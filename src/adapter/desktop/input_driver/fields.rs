@@ -2,16 +2,22 @@
 
 use std::time::Duration;
 
-use super::super::platform::{Kind, Node, Role};
+use super::super::node::{Node, Role};
 use super::super::strokes::{self, Script};
-use super::InputDriver;
-use crate::adapter::Observation;
+use super::super::window::Kind;
+use super::tree::TreeReader;
+use crate::adapter::{Observation, Sink};
 use crate::model::text::{pick, quote};
 use crate::model::{Button, Chord, Error, Handle, Key, Moment, Point, Result, ms};
 
-impl InputDriver {
+pub struct Fields<'a> {
+    pub reader: &'a TreeReader,
+    pub sink: &'a Sink,
+}
+
+impl Fields<'_> {
     fn focused(&self) -> Option<Node> {
-        self.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
+        self.reader.tree().ok()?.1.iter().rfind(|node| node.states.contains(&"focused")).cloned()
     }
 
     /// Gives a field the focus, and returns whether it had to. Notes `text` as a secret if it may go to a field for one.
@@ -21,10 +27,10 @@ impl InputDriver {
         text: &str,
         send: impl Fn(Script) -> Result<()>,
     ) -> Result<bool> {
-        let reached = field.map(|field| self.reach(field)).transpose()?;
+        let reached = field.map(|field| self.reader.reach(field)).transpose()?;
         let node = reached.as_ref().map(|(node, _)| node.clone()).or_else(|| self.focused());
         // An app without an accessibility tree may have a password field anywhere.
-        let may_have_password = self.tree().map_or(true, |(_, nodes)| {
+        let may_have_password = self.reader.tree().map_or(true, |(_, nodes)| {
             nodes.iter().any(|node| node.role == Role::Password) || !nodes.iter().any(|node| node.role.is_interactive())
         });
         let node = node.filter(|node| node.role.is_interactive());
@@ -49,8 +55,8 @@ impl InputDriver {
             return Ok(false);
         }
         // With no window manager, a click gives a dialog no focus.
-        if let Some(dialog) = self.survey()?.0.layer_at(point).filter(|layer| layer.kind == Kind::Dialog) {
-            self.desktop.raise(dialog)?;
+        if let Some(dialog) = self.reader.survey()?.0.layer_at(point).filter(|layer| layer.kind == Kind::Dialog) {
+            self.reader.desktop.raise(dialog)?;
         }
         send(strokes::click(point, Button::Left, 1, Duration::ZERO))?;
         let deadline = Moment::now() + ms(2000);
@@ -61,21 +67,21 @@ impl InputDriver {
                     .after_input());
             }
             std::thread::sleep(ms(15));
-            *self.tree.lock() = None;
+            self.reader.forget();
         }
         Ok(true)
     }
 
     pub(super) fn focus(&self, field: &Handle) -> Result<()> {
-        self.desktop.focus_node(&self.tree()?.0.layers, &field.0)?;
-        *self.tree.lock() = None;
+        self.reader.desktop.focus_node(&self.reader.tree()?.0.layers, &field.0)?;
+        self.reader.forget();
         Ok(())
     }
 
     /// Opens the list and clicks the option, as a person would.
     pub(super) fn select(&self, option: &str, field: &Handle, send: impl Fn(Script) -> Result<()>) -> Result<()> {
         let click = |point: Point| send(strokes::click(point, Button::Left, 1, Duration::ZERO));
-        let ((list, point), (scene, _)) = (self.reach(field)?, self.tree()?);
+        let ((list, point), (scene, _)) = (self.reader.reach(field)?, self.reader.tree()?);
         if list.role != Role::Combobox {
             return Err(Error::new("That element is no drop-down list.")
                 .nothing_was("done")
@@ -87,11 +93,12 @@ impl InputDriver {
         loop {
             // A list takes a click that comes right after its opening for a part of that.
             std::thread::sleep(ms(500));
-            let (open, nodes) = self.tree().map_err(Error::after_input)?;
+            let (open, nodes) = self.reader.tree().map_err(Error::after_input)?;
             let offered = nodes.iter().filter(|node| node.is_offered(&open, &scene));
             let options: Vec<(&Node, &str)> = offered.filter_map(|node| Some((node, node.name()?))).collect();
             if let Some((node, _)) = pick(&options, option, |(_, name)| name) {
                 return self
+                    .reader
                     .reach(&Handle(node.handle.clone()))
                     .and_then(|(_, point)| click(point))
                     .map_err(Error::after_input);

@@ -9,8 +9,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use self::fields::Fields;
+use self::tree::TreeReader;
 use super::follower::EVERYTHING;
-use super::platform::{Desktop, Node, Window};
+use super::platform::Desktop;
 use super::recording::Recording;
 use super::scene::Scene;
 use super::strokes::{self, Aim, Script};
@@ -20,14 +22,9 @@ use crate::model::{Action, Chord, Error, ErrorKind, Key, Moment, Point, Rect, Re
 /// A window that has come to the front changes its looks for about this long.
 const ACTIVATION: Duration = ms(150);
 
-type Tree = (Scene, Arc<Vec<Node>>);
-
 pub struct InputDriver {
-    desktop: Arc<dyn Desktop>,
-    pub recording: Arc<Recording>,
+    pub reader: TreeReader,
     sink: Sink,
-    /// With the times at which reading it began and ended.
-    tree: Mutex<Option<(Moment, Moment, Result<Tree>)>>,
     /// Held while strokes are sent. It has the control that the pointer was last sent to.
     pointer: Mutex<Option<Rect>>,
 }
@@ -37,11 +34,11 @@ static INPUT: Mutex<()> = Mutex::new(());
 
 impl InputDriver {
     pub fn new(desktop: Arc<dyn Desktop>, recording: Arc<Recording>, sink: Sink) -> Self {
-        Self { desktop, recording, sink, tree: Mutex::default(), pointer: Mutex::default() }
+        Self { reader: TreeReader::new(desktop, recording), sink, pointer: Mutex::default() }
     }
 
-    fn survey(&self) -> Result<(Scene, Vec<Window>)> {
-        self.recording.follower().survey()
+    pub fn fields(&self) -> Fields<'_> {
+        Fields { reader: &self.reader, sink: &self.sink }
     }
 
     pub fn await_rest(&self) {
@@ -62,18 +59,19 @@ impl InputDriver {
     }
 
     fn point(&self, pixel: Point) -> Result<Aim> {
-        Ok(Aim::Point(self.survey()?.0.to_desktop(pixel)))
+        Ok(Aim::Point(self.reader.survey()?.0.to_desktop(pixel)))
     }
 
     /// Raises the window ahead of the mark, so that its change of looks is not taken for the action's result.
     pub fn prepare(&self, action: &Action) -> Result<()> {
         let Some(aim) = self.aim(action)? else { return Ok(()) };
         let _turn = INPUT.lock();
-        drop(self.desktop.stroke_sender(self.survey()?.0.window())?);
-        if strokes::raise(&*self.desktop, || self.survey(), aim).map_err(nothing_done)? {
+        drop(self.reader.desktop.stroke_sender(self.reader.survey()?.0.window())?);
+        if strokes::raise(&*self.reader.desktop, || self.reader.survey(), aim).map_err(nothing_done)? {
             let began = Moment::now();
             let rest = || {
-                self.recording.changed().unwrap_or(began + ACTIVATION).clamp(began, began + ACTIVATION * 4) + ACTIVATION
+                self.reader.recording.changed().unwrap_or(began + ACTIVATION).clamp(began, began + ACTIVATION * 4)
+                    + ACTIVATION
             };
             while Moment::now() < rest() {
                 std::thread::sleep(rest() - Moment::now());
@@ -85,41 +83,41 @@ impl InputDriver {
     pub fn perform(&self, action: &Action, is_cancelled: &AtomicBool) -> Result<()> {
         let _turn = INPUT.lock();
         let send = |script: Script| self.send(&script, is_cancelled);
-        let place = |pixel: Point| self.survey().map(|(scene, _)| scene.to_desktop(pixel));
+        let place = |pixel: Point| self.reader.survey().map(|(scene, _)| scene.to_desktop(pixel));
         let [select_all, to_end] = strokes::editing();
         if let Some(aim) = self.aim(action)? {
-            strokes::raise(&*self.desktop, || self.survey(), aim).map_err(nothing_done)?;
+            strokes::raise(&*self.reader.desktop, || self.reader.survey(), aim).map_err(nothing_done)?;
         }
         match action {
             &Action::Click { at, button, count, hold } => send(strokes::click(place(at)?, button, count, hold)),
             &Action::Hover(at) => send(strokes::hover(place(at)?)),
             &Action::Scroll { at, by } => {
-                let scale = self.survey()?.0.scale;
+                let scale = self.reader.survey()?.0.scale;
                 let unscaled = |length: i32| (f64::from(length) / scale) as i32;
                 send(strokes::scroll(place(at)?, Point { x: unscaled(by.x), y: unscaled(by.y) }))
             }
             &Action::Drag { from, to } | &Action::Swipe { from, to } => send(strokes::drag(place(from)?, place(to)?)),
             Action::Type { text, field } => {
                 let keys = strokes::typing(text)?;
-                let to_end = if self.enter(field.as_ref(), text, send)? { strokes::press(&[to_end]) } else { Vec::new() };
+                let to_end = if self.fields().enter(field.as_ref(), text, send)? { strokes::press(&[to_end]) } else { Vec::new() };
                 send([to_end, keys].concat())
             }
             Action::Fill { text, field } => {
                 let keys = if text.is_empty() { strokes::press(&[Chord::plain(Key::Backspace)]) } else { strokes::typing(text)? };
-                self.enter(field.as_ref(), text, send)?;
+                self.fields().enter(field.as_ref(), text, send)?;
                 send([strokes::press(&[select_all]), keys].concat())
             }
             Action::Press { chords, field } => {
-                field.iter().try_for_each(|field| self.focus(field))?;
-                self.enter(None, &Chord::typed(chords), send)?;
+                field.iter().try_for_each(|field| self.fields().focus(field))?;
+                self.fields().enter(None, &Chord::typed(chords), send)?;
                 send(strokes::press(chords))
             }
-            Action::Select { option, field } => self.select(option, field, send),
-            Action::FocusElement(field) => self.focus(field),
+            Action::Select { option, field } => self.fields().select(option, field, send),
+            Action::FocusElement(field) => self.fields().focus(field),
             Action::FocusWindow(name) => self.turn_to(name),
             &Action::Resize(size) => self.resize(size),
             &Action::Rotate(orientation) => {
-                let scene = self.survey()?.0;
+                let scene = self.reader.survey()?.0;
                 self.resize(orientation.of(scene.window().map_or(scene.rect, |window| window.rect).size()))
             }
             _ => Err(Error::new(format!("A desktop window cannot {}.", action.name())).nothing_was("done")
@@ -130,7 +128,7 @@ impl InputDriver {
     fn send(&self, script: &Script, is_cancelled: &AtomicBool) -> Result<()> {
         let mut pointer = self.pointer.lock();
         if let Some((Aim::Point(point), Ok((scene, nodes)))) =
-            script.first().and_then(|first| Aim::of(first.0)).map(|aim| (aim, self.tree()))
+            script.first().and_then(|first| Aim::of(first.0)).map(|aim| (aim, self.reader.tree()))
         {
             // Their hover, press and focus are no result of the action. A large one is a scene, not a control.
             let controls = || {
@@ -147,33 +145,37 @@ impl InputDriver {
                 self.sink.send(Observation::ControlTouched(Moment::now(), scene.to_picture(rect)));
             }
         }
-        let sent = strokes::send(&*self.desktop, || self.survey(), script, is_cancelled);
-        *self.tree.lock() = None;
+        let sent = strokes::send(&*self.reader.desktop, || self.reader.survey(), script, is_cancelled);
+        self.reader.forget();
         sent.map_err(nothing_done)
     }
 
     fn turn_to(&self, name: &str) -> Result<()> {
-        let window = self.recording.follower().turn_to(name)?;
-        self.desktop.raise(&window)?;
+        let window = self.reader.recording.follower().turn_to(name)?;
+        self.reader.desktop.raise(&window)?;
         let is_in_front = || {
-            let windows = self.desktop.windows()?;
+            let windows = self.reader.desktop.windows()?;
             let Some(now) = windows.iter().find(|other| other.id == window.id && !other.is_hidden) else {
                 return Ok(false);
             };
-            Ok(strokes::check_aim(&*self.desktop, &Scene::of_window(now, &windows), &windows, Aim::Focus).is_ok())
+            Ok(strokes::check_aim(&*self.reader.desktop, &Scene::of_window(now, &windows), &windows, Aim::Focus)
+                .is_ok())
         };
         self.await_that(is_in_front, "The window did not take the focus.")
     }
 
     fn resize(&self, size: Size) -> Result<()> {
         let window =
-            self.survey()?.0.window().cloned().filter(|_| size.width.max(size.height) <= 10_000).ok_or_else(|| {
-                Error::new("Only a window can be resized, to at most 10000 a side.")
-                    .next("Record one with window:<title>.")
-            })?;
-        self.desktop.resize(&window, size)?;
+            self.reader.survey()?.0.window().cloned().filter(|_| size.width.max(size.height) <= 10_000).ok_or_else(
+                || {
+                    Error::new("Only a window can be resized, to at most 10000 a side.")
+                        .next("Record one with window:<title>.")
+                },
+            )?;
+        self.reader.desktop.resize(&window, size)?;
         let has_size = || {
             Ok(self
+                .reader
                 .survey()?
                 .0
                 .window()
@@ -193,8 +195,8 @@ impl InputDriver {
             }
             std::thread::sleep(ms(15));
         }
-        *self.tree.lock() = None;
-        self.recording.take(EVERYTHING)
+        self.reader.forget();
+        self.reader.recording.take(EVERYTHING)
     }
 }
 

@@ -3,16 +3,42 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
 use super::super::elements::{self, no_tree};
-use super::super::platform::Node;
+use super::super::node::Node;
+use super::super::platform::Desktop;
+use super::super::recording::Recording;
 use super::super::scene::Scene;
-use super::{InputDriver, Tree};
+use super::super::window::Window;
 use crate::model::{Element, Error, Handle, Moment, Placement, Point, Result, ms};
 
 /// One action asks for the tree several times. It is read again once it is this old, or the picture has changed.
 const FRESH: Duration = ms(120);
 
-impl InputDriver {
+type Tree = (Scene, Arc<Vec<Node>>);
+
+pub struct TreeReader {
+    pub desktop: Arc<dyn Desktop>,
+    pub recording: Arc<Recording>,
+    /// With the times at which reading it began and ended.
+    tree: Mutex<Option<(Moment, Moment, Result<Tree>)>>,
+}
+
+impl TreeReader {
+    pub fn new(desktop: Arc<dyn Desktop>, recording: Arc<Recording>) -> Self {
+        Self { desktop, recording, tree: Mutex::default() }
+    }
+
+    /// After an input, the tree is read anew.
+    pub fn forget(&self) {
+        *self.tree.lock() = None;
+    }
+
+    pub fn survey(&self) -> Result<(Scene, Vec<Window>)> {
+        self.recording.follower().survey()
+    }
+
     /// For the screen, that of the app in front.
     pub fn tree(&self) -> Result<Tree> {
         let mut known = self.tree.lock();

@@ -8,7 +8,11 @@ use objc2_core_foundation::{
 };
 
 use super::super::elements::no_tree;
-use super::super::platform::{Kind, Node, Role, Window, app_hangs, takes_no_focus};
+use super::super::node::{Node, Role};
+use super::super::platform::app_hangs;
+use super::super::platform::takes_no_focus;
+use super::super::window::Kind;
+use super::super::window::Window;
 use crate::model::{Error, Moment, Point, Rect, Result, Size, ms};
 
 const MAX_NODES: usize = 4000;
@@ -18,7 +22,7 @@ struct Element(CFRetained<AXUIElement>);
 
 pub fn check_trusted() -> Result<()> {
     // SAFETY: it takes no argument.
-    if unsafe { AXIsProcessTrusted() } { Ok(()) } else { Err(super::permission("Accessibility")) }
+    if unsafe { AXIsProcessTrusted() } { Ok(()) } else { Err(super::basics::permission("Accessibility")) }
 }
 
 /// Takes over the object that `copy` writes to its argument.
@@ -75,7 +79,7 @@ impl Element {
             position.value(AXValueType::CGPoint, NonNull::from(&mut origin).cast())
                 && extent.value(AXValueType::CGSize, NonNull::from(&mut size).cast())
         };
-        is_read.then(|| super::rect(CGRect { origin, size }))
+        is_read.then(|| super::basics::rect(CGRect { origin, size }))
     }
 
     fn handle(&self) -> String {

@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "CoreGraphics and the accessibility API are C interfaces")]
 
 mod accessibility;
+mod basics;
 mod input;
 
 use std::process::{Command, Stdio};
@@ -10,9 +11,15 @@ use std::sync::Arc;
 use objc2_core_foundation::{CFArray, CFBoolean, CFDictionary, CFNumber, CFRetained, CFString, CFType, CGRect};
 use objc2_core_graphics as cg;
 
+use self::basics::{permission, rect};
 use super::bitmap::Bitmap;
 use super::conversions::responsible_app;
-use super::platform::{Desktop, Kind, Node, StrokeSender, Window, WindowId};
+use super::node::Node;
+use super::platform::Desktop;
+use super::platform::StrokeSender;
+use super::window::Kind;
+use super::window::Window;
+use super::window::WindowId;
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 
@@ -39,15 +46,6 @@ impl Host {
     }
 }
 
-fn permission(setting: &str) -> Error {
-    let listing = Command::new("/bin/ps").args(["-axo", "pid=,ppid=,comm="]).stdin(Stdio::null()).output();
-    let listing = listing.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    let app = responsible_app(&listing, std::process::id()).unwrap_or("the app that started this server");
-    Error::new(format!("macOS has not granted {setting} to {app}.")).next(format!(
-        "Have the user turn {app} on in System Settings > Privacy & Security > {setting}, then restart it."
-    ))
-}
-
 /// Without the permission a capture succeeds, and shows the wallpaper.
 fn may_record() -> Result<()> {
     if cg::CGPreflightScreenCaptureAccess() { Ok(()) } else { Err(permission("Screen Recording")) }
@@ -56,10 +54,6 @@ fn may_record() -> Result<()> {
 struct Quartz;
 
 type Entry = CFDictionary<CFString, CFType>;
-
-fn rect(CGRect { origin, size }: CGRect) -> Rect {
-    Rect::new(origin.x.round() as i32, origin.y.round() as i32, size.width.round() as i32, size.height.round() as i32)
-}
 
 fn describe(entry: &Entry) -> Option<Window> {
     let field = |name: &'static str| entry.get(&CFString::from_static_str(name));

@@ -7,7 +7,9 @@ use windows::Win32::UI::Accessibility as uia;
 use windows::core::BSTR;
 
 use super::super::elements::no_tree;
-use super::super::platform::{Node, Role, Window, takes_no_focus};
+use super::super::node::{Node, Role};
+use super::super::platform::takes_no_focus;
+use super::super::window::Window;
 use crate::model::{Point, Rect, Result};
 
 const PROPERTIES: [uia::UIA_PROPERTY_ID; 15] = [
@@ -96,7 +98,7 @@ fn describe(
             (flag(uia::UIA_SelectionItemIsSelectedPropertyId), "selected"),
             (element.CachedHasKeyboardFocus()?.as_bool(), "focused"),
         ];
-        let (kind, rect) = (element.CachedControlType()?, super::rect(element.CachedBoundingRectangle()?));
+        let (kind, rect) = (element.CachedControlType()?, super::handles::rect(element.CachedBoundingRectangle()?));
         if kind == uia::UIA_TitleBarControlTypeId {
             context.title_bar = rect;
         }
@@ -134,7 +136,7 @@ fn elements(windows: &[Window]) -> windows::core::Result<Vec<(Node, uia::IUIAuto
         let (cache, controls) = (automation.CreateCacheRequest()?, automation.ControlViewCondition()?);
         PROPERTIES.into_iter().try_for_each(|property| cache.AddProperty(property))?;
         for window in windows {
-            let all = automation.ElementFromHandle(super::handle(window))?.FindAllBuildCache(
+            let all = automation.ElementFromHandle(super::handles::handle(window))?.FindAllBuildCache(
                 uia::TreeScope_Subtree,
                 &controls,
                 &cache,

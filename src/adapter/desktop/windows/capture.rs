@@ -54,7 +54,7 @@ pub fn copy_screen(area: Rect) -> Result<Bitmap> {
 
 /// Has a window draw itself, which works where it is covered.
 pub fn print(window: HWND) -> Result<Bitmap> {
-    let (covers, mut dpi, mut unused) = (super::outer(window)?, 0, 0);
+    let (covers, mut dpi, mut unused) = (super::handles::outer(window)?, 0, 0);
     // SAFETY: the pointers are to numbers that outlive the call.
     let own = unsafe {
         let monitor = gdi::MonitorFromWindow(window, gdi::MONITOR_DEFAULTTONEAREST);

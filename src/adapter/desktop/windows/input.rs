@@ -20,7 +20,7 @@ pub struct Input {
 
 /// `None` if it may not be asked, which is so for an elevated one.
 fn is_elevated(pid: u32) -> Option<bool> {
-    let (process, mut token) = (super::process(pid)?, HANDLE::default());
+    let (process, mut token) = (super::handles::process(pid)?, HANDLE::default());
     let (mut elevation, mut length) = (TOKEN_ELEVATION::default(), size_of::<TOKEN_ELEVATION>() as u32);
     // SAFETY: the token is new, so nothing else closes it, and the length is that of `elevation`.
     unsafe {

@@ -3,6 +3,7 @@
 
 mod automation;
 mod capture;
+mod handles;
 mod input;
 
 use std::path::Path;
@@ -19,8 +20,15 @@ use windows::Win32::UI::HiDpi::{DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetP
 use windows::Win32::UI::WindowsAndMessaging as user;
 use windows::core::{BOOL, Owned, PWSTR};
 
+use self::handles::{failed, handle, id, outer, process, rect};
 use super::bitmap::Bitmap;
-use super::platform::{Desktop, Kind, Node, StrokeSender, Window, WindowId, app_hangs};
+use super::node::Node;
+use super::platform::Desktop;
+use super::platform::StrokeSender;
+use super::platform::app_hangs;
+use super::window::Kind;
+use super::window::Window;
+use super::window::WindowId;
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 
@@ -41,33 +49,6 @@ impl Host {
 
 struct Win32;
 
-fn handle(window: &Window) -> HWND {
-    HWND(window.id as usize as *mut _)
-}
-
-fn id(window: HWND) -> Option<WindowId> {
-    Some(window.0 as usize as WindowId).filter(|&id| id != 0)
-}
-
-fn rect(RECT { left, top, right, bottom }: RECT) -> Rect {
-    Rect::from_edges(left, top, right, bottom)
-}
-
-fn failed(what: &str) -> impl Fn(windows::core::Error) -> Error {
-    move |error| {
-        Error::new(format!("Windows could not {what}: {}", error.message()))
-            .next("Check that the desktop is not locked.")
-    }
-}
-
-/// With its invisible borders.
-fn outer(window: HWND) -> Result<Rect> {
-    let mut edges = RECT::default();
-    // SAFETY: the pointer is to a RECT that outlives the call.
-    unsafe { user::GetWindowRect(window, &mut edges) }.map_err(failed("measure the window"))?;
-    Ok(rect(edges))
-}
-
 fn attribute<T: Default>(window: HWND, name: DWMWINDOWATTRIBUTE) -> Option<T> {
     let mut value = T::default();
     // SAFETY: the size is that of the value, and the callers' types are plain numbers.
@@ -78,11 +59,6 @@ fn text(read: impl FnOnce(&mut [u16]) -> usize) -> String {
     let mut buffer = [0; 1024];
     let length = read(&mut buffer).min(buffer.len());
     String::from_utf16_lossy(&buffer[..length])
-}
-
-fn process(pid: u32) -> Option<Owned<HANDLE>> {
-    // SAFETY: the handle is new, so nothing else closes it.
-    unsafe { OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, false, pid).ok().map(|process| Owned::new(process)) }
 }
 
 fn program(pid: u32) -> Option<String> {

@@ -8,8 +8,8 @@ use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 use x11rb::protocol::{composite, shm};
 
 use super::super::bitmap::{Bitmap, Layout};
-use super::super::platform::Window;
-use super::{Asked, Display, Failure};
+use super::super::window::Window;
+use super::display::{Asked, Display, Failure};
 use crate::model::{Error, Rect};
 
 /// Less than this is sent as quickly as it is shared.
@@ -32,7 +32,7 @@ impl Capture {
                 let (id, pixmap) = (window.id as u32, x.generate_id()?);
                 let (geometry, named) = (x.get_geometry(id)?, composite::name_window_pixmap(x, id, pixmap)?);
                 let border = i32::from(geometry.reply()?.border_width);
-                super::done(x, named)?;
+                super::display::done(x, named)?;
                 let within = Rect { x: area.x - window.rect.x + border, y: area.y - window.rect.y + border, ..area };
                 let read = self.read(display, pixmap, within);
                 x.free_pixmap(pixmap)?;

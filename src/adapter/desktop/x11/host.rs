@@ -2,7 +2,6 @@
 
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -10,14 +9,12 @@ use x11rb::rust_connection::{DefaultStream, RustConnection};
 
 use super::super::platform::Desktop;
 use super::X11;
+use super::surroundings::{BUS, SessionBus, Surroundings};
 use crate::adapter::Options;
 use crate::config::variable;
 use crate::model::text::quote;
-use crate::model::{Error, Result, ms};
-use crate::process::Launched;
+use crate::model::{Error, Result};
 use crate::process::xvfb::{COOKIE_KIND, Xvfb};
-
-const BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
 
 /// All buffers share the private ones, which end with the last that holds them.
 #[derive(Default)]
@@ -25,19 +22,6 @@ pub struct Host {
     xvfb: Mutex<Weak<Xvfb>>,
     /// Each with the name of its display.
     buses: Mutex<Vec<(String, Weak<SessionBus>)>>,
-}
-
-struct SessionBus {
-    _process: Launched,
-    address: String,
-}
-
-/// What a connection runs in. The fields end in this order.
-pub(super) struct Surroundings {
-    display: String,
-    given_bus: Option<String>,
-    own_bus: Option<Arc<SessionBus>>,
-    xvfb: Option<Arc<Xvfb>>,
 }
 
 fn no_display() -> Error {
@@ -127,42 +111,4 @@ fn connect_to(xvfb: &Xvfb) -> Result<RustConnection> {
     connect().map_err(|error| {
         Error::new(format!("The private display has gone: {error}.")).next("Stop its buffers, and start again.")
     })
-}
-
-impl SessionBus {
-    fn start(surroundings: &Surroundings) -> std::io::Result<Self> {
-        let scratch = crate::process::scratch()?;
-        let mut command = Command::new("dbus-daemon");
-        command
-            .args(["--session", "--nofork", "--print-address=1"])
-            .arg(format!("--address=unix:dir={}", scratch.path().display()));
-        // The services that it starts keep their sockets there, and change none of the user's settings.
-        command.env("XDG_RUNTIME_DIR", scratch.path()).env("GSETTINGS_BACKEND", "memory");
-        command.envs(surroundings.environment().into_iter().filter_map(|(name, value)| Some((name, value?))));
-        let (process, address) = Launched::announcing(command, scratch, ms(5000))?;
-        Ok(Self { _process: process, address })
-    }
-}
-
-impl Surroundings {
-    pub fn bus(&self) -> Option<String> {
-        self.own_bus.as_ref().map(|bus| bus.address.clone()).or_else(|| self.given_bus.clone())
-    }
-
-    pub fn environment(&self) -> Vec<(&'static str, Option<String>)> {
-        let set = [
-            ("DISPLAY", &*self.display),
-            ("GDK_BACKEND", "x11"),
-            ("QT_QPA_PLATFORM", "xcb"),
-            ("XDG_SESSION_TYPE", "x11"),
-            ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
-            // For Chromium and Electron.
-            ("ACCESSIBILITY_ENABLED", "1"),
-        ];
-        let own =
-            [("XAUTHORITY", self.xvfb.as_ref().map(|xvfb| xvfb.authority.to_string_lossy().into())), (BUS, self.bus())];
-        let removed = ["WAYLAND_DISPLAY", "NO_AT_BRIDGE"].map(|name| (name, None));
-        let set = set.into_iter().map(|(name, value)| (name, Some(value.to_owned())));
-        set.chain(own.into_iter().filter(|(_, value)| value.is_some())).chain(removed).collect()
-    }
 }

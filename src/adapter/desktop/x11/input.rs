@@ -7,15 +7,17 @@ use x11rb::protocol::xproto::{self, ConnectionExt as _};
 use x11rb::protocol::xtest;
 
 use super::super::platform::{Stroke, StrokeSender};
+use super::display::{Asked, Display, Failure};
 use super::keyboard::Keyboard;
-use super::{Asked, Failure, X11};
+use super::news::News;
 use crate::model::{Button, Chord, Error, Key, Point, Result};
 
 /// About what toolkits scroll for one notch of the wheel.
 const NOTCH: u32 = 60;
 
 pub struct Input<'a> {
-    desktop: &'a X11,
+    display: &'a Display,
+    news: &'a News,
     window: Option<u32>,
     keyboard: Option<Keyboard<'a>>,
     /// The keys that are still to be pressed.
@@ -23,9 +25,9 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn new(desktop: &'a X11, window: Option<u32>) -> Asked<Self> {
-        match desktop.display.x.extension_information(xtest::X11_EXTENSION_NAME)? {
-            Some(_) => Ok(Self { desktop, window, keyboard: None, coming: VecDeque::new() }),
+    pub(super) fn new(display: &'a Display, news: &'a News, window: Option<u32>) -> Asked<Self> {
+        match display.x.extension_information(xtest::X11_EXTENSION_NAME)? {
+            Some(_) => Ok(Self { display, news, window, keyboard: None, coming: VecDeque::new() }),
             None => Err(Failure(
                 Error::new("The display lacks the XTEST extension, so it takes no input.")
                     .next("Enable it in the X server."),
@@ -34,7 +36,7 @@ impl<'a> Input<'a> {
     }
 
     fn fake(&self, kind: u8, detail: u8, at: Point) -> Asked<()> {
-        let display = &self.desktop.display;
+        let display = self.display;
         xtest::fake_input(&display.x, kind, detail, 0, display.root, at.x as i16, at.y as i16, 0)?;
         Ok(())
     }
@@ -49,7 +51,7 @@ impl<'a> Input<'a> {
 
     /// The physical button that acts as `number`, which differs for a left-handed user.
     fn physical(&self, number: u8) -> Asked<u8> {
-        let map = self.desktop.display.x.get_pointer_mapping()?.reply()?.map;
+        let map = self.display.x.get_pointer_mapping()?.reply()?.map;
         Ok(map.iter().position(|&own| own == number).map_or(number, |index| index as u8 + 1))
     }
 
@@ -73,7 +75,7 @@ impl<'a> Input<'a> {
             Stroke::Chord(chord) => chord,
             Stroke::Character(c) => Chord::plain(Key::Char(c)),
         };
-        let keyboard = self.keyboard.take().map_or_else(|| Keyboard::take(self.desktop, self.window), Ok)?;
+        let keyboard = self.keyboard.take().map_or_else(|| Keyboard::take(self.display, self.news, self.window), Ok)?;
         self.coming.pop_front();
         self.keyboard.insert(keyboard).press(chord, &self.coming)
     }
@@ -90,7 +92,7 @@ impl StrokeSender for Input<'_> {
     }
 
     fn send(&mut self, stroke: Stroke) -> Result<()> {
-        let synchronise = |input: &Self| Ok::<_, Failure>(input.desktop.display.x.get_input_focus()?.reply()?);
+        let synchronise = |input: &Self| Ok::<_, Failure>(input.display.x.get_input_focus()?.reply()?);
         Ok(self.strike(stroke).and_then(|()| synchronise(self)).map(drop)?)
     }
 }

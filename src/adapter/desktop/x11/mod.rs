@@ -2,11 +2,13 @@
 
 mod atspi;
 mod capture;
+mod display;
 mod host;
 mod input;
 mod keyboard;
 mod keymap;
 mod news;
+mod surroundings;
 mod windows;
 
 use std::os::fd::AsFd;
@@ -14,33 +16,21 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use x11rb::connection::{Connection, RequestConnection};
-use x11rb::cookie::VoidCookie;
 use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask};
 use x11rb::protocol::{composite, damage};
 use x11rb::rust_connection::RustConnection;
 
+use self::display::{Asked, Atoms, Display, Failure, done};
 pub use self::host::Host;
-use self::host::Surroundings;
+use self::surroundings::Surroundings;
 use super::bitmap::Bitmap;
-use super::platform::{Change, Desktop, Node, StrokeSender, Window, WindowId};
+use super::node::Node;
+use super::platform::Change;
+use super::platform::Desktop;
+use super::platform::StrokeSender;
+use super::window::Window;
+use super::window::WindowId;
 use crate::model::{Error, Point, Rect, Result, Size};
-
-x11rb::atom_manager! {
-    Atoms: AtomsCookie {
-        AT_SPI_BUS, WM_STATE, WM_PROTOCOLS, _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST, _NET_CURRENT_DESKTOP, _NET_WM_DESKTOP,
-        _NET_WM_NAME, _NET_WM_PID, _NET_WM_PING, _NET_WM_WINDOW_TYPE, _NET_WM_WINDOW_TYPE_DIALOG,
-        _NET_WM_WINDOW_TYPE_DESKTOP, _NET_WM_WINDOW_TYPE_DOCK, _NET_WM_WINDOW_TYPE_POPUP_MENU,
-        _NET_WM_WINDOW_TYPE_DROPDOWN_MENU, _NET_WM_WINDOW_TYPE_COMBO, _NET_WM_WINDOW_TYPE_TOOLTIP,
-        _NET_WM_WINDOW_TYPE_NOTIFICATION,
-    }
-}
-
-/// One connection to the display.
-struct Display {
-    x: RustConnection,
-    root: u32,
-    atoms: Atoms,
-}
 
 pub struct X11 {
     display: Arc<Display>,
@@ -49,36 +39,6 @@ pub struct X11 {
     bus: atspi::Bus,
     is_xwayland: bool,
     surroundings: Surroundings,
-}
-
-/// Any failure of a request.
-struct Failure(Error);
-
-impl<E: Into<x11rb::errors::ReplyOrIdError>> From<E> for Failure {
-    fn from(error: E) -> Self {
-        Self(match error.into() {
-            x11rb::errors::ReplyOrIdError::X11Error(error) => {
-                let request = error.request_name.unwrap_or("a request");
-                Error::new(format!("The display refused {request}: {:?}.", error.error_kind)).next("Try again.")
-            }
-            _ => Error::new("The display has gone.").next("Call stop_buffer, and start again."),
-        })
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        failure.0
-    }
-}
-
-type Asked<T> = Result<T, Failure>;
-
-/// Waits until a request without a reply has been carried out. x11rb's own `check` can wait for good if an event comes
-/// just then, so a reply that follows the request is fetched first.
-fn done(x: &RustConnection, request: VoidCookie<'_, RustConnection>) -> Asked<()> {
-    x.get_input_focus()?.reply()?;
-    Ok(request.check()?)
 }
 
 impl X11 {
@@ -102,17 +62,19 @@ impl X11 {
     }
 
     fn bus_address(&self) -> Option<String> {
-        self.display.text(self.display.root, self.display.atoms.AT_SPI_BUS).ok().filter(|address| !address.is_empty())
+        windows::text(&self.display, self.display.root, self.display.atoms.AT_SPI_BUS)
+            .ok()
+            .filter(|address| !address.is_empty())
     }
 }
 
 impl Desktop for X11 {
     fn windows(&self) -> Result<Vec<Window>> {
-        Ok(self.display.windows()?)
+        Ok(windows::list(&self.display)?)
     }
 
     fn screen(&self) -> Result<Rect> {
-        Ok(self.display.place(self.display.root)?)
+        Ok(windows::place(&self.display, self.display.root)?)
     }
 
     fn shoot(&self, window: Option<&Window>, area: Rect, _: bool) -> Result<Bitmap> {
@@ -144,23 +106,23 @@ impl Desktop for X11 {
     }
 
     fn raise(&self, window: &Window) -> Result<()> {
-        Ok(self.display.raise(window.id as u32)?)
+        Ok(windows::raise(&self.display, window.id as u32)?)
     }
 
     fn resize(&self, window: &Window, size: Size) -> Result<()> {
-        Ok(self.display.resize(window.id as u32, size)?)
+        Ok(windows::resize(&self.display, window.id as u32, size)?)
     }
 
     fn window_at(&self, point: Point, windows: &[Window]) -> Result<Option<WindowId>> {
-        Ok(self.display.window_at(point, windows)?)
+        Ok(windows::window_at(&self.display, point, windows)?)
     }
 
     fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>> {
-        Ok(self.display.focused(windows)?)
+        Ok(windows::focused(&self.display, windows)?)
     }
 
     fn stroke_sender(&self, window: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>> {
-        Ok(Box::new(input::Input::new(self, window.map(|window| window.id as u32))?))
+        Ok(Box::new(input::Input::new(&self.display, &self.news, window.map(|window| window.id as u32))?))
     }
 
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {

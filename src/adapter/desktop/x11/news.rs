@@ -9,8 +9,11 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask};
 use x11rb::protocol::{Event, composite, damage};
 
-use super::super::platform::{Change, Window, app_hangs};
-use super::{Asked, Display, Failure};
+use super::super::platform::Change;
+use super::super::platform::app_hangs;
+use super::super::window::Window;
+use super::display::{Asked, Display, Failure};
+use super::windows;
 use crate::model::{Point, Rect, Result, ms};
 
 /// An app draws one frame in several requests.
@@ -136,7 +139,7 @@ impl News {
             let is_due = |state: &mut State| state.pings.0 != state.pings.1 && !state.is_closed;
             let is_silent = self.arrivals.wait_while_for(&mut state, is_due, PING_LIMIT).timed_out();
             drop(state);
-            if is_silent && display.place(window).is_ok() {
+            if is_silent && windows::place(display, window).is_ok() {
                 return Err(app_hangs());
             }
         }
@@ -145,7 +148,7 @@ impl News {
 
     fn send_ping(&self, display: &Display, window: u32) -> Result<bool, Failure> {
         let atoms = &display.atoms;
-        if !display.numbers(window, atoms.WM_PROTOCOLS)?.contains(&atoms._NET_WM_PING) {
+        if !windows::numbers(display, window, atoms.WM_PROTOCOLS)?.contains(&atoms._NET_WM_PING) {
             return Ok(false);
         }
         let number = {
@@ -154,7 +157,7 @@ impl News {
             pings.0
         };
         let ping = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, [atoms._NET_WM_PING, number, window, 0, 0]);
-        super::done(&display.x, display.x.send_event(false, window, EventMask::NO_EVENT, ping)?)?;
+        super::display::done(&display.x, display.x.send_event(false, window, EventMask::NO_EVENT, ping)?)?;
         Ok(true)
     }
 }

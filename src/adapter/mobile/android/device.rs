@@ -17,8 +17,7 @@ use super::windows::Windows;
 use super::{crashes, input, recording};
 use crate::adapter::mobile::{self, Activity, LayerKind, Phone, Touch, Tree};
 use crate::adapter::{Observation, Options, Sink};
-use crate::model::text::quote;
-use crate::model::text::sh_word;
+use crate::model::text::{quote, sh_word};
 use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Rect, Result, Size, ms};
 
 /// Input waits for the app to take it, and the longest press is 10 s.

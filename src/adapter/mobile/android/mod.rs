@@ -25,8 +25,7 @@ use self::device::Device;
 use self::server::{Listed, Server};
 use self::shell::Shell;
 use super::Mobile;
-use crate::adapter::Capabilities;
-use crate::adapter::{Adapter, Options, Session, Sink};
+use crate::adapter::{Adapter, Capabilities, Options, Session, Sink};
 use crate::model::text::count;
 use crate::model::{Moment, Result, Target, ms};
 

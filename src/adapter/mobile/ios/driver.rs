@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{find_program, run};
+use super::tool::run;
 use crate::adapter::mobile::Touch;
 use crate::model::{Chord, Error, Key, Modifiers, Point, Result, ms};
+use crate::process::find_program;
 
 const LIMIT: Duration = ms(20_000);
 const SHIFT: u8 = 225;

@@ -6,23 +6,17 @@ mod driver;
 mod keyboard;
 mod simctl;
 mod simulator;
+mod tool;
 mod tree;
-
-use std::ffi::OsStr;
-use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 use async_trait::async_trait;
 
 use self::simctl::Simctl;
 use self::simulator::Simulator;
 use super::Mobile;
-use crate::adapter::Capabilities;
-use crate::adapter::{Adapter, Options, Session, Sink};
-use crate::model::text::{count, quote_up_to, tail};
-use crate::model::{Error, Result, Target};
-use crate::process::{find_program, run_command};
+use crate::adapter::{Adapter, Capabilities, Options, Session, Sink};
+use crate::model::text::count;
+use crate::model::{Result, Target};
 
 pub struct Ios;
 
@@ -79,28 +73,4 @@ impl Adapter for Ios {
         let simulator = Simulator::start(simctl, udid, options.interval, sink.clone()).await?;
         Ok(Box::new(Mobile::new(simulator, sink)))
     }
-}
-
-/// Stands in `arguments` for a file that the program is to write, whose bytes are then returned.
-const FILE: &str = "\0file";
-
-/// What the program printed. An error quotes the end of its stderr.
-async fn run(program: &Path, arguments: &[&str], input: &str, limit: Duration) -> Result<Vec<u8>> {
-    let command = |file: &Path| {
-        let mut command = Command::new(program);
-        command.args(
-            arguments.iter().map(|&argument| if argument == FILE { file.as_os_str() } else { OsStr::new(argument) }),
-        );
-        command
-    };
-    let name = program.file_name().unwrap_or_default().to_string_lossy();
-    let problem = match run_command(command, input, limit).await {
-        Ok(output) if output.status.success() => return Ok(output.stdout),
-        Ok(output) => {
-            let said = String::from_utf8_lossy(if output.stderr.is_empty() { &output.stdout } else { &output.stderr });
-            quote_up_to(tail(&said, 400), 400)
-        }
-        Err(error) => error.to_string(),
-    };
-    Err(Error::new(format!("{name} failed: {problem}.")).next("Check with list_targets that the simulator is booted."))
 }

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{FILE, find_program, run};
+use super::tool::{FILE, run};
 use crate::model::text::{clean, fold, quote};
 use crate::model::{Error, Result, ms};
+use crate::process::find_program;
 
 /// The first call starts CoreSimulator's service.
 const LIMIT: Duration = ms(20_000);

@@ -16,7 +16,7 @@ use super::tree;
 use crate::adapter::mobile::{self, Activity, Layer, LayerKind, Node, Phone, Touch, Tree};
 use crate::adapter::{Sink, polling};
 use crate::model::{
-    Action, Chord, DeviceButton, Error, Key, Moment, Picture, Pixels, Point, Rect, Result, Size, ms, size_in,
+    Action, Chord, DeviceButton, Error, Key, Moment, Picture, Point, Rect, Result, Size, decode_image, ms, size_in,
 };
 
 /// How long after a reading a touch may rely on the axes that it found.
@@ -102,7 +102,7 @@ impl Simulator {
                 // The newest picture may be from before the turn.
                 self.camera.shoot().await?;
                 let ((file, size), boxes) = (self.camera.last.lock().clone(), boxes.clone());
-                let find = move || axes::by_ink(&Mapping::candidates(app, size), &boxes, &Pixels::decode(&file).ok()?);
+                let find = move || axes::by_ink(&Mapping::candidates(app, size), &boxes, &decode_image(&file).ok()?);
                 tokio::task::spawn_blocking(find).await.ok().flatten().ok_or_else(unoriented)?
             }
         };

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::browser::Browser;
+use super::protocol::FrameTree;
 use super::tabs::{Tab, Tabs};
 use crate::adapter::web::page::Label;
 use crate::adapter::web::wire::{self, Connection, Endpoint, Failure, Notices, ROOT, text_of};
@@ -48,16 +49,12 @@ pub async fn connect(endpoint: &Endpoint) -> Result<(Connection, Notices)> {
     Connection::over_websocket(&socket_of(endpoint).await?).await.map_err(|error| error.or_next(HOW))
 }
 
-fn is_blank(tab: &Tab) -> bool {
-    matches!(tab.url.as_str(), "" | "about:blank") || tab.url.starts_with("chrome://new")
-}
-
 /// `None` while no tab fits.
 fn choose<'a>(tabs: &'a Tabs, window: Option<&str>) -> Result<Option<&'a Tab>> {
     if let Some(window) = window {
         return tabs.search(window);
     }
-    match tabs.list.iter().filter(|tab| !is_blank(tab)).collect::<Vec<_>>()[..] {
+    match tabs.list.iter().filter(|tab| !tab.is_blank()).collect::<Vec<_>>()[..] {
         [] => Ok(tabs.list.last()),
         [only] => Ok(Some(only)),
         _ => Err(Error::new(format!("The browser has several tabs: {}.", tabs.describe()))
@@ -69,11 +66,6 @@ pub fn silent_tab() -> Error {
     Error::new("The tab does not answer: it shows a dialog, or a script keeps it busy.").next(
         "Have its dialog closed, or the tab reloaded, in the browser. Or pass its URL to start_buffer as `target`.",
     )
-}
-
-pub fn hidden_tab(tab: &Tab) -> Error {
-    Error::new("The tab is hidden, so it is not painted, and the browser may have frozen it.")
-        .next(format!("Bring it to the front with act `focus` and the text \"tab {}\".", tab.number))
 }
 
 /// Only a tab in front is loaded again, and bringing one there takes a buffer on another.
@@ -90,91 +82,62 @@ fn discarded_tab(tabs: &Tabs, tab: &Tab) -> Error {
     ))
 }
 
-impl Browser {
-    /// Waits for the tab, since a script may be about to open it.
-    pub async fn join(&self, window: Option<&str>, limit: Duration) -> Result<()> {
-        let find = async {
-            self.connection.call(ROOT, "Target.setDiscoverTargets", json!({ "discover": true })).await?;
-            self.await_notices().await;
-            self.wait_until(|tabs| !matches!(choose(tabs, window), Ok(None))).await;
-            Ok(choose(&self.tabs.borrow(), window)?.ok_or(Failure::Closed)?.target.clone())
-        };
-        let target = timeout(limit, find).await.unwrap_or_else(|_| {
-            let tabs = self.tabs.borrow();
-            Err(match window.filter(|_| !tabs.list.is_empty()) {
-                Some(window) => Error::new(format!("No tab matches {}. Open: {}.", quote(window), tabs.describe()))
-                    .next("Pass one of them as `window`."),
-                None => Error::new("The browser has no tab.").next("Open one, and try again."),
-            })
-        })?;
-        // An app that is starting may be slow to answer, which a larger `timeout_ms` allows for.
-        let attached = timeout((limit / 6).max(ANSWER_LIMIT), self.attach_to(&target)).await;
-        let tabs = self.tabs.borrow();
-        match tabs.current().filter(|tab| tab.crashed) {
-            Some(tab) => Err(discarded_tab(&tabs, tab)),
-            None => attached.unwrap_or_else(|_| {
-                Err(silent_tab().with_detail("If its app is only slow, pass a larger `timeout_ms`."))
-            }),
-        }
+/// Waits for the tab, since a script may be about to open it.
+pub async fn join(browser: &Browser, window: Option<&str>, limit: Duration) -> Result<()> {
+    let find = async {
+        browser.connection.call(ROOT, "Target.setDiscoverTargets", json!({ "discover": true })).await?;
+        browser.await_notices().await;
+        browser.wait_until(|tabs| !matches!(choose(tabs, window), Ok(None))).await;
+        Ok(choose(&browser.tabs.borrow(), window)?.ok_or(Failure::Closed)?.target.clone())
+    };
+    let target = timeout(limit, find).await.unwrap_or_else(|_| {
+        let tabs = browser.tabs.borrow();
+        Err(match window.filter(|_| !tabs.list.is_empty()) {
+            Some(window) => Error::new(format!("No tab matches {}. Open: {}.", quote(window), tabs.describe()))
+                .next("Pass one of them as `window`."),
+            None => Error::new("The browser has no tab.").next("Open one, and try again."),
+        })
+    })?;
+    // An app that is starting may be slow to answer, which a larger `timeout_ms` allows for.
+    let attached = timeout((limit / 6).max(ANSWER_LIMIT), attach_to(browser, &target)).await;
+    let tabs = browser.tabs.borrow();
+    match tabs.current().filter(|tab| tab.crashed) {
+        Some(tab) => Err(discarded_tab(&tabs, tab)),
+        None => attached
+            .unwrap_or_else(|_| Err(silent_tab().with_detail("If its app is only slow, pass a larger `timeout_ms`."))),
     }
+}
 
-    /// Returns once the tab is recorded, or is known to have no page.
-    pub async fn attach_to(&self, target: &str) -> Result<()> {
-        self.connection.call(ROOT, "Target.attachToTarget", json!({ "targetId": target, "flatten": true })).await?;
-        let has_answered = |tab: &Tab| tab.is_ready || tab.crashed;
-        self.wait_until(|tabs| tabs.list.iter().find(|tab| tab.target == target).is_none_or(has_answered)).await;
-        Ok(())
-    }
+/// Returns once the tab is recorded, or is known to have no page.
+pub async fn attach_to(browser: &Browser, target: &str) -> Result<()> {
+    browser.connection.call(ROOT, "Target.attachToTarget", json!({ "targetId": target, "flatten": true })).await?;
+    let has_answered = |tab: &Tab| tab.is_ready || tab.crashed;
+    browser.wait_until(|tabs| tabs.list.iter().find(|tab| tab.target == target).is_none_or(has_answered)).await;
+    Ok(())
+}
 
-    /// Keeps the list of the tabs that are not attached to.
-    pub fn discover(&self, notice: &str, params: &Value) {
-        let info = &params["targetInfo"];
-        let target = text_of(params.get("targetId").unwrap_or(&info["targetId"]));
-        let mut is_followed = false;
-        self.tabs.send_modify(|tabs| {
-            if notice == "targetCreated" && Tab::is_one(info) && tabs.list.iter().all(|tab| tab.target != target) {
-                // A pop-up of the recorded tab, or a script's next page. A tab that the user opens is their own.
-                let leads_on = |tab: &Tab| is_blank(tab) || info["openerId"] == tab.target;
-                is_followed = !tabs.recorded.is_empty() && tabs.current().is_none_or(leads_on);
-                tabs.add(info, None);
-            }
-            tabs.list.retain(|tab| notice != "targetDestroyed" || tab.target != target || tab.is_attached());
-            for tab in tabs.list.iter_mut().filter(|tab| tab.target == target && !tab.is_attached()) {
-                (tab.title, tab.url) = (text_of(&info["title"]).to_owned(), text_of(&info["url"]).to_owned());
-            }
-        });
-        if is_followed {
-            self.connection.send(ROOT, "Target.attachToTarget", json!({ "targetId": target, "flatten": true }));
-        }
-        self.announce();
+/// Learns what a document that is already there would have announced, and the time by its machine's clock.
+pub async fn take_stock(browser: &Browser, session: &str) {
+    let tree = browser.connection.call(session, "Page.getFrameTree", json!({})).await.unwrap_or_default();
+    let mut branches: Vec<FrameTree> = serde_json::from_value(tree["frameTree"].clone()).into_iter().collect();
+    while let Some(FrameTree { frame, child_frames }) = branches.pop() {
+        browser.tabs.send_modify(|tabs| tabs.parents.extend(frame.parent_id.map(|parent| (frame.id, parent))));
+        branches.extend(child_frames);
     }
+    // The page may have faked its `Date`. Once our script runs, that is asked instead.
+    let (asked, is_first) = (Moment::now(), browser.tabs.borrow().worlds_made == 0);
+    let answer = browser
+        .connection
+        .call(session, "Runtime.evaluate", json!({ "expression": "new File([], '').lastModified" }))
+        .await;
+    if let Some(theirs) = answer.ok().and_then(|answer| answer["result"]["value"].as_f64()).filter(|_| is_first) {
+        browser.clock.compare(asked, theirs, Moment::now());
+    }
+}
 
-    /// Learns what a document that is already there would have announced, and the time by its machine's clock.
-    pub async fn take_stock(&self, session: &str) {
-        let tree = self.connection.call(session, "Page.getFrameTree", json!({})).await.unwrap_or_default();
-        let mut branches = vec![&tree["frameTree"]];
-        while let Some(branch) = branches.pop() {
-            if let (Some(frame), Some(parent)) = (branch["frame"]["id"].as_str(), branch["frame"]["parentId"].as_str())
-            {
-                self.tabs.send_modify(|tabs| drop(tabs.parents.insert(frame.to_owned(), parent.to_owned())));
-            }
-            branches.extend(branch["childFrames"].as_array().into_iter().flatten());
-        }
-        // The page may have faked its `Date`. Once our script runs, that is asked instead.
-        let (asked, is_first) = (Moment::now(), self.tabs.borrow().worlds_made == 0);
-        let answer = self
-            .connection
-            .call(session, "Runtime.evaluate", json!({ "expression": "new File([], '').lastModified" }))
-            .await;
-        if let Some(theirs) = answer.ok().and_then(|answer| answer["result"]["value"].as_f64()).filter(|_| is_first) {
-            self.clock.compare(asked, theirs, Moment::now());
-        }
-    }
-
-    /// Our script would otherwise run until the page is loaded again.
-    pub async fn leave(&self) {
-        let worlds = self.tabs.borrow().worlds.clone();
-        let retire = worlds.iter().map(|world| self.invoke(world, "retire", Vec::new()));
-        let _ = timeout(ms(500), futures_util::future::join_all(retire)).await;
-    }
+/// Our script would otherwise run until the page is loaded again.
+pub async fn leave(browser: &Browser) {
+    let worlds = browser.tabs.borrow().worlds.clone();
+    let retire = worlds.iter().map(|world| browser.invoke(world, "retire", Vec::new()));
+    let _ = timeout(ms(500), futures_util::future::join_all(retire)).await;
 }

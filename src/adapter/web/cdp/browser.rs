@@ -1,30 +1,37 @@
-//! One running browser: its start, its recorded tab, and calls into that tab's pages.
+//! One running browser: its recorded tab, and calls into that tab's pages.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::{oneshot, watch};
-use tokio::time::timeout;
-use tokio_util::task::AbortOnDropHandle;
 
-use super::attach::hidden_tab;
-use super::emulation::Emulation;
-use super::reports::Job;
-use super::tabs::{Loading, Tabs, World};
-use super::{events, reports, screencast};
-use crate::adapter::Permission;
-use crate::adapter::web::page::{self, Offset};
-use crate::adapter::web::wire::{Clock, Connection, Failure, Notices, ROOT, text_of};
-use crate::adapter::{Observation, Options, Sink};
-use crate::model::{Error, Moment, Result, Size, ms, without_password};
+use super::tabs::{Loading, Tab, Tabs, World, hidden_tab};
+use crate::adapter::web::page::{self, Offset, Report};
+use crate::adapter::web::wire::{Clock, Connection, Failure, text_of};
+use crate::adapter::{ColorScheme, Observation, Sink};
+use crate::model::{Error, Event, EventKind, Moment, Result, ms};
 
 /// A page that takes longer than this to answer is taken to hang.
 const PATIENCE: Duration = ms(5000);
-/// How long a check waits to learn whether the page still answers.
-const PULSE: Duration = ms(1000);
+
+/// How a browser of our own shows its pages.
+#[derive(Clone, Copy)]
+pub struct Emulation {
+    pub is_mobile: bool,
+    pub color_scheme: Option<ColorScheme>,
+    pub has_position: bool,
+}
+
+/// For the task that passes the page script's reports on.
+pub enum Job {
+    Report(World, Box<Report>),
+    /// The text of this world is gone; `None` for that of all.
+    Forget(Option<u32>),
+    /// Answered once all before it is in the sink.
+    Barrier(oneshot::Sender<()>),
+}
 
 pub struct Browser {
     pub connection: Connection,
@@ -44,93 +51,28 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// The browser is followed for as long as the returned tasks are held.
-    pub fn drive(
-        (connection, notices): (Connection, Notices),
-        sink: Sink,
-        viewport: Size,
-        emulation: Option<Emulation>,
-        options: &Options,
-    ) -> (Arc<Self>, Vec<AbortOnDropHandle<()>>) {
-        let (reports, jobs) = unbounded_channel();
-        let tabs = watch::Sender::new(Tabs { viewport, ..Tabs::default() });
-        let browser = Arc::new(Self {
-            connection,
-            sink,
-            tabs,
-            last_frame: watch::Sender::new(None),
-            last_fingerprint: Mutex::default(),
-            reports,
-            emulation,
-            clock: Clock::default(),
-            lens: Mutex::new(Offset::NONE),
-            world_name: format!("afterimage {} {}", std::process::id(), Moment::now().millis_after(Moment::default())),
-        });
-        let tasks = [
-            tokio::spawn(events::follow(browser.clone(), notices)),
-            tokio::spawn(reports::relay(browser.clone(), jobs, options.text_history.unwrap_or(true))),
-            tokio::spawn(screencast::record(browser.clone(), options.interval)),
-        ];
-        (browser, tasks.map(AbortOnDropHandle::new).into())
+    pub fn is_mobile(&self) -> bool {
+        self.emulation.is_some_and(|emulation| emulation.is_mobile)
     }
 
-    /// Attaches to the first tab and opens `url` in it.
-    pub async fn begin(&self, url: &str, permissions: &[Permission], limit: Duration) -> Result<()> {
-        let deadline = tokio::time::Instant::now() + limit;
-        let attach = async {
-            self.connection.send(
-                ROOT,
-                "Browser.setDownloadBehavior",
-                json!({ "behavior": "deny", "eventsEnabled": true }),
-            );
-            self.grant(permissions).await?;
-            self.connection.call(ROOT, "Target.setAutoAttach", super::targets::auto_attach(self)).await?;
-            self.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
-            // Recording the empty tab first means that nothing of the page's load is missed.
-            let _ = timeout(ms(1500), self.last_frame.subscribe().wait_for(Option::is_some)).await;
-            Ok::<(), Error>(())
-        };
-        let slow = |what: String| {
-            Error::new(format!("{what} within {} ms.", limit.as_millis())).next("Try again with a larger `timeout_ms`.")
-        };
-        tokio::time::timeout_at(deadline, attach).await.map_err(|_| slow("The browser did not start".into()))??;
-        let opened = tokio::time::timeout_at(deadline, self.navigate(url)).await;
-        opened.map_err(|_| slow(format!("{} did not answer", without_password(url))))??;
-
-        let reaches = |stage: Loading| {
-            self.wait_until(move |tabs| {
-                tabs.current().is_none_or(|tab| {
-                    tab.dialog.is_some() || (tab.loading >= stage && tab.url != "about:blank" || url == "about:blank")
-                })
-            })
-        };
-        // A slow image must not hold up the start, and a page that never finishes loading is still a page.
-        let _ =
-            tokio::time::timeout_at(deadline.min(tokio::time::Instant::now() + ms(15_000)), reaches(Loading::Parsed))
-                .await;
-        let _ = timeout(ms(2000), reaches(Loading::Done)).await;
-        self.connection.send(&self.recorded(), "Page.resetNavigationHistory", json!({}));
-        if self.connection.is_closed() { Err(Failure::Closed.into()) } else { Ok(()) }
+    pub fn tell(&self, kind: EventKind, text: impl Into<String>) {
+        self.sink.event(Event::now(kind, text));
     }
 
-    /// Returns when the server has answered.
-    pub async fn navigate(&self, url: &str) -> Result<()> {
-        let bare = self.take_login(url);
-        let answer = self.connection.call(&self.recorded(), "Page.navigate", json!({ "url": bare })).await?;
-        let problem = text_of(&answer["errorText"]);
-        let next = match problem {
-            // The browser shows its own page for an error without a body, and that is worth seeing.
-            "" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => return Ok(()),
-            "net::ERR_INVALID_AUTH_CREDENTIALS" => return Err(page::needs_login(url)),
-            "net::ERR_CONNECTION_REFUSED" => "Start the app's server, check the port, and try again.",
-            "net::ERR_ABORTED" => "Pass the address of a page, not of a download.",
-            "net::ERR_UNSAFE_PORT" => "Browsers refuse this port. Serve the app on another.",
-            _ if problem.contains("CERT") || problem.contains("SSL") => {
-                "Use http://, or a certificate that this machine trusts."
-            }
-            _ => "Check the address, and try again.",
-        };
-        Err(Error::new(format!("{} could not be opened: {problem}.", without_password(url))).next(next).after_input())
+    /// Changes the tab whose own session this is.
+    pub fn update(&self, session: &str, change: impl FnOnce(&mut Tab)) {
+        self.tabs.send_modify(|tabs| tabs.of(session).filter(|tab| tab.session == session).map_or((), change));
+    }
+
+    /// Sends input to the recorded tab and waits until the page has taken it. False if it opened a dialog or closed
+    /// the tab, so that no more can follow.
+    pub async fn input(&self, session: &str, method: &str, params: Value) -> Result<bool> {
+        match self.unless_blocked(self.connection.call(session, method, params)).await.map_err(Error::after_input)? {
+            Some(Ok(_)) => Ok(true),
+            Some(Err(Failure::Refused(why))) if why.contains("closed") || why.contains("not found") => Ok(false),
+            Some(Err(failure)) => Err(failure.into()),
+            None => Ok(false),
+        }
     }
 
     /// Also returns if the browser goes.
@@ -201,7 +143,7 @@ impl Browser {
         }
     }
 
-    fn silence(&self) -> Error {
+    pub fn silence(&self) -> Error {
         match self.tabs.borrow().current() {
             Some(tab) if tab.loading == Loading::Navigating => {
                 Error::new("The next page is still loading: its server has not answered.")
@@ -225,32 +167,6 @@ impl Browser {
             Some(details) => Err(page::unreadable(text_of(&details["exception"]["description"]))),
             None => Ok(answer["result"]["value"].take()),
         }
-    }
-
-    /// Runs `method` in the main frame, then waits until what it reported has reached the sink.
-    pub async fn synchronize(&self, method: &str) -> Result<()> {
-        let is_navigating = || self.tabs.borrow().current().is_some_and(|tab| tab.loading == Loading::Navigating);
-        let main = self.tabs.borrow().recorded_worlds().into_iter().next();
-        // Each of these is known and reported in its own way; none is a hang.
-        let Some(main) = main.filter(|_| self.check_usable().is_ok() && !is_navigating()) else { return Ok(()) };
-        let ask = async {
-            let asked = Moment::now();
-            if self.emulation.is_none()
-                && let Some(theirs) = self.invoke(&main, "now", Vec::new()).await?.as_f64()
-            {
-                self.clock.compare(asked, theirs, Moment::now());
-            }
-            self.invoke(&main, method, Vec::new()).await
-        };
-        // Another machine takes longer to answer.
-        let changed = match timeout(if self.emulation.is_some() { PULSE } else { PULSE * 3 }, ask).await {
-            Ok(answer) => answer.ok().and_then(|at| at.as_f64()).map(|at| self.clock.moment(at)),
-            Err(_) if is_navigating() => None,
-            Err(_) => return Err(self.silence()),
-        };
-        let _ = timeout(PULSE, self.await_notices()).await;
-        screencast::await_frames_in_flight(self, changed).await;
-        Ok(())
     }
 }
 

@@ -1,10 +1,13 @@
 //! The recorded tab as a document: its HTML, its mutations, and a user's script in it.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::adapter::web::page::{self};
+use super::frames::RecordedTab;
+use crate::adapter::web::page::{self, Host};
 use crate::adapter::web::wire::{Failure, text_of};
 use crate::adapter::{Document, ScriptResult};
 use crate::model::{Handle, Moment, Result};
@@ -18,21 +21,23 @@ fn thrown(answer: &Value) -> Option<String> {
     Some(words.into_iter().find_map(Value::as_str).and_then(|text| text.lines().next()).unwrap_or_default().to_owned())
 }
 
+pub struct TabDocument(pub Arc<Browser>);
+
 #[async_trait]
-impl Document for Browser {
+impl Document for TabDocument {
     async fn html(&self) -> Result<Option<String>> {
-        self.page().html().await
+        (&RecordedTab(&self.0) as &dyn Host).html().await
     }
 
     async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>> {
-        Ok(self.page().mutated_at(element).await?.map(|at| self.clock.moment(at)))
+        Ok((&RecordedTab(&self.0) as &dyn Host).mutated_at(element).await?.map(|at| self.0.clock.moment(at)))
     }
 
     async fn compile(&self, script: &str) -> Result<()> {
-        self.check_usable()?;
+        self.0.check_usable()?;
         let params = json!({ "expression": script, "sourceURL": "", "persistScript": false });
         let answer =
-            self.unless_blocked(self.connection.call(&self.recorded(), "Runtime.compileScript", params)).await?;
+            self.0.unless_blocked(self.0.connection.call(&self.0.recorded(), "Runtime.compileScript", params)).await?;
         match answer.and_then(Result::ok).as_ref().and_then(thrown) {
             Some(why) => Err(page::invalid_script(&why)),
             None => Ok(()),
@@ -40,12 +45,12 @@ impl Document for Browser {
     }
 
     async fn test(&self, script: &str) -> Result<ScriptResult> {
-        self.check_usable()?;
-        let session = self.recorded();
+        self.0.check_usable()?;
+        let session = self.0.recorded();
         let run = async {
             // The time limit ends a script that loops.
             let params = json!({ "expression": script, "objectGroup": GROUP, "silent": true, "timeout": 3000 });
-            let answer = self.connection.call(&session, "Runtime.evaluate", params).await?;
+            let answer = self.0.connection.call(&session, "Runtime.evaluate", params).await?;
             if let Some(why) = thrown(&answer) {
                 return Ok(ScriptResult::NotYet(Some(why)));
             }
@@ -58,7 +63,7 @@ impl Document for Browser {
             let params = json!({
                 "functionDeclaration": page::IS_TRUE, "objectId": object, "awaitPromise": true, "silent": true,
             });
-            let answer = self.connection.call(&session, "Runtime.callFunctionOn", params).await?;
+            let answer = self.0.connection.call(&session, "Runtime.callFunctionOn", params).await?;
             Ok(match thrown(&answer) {
                 Some(why) => ScriptResult::Rejected(why),
                 None if answer["result"]["value"] == true => ScriptResult::True,
@@ -66,7 +71,7 @@ impl Document for Browser {
             })
         };
         let result = run.await;
-        self.connection.send(&session, "Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
+        self.0.connection.send(&session, "Runtime.releaseObjectGroup", json!({ "objectGroup": GROUP }));
         match result {
             // The page went elsewhere meanwhile, or the script was ended.
             Err(Failure::Refused(why)) => Ok(ScriptResult::NotYet(Some(why))),

@@ -3,71 +3,56 @@
 use serde_json::json;
 
 use super::browser::Browser;
+use crate::adapter::Permission;
 use crate::adapter::web::page::{self};
 use crate::adapter::web::wire::ROOT;
-use crate::adapter::{ColorScheme, Permission};
 use crate::model::{Error, Result, Size};
 
-#[derive(Clone, Copy)]
-pub struct Emulation {
-    pub is_mobile: bool,
-    pub color_scheme: Option<ColorScheme>,
-    pub has_position: bool,
+/// For all origins.
+pub async fn grant(browser: &Browser, permissions: &[Permission]) -> Result<()> {
+    for name in permissions.iter().map(|permission| permission.name()) {
+        let grant = json!({ "permission": { "name": name }, "setting": "granted" });
+        browser.connection.call(ROOT, "Browser.setPermission", grant).await.map_err(|failure| {
+            Error::from(failure).within(&format!("`{name}` was not granted")).next("Leave it out of `permissions`.")
+        })?;
+    }
+    Ok(())
 }
 
-impl Browser {
-    pub fn is_mobile(&self) -> bool {
-        self.emulation.is_some_and(|emulation| emulation.is_mobile)
+/// Makes the page exactly the viewport's size.
+pub async fn fit(browser: &Browser, session: &str) {
+    let Size { width, height } = browser.tabs.borrow().viewport;
+    if let Ok(window) = browser.connection.call(session, "Browser.getWindowForTarget", json!({})).await {
+        // Older browsers lack this, and make do with the override.
+        let size = json!({ "windowId": window["windowId"], "width": width, "height": height });
+        let _ = browser.connection.call(session, "Browser.setContentsSize", size).await;
     }
-
-    /// For all origins.
-    pub async fn grant(&self, permissions: &[Permission]) -> Result<()> {
-        for name in permissions.iter().map(|permission| permission.name()) {
-            let grant = json!({ "permission": { "name": name }, "setting": "granted" });
-            self.connection.call(ROOT, "Browser.setPermission", grant).await.map_err(|failure| {
-                Error::from(failure).within(&format!("`{name}` was not granted")).next("Leave it out of `permissions`.")
-            })?;
-        }
-        Ok(())
+    let mut metrics =
+        json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": browser.is_mobile() });
+    if browser.is_mobile() {
+        (metrics["screenWidth"], metrics["screenHeight"]) = (width.into(), height.into());
     }
+    browser.connection.send(session, "Emulation.setDeviceMetricsOverride", metrics);
+}
 
-    /// Makes the page exactly the viewport's size.
-    pub async fn fit(&self, session: &str) {
-        let Size { width, height } = self.tabs.borrow().viewport;
-        if let Ok(window) = self.connection.call(session, "Browser.getWindowForTarget", json!({})).await {
-            // Older browsers lack this, and make do with the override.
-            let size = json!({ "windowId": window["windowId"], "width": width, "height": height });
-            let _ = self.connection.call(session, "Browser.setContentsSize", size).await;
-        }
-        let mut metrics =
-            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": self.is_mobile() });
-        if self.is_mobile() {
-            (metrics["screenWidth"], metrics["screenHeight"]) = (width.into(), height.into());
-        }
-        self.connection.send(session, "Emulation.setDeviceMetricsOverride", metrics);
+/// For a tab, and for each iframe that has a process of its own.
+pub fn emulate(browser: &Browser, session: &str) {
+    let Some(emulation) = browser.emulation else { return };
+    let send = |method: &str, params| browser.connection.send(session, method, params);
+    send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+    if let Some(scheme) = emulation.color_scheme {
+        send(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+        );
     }
-
-    /// For a tab, and for each iframe that has a process of its own.
-    pub fn emulate(&self, session: &str) {
-        let Some(emulation) = self.emulation else { return };
-        let send = |method: &str, params| self.connection.send(session, method, params);
-        send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        if let Some(scheme) = emulation.color_scheme {
-            send(
-                "Emulation.setEmulatedMedia",
-                json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
-            );
-        }
-        if emulation.has_position {
-            send("Emulation.setGeolocationOverride", page::position());
-        }
-        if emulation.is_mobile {
-            let hints = json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "K", "mobile": true });
-            send(
-                "Emulation.setUserAgentOverride",
-                json!({ "userAgent": page::PHONE_AGENT, "userAgentMetadata": hints }),
-            );
-            send("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
-        }
+    if emulation.has_position {
+        send("Emulation.setGeolocationOverride", page::position());
+    }
+    if emulation.is_mobile {
+        let hints =
+            json!({ "platform": "Android", "platformVersion": "10", "architecture": "", "model": "K", "mobile": true });
+        send("Emulation.setUserAgentOverride", json!({ "userAgent": page::PHONE_AGENT, "userAgentMetadata": hints }));
+        send("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
     }
 }

@@ -99,18 +99,16 @@ fn events(chord: Chord) -> Vec<Value> {
     down.into_iter().chain(up.into_iter().rev()).collect()
 }
 
-impl Browser {
-    pub async fn press_keys(&self, chords: &[Chord]) -> Result<()> {
-        let (session, mut chords) = (self.recorded(), chords.iter().copied().peekable());
-        while let Some(chord) = chords.next() {
-            let mut events = events(chord);
-            // Sent together, so that no key stays down if the action is cut short.
-            let last = events.pop().unwrap_or_default();
-            events.into_iter().for_each(|event| self.connection.send(&session, KEY, event));
-            if !self.input(&session, KEY, last).await? && chords.peek().is_some() {
-                return Err(page::keys_cut_off());
-            }
+pub async fn press_keys(browser: &Browser, chords: &[Chord]) -> Result<()> {
+    let (session, mut chords) = (browser.recorded(), chords.iter().copied().peekable());
+    while let Some(chord) = chords.next() {
+        let mut events = events(chord);
+        // Sent together, so that no key stays down if the action is cut short.
+        let last = events.pop().unwrap_or_default();
+        events.into_iter().for_each(|event| browser.connection.send(&session, KEY, event));
+        if !browser.input(&session, KEY, last).await? && chords.peek().is_some() {
+            return Err(page::keys_cut_off());
         }
-        Ok(())
     }
+    Ok(())
 }

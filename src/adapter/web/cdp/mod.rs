@@ -3,6 +3,7 @@
 mod actions;
 mod attach;
 mod browser;
+mod catch_up;
 mod document;
 mod emulation;
 mod events;
@@ -11,11 +12,15 @@ mod keyboard;
 mod launch;
 mod login;
 mod native;
+mod navigation;
 mod network;
+mod pages;
 mod pointer;
+mod protocol;
 mod reports;
 mod runtime;
 mod screencast;
+mod start;
 mod tabs;
 mod targets;
 
@@ -26,15 +31,16 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
-use self::browser::Browser;
-use self::emulation::Emulation;
-pub(super) use self::launch::{find_browser, own_flags};
+use self::browser::{Browser, Emulation};
+use self::document::TabDocument;
+use self::frames::RecordedTab;
 use self::native::NativeDialogs;
-use super::page::{self};
+use super::chrome::find_browser;
+use super::page::{
+    locate, {self},
+};
 use super::wire::{Endpoint, ROOT};
-use crate::adapter::Capabilities;
-use crate::adapter::{Adapter, Document, Options, Session, Sink};
-use crate::adapter::{BrowserOptions, Permission};
+use crate::adapter::{Adapter, BrowserOptions, Capabilities, Document, Options, Permission, Session, Sink};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
 use crate::process::Process;
 
@@ -91,6 +97,7 @@ type Owned = (Option<Process>, Vec<AbortOnDropHandle<()>>);
 
 struct Running {
     browser: Arc<Browser>,
+    document: TabDocument,
     owned: Mutex<Option<Owned>>,
     has_profile: bool,
     dialogs: Option<Arc<NativeDialogs>>,
@@ -111,8 +118,8 @@ impl Running {
             color_scheme: options.web.color_scheme,
             has_position: options.web.permissions.contains(&Permission::Geolocation),
         };
-        let (browser, tasks) = Browser::drive(launched.link, sink, viewport, Some(emulation), options);
-        if let Err(error) = browser.begin(url, &options.web.permissions, options.timeout).await {
+        let (browser, tasks) = start::drive(launched.link, sink, viewport, Some(emulation), options);
+        if let Err(error) = start::begin(&browser, url, &options.web.permissions, options.timeout).await {
             let error = match browser.connection.is_closed() {
                 true => launch::explain_exit(&launched.output_tail, options).await,
                 false => error,
@@ -121,6 +128,7 @@ impl Running {
             return Err(error);
         }
         Ok(Self {
+            document: TabDocument(browser.clone()),
             browser,
             owned: Mutex::new(Some((Some(launched.process), tasks))),
             has_profile: options.web.profile.is_some(),
@@ -134,12 +142,17 @@ impl Running {
                 .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }
         endpoint.guard(&sink);
-        let (browser, mut tasks) =
-            Browser::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
-        browser.join(options.window.as_deref(), options.timeout).await?;
+        let (browser, mut tasks) = start::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
+        attach::join(&browser, options.window.as_deref(), options.timeout).await?;
         let dialogs = NativeDialogs::of(&browser, crate::adapter::is_local(&endpoint.url), options).await;
         tasks.extend(dialogs.clone().map(|dialogs| AbortOnDropHandle::new(tokio::spawn(dialogs.follow()))));
-        Ok(Self { browser, owned: Mutex::new(Some((None, tasks))), has_profile: false, dialogs })
+        Ok(Self {
+            document: TabDocument(browser.clone()),
+            browser,
+            owned: Mutex::new(Some((None, tasks))),
+            has_profile: false,
+            dialogs,
+        })
     }
 }
 
@@ -147,32 +160,32 @@ impl Running {
 impl Session for Running {
     async fn perform(&self, action: Action) -> Result<()> {
         self.dialogs.iter().for_each(|dialogs| dialogs.note_input());
-        self.browser.perform(action).await
+        actions::perform(&self.browser, action).await
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
-        self.browser.page().search(search).await
+        locate::search(&RecordedTab(&self.browser), search).await
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
-        self.browser.page().locate(element).await
+        locate::locate(&RecordedTab(&self.browser), element).await
     }
 
     async fn catch_up(&self) -> Result<()> {
-        self.browser.synchronize("catchUp").await?;
+        catch_up::synchronize(&self.browser, "catchUp").await?;
         if let Some(dialogs) = &self.dialogs {
             dialogs.look().await;
         }
         let tabs = self.browser.tabs.borrow();
-        tabs.current().filter(|tab| tab.hidden.is_some()).map_or(Ok(()), |tab| Err(attach::hidden_tab(tab)))
+        tabs.current().filter(|tab| tab.hidden.is_some()).map_or(Ok(()), |tab| Err(tabs::hidden_tab(tab)))
     }
 
     async fn finish_drawing(&self) -> Result<()> {
-        self.browser.synchronize("finishDrawing").await
+        catch_up::synchronize(&self.browser, "finishDrawing").await
     }
 
     fn document(&self) -> Option<&dyn Document> {
-        Some(&*self.browser)
+        Some(&self.document)
     }
 
     async fn stop(&self) {
@@ -188,7 +201,7 @@ impl Session for Running {
                 drop(tasks);
                 process.end().await;
             }
-            None => self.browser.leave().await,
+            None => attach::leave(&self.browser).await,
         }
     }
 }

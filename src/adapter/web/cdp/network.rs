@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::browser::Browser;
+use super::protocol::{Frame, NetworkEvent};
 use crate::adapter::Observation;
-use crate::adapter::web::wire::{Failure, text_of};
+use crate::adapter::web::wire::Failure;
 use crate::model::text::shorten;
-use crate::model::{Event, EventKind, Result, ms, without_password};
+use crate::model::{Event, EventKind, Fault, Result, ms, without_password};
 
 struct Request {
     session: String,
@@ -23,48 +24,50 @@ struct Request {
 #[derive(Default)]
 pub struct Network {
     open: HashMap<String, Request>,
+    /// The error status of each frame's next document. It is known before the document arrives.
+    failed_pages: HashMap<String, u16>,
 }
 
 impl Network {
-    pub fn take(&mut self, browser: &Browser, session: &str, notice: &str, params: &Value) {
-        let id = text_of(&params["requestId"]);
-        match notice {
-            "requestWillBeSent" if browser.tabs.borrow().is_recorded(session) => {
-                self.begin(browser, session, id, params)
+    pub fn take(&mut self, browser: &Browser, session: &str, event: NetworkEvent) {
+        match event {
+            NetworkEvent::RequestWillBeSent { request_id, request, r#type: kind, frame_id, loader_id } => {
+                let (kind, frame, url) = (kind.unwrap_or_default(), frame_id.unwrap_or_default(), request.url);
+                if kind == "Document" {
+                    self.failed_pages.remove(&frame);
+                }
+                // The browser asks for an icon by itself, and most pages in development have none.
+                let is_icon = kind == "Other" && url.ends_with("/favicon.ico");
+                if is_icon || url.starts_with("data:") || !browser.tabs.borrow().is_recorded(session) {
+                    return;
+                }
+                let name = format!("{} {}", request.method, shorten(&without_password(&url), 300));
+                if !matches!(kind.as_str(), "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other") {
+                    browser.sink.send(Observation::RequestStarted { id: request_id.clone(), name: name.clone() });
+                }
+                self.open.insert(request_id, Request { session: session.to_owned(), frame, loader: loader_id, name });
             }
-            "responseReceived" => {
-                let response = &params["response"];
-                let status = response["status"].as_u64().unwrap_or_default();
-                if status >= 400 {
-                    self.fail(browser, id, &status.to_string());
-                } else if text_of(&response["mimeType"]).contains("stream") {
-                    self.end(browser, id);
+            NetworkEvent::ResponseReceived { request_id, response, r#type: kind, frame_id } => {
+                if response.status >= 400 {
+                    self.failed_pages
+                        .extend(frame_id.filter(|_| kind == "Document").map(|frame| (frame, response.status as u16)));
+                    self.fail(browser, &request_id, &response.status.to_string());
+                } else if response.mime_type.contains("stream") {
+                    self.end(browser, &request_id);
                 } else {
-                    browser.sink.send(Observation::RequestAnswered(id.to_owned()));
+                    browser.sink.send(Observation::RequestAnswered(request_id));
                 }
             }
-            "loadingFailed" if params["canceled"] != true => {
-                let cors = params["corsErrorStatus"]["corsError"].as_str().map(|error| format!("CORS {error}"));
-                let blocked = params["blockedReason"].as_str().map(|reason| format!("blocked ({reason})"));
-                self.fail(browser, id, &cors.or(blocked).unwrap_or_else(|| text_of(&params["errorText"]).to_owned()));
+            NetworkEvent::LoadingFinished { request_id }
+            | NetworkEvent::LoadingFailed { request_id, canceled: Some(true), .. } => {
+                self.end(browser, &request_id);
             }
-            "loadingFinished" | "loadingFailed" => drop(self.end(browser, id)),
-            _ => {}
+            NetworkEvent::LoadingFailed { request_id, error_text, blocked_reason, cors_error_status, .. } => {
+                let cors = cors_error_status.map(|status| format!("CORS {}", status.cors_error));
+                let blocked = blocked_reason.map(|reason| format!("blocked ({reason})"));
+                self.fail(browser, &request_id, &cors.or(blocked).unwrap_or(error_text));
+            }
         }
-    }
-
-    fn begin(&mut self, browser: &Browser, session: &str, id: &str, params: &Value) {
-        let (url, kind) = (text_of(&params["request"]["url"]), text_of(&params["type"]));
-        // The browser asks for an icon by itself, and most pages in development have none.
-        if url.starts_with("data:") || (kind == "Other" && url.ends_with("/favicon.ico")) {
-            return;
-        }
-        let name = format!("{} {}", text_of(&params["request"]["method"]), shorten(&without_password(url), 300));
-        if !matches!(kind, "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other") {
-            browser.sink.send(Observation::RequestStarted { id: id.to_owned(), name: name.clone() });
-        }
-        let (frame, loader) = (text_of(&params["frameId"]).to_owned(), text_of(&params["loaderId"]).to_owned());
-        self.open.insert(id.to_owned(), Request { session: session.to_owned(), frame, loader, name });
     }
 
     fn fail(&mut self, browser: &Browser, id: &str, why: &str) {
@@ -78,12 +81,18 @@ impl Network {
         self.open.remove(id)
     }
 
-    /// A document that is replaced by `frame`, or whose session ends, takes its requests along without a word.
-    pub fn end_all(&mut self, browser: &Browser, session: &str, frame: Option<&Value>) {
-        let is_orphan = |request: &Request| match frame {
-            Some(frame) => frame["id"] == request.frame && frame["loaderId"] != request.loader,
-            None => request.session == session,
-        };
+    /// The old document takes its requests along without a word. Returns the fault of the new one.
+    pub fn replace_document(&mut self, browser: &Browser, frame: &Frame) -> Option<Fault> {
+        self.end_all(browser, |request| request.frame == frame.id && request.loader != frame.loader_id);
+        let status = self.failed_pages.remove(&frame.id);
+        (status.is_some() || frame.unreachable_url.is_some()).then_some(Fault::PageFailed(status))
+    }
+
+    pub fn end_session(&mut self, browser: &Browser, session: &str) {
+        self.end_all(browser, |request| request.session == session);
+    }
+
+    fn end_all(&mut self, browser: &Browser, is_orphan: impl Fn(&Request) -> bool) {
         for (id, _) in self.open.extract_if(|_, request| is_orphan(request)) {
             browser.sink.send(Observation::RequestEnded(id));
         }
@@ -94,39 +103,37 @@ pub fn conditions(is_offline: bool) -> Value {
     json!({ "offline": is_offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
 }
 
-impl Browser {
-    /// For all tabs that are attached to, with their frames and workers.
-    pub async fn set_offline(&self, is_offline: bool) -> Result<()> {
-        let mut sessions = Vec::new();
-        self.tabs.send_modify(|tabs| {
-            tabs.is_offline = is_offline;
-            sessions.extend(
-                tabs.list
-                    .iter()
-                    .filter(|tab| tab.is_attached())
-                    .map(|tab| tab.session.clone())
-                    .chain(tabs.owners.keys().cloned()),
-            );
-        });
-        let (method, recorded) = ("Network.emulateNetworkConditions", self.recorded());
-        sessions
-            .iter()
-            .filter(|&session| *session != recorded)
-            .for_each(|session| self.connection.send(session, method, conditions(is_offline)));
-        let workers = self.tabs.borrow().shared_workers.clone();
-        // A worker that has been stopped answers only when it runs again.
-        let _ =
-            timeout(ms(500), join_all(workers.iter().map(|worker| self.set_worker_offline(worker, is_offline)))).await;
-        self.input(&recorded, method, conditions(is_offline)).await.map(drop)
-    }
+/// For all tabs that are attached to, with their frames and workers.
+pub async fn set_offline(browser: &Browser, is_offline: bool) -> Result<()> {
+    let mut sessions = Vec::new();
+    browser.tabs.send_modify(|tabs| {
+        tabs.is_offline = is_offline;
+        sessions.extend(
+            tabs.list
+                .iter()
+                .filter(|tab| tab.is_attached())
+                .map(|tab| tab.session.clone())
+                .chain(tabs.owners.keys().cloned()),
+        );
+    });
+    let (method, recorded) = ("Network.emulateNetworkConditions", browser.recorded());
+    sessions
+        .iter()
+        .filter(|&session| *session != recorded)
+        .for_each(|session| browser.connection.send(session, method, conditions(is_offline)));
+    let workers = browser.tabs.borrow().shared_workers.clone();
+    // A worker that has been stopped answers only when it runs again.
+    let _ =
+        timeout(ms(500), join_all(workers.iter().map(|worker| set_worker_offline(browser, worker, is_offline)))).await;
+    browser.input(&recorded, method, conditions(is_offline)).await.map(drop)
+}
 
-    /// Sends at once. A worker's requests are its own, so a page's conditions do not hold for them.
-    pub fn set_worker_offline(
-        &self,
-        session: &str,
-        is_offline: bool,
-    ) -> impl Future<Output = Result<Value, Failure>> + use<> {
-        self.connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
-        self.connection.call(session, "Network.emulateNetworkConditions", conditions(is_offline))
-    }
+/// Sends at once. A worker's requests are its own, so a page's conditions do not hold for them.
+pub fn set_worker_offline(
+    browser: &Browser,
+    session: &str,
+    is_offline: bool,
+) -> impl Future<Output = Result<Value, Failure>> + use<> {
+    browser.connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
+    browser.connection.call(session, "Network.emulateNetworkConditions", conditions(is_offline))
 }

@@ -4,21 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::browser::Browser;
+use super::browser::{Browser, Job};
+use super::frames;
 use super::tabs::World;
-use crate::adapter::web::page::{Report, TextTracker};
+use crate::adapter::web::page::TextTracker;
 use crate::model::{Moment, ms};
-
-pub enum Job {
-    Report(World, Box<Report>),
-    /// The text of this world is gone; `None` for that of all.
-    Forget(Option<u32>),
-    /// Answered once all before it is in the sink.
-    Barrier(oneshot::Sender<()>),
-}
 
 pub async fn relay(browser: Arc<Browser>, mut jobs: UnboundedReceiver<Job>, text_history: bool) {
     if text_history {
@@ -79,7 +71,7 @@ impl Document {
     async fn measure(&mut self, browser: &Browser) -> bool {
         let is_due = self.measured.is_none_or(|measured| Moment::now() - measured > ms(100));
         if is_due {
-            if let Ok(Ok(place)) = timeout(ms(300), browser.place_of(&self.world, None)).await {
+            if let Ok(Ok(place)) = timeout(ms(300), frames::place_of(browser, &self.world, None)).await {
                 self.tracker.place = place;
             }
             self.measured = Some(Moment::now());

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use super::browser::Browser;
+use super::protocol::ScreencastFrame;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::polling;
 use crate::adapter::web::wire::text_of;
@@ -22,15 +23,13 @@ const IN_FLIGHT: Duration = ms(250);
 const FIRST_RETRY: Duration = ms(1000);
 const LONGEST_RETRY: Duration = ms(30_000);
 
-pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
-    browser.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
-    let Ok(bytes) = BASE64_STANDARD.decode(text_of(&params["data"])) else { return };
+pub fn take_frame(browser: &Browser, session: &str, frame: &ScreencastFrame) {
+    browser.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": frame.session_id }));
+    let Ok(bytes) = BASE64_STANDARD.decode(&frame.data) else { return };
     let size = size_in(&bytes);
     if let Some(size) = size.filter(|_| browser.emulation.is_none() && browser.recorded() == session) {
-        let density = params["metadata"]["deviceWidth"]
-            .as_f64()
-            .filter(|&width| width > 0.0)
-            .map(|width| f64::from(size.width) / width);
+        let density =
+            Some(frame.metadata.device_width).filter(|&width| width > 0.0).map(|width| f64::from(size.width) / width);
         browser.tabs.send_if_modified(|tabs| {
             tabs.density = density;
             std::mem::replace(&mut tabs.viewport, size) != size
@@ -39,9 +38,7 @@ pub fn take_frame(browser: &Browser, session: &str, params: &Value) {
     // A new or resized window gives a few frames of its old size.
     let is_wanted = |tabs: &Tabs| tabs.recorded == session && size == Some(tabs.viewport);
     if is_wanted(&browser.tabs.borrow()) {
-        let at = params["metadata"]["timestamp"]
-            .as_f64()
-            .map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
+        let at = frame.metadata.timestamp.map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
         let picture = Picture::encoded(bytes);
         *browser.last_fingerprint.lock() = picture.fingerprint();
         browser.sink.frame(at, picture);

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::login::Login;
+use super::protocol::TargetInfo;
 use crate::adapter::web::page::{self, Serial};
-use crate::adapter::web::wire::text_of;
-use crate::model::{Moment, Result, Size};
+use crate::model::{Error, Moment, Result, Size};
 
 /// Our script's world in one document.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,9 +53,13 @@ const UNATTACHED: &str = "unattached ";
 
 impl Tab {
     /// Whether a target is a tab, and not a worker, a frame or a part of the browser.
-    pub fn is_one(info: &Value) -> bool {
-        let is_own = ["devtools:", "chrome-extension:"].iter().any(|scheme| text_of(&info["url"]).starts_with(scheme));
-        info["type"] == "page" && text_of(&info["subtype"]).is_empty() && !is_own
+    pub fn is_one(info: &TargetInfo) -> bool {
+        let is_own = ["devtools:", "chrome-extension:"].iter().any(|scheme| info.url.starts_with(scheme));
+        info.r#type == "page" && info.subtype.is_empty() && !is_own
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self.url.as_str(), "" | "about:blank") || self.url.starts_with("chrome://new")
     }
 
     pub fn is_attached(&self) -> bool {
@@ -128,15 +132,15 @@ impl Tabs {
     }
 
     /// Notes a tab, or the session of one that is known. Returns its number.
-    pub fn add(&mut self, info: &Value, session: Option<&str>) -> u32 {
-        let target = text_of(&info["targetId"]);
+    pub fn add(&mut self, info: &TargetInfo, session: Option<&str>) -> u32 {
+        let target = info.target_id.as_str();
         let session = session.map_or_else(|| format!("{UNATTACHED}{target}"), str::to_owned);
         if let Some(known) = self.list.iter_mut().find(|tab| tab.target == target) {
             known.session = session;
             return known.number;
         }
         self.tabs_opened += 1;
-        let (opener, url) = (info["openerId"].as_str().map(str::to_owned), text_of(&info["url"]).to_owned());
+        let (opener, url) = (info.opener_id.clone(), info.url.clone());
         self.list.push(Tab {
             number: self.tabs_opened,
             target: target.to_owned(),
@@ -164,4 +168,9 @@ impl Tabs {
     pub fn find(&self, name: &str) -> Result<&Tab> {
         Ok(&self.list[page::Label::find(&self.labels(), name)?])
     }
+}
+
+pub fn hidden_tab(tab: &Tab) -> Error {
+    Error::new("The tab is hidden, so it is not painted, and the browser may have frozen it.")
+        .next(format!("Bring it to the front with act `focus` and the text \"tab {}\".", tab.number))
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use super::events::{tell, update};
-use super::network;
+use super::protocol::{TargetEvent, TargetInfo};
 use super::runtime::forget_worlds;
 use super::tabs::{Tab, Tabs};
+use super::{attach, emulation, network};
 use crate::adapter::web::page;
-use crate::adapter::web::wire::text_of;
+use crate::adapter::web::wire::ROOT;
 use crate::model::{Event, EventKind, Fault, Source};
 
 /// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
@@ -18,24 +18,54 @@ pub fn auto_attach(browser: &Browser) -> Value {
     json!({ "autoAttach": true, "waitForDebuggerOnStart": browser.emulation.is_some(), "flatten": true })
 }
 
-pub fn on_target(browser: &Arc<Browser>, parent: &str, name: &str, params: &Value) {
-    let (session, info) = (text_of(&params["sessionId"]), &params["targetInfo"]);
-    match name {
-        "attachedToTarget" => attach(browser, parent, session, info),
-        "detachedFromTarget" => detach(browser, session),
-        "targetCreated" | "targetInfoChanged" | "targetDestroyed" => browser.discover(name, params),
-        _ => {}
+pub fn on_target(browser: &Arc<Browser>, parent: &str, event: TargetEvent) {
+    match event {
+        TargetEvent::AttachedToTarget { session_id, target_info } => attach(browser, parent, &session_id, &target_info),
+        TargetEvent::DetachedFromTarget { session_id } => detach(browser, &session_id),
+        TargetEvent::TargetCreated { target_info } => discover(browser, &target_info),
+        TargetEvent::TargetInfoChanged { target_info } => retitle(browser, &target_info),
+        TargetEvent::TargetDestroyed { target_id } => {
+            browser.tabs.send_modify(|tabs| tabs.list.retain(|tab| tab.target != target_id || tab.is_attached()));
+            browser.announce();
+        }
     }
 }
 
-fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
-    let (kind, is_tab) = (text_of(&info["type"]), Tab::is_one(info));
+/// Lists a tab of someone else's browser.
+fn discover(browser: &Browser, info: &TargetInfo) {
+    let mut is_followed = false;
+    browser.tabs.send_modify(|tabs| {
+        if Tab::is_one(info) && tabs.list.iter().all(|tab| tab.target != info.target_id) {
+            // A pop-up of the recorded tab, or a script's next page. A tab that the user opens is their own.
+            let leads_on = |tab: &Tab| tab.is_blank() || info.opener_id.as_ref() == Some(&tab.target);
+            is_followed = !tabs.recorded.is_empty() && tabs.current().is_none_or(leads_on);
+            tabs.add(info, None);
+        }
+    });
+    if is_followed {
+        browser.connection.send(ROOT, "Target.attachToTarget", json!({ "targetId": info.target_id, "flatten": true }));
+    }
+    retitle(browser, info);
+}
+
+/// A tab that is attached to reports its own title.
+fn retitle(browser: &Browser, info: &TargetInfo) {
+    browser.tabs.send_modify(|tabs| {
+        for tab in tabs.list.iter_mut().filter(|tab| tab.target == info.target_id && !tab.is_attached()) {
+            (tab.title, tab.url) = (info.title.clone(), info.url.clone());
+        }
+    });
+    browser.announce();
+}
+
+fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &TargetInfo) {
+    let (kind, is_tab) = (info.r#type.as_str(), Tab::is_one(info));
     let (mut owner, mut numbers) = (None, None);
     browser.tabs.send_modify(|tabs| {
         owner = tabs.of(parent).map(|tab| tab.session.clone()).filter(|_| matches!(kind, "iframe" | "worker"));
         tabs.owners.extend(owner.clone().map(|owner| (session.to_owned(), owner)));
-        if let Some(parent) = info["parentFrameId"].as_str().filter(|_| kind == "iframe") {
-            tabs.parents.insert(text_of(&info["targetId"]).to_owned(), parent.to_owned());
+        if let Some(parent) = info.parent_frame_id.clone().filter(|_| kind == "iframe") {
+            tabs.parents.insert(info.target_id.clone(), parent);
         }
         // An older tab is attached to only when the agent has asked for it.
         let previous = tabs.current().map(|tab| tab.number);
@@ -45,14 +75,18 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
     if matches!(kind, "service_worker" | "shared_worker") {
         browser.tabs.send_modify(|tabs| tabs.shared_workers.push(session.to_owned()));
         if browser.tabs.borrow().is_offline {
-            drop(browser.set_worker_offline(session, true));
+            drop(network::set_worker_offline(browser, session, true));
         }
+    }
+    if kind == "shared_worker" && browser.emulation.is_some() {
+        // Its exceptions reach no page.
+        browser.connection.send(session, "Runtime.enable", json!({}));
     }
     if !is_tab && owner.is_none() {
         return browser.connection.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
     }
     if let Some((number, previous)) = numbers {
-        tell(browser, EventKind::Window, page::tab_opened(number, previous));
+        browser.tell(EventKind::Window, page::tab_opened(number, previous));
     }
     let (is_own, is_worker) = (browser.emulation.is_some(), kind == "worker");
     if is_own {
@@ -66,14 +100,14 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &Value) {
     tokio::spawn(async move {
         if !is_own {
             if !is_worker {
-                browser.take_stock(&session).await;
+                attach::take_stock(&browser, &session).await;
             }
             set_up(&browser, &session, is_worker);
         } else if is_tab {
-            browser.fit(&session).await;
+            emulation::fit(&browser, &session).await;
         }
         browser.connection.send(&session, "Runtime.runIfWaitingForDebugger", json!({}));
-        update(&browser, &session, |tab| tab.is_ready = true);
+        browser.update(&session, |tab| tab.is_ready = true);
     });
 }
 
@@ -99,7 +133,7 @@ fn set_up(browser: &Browser, session: &str, is_worker: bool) {
             "Page.addScriptToEvaluateOnNewDocument",
             json!({ "source": page::SCRIPT, "worldName": world, "runImmediately": true }),
         );
-        browser.emulate(session);
+        emulation::emulate(browser, session);
     }
 }
 
@@ -126,12 +160,12 @@ fn detach(browser: &Browser, session: &str) {
         };
         return browser.sink.source(Source::Lost(why.into()));
     };
-    tell(browser, EventKind::Window, page::tab_closed(closed.number, number));
+    browser.tell(EventKind::Window, page::tab_closed(closed.number, number));
     if browser.recorded() == session { browser.switch_to(&next) } else { browser.announce() }
 }
 
 pub fn on_crash(browser: &Browser, session: &str) {
-    update(browser, session, |tab| tab.crashed = true);
+    browser.update(session, |tab| tab.crashed = true);
     forget_worlds(browser, |world| world.session == session);
     if browser.recorded() == session {
         browser.sink.event(Event::now(EventKind::Exit, "the page crashed").with_fault(Fault::Crash));

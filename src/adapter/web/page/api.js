@@ -13,6 +13,7 @@ Object.defineProperty(globalThis, "__afterimage", {
     measureFrame,
     focusField,
     readField,
+    wereKeysLost,
     assignValue,
     listOptions,
     selectOption,

@@ -99,7 +99,7 @@ function statesOf(element) {
   const says = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`) === "true";
   const states = {
     disabled: isDisabled(element),
-    checked: says("checked") || (element instanceof HTMLInputElement && element.checked),
+    checked: says("checked") || (element instanceof HTMLInputElement && element.checked && !element.indeterminate),
     pressed: says("pressed"),
     selected: says("selected"),
     expanded: says("expanded") || element.matches("details[open] > summary"),

@@ -11,7 +11,7 @@ const LONGEST_LABEL = 100;
 
 /** Coarser than the server's comparison, so that it lets through all that may match. @param {string} text @returns {string} */
 function skeleton(text) {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return text.toLowerCase().normalize().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 /**

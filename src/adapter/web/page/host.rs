@@ -4,25 +4,16 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::{Area, Listed, Offset};
+use super::{FramePlace, Listed, Serial, handle};
 use crate::adapter::Sink;
 use crate::model::text::quote;
-use crate::model::{Chord, Element, Error, Handle, Rect, Result, Search, Size, ms};
+use crate::model::{Chord, Element, Error, Handle, Rect, Result, Search, ms};
 
 const FRAME_LIMIT: Duration = ms(2000);
-
-/// Names one document. It counts up, so that handles and text keys from a document that is gone match nothing.
-pub type Serial = u32;
-
-/// That of the element which the page script knows as `id`.
-pub fn handle(document: Serial, id: u32) -> Handle {
-    Handle(format!("{document}.{id}"))
-}
 
 #[async_trait]
 pub trait Host: Sync {
@@ -46,43 +37,6 @@ pub trait Host: Sync {
 
     /// Puts `text` in place of the selection by a real edit, which frameworks see, unlike an assigned value.
     async fn insert(&self, text: &str) -> Result<()>;
-}
-
-/// Where a frame shows in the picture.
-pub struct FramePlace {
-    pub offset: Offset,
-    pub visible: Rect,
-    /// Why input at the point that was asked about would not get into the frame.
-    pub blocked: Option<String>,
-}
-
-/// The answer to `measureFrame`.
-#[derive(Clone, Deserialize)]
-pub struct Measured {
-    #[serde(flatten)]
-    pub offset: Offset,
-    /// `None` if the iframe is not drawn at all.
-    visible: Option<Area>,
-    blocked: Option<String>,
-}
-
-impl Measured {
-    pub fn is_drawn(&self) -> bool {
-        self.visible.is_some()
-    }
-}
-
-impl FramePlace {
-    /// `steps` lead from the main document, which lies at `offset` in a picture of `size`, to the frame.
-    pub fn of<'a>(offset: Offset, size: Size, steps: impl IntoIterator<Item = &'a Measured>) -> Option<Self> {
-        steps.into_iter().try_fold(Self { offset, visible: size.bounds(), blocked: None }, |outer, step| {
-            Some(Self {
-                visible: outer.visible.intersection(outer.offset.rect(step.visible?)),
-                offset: step.offset.within(outer.offset),
-                blocked: outer.blocked.or_else(|| step.blocked.clone()),
-            })
-        })
-    }
 }
 
 pub fn unreadable(why: &str) -> Error {

@@ -42,9 +42,30 @@ function focusField(id, selection) {
   }
   const active = focusedElement();
   const focused = !!active && active !== document.body && (holds(element, active) || holds(active, element));
+  readiedAt = Date.now();
   if (selection !== "keep") textAround.set(element, surroundingsOf(element));
   const role = controlRole(new Glance(), element) ?? "text";
-  return { id: idOf(element), role, kind, value: kind === "none" ? "" : contentOf(element), secret: isSecret(element), focused };
+  return { id: idOf(element), role, kind, value: kind === "none" ? "" : contentOf(element), secret: isSecret(element) || hidesItsField(element), focused };
+}
+
+/** Whether it can have the focus only for a field in its closed shadow root, which may be for a password. @param {Element} element @returns {boolean} */
+function hidesItsField(element) {
+  const takesNoFocus = element instanceof HTMLElement && element.tabIndex < 0 && !element.hasAttribute("tabindex") && !isEditable(element);
+  const scrolls = /auto|scroll/.test(getComputedStyle(element).overflow);
+  return element === focusedElement() && element !== document.body && takesNoFocus && !scrolls && !element.shadowRoot;
+}
+
+/** When the page was last made ready for typing. */
+let readiedAt = 0;
+
+/** Whether keys that went to no field were lost: nothing changed, and nothing is there that could draw them. @returns {Promise<boolean>} */
+async function wereKeysLost() {
+  const hasReacted = () => mutatedAt(idOf(document.documentElement)) >= readiedAt;
+  const focus = focusedElement();
+  if (focus && isField(focus) || document.querySelector("canvas, video, iframe, embed, object")) return false;
+  // A search as one types may wait for a pause.
+  for (const began = Date.now(); !hasReacted() && Date.now() - began < 600; ) await new Promise((resolve) => setTimeout(resolve, 20));
+  return !hasReacted();
 }
 
 /** What was shown around each field when it was last made ready for an edit. @type {WeakMap<Element, string>} */

@@ -17,49 +17,47 @@ enum Located {
     Gone,
 }
 
-impl dyn Host + '_ {
-    /// The elements of all frames. A frame cannot know that a dialog of the page around it lies in front, so that is added.
-    pub async fn search(&self, search: &Search) -> Result<Vec<Element>> {
-        let mut elements = self.elements(search).await?;
-        for frame in self.documents().into_iter().skip(1) {
-            let is_within = |element: &Element| self.resolve(&element.handle).is_some_and(|(own, _)| own == frame);
-            if elements.iter().any(is_within) && self.is_behind_dialog(frame).await {
-                for element in elements.iter_mut().filter(|element| is_within(element)) {
-                    element.covered = element.on_screen;
-                    element.states.push(Element::INERT.into());
-                }
+/// The elements of all frames. A frame cannot know that a dialog of the page around it lies in front, so that is added.
+pub async fn search(host: &dyn Host, search: &Search) -> Result<Vec<Element>> {
+    let mut elements = host.elements(search).await?;
+    for frame in host.documents().into_iter().skip(1) {
+        let is_within = |element: &Element| host.resolve(&element.handle).is_some_and(|(own, _)| own == frame);
+        if elements.iter().any(is_within) && is_behind_dialog(host, frame).await {
+            for element in elements.iter_mut().filter(|element| is_within(element)) {
+                element.covered = element.on_screen;
+                element.states.push(Element::INERT.into());
             }
         }
-        Ok(elements)
     }
+    Ok(elements)
+}
 
-    async fn is_behind_dialog(&self, frame: Serial) -> bool {
-        matches!(self.place(frame, None).await, Ok(Some(FramePlace { blocked: Some(_), .. })))
-    }
+async fn is_behind_dialog(host: &dyn Host, frame: Serial) -> bool {
+    matches!(host.place(frame, None).await, Ok(Some(FramePlace { blocked: Some(_), .. })))
+}
 
-    pub async fn locate(&self, handle: &Handle) -> Result<Placement> {
-        self.check_usable()?;
-        let Some((document, id)) = self.resolve(handle) else { return Ok(Placement::Gone) };
-        let mut obstacle = String::new();
-        // A frame cannot know that it is itself out of view, or under a header of the page around it.
-        for position in [None, Some("center"), Some("end"), Some("start")] {
-            let located = self.ask(document, "locate", json!([id, position])).await?;
-            let (at, placed): (_, fn(Point) -> Placement) = match located {
-                Some(Located::Ready(at)) => (at, Placement::Ready),
-                Some(Located::Disabled(at)) => (at, Placement::Disabled),
-                Some(Located::Relabelled(at)) => (at, Placement::Relabelled),
-                Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
-                Some(Located::Gone) | None => return Ok(Placement::Gone),
-            };
-            match self.place(document, Some(at)).await? {
-                None => return Ok(Placement::Blocked("is in a hidden frame".into())),
-                Some(FramePlace { blocked: None, offset, .. }) => return Ok(placed(point(offset.apply(at)))),
-                Some(FramePlace { blocked: Some(reason), .. }) => obstacle = reason,
-            }
-            if self.is_behind_dialog(document).await {
-                break;
-            }
+pub async fn locate(host: &dyn Host, handle: &Handle) -> Result<Placement> {
+    host.check_usable()?;
+    let Some((document, id)) = host.resolve(handle) else { return Ok(Placement::Gone) };
+    let mut obstacle = String::new();
+    // A frame cannot know that it is itself out of view, or under a header of the page around it.
+    for position in [None, Some("center"), Some("end"), Some("start")] {
+        let located = host.ask(document, "locate", json!([id, position])).await?;
+        let (at, placed): (_, fn(Point) -> Placement) = match located {
+            Some(Located::Ready(at)) => (at, Placement::Ready),
+            Some(Located::Disabled(at)) => (at, Placement::Disabled),
+            Some(Located::Relabelled(at)) => (at, Placement::Relabelled),
+            Some(Located::Blocked(reason)) => return Ok(Placement::Blocked(reason)),
+            Some(Located::Gone) | None => return Ok(Placement::Gone),
+        };
+        match host.place(document, Some(at)).await? {
+            None => return Ok(Placement::Blocked("is in a hidden frame".into())),
+            Some(FramePlace { blocked: None, offset, .. }) => return Ok(placed(point(offset.apply(at)))),
+            Some(FramePlace { blocked: Some(reason), .. }) => obstacle = reason,
         }
-        Ok(Placement::Blocked(obstacle))
+        if is_behind_dialog(host, document).await {
+            break;
+        }
     }
+    Ok(Placement::Blocked(obstacle))
 }

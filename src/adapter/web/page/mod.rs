@@ -1,16 +1,18 @@
 //! The script that runs inside web pages. It knows nothing of how it got there.
 
-mod fields;
+pub mod fields;
+mod frame;
 mod host;
 mod label;
-mod locate;
+pub mod locate;
 mod messages;
 mod offset;
 mod setup;
 mod tracker;
 mod words;
 
-pub use self::host::{FramePlace, Host, Measured, Serial, handle, unreadable};
+pub use self::frame::{FramePlace, Measured, Serial, handle};
+pub use self::host::{Host, unreadable};
 pub use self::label::Label;
 pub use self::messages::*;
 pub use self::offset::*;

@@ -1,4 +1,4 @@
-//! One driven browser: its start, its polls, and its tabs.
+//! One driven browser: its commands and its tabs.
 
 use std::time::Duration;
 
@@ -8,20 +8,15 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::bidi::Bidi;
+use super::documents::Documents;
 use super::driver::{Driver, Failure, Turn};
-use super::survey::Documents;
-use crate::adapter::polling::Shot;
-use crate::adapter::web::page::{self, Label};
+use crate::adapter::web::page::{self, Label, Offset};
 use crate::adapter::web::wire::{self, Clock, text_of};
 use crate::adapter::{Observation, Options, Sink};
-use crate::model::{Error, Event, EventKind, Moment, Picture, Result, Size, ms, size_in, without_password};
+use crate::model::{Event, EventKind, Moment, Picture, Result, Size, ms, size_in};
 
 /// A page that takes longer than this over a command is taken to hang.
 pub const PATIENCE: Duration = ms(8000);
-/// How long a check waits to learn whether the page still answers.
-const PULSE: Duration = ms(3000);
-/// A poll keeps its turn while the page hangs, so that no action is queued that would be carried out much later.
-const HANG: Duration = ms(120_000);
 
 /// For a page that shows a dialog as it loads. Firefox asks for a login in one that looks like any other.
 pub async fn check_login(url: Option<&Url>) -> Result<()> {
@@ -40,8 +35,8 @@ pub struct Browser {
     pub tabs: Mutex<Tabs>,
     pub is_mobile: bool,
     /// The newest screenshot, which stands for the screen while a dialog forbids another.
-    last: Mutex<Option<(Picture, Size)>>,
-    told_dialog: Mutex<Option<String>>,
+    pub last: Mutex<Option<(Picture, Size)>>,
+    pub told_dialog: Mutex<Option<String>>,
 }
 
 pub struct Tab {
@@ -89,38 +84,36 @@ impl Browser {
         })
     }
 
-    /// Opens the page, unless an app brings its own, and waits a while for it to load.
-    pub async fn begin(&self, url: Option<&Url>) -> Result<()> {
-        let mut turn = self.driver.turn(HANG).await?;
-        if let Some(url) = url {
-            turn.post("url", json!({ "url": url.as_str() })).await?;
-        }
-        let (began, mut parsed) = (Moment::now(), None);
-        loop {
-            let arrived = match self.survey(&mut turn).await {
-                Ok(main) => Some(main)
-                    .filter(|main| main.url != "about:blank" || url.is_some_and(|url| url.scheme() == "about")),
-                Err(Failure::Dialog(_)) => return check_login(url).await,
-                Err(Failure::Script(_) | Failure::Refused(_)) => None,
-                Err(failure) => return Err(failure.into()),
-            };
-            if arrived.as_ref().is_some_and(|main| main.is_error_page) {
-                return Err(Error::new(format!(
-                    "The browser could not open {}.",
-                    without_password(url.map_or("the app's page", Url::as_str))
-                ))
-                .next(
-                    "Check the address, and that its server runs. A remote browser's localhost is not this machine.",
-                ));
-            }
-            parsed = parsed.or(arrived.as_ref().filter(|main| main.is_parsed).map(|_| Moment::now()));
-            // A slow image must not hold up the start, and a page that never finishes loading is still a page.
-            let is_overdue =
-                parsed.is_some_and(|at| Moment::now() - at > ms(2000)) || Moment::now() - began > ms(15_000);
-            if arrived.is_some_and(|main| main.is_loaded || is_overdue) {
-                return Ok(());
-            }
-            tokio::time::sleep(ms(20)).await;
+    pub async fn command(&self, path: &'static str, body: Value) -> Result<()> {
+        let mut turn = self.driver.turn(PATIENCE).await?;
+        turn.enter(&[]).await?;
+        Ok(turn.post(path, body).await.map(drop)?)
+    }
+
+    /// False if it opened a dialog or closed the tab, so that no more can follow.
+    pub async fn input(&self, frame: &[u32], source: Value) -> Result<bool> {
+        let mut turn = self.driver.turn(PATIENCE).await?;
+        turn.enter(frame).await?;
+        let sent = turn.post("actions", json!({ "actions": [source] })).await;
+        // Only the next command tells of a dialog.
+        let outcome = match sent {
+            Ok(_) => turn.run(&[], "", json!([])).await,
+            Err(Failure::Silent) => return Err(page::busy().after_input()),
+            Err(Failure::TabClosed | Failure::Script(_)) => return Ok(false),
+            Err(failure) => return Err(failure.into()),
+        };
+        self.announce();
+        Ok(!matches!(outcome, Err(Failure::Dialog(_) | Failure::TabClosed | Failure::Gone)))
+    }
+
+    /// From the main document's pixels to the picture's.
+    pub fn lens(&self) -> Offset {
+        let (size, width) = (self.size(), self.documents.lock().width);
+        Offset {
+            scale: width
+                .filter(|&width| width > 0.0 && size.width > 0)
+                .map_or(1.0, |width| f64::from(size.width) / width),
+            ..Offset::NONE
         }
     }
 
@@ -128,53 +121,11 @@ impl Browser {
         self.last.lock().as_ref().map_or_else(Size::default, |(_, size)| *size)
     }
 
-    pub async fn poll(&self) -> Result<Shot> {
-        let mut turn = self.driver.turn(HANG).await?;
-        Ok(self.look(&mut turn).await?)
-    }
-
-    /// The tabs, a screenshot, and what the page has reported.
-    async fn look(&self, turn: &mut Turn<'_>) -> Result<Shot, Failure> {
-        self.follow_tabs(turn).await?;
-        let at = Some(Moment::now());
-        let shot = self.screenshot(turn).await;
-        if shot.is_err() || self.survey(turn).await.is_err() {
-            self.sink.send(Observation::TextMissed(Moment::now()));
-        }
-        self.announce();
-        let picture = match shot {
-            Err(Failure::Dialog(dialog)) => {
-                self.last.lock().clone().map(|(picture, _)| picture).ok_or(Failure::Dialog(dialog))?
-            }
-            shot => shot?,
-        };
-        Ok(Shot { at, picture })
-    }
-
     pub async fn screenshot(&self, turn: &mut Turn<'_>) -> Result<Picture, Failure> {
         turn.enter(&[]).await?;
         let file = BASE64_STANDARD.decode(text_of(&turn.get("screenshot").await?)).unwrap_or_default();
         let size = size_in(&file).ok_or_else(|| Failure::Refused("its screenshot is no image".into()))?;
         Ok(self.last.lock().insert((Picture::encoded(file), size)).0.clone())
-    }
-
-    /// With `is_before_mark`, it waits for what the page is about to draw, and takes a frame of that.
-    pub async fn catch_up(&self, is_before_mark: bool) -> Result<()> {
-        let work = async {
-            let mut turn = self.driver.turn(PULSE).await?;
-            self.follow_tabs(&mut turn).await?;
-            self.survey(&mut turn).await?;
-            if is_before_mark {
-                turn.run(&[], "return window.__afterimage?.finishDrawing()", json!([])).await?;
-                let shot = self.look(&mut turn).await?;
-                self.sink.frame(shot.at.unwrap_or_else(Moment::now), shot.picture);
-            }
-            Ok(())
-        };
-        let outcome = work.await;
-        self.announce();
-        // Each of the others is known and reported in its own way; none is a hang.
-        if matches!(outcome, Err(Failure::Silent)) { Err(page::busy()) } else { Ok(()) }
     }
 
     /// A new tab is recorded as soon as it opens, and when it closes, the one before it.

@@ -4,10 +4,9 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::local::Engine;
-use crate::adapter::Options;
 use crate::adapter::web::page::{self};
-use crate::adapter::web::{cdp, wire};
-use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Permission};
+use crate::adapter::web::{chrome, wire};
+use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Options, Permission};
 use crate::config::{self, BROWSER};
 use crate::model::{Error, Result};
 
@@ -103,7 +102,7 @@ fn firefox(options: &Options) -> Value {
 
 fn chrome(options: &Options) -> Result<Value> {
     let BrowserOptions { profile, is_mobile, color_scheme, webdriver_url, .. } = &options.web;
-    let mut args = cdp::own_flags(options);
+    let mut args = chrome::own_flags(options);
     args.extend(["--disable-component-update".into(), "--disable-back-forward-cache".into()]);
     args.extend(profile.iter().map(|folder| format!("--user-data-dir={}", folder.display())));
     args.extend(
@@ -117,7 +116,7 @@ fn chrome(options: &Options) -> Result<Value> {
         chrome["mobileEmulation"] = json!({ "deviceMetrics": metrics, "userAgent": page::PHONE_AGENT });
     }
     if webdriver_url.is_none() && config::variable(BROWSER).is_some() {
-        chrome["binary"] = cdp::find_browser()?.to_string_lossy().into();
+        chrome["binary"] = chrome::find_browser()?.to_string_lossy().into();
     }
     Ok(chrome)
 }

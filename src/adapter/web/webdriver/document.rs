@@ -1,10 +1,13 @@
 //! The recorded tab as a document: its HTML, its mutations, and a user's script in it.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde_json::json;
 
 use super::browser::{Browser, PATIENCE};
 use super::driver::Failure;
+use super::frames::RecordedTab;
 use crate::adapter::web::page::{self, Host};
 use crate::adapter::{Document, ScriptResult};
 use crate::model::{Handle, Moment, Result};
@@ -34,25 +37,27 @@ fn bare(script: &str) -> &str {
     script.trim_end_matches([';', ' ', '\n'])
 }
 
+pub struct TabDocument(pub Arc<Browser>);
+
 #[async_trait]
-impl Document for Browser {
+impl Document for TabDocument {
     async fn html(&self) -> Result<Option<String>> {
-        (self as &dyn Host).html().await
+        (&RecordedTab(&self.0) as &dyn Host).html().await
     }
 
     async fn mutated_at(&self, element: Option<&Handle>) -> Result<Option<Moment>> {
-        Ok((self as &dyn Host).mutated_at(element).await?.map(|at| self.clock.moment(at)))
+        Ok((&RecordedTab(&self.0) as &dyn Host).mutated_at(element).await?.map(|at| self.0.clock.moment(at)))
     }
 
     async fn compile(&self, script: &str) -> Result<()> {
-        match self.driver.turn(PATIENCE).await?.run(&[], &format!("(() => ({}\n));", bare(script)), json!([])).await {
+        match self.0.driver.turn(PATIENCE).await?.run(&[], &format!("(() => ({}\n));", bare(script)), json!([])).await {
             Err(Failure::Script(why)) => Err(page::invalid_script(why.trim_matches('"'))),
             outcome => Ok(outcome.map(drop)?),
         }
     }
 
     async fn test(&self, script: &str) -> Result<ScriptResult> {
-        Ok(match self.driver.turn(PATIENCE).await?.run(&[], &attempt(bare(script)), json!([script])).await {
+        Ok(match self.0.driver.turn(PATIENCE).await?.run(&[], &attempt(bare(script)), json!([script])).await {
             Ok(result) if result == true => ScriptResult::True,
             Ok(result) => match result[0].as_str() {
                 Some(why) => ScriptResult::Rejected(why.to_owned()),

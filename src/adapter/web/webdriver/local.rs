@@ -5,9 +5,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::adapter::BrowserKind;
-use crate::adapter::Options;
 use crate::adapter::web::wire::Endpoint;
+use crate::adapter::{BrowserKind, Options};
 use crate::model::text::{quote, quote_block};
 use crate::model::{Error, Result, ms, resolve};
 use crate::process::{self, Launched};

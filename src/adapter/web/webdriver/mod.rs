@@ -5,12 +5,14 @@ mod bidi;
 mod browser;
 mod capabilities;
 mod document;
+mod documents;
 mod driver;
 mod frames;
 mod input;
 mod local;
 mod login;
 mod navigation;
+mod polls;
 mod survey;
 
 use std::sync::Arc;
@@ -20,13 +22,14 @@ use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::browser::Browser;
+use self::document::TabDocument;
 use self::driver::Driver;
+use self::frames::RecordedTab;
 use self::local::{Engine, Local};
-use super::page::{self, Host};
+use super::page;
+use super::page::locate;
 use super::wire::Endpoint;
-use crate::adapter::Capabilities;
-use crate::adapter::{Adapter, Document, Options, Session, Sink, polling};
-use crate::adapter::{BrowserKind, Permission};
+use crate::adapter::{Adapter, BrowserKind, Capabilities, Document, Options, Permission, Session, Sink, polling};
 use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Target, ms};
 
 pub struct WebDriver;
@@ -80,6 +83,7 @@ impl Adapter for WebDriver {
 
 struct Running {
     browser: Arc<Browser>,
+    document: TabDocument,
     owned: Mutex<Option<(AbortOnDropHandle<()>, Option<Local>)>>,
 }
 
@@ -117,49 +121,49 @@ impl Running {
         let browser = Arc::new(Browser::new(driver, sink, options).await?);
         if url.is_some() || options.viewport.is_some() {
             // A remote phone has the size that it has.
-            browser.resize(viewport).await.or_else(|error| {
+            actions::resize(&browser, viewport).await.or_else(|error| {
                 if options.viewport.is_some() || options.web.is_mobile { Err(error) } else { Ok(()) }
             })?;
         }
         if options.web.permissions.contains(&Permission::Geolocation) {
-            browser.set_position().await?;
+            actions::set_position(&browser).await?;
         }
-        browser.begin(url.as_ref()).await?;
+        polls::begin(&browser, url.as_ref()).await?;
         let (own, interval) = (browser.clone(), options.interval);
-        let polling = tokio::spawn(async move { polling::keep(&own.sink, interval, || own.poll()).await });
-        Ok(Self { browser, owned: Mutex::new(Some((AbortOnDropHandle::new(polling), local))) })
-    }
-
-    fn page(&self) -> &dyn Host {
-        &*self.browser
+        let polling = tokio::spawn(async move { polling::keep(&own.sink, interval, || polls::poll(&own)).await });
+        Ok(Self {
+            document: TabDocument(browser.clone()),
+            browser,
+            owned: Mutex::new(Some((AbortOnDropHandle::new(polling), local))),
+        })
     }
 }
 
 #[async_trait]
 impl Session for Running {
     async fn perform(&self, action: Action) -> Result<()> {
-        self.browser.perform(action).await
+        actions::perform(&self.browser, action).await
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
-        self.browser.catch_up(false).await?;
-        self.page().search(search).await
+        polls::catch_up(&self.browser, false).await?;
+        locate::search(&RecordedTab(&self.browser), search).await
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
-        self.page().locate(element).await
+        locate::locate(&RecordedTab(&self.browser), element).await
     }
 
     async fn catch_up(&self) -> Result<()> {
-        self.browser.catch_up(false).await
+        polls::catch_up(&self.browser, false).await
     }
 
     async fn finish_drawing(&self) -> Result<()> {
-        self.browser.catch_up(true).await
+        polls::catch_up(&self.browser, true).await
     }
 
     fn document(&self) -> Option<&dyn Document> {
-        Some(&*self.browser)
+        Some(&self.document)
     }
 
     async fn stop(&self) {

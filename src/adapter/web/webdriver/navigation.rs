@@ -7,6 +7,8 @@ use url::Url;
 
 use super::browser::{Browser, PATIENCE, check_login};
 use super::driver::Failure;
+use super::frames::RecordedTab;
+use super::survey;
 use super::survey::Mail;
 use crate::adapter::web::page::{self, Host, Serial};
 use crate::model::{Error, Moment, Result, ms, without_password};
@@ -14,61 +16,59 @@ use crate::model::{Error, Moment, Result, ms, without_password};
 /// A slower server is no error: the next check shows what came.
 const ARRIVAL_LIMIT: Duration = ms(5000);
 
-impl Browser {
-    pub async fn open(&self, url: &Url) -> Result<()> {
-        let left = self.whereabouts();
-        let without_fragment = |url: &str| url.split('#').next().unwrap_or_default().to_owned();
-        match url.fragment() {
-            // Going to the same fragment would load nothing.
-            Some(_) if left.1 == url.as_str() => {
-                self.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?
-            }
-            _ => self.command("url", json!({ "url": url.as_str() })).await?,
+pub async fn open(browser: &Browser, url: &Url) -> Result<()> {
+    let left = whereabouts(browser);
+    let without_fragment = |url: &str| url.split('#').next().unwrap_or_default().to_owned();
+    match url.fragment() {
+        // Going to the same fragment would load nothing.
+        Some(_) if left.1 == url.as_str() => {
+            browser.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?
         }
-        let is_same_document = url.fragment().is_some() && without_fragment(&left.1) == without_fragment(url.as_str());
-        match self.await_arrival(left, is_same_document).await {
-            Some(page) if page.is_error_page => {
-                Err(Error::new(format!("The browser could not open {}.", without_password(url.as_str())))
-                    .next("Check the address, and that its server runs.")
-                    .after_input())
-            }
-            None if self.has_dialog() => check_login(Some(url)).await,
-            _ => Ok(()),
-        }
+        _ => browser.command("url", json!({ "url": url.as_str() })).await?,
     }
+    let is_same_document = url.fragment().is_some() && without_fragment(&left.1) == without_fragment(url.as_str());
+    match await_arrival(browser, left, is_same_document).await {
+        Some(page) if page.is_error_page => {
+            Err(Error::new(format!("The browser could not open {}.", without_password(url.as_str())))
+                .next("Check the address, and that its server runs.")
+                .after_input())
+        }
+        None if RecordedTab(browser).has_dialog() => check_login(Some(url)).await,
+        _ => Ok(()),
+    }
+}
 
-    pub async fn back(&self) -> Result<()> {
-        let script = "return window.navigation ? navigation.canGoBack || history.length > navigation.entries().length + 1 : history.length > 1";
-        if self.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == false {
-            return Err(page::no_way_back());
-        }
-        let left = self.whereabouts();
-        self.command("back", json!({})).await?;
-        self.await_arrival(left, true).await;
-        Ok(())
+pub async fn back(browser: &Browser) -> Result<()> {
+    let script = "return window.navigation ? navigation.canGoBack || history.length > navigation.entries().length + 1 : history.length > 1";
+    if browser.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == false {
+        return Err(page::no_way_back());
     }
+    let left = whereabouts(browser);
+    browser.command("back", json!({})).await?;
+    await_arrival(browser, left, true).await;
+    Ok(())
+}
 
-    /// The main document, and its address.
-    fn whereabouts(&self) -> (Option<Serial>, String) {
-        let url = self.tabs.lock().list.last().map(|tab| tab.url.clone());
-        (self.documents().first().copied(), url.unwrap_or_default())
-    }
+/// The main document, and its address.
+fn whereabouts(browser: &Browser) -> (Option<Serial>, String) {
+    let url = browser.tabs.lock().list.last().map(|tab| tab.url.clone());
+    (RecordedTab(browser).documents().first().copied(), url.unwrap_or_default())
+}
 
-    /// `None` if no page has come in time, or a dialog has. Polls take their turns meanwhile.
-    async fn await_arrival(&self, left: (Option<Serial>, String), may_keep_document: bool) -> Option<Mail> {
-        let deadline = Moment::now() + ARRIVAL_LIMIT;
-        while Moment::now() < deadline {
-            let surveyed = self.survey(&mut self.driver.turn(PATIENCE).await.ok()?).await;
-            self.announce();
-            let (document, url) = self.whereabouts();
-            match surveyed {
-                Ok(page) if page.is_parsed && (document != left.0 || may_keep_document && url != left.1) => {
-                    return Some(page);
-                }
-                Ok(_) | Err(Failure::Script(_) | Failure::Refused(_)) => tokio::time::sleep(ms(20)).await,
-                Err(_) => break,
+/// `None` if no page has come in time, or a dialog has. Polls take their turns meanwhile.
+async fn await_arrival(browser: &Browser, left: (Option<Serial>, String), may_keep_document: bool) -> Option<Mail> {
+    let deadline = Moment::now() + ARRIVAL_LIMIT;
+    while Moment::now() < deadline {
+        let surveyed = survey::survey(browser, &mut browser.driver.turn(PATIENCE).await.ok()?).await;
+        browser.announce();
+        let (document, url) = whereabouts(browser);
+        match surveyed {
+            Ok(page) if page.is_parsed && (document != left.0 || may_keep_document && url != left.1) => {
+                return Some(page);
             }
+            Ok(_) | Err(Failure::Script(_) | Failure::Refused(_)) => tokio::time::sleep(ms(20)).await,
+            Err(_) => break,
         }
-        None
     }
+    None
 }

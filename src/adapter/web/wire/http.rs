@@ -4,9 +4,8 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use rustls::crypto::CryptoProvider;
-use url::Url;
+use url::{Host, Url};
 
-use super::is_local;
 use crate::model::{Error, Result, ms};
 
 /// adb_client brings ring, so no second library is built for TLS.
@@ -56,5 +55,14 @@ pub async fn answers(url: &Url) -> bool {
         // A proxy whose server is still starting.
         Ok(answer) => answer.is_ok_and(|answer| !(502..=504).contains(&answer.status().as_u16())),
         Err(_) => true,
+    }
+}
+
+pub fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
+        None => false,
     }
 }

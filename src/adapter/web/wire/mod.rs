@@ -7,5 +7,5 @@ mod http;
 
 pub use self::clock::Clock;
 pub use self::connection::{Connection, Failure, Notice, Notices, ROOT, text_of};
-pub use self::endpoint::{Endpoint, is_local};
-pub use self::http::{answers, crypto, refuses_login, root_cause};
+pub use self::endpoint::Endpoint;
+pub use self::http::{answers, crypto, is_local, refuses_login, root_cause};

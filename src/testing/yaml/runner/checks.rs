@@ -5,139 +5,142 @@ use std::time::Duration;
 
 use super::file_runner::FileRunner;
 use super::limits::Problem;
+use super::progress::tells_of_progress;
 use super::screen::{Screen, Unmet, Wanted};
 use super::span::{POLL, STEP_TIMEOUT, Span};
-use super::{Entry, Judge, StepStatus};
-use crate::model::VerifyOptions;
-use crate::model::text::{fold, quote};
-use crate::model::{Error, MatchMode, Moment, Result, ms};
+use super::{Entry, Judge, StepStatus, inspection};
+use crate::model::text::quote;
+use crate::model::{Error, MatchMode, Moment, Result, VerifyOptions, ms};
 use crate::session;
 use crate::session::TestCheck;
 use crate::testing::yaml::suite::step::{Check, Step};
 
 const LONG_WAIT: Duration = ms(10_000);
 
-impl FileRunner<'_> {
-    pub(super) async fn check(&mut self, check: &Check, step: &Step, entry: &mut Entry) -> Result<(), Problem> {
-        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(STEP_TIMEOUT));
-        let (texts, is_wanted) = match check {
-            Check::Screen(expected) => return self.judge(expected.clone(), step.timeout, entry).await,
-            Check::Contains(texts) => (texts, true),
-            Check::Lacks(texts) => (texts, false),
-            check => {
-                let outcome = self.limits.guard(async { Ok(inspect(span, check, step.matching, limit).await) }).await?;
-                return self.conclude(vec![(format!("The step {} holds.", quote(&step.label)), outcome)], entry).await;
-            }
+pub(super) async fn check(
+    runner: &mut FileRunner<'_>,
+    check: &Check,
+    step: &Step,
+    entry: &mut Entry,
+) -> Result<(), Problem> {
+    let (span, limit) = (runner.app.span()?, step.timeout.unwrap_or(STEP_TIMEOUT));
+    let (texts, is_wanted) = match check {
+        Check::Screen(expected) => return judge(runner, expected.clone(), step.timeout, entry).await,
+        Check::Contains(texts) => (texts, true),
+        Check::Lacks(texts) => (texts, false),
+        check => {
+            let outcome = runner.limits.guard(async { Ok(inspect(span, check, step.matching, limit).await) }).await?;
+            return conclude(runner, vec![(format!("The step {} holds.", quote(&step.label)), outcome)], entry).await;
+        }
+    };
+    let (deadline, mut outcomes) = (Moment::now() + limit, Vec::new());
+    for text in texts {
+        let (expected, outcome) = if is_wanted {
+            let sought = span.await_text(Wanted { text, mode: step.matching }, deadline);
+            ("is shown, now or in passing", runner.limits.guard(async { Ok(sought.await) }).await?)
+        } else {
+            ("is not on screen", runner.limits.guard(async { Ok(lacks(span, text, deadline).await) }).await?)
         };
-        let (deadline, mut outcomes) = (Moment::now() + limit, Vec::new());
-        for text in texts {
-            let (expected, outcome) = if is_wanted {
-                let sought = span.await_text(Wanted { text, mode: step.matching }, deadline);
-                ("is shown, now or in passing", self.limits.guard(async { Ok(sought.await) }).await?)
-            } else {
-                ("is not on screen", self.limits.guard(async { Ok(lacks(span, text, deadline).await) }).await?)
-            };
-            let has_failed = matches!(outcome, Err(Unmet::Failed(_)));
-            outcomes.push((format!("The text {} {expected}.", quote(text)), outcome));
-            if has_failed {
-                break;
-            }
+        let has_failed = matches!(outcome, Err(Unmet::Failed(_)));
+        outcomes.push((format!("The text {} {expected}.", quote(text)), outcome));
+        if has_failed {
+            break;
         }
-        self.conclude(outcomes, entry).await
     }
+    conclude(runner, outcomes, entry).await
+}
 
-    pub(super) async fn wait_for(
-        &mut self,
-        (element, is_wanted): (&str, bool),
-        poll: Option<Duration>,
-        step: &Step,
-        entry: &mut Entry,
-    ) -> Result<(), Problem> {
-        let (span, limit) = (self.app.span()?, step.timeout.unwrap_or(LONG_WAIT));
-        let (deadline, every) = (Moment::now() + limit, poll.unwrap_or(POLL).max(ms(10)));
-        if !is_wanted {
-            // What has not come yet has not gone.
-            self.limits.guard(span.rest(limit)).await?;
+pub(super) async fn wait_for(
+    runner: &mut FileRunner<'_>,
+    (element, is_wanted): (&str, bool),
+    poll: Option<Duration>,
+    step: &Step,
+    entry: &mut Entry,
+) -> Result<(), Problem> {
+    let (span, limit) = (runner.app.span()?, step.timeout.unwrap_or(LONG_WAIT));
+    let (deadline, every) = (Moment::now() + limit, poll.unwrap_or(POLL).max(ms(10)));
+    if !is_wanted {
+        // What has not come yet has not gone.
+        runner.limits.guard(span.rest(limit)).await?;
+    }
+    let inspect = |screen: &Screen| if is_wanted { screen.check_shown().map(drop) } else { screen.check_gone() };
+    let waited = span.poll(Wanted { text: element, mode: step.matching }, deadline, every, inspect);
+    let outcome = runner.limits.guard(async { Ok(waited.await.map(|()| String::new())) }).await?;
+    let expected = format!("The text {} is {}on screen.", quote(element), if is_wanted { "" } else { "not " });
+    conclude(runner, vec![(expected, outcome)], entry).await
+}
+
+/// Each outcome has what was expected. What the text could not settle goes to one verdict.
+async fn conclude(
+    runner: &mut FileRunner<'_>,
+    outcomes: Vec<(String, Result<String, Unmet>)>,
+    entry: &mut Entry,
+) -> Result<(), Problem> {
+    let (mut notes, mut open) = (Vec::new(), Vec::new());
+    for (expected, outcome) in outcomes {
+        match outcome {
+            Ok(note) => notes.push(note),
+            Err(Unmet::Failed(error)) => return Err(error.into()),
+            Err(Unmet::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
         }
-        let inspect = |screen: &Screen| if is_wanted { screen.check_shown().map(drop) } else { screen.check_gone() };
-        let waited = span.poll(Wanted { text: element, mode: step.matching }, deadline, every, inspect);
-        let outcome = self.limits.guard(async { Ok(waited.await.map(|()| String::new())) }).await?;
-        let expected = format!("The text {} is {}on screen.", quote(element), if is_wanted { "" } else { "not " });
-        self.conclude(vec![(expected, outcome)], entry).await
     }
+    entry.note = [&open[..], &notes].concat().join(" ").trim().to_owned();
+    if open.is_empty() { Ok(()) } else { judge(runner, open.join(" "), Some(Duration::ZERO), entry).await }
+}
 
-    /// Each outcome has what was expected. What the text could not settle goes to one verdict.
-    async fn conclude(
-        &mut self,
-        outcomes: Vec<(String, Result<String, Unmet>)>,
-        entry: &mut Entry,
-    ) -> Result<(), Problem> {
-        let (mut notes, mut open) = (Vec::new(), Vec::new());
-        for (expected, outcome) in outcomes {
-            match outcome {
-                Ok(note) => notes.push(note),
-                Err(Unmet::Failed(error)) => return Err(error.into()),
-                Err(Unmet::Unsure(why)) => open.push(format!("{expected} The text alone cannot tell. {why}")),
-            }
-        }
-        entry.note = [&open[..], &notes].concat().join(" ").trim().to_owned();
-        if open.is_empty() { Ok(()) } else { self.judge(open.join(" "), Some(Duration::ZERO), entry).await }
+/// Saves the span as a check. Its verdict is waited for, or left for later.
+pub(super) async fn judge(
+    runner: &mut FileRunner<'_>,
+    expected: String,
+    timeout: Option<Duration>,
+    entry: &mut Entry,
+) -> Result<(), Problem> {
+    let is_deferred = match runner.run.judge {
+        Judge::AtOnce => runner.run.cancel.is_cancelled(),
+        Judge::Later => runner.steering == 0 || runner.run.cancel.is_cancelled(),
+        Judge::Absent => true,
+    };
+    let (span, test_check) = (runner.app.span()?, TestCheck { test: runner.key(), is_deferred });
+    let ask = span.ask();
+    let ask = VerifyOptions {
+        expected: Some(expected),
+        timeout,
+        max_images: if is_deferred { 0 } else { ask.max_images },
+        ..ask
+    };
+    let answer = runner
+        .limits
+        .guard(session::verify::verify_step(&runner.run.buffers, &span.buffer, span.mark.clone(), ask, test_check))
+        .await?;
+    (entry.check, entry.status, entry.is_doubtful) = (answer.check_id(), StepStatus::Pending, false);
+    if is_deferred {
+        let unsaved = answer.check.and_then(Result::err);
+        return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
     }
+    let asked = Moment::now();
+    let given = runner.run.cancel.run_until_cancelled(runner.run.ask(runner.place(entry), answer)).await.flatten();
+    runner.limits.postpone(Moment::now() - asked);
+    // A cancel ends the test. A teardown goes on, with this check left pending.
+    let Some((status, evidence)) = given else { return runner.limits.guard(async { Ok(()) }).await };
+    entry.take(status, &evidence);
+    if entry.status == StepStatus::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
+}
 
-    /// Saves the span as a check. Its verdict is waited for, or left for later.
-    pub(super) async fn judge(
-        &mut self,
-        expected: String,
-        timeout: Option<Duration>,
-        entry: &mut Entry,
-    ) -> Result<(), Problem> {
-        let is_deferred = match self.run.judge {
-            Judge::AtOnce => self.run.cancel.is_cancelled(),
-            Judge::Later => self.steering == 0 || self.run.cancel.is_cancelled(),
-            Judge::Absent => true,
-        };
-        let (span, test_check) = (self.app.span()?, TestCheck { test: self.key(), is_deferred });
-        let ask = span.ask();
-        let ask = VerifyOptions {
-            expected: Some(expected),
-            timeout,
-            max_images: if is_deferred { 0 } else { ask.max_images },
-            ..ask
-        };
-        let answer = self
-            .limits
-            .guard(session::verify::verify_step(&self.run.buffers, &span.buffer, span.mark.clone(), ask, test_check))
-            .await?;
-        (entry.check, entry.status, entry.is_doubtful) = (answer.check_id(), StepStatus::Pending, false);
-        if is_deferred {
-            let unsaved = answer.check.and_then(Result::err);
-            return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
-        }
-        let asked = Moment::now();
-        let given = self.run.cancel.run_until_cancelled(self.run.ask(self.place(entry), answer)).await.flatten();
-        self.limits.postpone(Moment::now() - asked);
-        // A cancel ends the test. A teardown goes on, with this check left pending.
-        let Some((status, evidence)) = given else { return self.limits.guard(async { Ok(()) }).await };
-        entry.take(status, &evidence);
-        if entry.status == StepStatus::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
-    }
+/// `path` may be written over: the test names it anew at each run.
+pub(super) async fn screenshot(runner: &FileRunner<'_>, path: PathBuf, entry: &mut Entry) -> Result<()> {
+    let span = runner.app.span()?;
+    span.rest(STEP_TIMEOUT).await?;
+    session::view::save_screenshot(&span.buffer, &path).await?;
+    entry.screenshot = Some(path);
+    Ok(())
+}
 
-    /// `path` may be written over: the test names it anew at each run.
-    pub(super) async fn screenshot(&self, path: PathBuf, entry: &mut Entry) -> Result<()> {
-        let span = self.app.span()?;
-        span.rest(STEP_TIMEOUT).await?;
-        session::view::save_screenshot(&span.buffer, &path).await?;
-        entry.screenshot = Some(path);
-        Ok(())
-    }
-
-    /// A file among the reports that no other screenshot of this run has.
-    pub(super) fn screenshot_path(&mut self, name: &str) -> PathBuf {
-        let name = name.trim_end_matches(".png").chars().take(60);
-        let stem: String = name.map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
-        self.screenshots += 1;
-        self.outcome.reports().join(format!("{}-{stem}.png", self.screenshots))
-    }
+/// A file among the reports that no other screenshot of this run has.
+pub(super) fn screenshot_path(runner: &mut FileRunner<'_>, name: &str) -> PathBuf {
+    let name = name.trim_end_matches(".png").chars().take(60);
+    let stem: String = name.map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    runner.screenshots += 1;
+    runner.outcome.reports().join(format!("{}-{stem}.png", runner.screenshots))
 }
 
 /// A text that is there may still go, as "Loading" does. But an error that shows for two seconds is no pass.
@@ -158,33 +161,32 @@ async fn lacks(span: &Span, text: &str, deadline: Moment) -> Result<String, Unme
     }
 }
 
-/// "Loading orders", "Please wait", or anything that ends in dots.
-fn tells_of_progress(line: &str) -> bool {
-    let line = fold(line);
-    let first = line.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    let is_doing = first.ends_with("ing") && !["missing", "nothing", "something", "warning"].contains(&first);
-    let is_bad = ["fail", "error", "wrong"].iter().any(|word| line.contains(word));
-    !is_bad && (is_doing || line.contains("...") || line.contains("please wait") || line.ends_with('中'))
-}
-
 /// The checks of an element on the present screen.
 async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -> Result<String, Unmet> {
     let deadline = Moment::now() + limit;
     span.rest(limit).await?;
     match check {
         Check::Element { element, enabled, selected } => {
-            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_states(*enabled, *selected)).await
+            span.poll(element.as_str().into(), deadline, POLL, |screen| {
+                inspection::has_states(screen, *enabled, *selected)
+            })
+            .await
         }
         Check::Text { element, contains, equals, matches } => {
-            let inspect =
-                |screen: &Screen| screen.has_text((contains.as_deref(), mode), equals.as_deref(), matches.as_ref());
+            let inspect = |screen: &Screen| {
+                inspection::has_text(screen, (contains.as_deref(), mode), equals.as_deref(), matches.as_ref())
+            };
             span.poll(element.as_str().into(), deadline, POLL, inspect).await
         }
         Check::Count { element, least, most } => {
-            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_count(*least, *most)).await
+            span.poll(element.as_str().into(), deadline, POLL, |screen| inspection::has_count(screen, *least, *most))
+                .await
         }
         Check::Value { element, above, below, equals } => {
-            span.poll(element.as_str().into(), deadline, POLL, |screen| screen.has_value(*above, *below, *equals)).await
+            span.poll(element.as_str().into(), deadline, POLL, |screen| {
+                inspection::has_value(screen, *above, *below, *equals)
+            })
+            .await
         }
         Check::Screen(_) | Check::Contains(_) | Check::Lacks(_) => Ok(String::new()),
     }

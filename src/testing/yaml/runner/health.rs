@@ -96,6 +96,7 @@ fn event_failure(event: &Event, facts: &Facts, expected: &Expectations) -> Optio
                 Cause::Launch => "The start page",
                 // A test may well open an address to see its "Not found" or "Forbidden".
                 Cause::OpenUrl if status.is_none_or(|status| status >= 500) => "The page of open_url",
+                Cause::Input if status.is_some_and(|status| status >= 500) => "The page that the step led to",
                 _ => return None,
             };
             let problem = status.map_or("did not load".into(), |status| format!("answered {status}"));
@@ -339,7 +340,8 @@ mod tests {
         page(app(Served), Some(503)).allowing(&["500"]).fails("503");
         page(app(Served).did(5, OpenUrl), Some(500)).fails("open_url answered 500");
         page(app(Served).did(5, OpenUrl), Some(404)).passes();
-        page(app(Served).did(5, Input), Some(500)).passes();
+        page(app(Served).did(5, Input), Some(500)).fails("led to answered 500");
+        page(app(Served).did(5, Input), Some(422)).passes();
         assert!(page(app(Served), Some(500)).failures()[0].lasts);
         assert!(!page(app(Served).did(20, OpenUrl), Some(500)).failures()[0].lasts);
     }

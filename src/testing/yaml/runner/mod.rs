@@ -3,16 +3,21 @@
 mod app;
 mod checks;
 mod file_runner;
-mod flow;
 mod health;
 mod inspection;
 mod limits;
 mod monitor;
+mod numbers;
 mod outcome;
+mod progress;
 mod run;
 mod screen;
+mod sections;
+mod shared;
 mod span;
+mod steps;
 mod target;
 
 pub use outcome::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
-pub use run::{Judge, RunRequest, State, TestRun, TestRuns};
+pub use run::{TestRun, TestRuns};
+pub use shared::{Judge, RunRequest, State};

@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use crate::model::text::quote_up_to;
 use crate::model::{Event, Result};
-use crate::store::records;
-use crate::store::{Id, Status, Store, Timestamp, Verdict};
+use crate::store::{Id, Status, Store, Timestamp, Verdict, records};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,7 +74,7 @@ impl TestStatus {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
-    BrowserOptions,
+    Setup,
     Test,
     Teardown,
 }
@@ -172,5 +171,5 @@ impl Outcome {
 
 /// A pass for images that no model was shown is no verdict.
 pub(super) fn verdict_on(store: &Store, id: Id) -> Option<Verdict> {
-    records::load(&store, id).ok()?.judgement.verdict().filter(|verdict| !verdict.unseen).cloned()
+    records::load(store, id).ok()?.judgement.verdict().filter(|verdict| !verdict.unseen).cloned()
 }

@@ -1,158 +1,28 @@
 //! A run of test files. It is a task of its own, since it outlasts the calls that steer it.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::file_runner::FileRunner;
 use super::outcome::verdict_on;
-use super::{Outcome, TestStatus, target};
-use crate::model::text::{clean_block, quote, shorten};
+use super::shared::{Pause, RunRequest, Shared, State};
+use super::{Outcome, sections, target};
+use crate::model::text::quote;
 use crate::model::{Error, Result};
 use crate::process::compute;
-use crate::session::{Buffers, DevServer, Plan};
-use crate::store::verdicts;
-use crate::store::{Id, Status, Store, Timestamp, Verdict};
+use crate::session::{Buffers, Plan};
+use crate::store::{Status, Timestamp};
 use crate::testing::yaml::suite::Suite;
-use crate::verify::Verification;
 
 const MAX_KEPT: usize = 20;
-
-/// When the checks that need a model are judged.
-#[derive(Clone, Copy)]
-pub enum Judge {
-    AtOnce,
-    /// After the run, unless a verdict decides what runs next.
-    Later,
-    /// There is no model to ask.
-    Absent,
-}
-
-/// Writes a file's report, and returns the page's path.
-type Publish = fn(&Outcome, &Store) -> Result<PathBuf>;
-
-pub struct RunRequest {
-    pub suites: Vec<Suite>,
-    pub target: Option<String>,
-    /// The target was written by the user, so it may be a bare command.
-    pub is_users_own: bool,
-    pub headless: Option<bool>,
-    pub judge: Judge,
-    /// How many files run at once.
-    pub jobs: usize,
-    pub publish: Publish,
-    /// Takes a file's old reports away, given their path without its ending.
-    pub retract: fn(&Path),
-}
-
-/// A check that awaits its verdict.
-pub struct Pause {
-    /// Its id, or a stand-in if it could not be saved.
-    pub check: String,
-    pub place: String,
-    pub answer: Verification,
-    reply: Mutex<Option<oneshot::Sender<(Status, String)>>>,
-}
-
-#[derive(Clone, Default)]
-pub struct State {
-    pub files: Vec<Outcome>,
-    /// The step that was begun last.
-    pub place: String,
-    pub pause: Option<Arc<Pause>>,
-    pub ended: Option<TestStatus>,
-}
-
-impl State {
-    pub fn name(&self) -> &'static str {
-        self.ended.map_or(if self.pause.is_some() { "paused" } else { "running" }, TestStatus::name)
-    }
-}
-
-/// What a run's files share with each other and with its handle.
-pub(super) struct Shared {
-    id: String,
-    pub buffers: Arc<Buffers>,
-    pub judge: Judge,
-    pub cancel: CancellationToken,
-    publish: Publish,
-    state: watch::Sender<State>,
-    pauses: AtomicUsize,
-    /// The last file's dev server, which the next may need too.
-    service: Mutex<Option<Arc<DevServer>>>,
-}
-
-impl Shared {
-    pub fn tell_place(&self, place: String) {
-        self.state.send_modify(|state| state.place = place);
-    }
-
-    pub fn tell_outcome(&self, index: usize, outcome: Outcome) {
-        self.state.send_modify(|state| state.files[index] = outcome);
-    }
-
-    pub fn hold_service(&self, service: Option<Arc<DevServer>>) {
-        *self.service.lock() = service;
-    }
-
-    /// Pauses until there is a verdict.
-    pub async fn ask(&self, place: String, answer: Verification) -> Option<(Status, String)> {
-        let (reply, verdict) = oneshot::channel();
-        let number = self.pauses.fetch_add(1, Ordering::Relaxed) + 1;
-        let check = answer.check_id().map_or_else(|| format!("{}.{number}", self.id), String::from);
-        let pause = Arc::new(Pause { check, place, answer, reply: Mutex::new(Some(reply)) });
-        self.state.send_modify(|state| state.pause = Some(pause).filter(|_| !self.cancel.is_cancelled()));
-        verdict.await.ok()
-    }
-
-    pub fn store_verdict(&self, id: Id, status: Status, evidence: &str) -> Result<()> {
-        let evidence = shorten(clean_block(evidence).trim(), 10_000);
-        verdicts::save(
-            &self.buffers.store,
-            &Verdict { id, status, evidence, criteria: Vec::new(), timestamp: Timestamp::now(), unseen: false },
-        )
-    }
-
-    async fn play(&self, index: usize, suite: Suite, plan: Plan) {
-        let outcome = self.state.borrow().files[index].clone();
-        self.tell_place(format!("{}: waiting for another run on {}", suite.name, outcome.target));
-        let _turn = self.cancel.run_until_cancelled(turn_on(&plan)).await;
-        // Another command's server could be taken for this file's own, by its port.
-        let stale = self.service.lock().take_if(|service| !service.is_of(&plan));
-        compute(move || drop(stale)).await;
-        let outcome =
-            FileRunner::new(self, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }).play().await;
-        self.publish(index, outcome).await;
-    }
-
-    async fn publish(&self, index: usize, mut outcome: Outcome) {
-        let (publish, store) = (self.publish, self.buffers.store.clone());
-        let outcome = compute(move || {
-            outcome.report = Some(publish(&outcome, &store));
-            outcome
-        });
-        self.tell_outcome(index, outcome.await);
-    }
-
-    fn conclude(&self) {
-        self.state.send_modify(|state| {
-            let status = state.files.iter().map(Outcome::status).min().filter(|&worst| worst != TestStatus::Skipped);
-            state.ended = Some(if self.cancel.is_cancelled() {
-                TestStatus::Cancelled
-            } else {
-                status.unwrap_or(TestStatus::Failed)
-            });
-        });
-    }
-}
 
 /// Two tests on one phone, desktop or attached browser would act on each other's screens.
 async fn turn_on(plan: &Plan) -> Option<tokio::sync::OwnedMutexGuard<()>> {
@@ -201,7 +71,7 @@ impl TestRun {
         let own = shared.clone();
         let task = tokio::spawn(async move {
             let all = futures_util::stream::iter(request.suites.into_iter().zip(plans).enumerate());
-            all.for_each_concurrent(request.jobs, |(index, (suite, plan))| own.play(index, suite, plan)).await;
+            all.for_each_concurrent(request.jobs, |(index, (suite, plan))| play(&own, index, suite, plan)).await;
             let service = own.service.lock().take();
             compute(move || drop(service)).await;
             own.conclude();
@@ -333,4 +203,17 @@ impl TestRuns {
         all.iter().for_each(|run| run.cancel());
         futures_util::future::join_all(all.iter().map(|run| run.outcome(limit))).await;
     }
+}
+
+async fn play(shared: &Shared, index: usize, suite: Suite, plan: Plan) {
+    let outcome = shared.state.borrow().files[index].clone();
+    shared.tell_place(format!("{}: waiting for another run on {}", suite.name, outcome.target));
+    let _turn = shared.cancel.run_until_cancelled(turn_on(&plan)).await;
+    // Another command's server could be taken for this file's own, by its port.
+    let stale = shared.service.lock().take_if(|service| !service.is_of(&plan));
+    compute(move || drop(stale)).await;
+    let outcome =
+        sections::play(FileRunner::new(shared, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }))
+            .await;
+    shared.publish(index, outcome).await;
 }

@@ -1,5 +1,6 @@
 //! The present screen, as the steps of a test read it.
 
+use super::progress::is_busy_sign;
 use crate::model::text::{fold, likeness, quote, quote_up_to};
 use crate::model::{
     Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TargetKind, TextLine, TextOrigin,
@@ -75,6 +76,9 @@ pub struct Screen {
     unread: Option<String>,
     is_selector: bool,
     pub is_terminal: bool,
+    pub is_page: bool,
+    /// A line such as "Saving…" that came with the last action and is still there.
+    busy_sign: Option<String>,
     /// It is a command that may yet print anything.
     is_unfinished: bool,
 }
@@ -105,8 +109,8 @@ fn spans_of(element: &Element, is_terminal: bool) -> impl Iterator<Item = TextSp
     })
 }
 
-/// What is on screen, and the elements that have the wanted text.
-async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Element>)> {
+/// What is on screen, the elements that have the wanted text, and whether that was taken for a selector.
+async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Element>, bool)> {
     let (info, folded) = (buffer.info(), fold(wanted));
     let is_in = |text: &str| fold(text).contains(&folded);
     let is_named = |element: &Element| element.role != Element::UNREADABLE && element.labels().any(is_in);
@@ -119,11 +123,23 @@ async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Elemen
     // These find more when they are told what to look for: a word within a line, or what is out of view.
     let can_search = info.dialog.is_none() && (buffer.is_terminal() || buffer.document().is_some());
     if let Some(css) = wanted.strip_prefix("css=").filter(|_| can_search) {
-        return Ok((all, buffer.elements(&Search::Css(css.to_owned())).await?));
+        let (matches, is_page) = (buffer.elements(&Search::Css(css.to_owned())).await?, buffer.document().is_some());
+        // One invalid selector in a list keeps all the others from matching too.
+        let with_everything = Search::Css(format!(":root, body > *, {css}"));
+        if is_page && matches.is_empty() && !all.is_empty() && buffer.elements(&with_everything).await?.is_empty() {
+            return Err(Error::new(format!("{} is no CSS selector that the browser knows.", quote(css))));
+        }
+        return Ok((all, matches, is_page));
     }
     let mut matches = if can_search { buffer.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
     matches.retain(is_named);
     matches.extend(all.iter().filter(|one| !is_named(one) && one.value.as_deref().is_some_and(is_in)).cloned());
+    if matches.is_empty() && can_search && buffer.document().is_some() && wanted.starts_with(['#', '.', '[']) {
+        let selected = buffer.elements(&Search::Css(wanted.to_owned())).await?;
+        if !selected.is_empty() {
+            return Ok((all, selected, true));
+        }
+    }
     // A command's screen is all that it has printed.
     let output = buffer.output().map(|output| output.text).unwrap_or_default();
     let printed: Vec<Element> =
@@ -138,7 +154,7 @@ async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Elemen
     for text in all.iter_mut().chain(&mut matches).filter(|one| !one.interactive && buffer.document().is_some()) {
         text.covered |= buffer.shows_nothing_at(text.rect);
     }
-    Ok((all, matches))
+    Ok((all, matches, false))
 }
 
 impl Screen {
@@ -149,11 +165,14 @@ impl Screen {
             buffer.check_running()?;
         }
         buffer.catch_up().await;
-        let (all, matches) = list(buffer, wanted.text).await?;
+        let (all, matches, is_selector) = list(buffer, wanted.text).await?;
         let (info, is_terminal, now) = (buffer.info(), buffer.is_terminal(), Moment::now());
-        let is_selector = wanted.text.starts_with("css=") && buffer.document().is_some();
+        let is_page = buffer.document().is_some();
 
         let mut whole = buffer.text_record(mark);
+        let is_new = |span: &&TextSpan| is_page && span.shown > mark && span.gone.is_none() && !span.line.scrolled_in;
+        let busy_sign =
+            whole.spans.iter().filter(is_new).map(|span| &span.line.text).find(|line| is_busy_sign(line)).cloned();
         // A selector finds an element whatever is drawn in the pictures beside it.
         whole.unread.retain(|part| part.until.is_none() && !is_selector);
         whole.unread.extend(all.iter().filter_map(|element| verify::unread_part(element, mark)));
@@ -188,6 +207,8 @@ impl Screen {
             all,
             is_selector,
             is_terminal,
+            is_page,
+            busy_sign,
             is_unfinished: info.kind == TargetKind::Command && !info.source.has_ended(),
         })
     }
@@ -230,6 +251,45 @@ impl Screen {
         }
     }
 
+    /// Like [`Self::check_shown`], for a text that a person is to read. A description does not outweigh other words.
+    pub fn check_readably_shown(&self) -> Result<String, Unmet> {
+        let says_otherwise = |one: &Element| {
+            let has_words = one.text.chars().filter(|c| c.is_alphabetic()).count() > 1;
+            self.is_page
+                && !self.is_selector
+                && !one.is_field()
+                && has_words
+                && !fold(&one.text).contains(&fold(&self.wanted))
+        };
+        match &self.visible(|fit| fit == Some(Fit::Clear))[..] {
+            all @ [first, ..] if all.iter().all(says_otherwise) => {
+                Err(Unmet::Unsure(format!("It is only in the description of {first}.")))
+            }
+            _ => self.check_shown(),
+        }
+    }
+
+    /// The nearest element to the right of `label`, in its row.
+    pub fn beside(&self, label: &Element) -> Option<&Element> {
+        let is_beside = |one: &&Element| {
+            one.rect.x >= label.rect.x + label.rect.width
+                && (one.rect.y..one.rect.y + one.rect.height).contains(&label.rect.center().y)
+        };
+        self.all
+            .iter()
+            .filter(|one| !one.covered && one.role != Element::UNREADABLE)
+            .filter(is_beside)
+            .min_by_key(|one| one.rect.x)
+    }
+
+    /// What is missing while the app is at work may yet come.
+    fn check_finished(&self) -> Result<(), Unmet> {
+        self.check_readable()?;
+        self.busy_sign
+            .as_ref()
+            .map_or(Ok(()), |line| Err(Unmet::Unsure(format!("The page still says {}.", quote(line)))))
+    }
+
     /// Passes if it is not in view, not even through a backdrop.
     pub fn check_gone(&self) -> Result<(), Unmet> {
         let wanted = quote(&self.wanted);
@@ -239,7 +299,7 @@ impl Screen {
                 Err(Error::new(format!("{wanted} is on screen, in the line {}.", quote(&found.line))).into())
             }
             (_, GoneAnswer::Unavailable(why)) => Err(Unmet::Unsure(why.clone())),
-            (_, GoneAnswer::Gone(_) | GoneAnswer::NeverThere) => Ok(self.check_readable()?),
+            (_, GoneAnswer::Gone(_) | GoneAnswer::NeverThere) => self.check_finished(),
         }
     }
 
@@ -263,7 +323,7 @@ impl Screen {
 
     /// Passes if there can be no more matches than were found.
     pub fn check_whole(&self) -> Result<(), Unmet> {
-        self.unread.clone().map_or_else(|| Ok(self.check_readable()?), |why| Err(Unmet::Unsure(why)))
+        self.unread.clone().map_or_else(|| self.check_finished(), |why| Err(Unmet::Unsure(why)))
     }
 
     /// What there is instead. `passed` is text that came and went.

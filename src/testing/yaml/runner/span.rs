@@ -6,13 +6,11 @@ use std::time::Duration;
 
 use super::screen::{self, Screen, Unmet, Wanted};
 use crate::model::text::quote;
-use crate::model::{Error, Moment, Result, TargetKind, ms};
-use crate::model::{Until, VerifyOptions};
+use crate::model::{Error, Moment, Result, TargetKind, Until, VerifyOptions, ms};
 use crate::session;
 use crate::session::{Buffer, Buffers};
 use crate::timeline::{Mark, MarkId};
-use crate::verify::{Hint, TextAnswer};
-use crate::verify::{Verification, Warning};
+use crate::verify::{Hint, TextAnswer, Verification, Warning};
 
 /// For an element, where a step has no timeout of its own.
 pub const STEP_TIMEOUT: Duration = ms(5000);
@@ -144,8 +142,8 @@ impl Span {
     async fn present(&self, wanted: Wanted<'_>, answer: &Verification) -> Result<String, Unmet> {
         let found = answer.text.as_ref().map(|(_, found)| found);
         let screen = self.screen(wanted).await;
-        if let Some(note) = screen.iter().find_map(|screen| screen.check_shown().ok()) {
-            return Ok(note);
+        if let Some(screen) = screen.iter().find(|screen| screen.check_shown().is_ok()) {
+            return screen.check_readably_shown();
         }
         // No image shows what a source did after it was lost.
         let is_open =

@@ -1,6 +1,7 @@
 //! Which target a file's tests run on.
 
 use super::RunRequest;
+use crate::config::settings;
 use crate::model::text::quote;
 use crate::model::{Error, Result, Target};
 use crate::session;
@@ -16,7 +17,7 @@ pub async fn plan(buffers: &Buffers, request: &RunRequest, suite: &Suite, name: 
         (None, None) if subject.app.is_some() || subject.device.is_some() => {
             Some(phone(buffers, subject.device.as_deref()).await?)
         }
-        (None, None) if buffers.config.settings().target().is_some() => None,
+        (None, None) if settings::read(&buffers.config).target().is_some() => None,
         (None, None) => {
             return Err(Error::new("It names nothing to test.")
                 .next("Add `app` or `target` to its `config`, or pass a target."));
@@ -31,7 +32,7 @@ pub async fn plan(buffers: &Buffers, request: &RunRequest, suite: &Suite, name: 
         (start.options.launch, start.adapter) = (None, None);
     }
     session::start::plan(
-        &buffers,
+        buffers,
         Start {
             target,
             is_users_own: request.target.is_none() || request.is_users_own,
@@ -51,7 +52,7 @@ fn beside(suite: &Suite, target: &str) -> String {
 }
 
 async fn phone(buffers: &Buffers, device: Option<&str>) -> Result<String> {
-    let configured = buffers.config.settings().target().map(|setting| setting.value.clone());
+    let configured = settings::read(&buffers.config).target().map(|setting| setting.value.clone());
     let is_phone = |target: &String| matches!(target.split(':').next(), Some("android" | "ios"));
     let is_udid = |name: &str| name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     let simulators = buffers.targets_of("ios").await;

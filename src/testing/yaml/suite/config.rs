@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::values::{Fields, Read};
-use super::yaml::{Mistake, Pair, Value};
+use super::values::{Fields, Pair, Read};
+use super::yaml::{Mistake, Value};
 use crate::adapter::{BrowserKind, BrowserOptions, ColorScheme, Options, Permission};
 use crate::model::ms;
 use crate::session::Start;
@@ -120,7 +120,7 @@ fn variables(env: &Pair) -> Read<Vec<(String, String)>> {
     };
     match &env.node.value {
         _ if env.node.is_nothing() => Ok(Vec::new()),
-        Value::Map(pairs) => pairs.iter().map(|pair| variable(pair, true)).collect(),
+        Value::Map(pairs) => pairs.iter().map(|pair| variable(&pair.into(), true)).collect(),
         _ => env.each().iter().map(|pair| variable(pair, false)).collect(),
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use regex::RegexBuilder;
 
 use super::step::{ActionStep, Check, Kind, Locator};
-use super::values::{Fields, Read};
-use super::yaml::{Mistake, Pair, Value};
+use super::values::{Fields, Pair, Read};
+use super::yaml::{Mistake, Value};
 use crate::model::{Action, Direction, MatchMode, Orientation, Point, Target, ms};
 use crate::render::is_jpeg_name;
 
@@ -53,7 +53,7 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
     let kind = match main.key.as_str() {
         "tap" | "double_tap" => {
             let locator = locator(fields(&["element"], true)?.need("element")?)?;
-            Kind::ActionStep(ActionStep::Tap {
+            Kind::Action(ActionStep::Tap {
                 locator,
                 count: if main.key == "tap" { 1 } else { 2 },
                 hold: Duration::ZERO,
@@ -62,7 +62,7 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
         "long_press" => {
             let fields = fields(&["element", "duration"], true)?;
             let hold = fields.optional("duration", Pair::duration)?.unwrap_or(LONG_PRESS);
-            Kind::ActionStep(ActionStep::Tap { locator: locator(fields.need("element")?)?, count: 1, hold })
+            Kind::Action(ActionStep::Tap { locator: locator(fields.need("element")?)?, count: 1, hold })
         }
         "type" => {
             // A stray key may be the rest of a password that has a comma.
@@ -75,27 +75,27 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
             };
             let fields = fields(&["text", "submit"], true).map_err(stray)?;
             let enter = if fields.optional("submit", Pair::switch)? == Some(true) { "\n" } else { "" };
-            Kind::ActionStep(ActionStep::Type(fields.need("text")?.verbatim()? + enter))
+            Kind::Action(ActionStep::Type(fields.need("text")?.verbatim()? + enter))
         }
         "swipe" => {
             let fields = fields(&["direction", "distance"], true)?;
-            Kind::ActionStep(ActionStep::Swipe(
+            Kind::Action(ActionStep::Swipe(
                 fields.need("direction")?.choice(&DIRECTIONS)?,
                 fields.optional("distance", Pair::positive)?,
             ))
         }
         "press" => {
             Action::pressing(&main.text()?, None).map_err(|error| main.blame(error))?;
-            Kind::ActionStep(ActionStep::Press(main.text()?))
+            Kind::Action(ActionStep::Press(main.text()?))
         }
-        "launch_app" => Kind::ActionStep(ActionStep::Launch(app()?)),
-        "terminate_app" => Kind::ActionStep(ActionStep::Terminate(app()?)),
-        "set_orientation" => Kind::ActionStep(ActionStep::Turn(main.choice(&ORIENTATIONS)?)),
+        "launch_app" => Kind::Action(ActionStep::Launch(app()?)),
+        "terminate_app" => Kind::Action(ActionStep::Terminate(app()?)),
+        "set_orientation" => Kind::Action(ActionStep::Turn(main.choice(&ORIENTATIONS)?)),
         "open_url" => {
             if main.text()?.contains("://") {
                 Target::parse(&main.text()?, Path::new("")).map_err(|error| main.blame(error))?;
             }
-            Kind::ActionStep(ActionStep::Open(main.text()?))
+            Kind::Action(ActionStep::Open(main.text()?))
         }
         "wait" => Kind::Wait(main.duration()?),
         "wait_for" | "wait_for_gone" => {

@@ -18,8 +18,8 @@ pub use self::config::{AllowedErrors, AppConfig};
 pub use self::files::{Shard, load};
 use self::step::Step;
 use self::steps::Reader;
-use self::values::{Fields, Read};
-use self::yaml::{Mistake, Node, Pair, Value};
+use self::values::{Fields, Pair, Read};
+use self::yaml::{Mistake, Node, Value};
 use crate::model::text::{clean, shorten};
 use crate::model::{Error, Result, ms};
 
@@ -81,6 +81,7 @@ fn top_level(text: &str) -> Read<Fields> {
         ));
     };
     // Any key may hold anchors for later use. An alias has the line of its anchor, which came earlier.
+    let pairs: Vec<Pair> = pairs.iter().map(Pair::from).collect();
     let holds_anchors = |pair: &Pair| {
         let is_anchor = |node: &Node| node.has_anchor && node.line >= pair.line;
         match &pair.node.value {

@@ -35,13 +35,13 @@ impl Step {
 
     /// Whether it is `launch_app` or `terminate_app`.
     pub fn restarts(&self) -> bool {
-        matches!(self.kind, Kind::ActionStep(ActionStep::Launch(_) | ActionStep::Terminate(_)))
+        matches!(self.kind, Kind::Action(ActionStep::Launch(_) | ActionStep::Terminate(_)))
     }
 }
 
 #[derive(Debug)]
 pub enum Kind {
-    ActionStep(ActionStep),
+    Action(ActionStep),
     Check(Check),
     Flow(Flow),
     Wait(Duration),

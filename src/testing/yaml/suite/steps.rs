@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::leaves::{self, Modifiers};
 use super::step::{Check, Flow, Kind, Loop, Step};
-use super::values::{Fields, Read, advice, brief};
-use super::yaml::{Mistake, Node, Pair, Value};
+use super::values::{Fields, Pair, Read, advice, brief};
+use super::yaml::{Mistake, Node, Value};
 use crate::model::text::quote_up_to;
 use crate::model::without_password;
 
@@ -183,7 +183,7 @@ impl Reader {
 /// The key that names the step, and the keys beside it.
 fn split(node: &Node) -> Read<(Pair, Vec<Pair>)> {
     let mut pairs = match &node.value {
-        Value::Map(pairs) => pairs.clone(),
+        Value::Map(pairs) => pairs.iter().map(Pair::from).collect(),
         Value::Text { text, .. } if !text.is_empty() => {
             vec![Pair { key: text.clone(), line: node.line, node: Node::empty(node.line) }]
         }

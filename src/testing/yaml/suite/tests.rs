@@ -46,7 +46,7 @@ fn steps_have_their_short_and_long_forms() {
     check("- wait: 1m\n- wait: 250", "Wait(60s) Wait(250ms)");
     check(
         "- launch_app\n- launch_app:\n- terminate_app: a.b",
-        r#"Launch(None)) Deed(Launch(None)) Deed(Terminate(Some("a.b")"#,
+        r#"Launch(None)) Action(Launch(None)) Action(Terminate(Some("a.b")"#,
     );
     check("- verify_count: {element: A, equals: 0}", "least: 0, most: 0");
     check("- verify_element: {text: A, visible: false}", r#"Lacks(["A"])"#);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::yaml::{Mistake, Node, Pair, Value};
+use super::yaml::{MapEntry, Mistake, Node, Value};
 use crate::model::text::{fold, nearest, quote, quote_up_to};
 use crate::model::{Error, parse_duration};
 
@@ -13,6 +13,20 @@ pub type Read<T> = Result<T, Mistake>;
 pub fn advice(given: &str, valid: &[&str]) -> String {
     let guess = nearest(given, valid.iter().copied()).map(|name| format!("Did you mean `{name}`?"));
     guess.unwrap_or_else(|| format!("Write one of: {}.", valid.join(", ")))
+}
+
+/// A key and its value, to be read as what the key takes.
+#[derive(Clone)]
+pub struct Pair {
+    pub key: String,
+    pub line: usize,
+    pub node: Rc<Node>,
+}
+
+impl From<&MapEntry> for Pair {
+    fn from(MapEntry { key, line, node }: &MapEntry) -> Self {
+        Self { key: key.clone(), line: *line, node: node.clone() }
+    }
 }
 
 impl Pair {
@@ -95,7 +109,9 @@ impl Pair {
     /// A map with some of `keys`. Anything else is short for a map with only the first.
     pub fn fields(&self, keys: &[&str]) -> Read<Fields> {
         match &self.node.value {
-            Value::Map(pairs) => Fields::new(&format!("`{}`", self.key), self.line, pairs.clone(), keys),
+            Value::Map(pairs) => {
+                Fields::new(&format!("`{}`", self.key), self.line, pairs.iter().map(Self::from).collect(), keys)
+            }
             _ => Ok(Fields {
                 owner: String::new(),
                 line: self.line,

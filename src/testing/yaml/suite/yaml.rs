@@ -35,11 +35,11 @@ pub struct Node {
 pub enum Value {
     Text { text: String, is_quoted: bool },
     List(Vec<Rc<Node>>),
-    Map(Vec<Pair>),
+    Map(Vec<MapEntry>),
 }
 
 #[derive(Clone)]
-pub struct Pair {
+pub struct MapEntry {
     pub key: String,
     pub line: usize,
     pub node: Rc<Node>,
@@ -151,7 +151,7 @@ fn close(Open { line, anchor, is_map, children }: &Open) -> Result<Node, Mistake
 }
 
 /// A map's own keys, then those that `<<` brings in and that it lacks.
-fn pairs(children: &[Rc<Node>]) -> Result<Vec<Pair>, Mistake> {
+fn pairs(children: &[Rc<Node>]) -> Result<Vec<MapEntry>, Mistake> {
     let (mut own, mut merged, mut known) = (Vec::new(), Vec::new(), HashSet::new());
     for [key, node] in children.as_chunks().0 {
         let Value::Text { text, is_quoted } = &key.value else {
@@ -173,7 +173,7 @@ fn pairs(children: &[Rc<Node>]) -> Result<Vec<Pair>, Mistake> {
                 merged.extend_from_slice(pairs);
             }
         } else if known.insert(text.clone()) {
-            own.push(Pair { key: text.clone(), line: key.line, node: node.clone() });
+            own.push(MapEntry { key: text.clone(), line: key.line, node: node.clone() });
         } else {
             let twice = format!("The key {} is given twice.", quote(text));
             return Err(Mistake::new(key.line, twice, "Remove one. Each step and each test begins with a dash."));

@@ -1,6 +1,6 @@
 //! AT-SPI's roles, by number: toolkits differ in their names.
 
-use super::super::super::platform::Role;
+use super::super::super::node::Role;
 
 const CHECK_BOX: u32 = 7;
 const CHECK_MENU_ITEM: u32 = 8;

@@ -6,7 +6,8 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
 
-use super::super::super::platform::{Node, Role, WindowId};
+use super::super::super::node::{Node, Role};
+use super::super::super::window::WindowId;
 use super::object::{ACCESSIBLE, Object};
 use super::roles;
 use crate::model::{Error, Point, Rect, Result};
