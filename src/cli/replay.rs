@@ -26,8 +26,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (_, recorded) = replay::open(&arguments::absolute(&args.path)?, "")?;
     let spans = if args.as_answered { &recorded.answered } else { &recorded.spans };
     let answers = spans.iter().map(replay::answer).collect::<Result<Vec<_>>>()?;
-    let texts: Vec<String> = answers.iter().map(output::replayed).collect();
-    let text = if texts.is_empty() { "The recording has no such span.".into() } else { texts.join("\n\n") };
     let data = json!({ "spans": answers.iter().map(meta::verification).collect::<Vec<_>>() });
+    let texts: Vec<String> = answers.into_iter().map(output::replayed).collect();
+    let text = if texts.is_empty() { "The recording has no such span.".into() } else { texts.join("\n\n") };
     Ok(args.output.finish(&text, &data, 0))
 }

@@ -12,8 +12,9 @@ pub fn verification(answer: &Verification) -> String {
 }
 
 /// A span of a recording, for a reader who gets no images.
-pub fn replayed(answer: &Verification) -> String {
-    [timeline(answer)].into_iter().chain(lines::terminal(None, answer.screen.as_ref())).collect::<Vec<_>>().join("\n")
+pub fn replayed(mut answer: Verification) -> String {
+    answer.entries.iter_mut().for_each(|entry| entry.picture = None);
+    [timeline(&answer)].into_iter().chain(lines::terminal(None, answer.screen.as_ref())).collect::<Vec<_>>().join("\n")
 }
 
 /// What happened, and when.

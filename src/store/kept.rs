@@ -10,9 +10,11 @@ use super::disk::{self, Timestamp};
 use super::draft::Draft;
 use super::layout::{RECORDING_FILE, RecordKind};
 use super::store::Store;
+use crate::model::Content;
 use crate::model::text::quote;
 use crate::model::{Error, Event, EventKind, Frame, FrameId, Gap, Interval, Moment, Picture, Result, Sampling, ms};
 use crate::render;
+use crate::timeline::SavedFrame;
 use crate::timeline::{Entry, Identity, Input, Mark, MarkId, Observation, Origin, Pictures, Recording, Timeline};
 
 /// All of a recording is held in memory while it is replayed.
@@ -67,6 +69,9 @@ struct FrameFile {
     /// A terminal's text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     text: Option<String>,
+    /// The file of a drawing's sketch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sketch: Option<String>,
 }
 
 impl Manifest {
@@ -131,7 +136,8 @@ impl Manifest {
         entries.push((ended, Entry::Frame(ended, None)));
         let (name, target, started) = (self.test_id, self.device, at(self.started_at));
         let identity = Identity { name, target, started, adapter: "file".into(), ..Identity::default() };
-        let frames = frames.map(|(_, id, file)| FrameFile { id, file: file.clone(), text: None }).collect();
+        let frames =
+            frames.map(|(_, id, file)| FrameFile { id, file: file.clone(), text: None, sketch: None }).collect();
         RecordingFile { recording: Recording { identity, ended, output: None, entries }, frames }
     }
 }
@@ -154,7 +160,7 @@ pub fn save(
         let file = format!("{}.{:03}.{}", millis / 1000, millis % 1000, image.extension());
         draft.write(&file, &image.bytes)?;
         manifest.screenshots.push(Screenshot { timestamp: Timestamp { millis }, file: file.clone() });
-        frames.push(FrameFile { id: frame.id, file, text: frame.picture.text() });
+        frames.push((*frame, file));
         // A host may kill the server while it saves. The frames that a manifest lists by then stay usable.
         if Moment::now() >= due {
             draft.write_json(manifest_file, &manifest)?;
@@ -165,8 +171,20 @@ pub fn save(
     for frame in context.values().filter(|frame| !shown.contains_key(&frame.id)) {
         let file = format!("{}.frame", frame.id);
         draft.write(&file, &render::file_of(&frame.picture)?.bytes)?;
-        frames.push(FrameFile { id: frame.id, file, text: frame.picture.text() });
+        frames.push((*frame, file));
     }
+    let with_sketch = |(frame, file): (&Frame, String)| {
+        let sketch = match &frame.picture.content {
+            Content::Drawn(drawing) => {
+                let name = format!("{}.sketch", frame.id);
+                draft.write(&name, &render::png(&drawing.sketch())?.bytes)?;
+                Some(name)
+            }
+            _ => None,
+        };
+        Ok(FrameFile { id: frame.id, file, text: frame.picture.text(), sketch })
+    };
+    let frames = frames.into_iter().map(with_sketch).collect::<Result<_>>()?;
     draft.write_compact_json(RECORDING_FILE, &RecordingFile { recording, frames })?;
     Ok(draft.finish())
 }
@@ -186,19 +204,22 @@ pub fn open(folder: &Path) -> Result<(Recording, Pictures)> {
                     .next("Pass the folder that stop_buffer named, such as .afterimage/buffers/b1.")
             })?,
     };
-    let read = |FrameFile { id, file, text }: FrameFile| {
+    let read = |file: String| {
         // A recording may come from anyone, and must not make us show files from outside its folder.
         let path = Some(folder.join(&file))
             .filter(|path| path.parent() == Some(folder) && !path.is_symlink() && path.is_file());
-        let bytes = path.and_then(|path| std::fs::read(path).ok()).ok_or_else(|| {
+        path.and_then(|path| std::fs::read(path).ok()).map(Picture::encoded).ok_or_else(|| {
             Error::new(format!(
                 "The recording in {} is damaged: its frame {} is missing.",
                 folder.display(),
                 quote(&file)
             ))
             .next("Copy the whole folder, or record it again.")
-        })?;
-        Ok((id, Picture { saved_text: text.map(Into::into), ..Picture::encoded(bytes) }))
+        })
     };
-    Ok((recording, frames.into_iter().map(read).collect::<Result<_>>()?))
+    let frame = |FrameFile { id, file, text, sketch }: FrameFile| {
+        let picture = Picture { saved_text: text.map(Into::into), ..read(file)? };
+        Ok((id, SavedFrame { picture, sketch: sketch.map(read).transpose()? }))
+    };
+    Ok((recording, frames.into_iter().map(frame).collect::<Result<_>>()?))
 }

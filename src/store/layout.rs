@@ -56,5 +56,5 @@ pub(super) fn is_content(name: &str) -> bool {
     let is_frame = stem.strip_prefix('f').is_some_and(is_number)
         || stem.split_once('.').is_some_and(|(seconds, millis)| is_number(seconds) && is_number(millis));
     matches!(name, "page.html" | "screen.txt" | "output.txt" | "terminal.png" | "page.png" | RECORDING_FILE)
-        || matches!(extension, "png" | "jpg" | "webp" | "frame") && (is_frame || stem == "copy")
+        || matches!(extension, "png" | "jpg" | "webp" | "frame" | "sketch") && (is_frame || stem == "copy")
 }

@@ -10,7 +10,7 @@ use super::observation::Observation;
 use super::state::Identity;
 use super::tiles::FrameFingerprint;
 use super::timeline::{DecodedFrame, Limits, Timeline};
-use crate::model::{FrameId, Gap, Interval, Moment, Output, Picture, Result};
+use crate::model::{Error, FrameId, Gap, Interval, Moment, Output, Picture, Result, Size};
 use crate::render;
 
 /// Frames are decoded this many at a time, on all cores.
@@ -28,7 +28,26 @@ pub struct Recording {
 }
 
 /// The frames of a recording. Those that were evicted, or not kept, are missing.
-pub type Pictures = BTreeMap<FrameId, Picture>;
+pub type Pictures = BTreeMap<FrameId, SavedFrame>;
+
+pub struct SavedFrame {
+    pub picture: Picture,
+    /// That of a drawing. The live buffer chose its states from this, so a replay must too.
+    pub sketch: Option<Picture>,
+}
+
+impl SavedFrame {
+    fn decode(&self, id: FrameId) -> Result<DecodedFrame> {
+        let (pixels, sketch) = (render::decode(&self.picture)?, self.sketch.as_ref().map(render::decode).transpose()?);
+        let quarter = Size::new(pixels.size().width.div_ceil(4), pixels.size().height.div_ceil(4));
+        let tiles = match sketch {
+            Some(sketch) if sketch.size() == quarter => FrameFingerprint::of_sketch(&sketch, pixels.size()),
+            Some(_) => return Err(Error::new("Its sketch has the wrong size.")),
+            None => FrameFingerprint::of(&pixels),
+        };
+        Ok(DecodedFrame { id, picture: self.picture.clone(), hash: self.picture.fingerprint(), pixels: None, tiles })
+    }
+}
 
 /// Puts a recording's entries on a timeline, up to one moment after another.
 pub struct Playback<'a> {
@@ -89,20 +108,8 @@ impl<'a> Playback<'a> {
     }
 }
 
-fn decode_all(pictures: &[(&FrameId, &Picture)]) -> BTreeMap<FrameId, Result<DecodedFrame>> {
-    let decode = |&(&id, picture): &(&FrameId, &Picture)| {
-        let tiles = render::decode(picture).map(|pixels| FrameFingerprint::of(&pixels));
-        (
-            id,
-            tiles.map(|tiles| DecodedFrame {
-                id,
-                picture: picture.clone(),
-                hash: picture.fingerprint(),
-                pixels: None,
-                tiles,
-            }),
-        )
-    };
+fn decode_all(pictures: &[(&FrameId, &SavedFrame)]) -> BTreeMap<FrameId, Result<DecodedFrame>> {
+    let decode = |&(&id, frame): &(&FrameId, &SavedFrame)| (id, frame.decode(id));
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
         let share = |part| scope.spawn(move || <[_]>::iter(part).map(decode).collect::<Vec<_>>());

@@ -29,7 +29,7 @@ static MODULES: LazyLock<Modules> = LazyLock::new(|| {
 
 /// The paths in `code`, with `a::{b, c}` written out.
 fn paths(code: &str) -> Vec<Vec<&str>> {
-    static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\b((?:\w+::)+)(?:\{([^}]*)\}|([\w*]+))"));
+    static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u:\b)((?:\w+::)+)(?:\{([^}]*)\}|([\w*]+))"));
     let mut paths = Vec::new();
     for found in PATH.captures_iter(code) {
         let (start, ends) = (found.get(1).unwrap().as_str(), found.get(2).or(found.get(3)).unwrap().as_str());
@@ -64,11 +64,10 @@ fn home(from: &[String], path: &[&str]) -> Option<Vec<String>> {
     let code = MODULES.get(&module).filter(|_| rest.len() < path.len())?;
     let Some(name) = rest.first().filter(|name| !defines(code, name)) else { return Some(module) };
     let imports = code.split(';').filter(|statement| statement.contains("use ")).flat_map(paths);
-    let mut homes = imports.filter(|import| [name, &"*"].contains(&import.last().unwrap())).filter_map(|mut import| {
-        *import.last_mut().unwrap() = name;
-        (module != from || import != path).then(|| home(&module, &import)).flatten()
-    });
-    homes.next()
+    imports.into_iter().find_map(|import| match import.split_last()? {
+        (&"*", start) => home(&module, start).filter(|other| defines(&MODULES[other], name)),
+        (last, _) => (last == name && (module != from || import != path)).then(|| home(&module, &import)).flatten(),
+    })
 }
 
 /// What each file uses. Re-exporting is no use.
@@ -106,7 +105,7 @@ fn imports_point_one_way_and_make_no_circle() {
 
 #[test]
 fn a_type_is_implemented_in_its_own_file() {
-    let heading = pattern(r"(?m)^impl(?:<[^>]*>)? (?:(\w+)(?:<(\w*).*>)? for )?(?:dyn )?(\w+)");
+    let heading = pattern(r"(?m)^impl(?:<[^>]*>)? (?:([\w:]+)(?:<(\w*).*>)? for )?(?:dyn |\[)?(\w+)");
     for (module, code) in MODULES.iter() {
         for found in heading.captures_iter(code) {
             // A conversion may stand with either of its types.
