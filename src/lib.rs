@@ -3,9 +3,43 @@
 //! The library is for programs that run the [`Server`] with an [`Adapter`] of their own:
 //!
 //! ```no_run
-//! # async fn run(my_adapter: impl afterimage::Adapter + 'static) -> afterimage::Result<()> {
-//! let server = afterimage::Server::new(None)?.adapter(my_adapter);
-//! server.serve(tokio::io::stdin(), tokio::io::stdout(), std::future::pending()).await
+//! use afterimage::*;
+//!
+//! struct Lamp;
+//! struct Lit(Sink);
+//!
+//! fn show(sink: &Sink, level: u8) -> Result<()> {
+//!     sink.frame(Moment::now(), Picture::raw(Pixels::new(Size::new(64, 64), vec![level; 64 * 64 * 3])?));
+//!     Ok(())
+//! }
+//!
+//! #[async_trait]
+//! impl Adapter for Lamp {
+//!     fn name(&self) -> &'static str { "lamp" }
+//!     fn forms(&self) -> &'static str { "lamp:" }
+//!     fn accepts(&self, target: &Target) -> bool {
+//!         matches!(target, Target::Other { scheme, .. } if scheme == "lamp")
+//!     }
+//!     async fn readiness(&self) -> Result<String> { Ok("built in".into()) }
+//!     async fn start(&self, _: &Target, _: &Options, sink: Sink) -> Result<Box<dyn Session>> {
+//!         show(&sink, 0)?;
+//!         Ok(Box::new(Lit(sink)))
+//!     }
+//! }
+//!
+//! #[async_trait]
+//! impl Session for Lit {
+//!     async fn perform(&self, action: Action) -> Result<()> {
+//!         match action {
+//!             Action::Click { .. } => show(&self.0, 255),
+//!             _ => Err(Error::new("A lamp takes only clicks.")),
+//!         }
+//!     }
+//!     async fn stop(&self) {}
+//! }
+//!
+//! # async fn run() -> Result<()> {
+//! Server::new(None)?.adapter(Lamp).serve(tokio::io::stdin(), tokio::io::stdout(), std::future::pending()).await
 //! # }
 //! ```
 

@@ -6,7 +6,7 @@ use super::capabilities::Capabilities;
 use super::options::Options;
 use super::sink::Sink;
 use super::traits::{Adapter, Session};
-use crate::model::{Action, Error, Result, Target, TargetKind};
+use crate::model::{Action, Element, Error, Result, Search, Target, TargetKind};
 
 pub struct File;
 
@@ -43,6 +43,10 @@ impl Session for File {
         Err(Error::new("A recording takes no action.")
             .nothing_was("done")
             .next("Call verify_from_buffer with one of its marks as `since`."))
+    }
+
+    async fn elements(&self, _: &Search) -> Result<Vec<Element>> {
+        Err(Error::new("A recording has no list of elements.").next("Call verify_from_buffer with `wait_text`."))
     }
 
     async fn stop(&self) {}

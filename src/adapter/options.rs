@@ -10,7 +10,7 @@ use crate::model::{Size, ms};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The size asked for.
+    /// The size asked for. An adapter that cannot give it should refuse it.
     pub viewport: Option<Size>,
     /// Whether a browser runs without a window.
     pub headless: bool,

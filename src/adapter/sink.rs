@@ -56,7 +56,8 @@ impl Sink {
         self.send(Observation::TextHistory);
     }
 
-    /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`].
+    /// A line came into view. `key` is the adapter's own, and names it in [`Sink::text_gone`]. A line
+    /// that is shown under a key in use replaces the old one. `at` is about the time of the frame that shows it.
     pub fn text_shown(&self, at: Moment, key: u64, line: TextLine) {
         self.send(Observation::TextShown(at, key, line));
     }

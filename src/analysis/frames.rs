@@ -81,6 +81,13 @@ impl<'a> PixelChecks<'a> {
         if own.len() == state.tiles.len() {
             return true;
         }
+        // Where nearly all has moved, a few scattered tiles are the codec's noise.
+        if own.len() * 8 < state.tiles.len() {
+            let is_solid = |cluster: &Vec<Tile>| {
+                cluster.iter().filter(|&&tile| tile_runs.fingerprint_at(tile, at).is_detailed()).count() >= 4
+            };
+            own = tile_runs.grid.clusters(&own, 1).into_iter().filter(is_solid).flatten().collect();
+        }
         let is_left = own.iter().any(|&tile| tile_runs.fingerprint_at(tile, at).is_detailed());
         state.weight = state.weight * own.len() as u64 / state.tiles.len() as u64;
         state.region = tile_runs.grid.bounds(own.iter().copied());

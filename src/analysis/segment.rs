@@ -4,7 +4,7 @@ use super::ambient::{self, Ambient};
 use super::bursts::{Activity, Burst, Bursts, Cause};
 use super::control::{self, Control};
 use super::query::Query;
-use crate::model::{Interval, Rect, ms};
+use crate::model::{Interval, Rect, Sampling, ms};
 use crate::timeline::tiles::{Pace, Tile, TileFingerprint, TileRuns};
 
 /// The part of a span in which the source had one size.
@@ -21,9 +21,15 @@ pub struct SizeSegment {
 }
 
 impl SizeSegment {
-    pub fn new(tile_runs: TileRuns, query: &Query) -> Self {
-        let pace = Pace::of(query.sampling);
+    pub fn new(mut tile_runs: TileRuns, query: &Query) -> Self {
+        let mut pace = Pace::of(query.sampling);
         let span = Interval::new(query.mark, tile_runs.ended.unwrap_or(query.now));
+        // A machine that draws slowly is like a source that is polled.
+        let drawn = tile_runs.frame_interval(span).map(|interval| Pace::of(Sampling::Every(interval)));
+        if let Some(drawn) = drawn.filter(|drawn| drawn.fleeting > pace.fleeting) {
+            pace.fleeting = drawn.fleeting;
+            tile_runs.slow_down(pace);
+        }
         let mut bursts = Bursts::find(&tile_runs, pace);
         let ambient = ambient::classify(&tile_runs, &mut bursts, span, query, pace);
         let (controls, video_regions) = (query.controls.clone(), query.video_regions.clone());

@@ -104,11 +104,13 @@ impl Rect {
         self.area() == 0
     }
 
-    pub(crate) fn center(self) -> Point {
+    /// Its middle.
+    pub fn center(self) -> Point {
         Point { x: self.x + self.width / 2, y: self.y + self.height / 2 }
     }
 
-    pub(crate) fn contains(self, point: Point) -> bool {
+    /// Its right and bottom edges are outside it.
+    pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
     }
 

@@ -127,6 +127,12 @@ pub struct Stored {
     pub judgement: Judgement,
 }
 
+impl From<Stored> for Id {
+    fn from(stored: Stored) -> Self {
+        stored.id
+    }
+}
+
 impl Stored {
     pub fn status(&self) -> Status {
         self.judgement.status()

@@ -41,7 +41,7 @@ pub enum Observation {
         /// Such as "POST http://localhost/save".
         name: String,
     },
-    /// The headers of the request with this id have come.
+    /// The headers of the request with this id have come. It is waited for only a second more, since it may be a stream.
     RequestAnswered(String),
     /// The request with this id is over.
     RequestEnded(String),
@@ -68,7 +68,7 @@ pub enum Observation {
     /// Someone clicked, typed or navigated.
     #[serde(skip)]
     Interaction(Interaction),
-    /// The action under way types this into a password field.
+    /// The action under way types this into a password field, as text or as keys. Send it before the input.
     #[serde(skip)]
     Secret(String),
     /// A password field holds this, whoever typed it.

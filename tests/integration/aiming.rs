@@ -349,7 +349,7 @@ fn a_page_behind_basic_authentication_says_how_to_sign_in() {
         client.refused("start_buffer", start("")).says("Put USER:PASSWORD@ before the host");
         client.refused("start_buffer", start("me:wrong-word@")).says("did not accept").omits("wrong-word");
         client.call("start_buffer", start("me:p%40ss%2Fword@")).omits("word@");
-        client.call("list_elements", json!({ "query": "Orders" })).says("Orders 200");
+        client.verify(json!({ "since": "start", "wait_text": "Orders 200" })).has("text_status", "appeared");
     }
 }
 

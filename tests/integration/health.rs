@@ -42,7 +42,7 @@ fn a_crash_or_an_exit_code_fails_a_test_in_a_terminal() {
     let mut client = Client::start();
     for (target, steps, failure) in [
         ("cli:echo Building", "verify_contains: Building", ""),
-        ("cli:deploy-done", "verify_contains: done", "exit code 127"),
+        ("cli:deploy-done", "verify_contains: not found", "exit code 127"),
         ("cli:echo Building; kill -SEGV $$", "verify_contains: Building", "SIGSEGV"),
         ("cli:echo Building; sleep 1.5; kill -SEGV $$", "verify_contains: Building", "SIGSEGV"),
         ("cli:echo Building; exit 1", "verify_contains: Building", "exit code 1"),

@@ -83,6 +83,15 @@ fn a_panic_in_a_handler_is_an_error_and_the_server_lives() {
 }
 
 #[test]
+fn text_whose_typing_failed_is_in_no_recording() {
+    let (mut client, _) = start(json!({}));
+    client.refused("act", json!({ "action": "type", "text": "Zq-maybe-secret" }));
+    client.call("stop_buffer", json!({ "keep": true }));
+    let recording = std::fs::read_to_string(client.path(".afterimage/buffers/b1/recording.json")).unwrap();
+    assert!(recording.contains("typed") && !recording.contains("Zq-"), "{recording}");
+}
+
+#[test]
 fn what_an_adapter_cannot_do_is_said() {
     let (mut client, _) = start(json!({}));
     client.refused("list_elements", json!({})).says("no list of elements");

@@ -61,8 +61,10 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
             buffer.ingest.add(Entry::Opened);
         }
         let performed = {
-            let _typing = Typing { buffer, text: action.typed(), secrets_before };
-            buffer.session.perform(action.clone()).await
+            let mut typing = Typing { buffer, text: action.typed(), secrets_before, has_succeeded: false };
+            let performed = buffer.session.perform(action.clone()).await;
+            typing.has_succeeded = performed.is_ok();
+            performed
         };
         if performed.as_ref().is_err_and(|error| index == 0 && error.kind() != ErrorKind::AfterInput) {
             buffers.marks.lock().remove(mark.id);
@@ -86,11 +88,13 @@ struct Typing<'a> {
     buffer: &'a Buffer,
     text: Option<String>,
     secrets_before: usize,
+    /// An action that failed may not have come far enough to see its password field.
+    has_succeeded: bool,
 }
 
 impl Drop for Typing<'_> {
     fn drop(&mut self) {
-        let is_secret = self.buffer.ingest.secrets_typed() != self.secrets_before;
+        let is_secret = !self.has_succeeded || self.buffer.ingest.secrets_typed() != self.secrets_before;
         self.text.take().into_iter().for_each(|text| self.buffer.ingest.add(Entry::Typed { text, is_secret }));
     }
 }

@@ -88,8 +88,9 @@ impl Plan {
         if own.is_some_and(|own| place_of(&own) == place_of(&target)) && registry.check_command(true).is_ok() {
             options.launch = options.launch.take().or(settings.launch().map(|launch| launch.value.clone()));
         }
+        let instead = if adapter.runs_commands() { "Put the command in `target`." } else { "Start the app yourself." };
         let extras = [
-            (capabilities.launch != Launch::No, options.launch.is_some(), "`launch`", "Put the command in `target`."),
+            (capabilities.launch != Launch::No, options.launch.is_some(), "`launch`", instead),
             (capabilities.window, options.window.is_some(), "`window`", "It is for window: and cdp: targets."),
             (
                 capabilities.browser,

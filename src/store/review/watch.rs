@@ -14,17 +14,16 @@ use super::{Review, intake};
 use crate::config::settings;
 use crate::model::text::count;
 use crate::model::{Error, Moment, Result, ms};
-use crate::store::{Id, Inventory, Stamp, Stored, records, sources, worked_on};
+use crate::store::Inventory;
+use crate::store::Stamp;
+use crate::store::Stored;
+use crate::store::records;
+use crate::store::sources;
+use crate::store::worked_on;
 
 const MAX_WATCHED: usize = 32;
 /// Where tool-reader keeps its captures, which serves as the capture folder unless one is set.
 const USUAL_FOLDER: &str = ".tool-reader/captures";
-
-impl From<Stored> for Id {
-    fn from(capture: Stored) -> Self {
-        capture.id
-    }
-}
 
 pub fn check_watchable(review: &Review, path: &Path) -> Result<()> {
     let watched = review.watched.lock();

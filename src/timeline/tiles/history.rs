@@ -7,6 +7,9 @@ use super::fingerprint::{FrameFingerprint, NOISE, TileFingerprint, VISIBLE};
 use super::grid::{Grid, Tile};
 use crate::model::{Interval, Moment, Rect, Sampling, ms};
 
+/// Frames further apart than this are separate changes, and not a slow machine's motion.
+const SLOWEST_FRAME: Duration = ms(120);
+
 /// The times that the method works with. They stretch for a source that is only sampled.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -75,11 +78,13 @@ impl Run {
                 travel: 0,
             })
         });
-        motion.travel = motion.travel.saturating_add(motion.last.tone(&next.fingerprint));
-        motion.frames = motion.frames.saturating_add(1);
-        (motion.last, motion.last_at) = (next.fingerprint, next.start);
+        let (travel, last_at, peak_at) =
+            next.motion.as_ref().map_or((0, next.start, next.start), |own| (own.travel, own.last_at, own.peak_at));
+        motion.travel = motion.travel.saturating_add(motion.last.tone(next.first_fingerprint())).saturating_add(travel);
+        motion.frames = motion.frames.saturating_add(next.frames());
+        (motion.last, motion.last_at) = (*next.last_fingerprint(), last_at);
         if rest.is_some_and(|rest| next.fingerprint.mass(&rest) > fingerprint.mass(&rest)) {
-            motion.peak_at = next.start;
+            motion.peak_at = peak_at;
             self.fingerprint = next.fingerprint;
         }
     }
@@ -115,6 +120,30 @@ impl TileRuns {
 
     pub fn last_fingerprint(&self, tile: Tile) -> &TileFingerprint {
         &self.runs[tile][self.runs[tile].len() - 1].fingerprint
+    }
+
+    /// The usual time between the frames of motion in `during`, if there was enough motion to tell.
+    pub fn frame_interval(&self, during: Interval) -> Option<Duration> {
+        let times = self.frames.iter().filter(|(at, changed)| during.contains(*at) && *changed > 0).map(|(at, _)| *at);
+        let mut gaps: Vec<Duration> =
+            times.clone().zip(times.skip(1)).map(|(at, next)| next - at).filter(|&gap| gap < SLOWEST_FRAME).collect();
+        gaps.sort_unstable();
+        gaps.get(gaps.len() * 2 / 3).copied().filter(|_| gaps.len() >= 4)
+    }
+
+    /// Merges what is fleeting at a slower pace than the runs were closed at.
+    pub fn slow_down(&mut self, pace: Pace) {
+        for runs in self.runs.iter_mut().filter(|runs| runs.len() > 2) {
+            let mut old = std::mem::take(runs).into_iter().peekable();
+            while let Some(mut run) = old.next() {
+                run.fleeting |= old.peek().is_some_and(|next| next.start - run.start < pace.fleeting);
+                let rest = runs.len().checked_sub(2).map(|index| runs[index].fingerprint);
+                match runs.last_mut().filter(|before| before.fleeting && run.fleeting) {
+                    Some(before) => before.absorb(&run, rest),
+                    None => runs.push(run),
+                }
+            }
+        }
     }
 
     /// How many frames strictly within `during` changed at least `tiles` tiles.

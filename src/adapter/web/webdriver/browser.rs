@@ -26,6 +26,30 @@ pub async fn check_login(url: Option<&Url>) -> Result<()> {
     }
 }
 
+/// Begins to load a page. One whose address holds a login cannot `fetch` a relative path, so it is then loaded again
+/// without that: the browser remembers the login.
+pub async fn go_to(turn: &mut Turn<'_>, url: &Url) -> Result<(), Failure> {
+    let mut bare = url.clone();
+    let _ = (bare.set_username(""), bare.set_password(None));
+    if bare == *url {
+        return turn.post("url", json!({ "url": url.as_str() })).await.map(drop);
+    }
+    for address in [url, &bare] {
+        turn.run(&[], "window.__afterimageLeft = true", json!([])).await?;
+        turn.post("url", json!({ "url": address.as_str() })).await?;
+        let deadline = Moment::now() + PATIENCE;
+        while Moment::now() < deadline {
+            match turn.run(&[], "return !window.__afterimageLeft", json!([])).await {
+                Ok(has_arrived) if has_arrived == true => break,
+                // The caller finds out whether it asks for the login.
+                Err(Failure::Dialog(_)) => return Ok(()),
+                _ => tokio::time::sleep(ms(20)).await,
+            }
+        }
+    }
+    Ok(())
+}
+
 pub struct Browser {
     pub driver: Driver,
     pub bidi: Option<Bidi>,

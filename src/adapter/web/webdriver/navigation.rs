@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use url::Url;
 
+use super::browser::go_to;
 use super::browser::{Browser, PATIENCE, check_login};
 use super::driver::Failure;
 use super::frames::RecordedTab;
@@ -24,7 +25,11 @@ pub async fn open(browser: &Browser, url: &Url) -> Result<()> {
         Some(_) if left.1 == url.as_str() => {
             browser.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?
         }
-        _ => browser.command("url", json!({ "url": url.as_str() })).await?,
+        _ => {
+            let mut turn = browser.driver.turn(PATIENCE).await?;
+            turn.enter(&[]).await?;
+            go_to(&mut turn, url).await?;
+        }
     }
     let is_same_document = url.fragment().is_some() && without_fragment(&left.1) == without_fragment(url.as_str());
     match await_arrival(browser, left, is_same_document).await {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use url::Url;
 
+use super::browser::go_to;
 use super::browser::{Browser, check_login};
 use super::driver::{Failure, Turn};
 use super::survey;
@@ -23,7 +24,7 @@ const HANG: Duration = ms(120_000);
 pub async fn begin(browser: &Browser, url: Option<&Url>) -> Result<()> {
     let mut turn = browser.driver.turn(HANG).await?;
     if let Some(url) = url {
-        turn.post("url", json!({ "url": url.as_str() })).await?;
+        go_to(&mut turn, url).await?;
     }
     let (began, mut parsed) = (Moment::now(), None);
     loop {

@@ -134,11 +134,9 @@ async fn list(buffer: &Buffer, wanted: &str) -> Result<(Vec<Element>, Vec<Elemen
     let mut matches = if can_search { buffer.elements(&Search::Text(wanted.to_owned())).await? } else { all.clone() };
     matches.retain(is_named);
     matches.extend(all.iter().filter(|one| !is_named(one) && one.value.as_deref().is_some_and(is_in)).cloned());
+    // A tap would take it for a selector. What that finds is not absent, though it proves no text.
     if matches.is_empty() && can_search && buffer.document().is_some() && wanted.starts_with(['#', '.', '[']) {
-        let selected = buffer.elements(&Search::Css(wanted.to_owned())).await?;
-        if !selected.is_empty() {
-            return Ok((all, selected, true));
-        }
+        matches = buffer.elements(&Search::Css(wanted.to_owned())).await?;
     }
     // A command's screen is all that it has printed.
     let output = buffer.output().map(|output| output.text).unwrap_or_default();

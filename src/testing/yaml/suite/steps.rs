@@ -221,7 +221,7 @@ fn unknown(line: usize, pairs: &[Pair]) -> Mistake {
                 None => Mistake::new(
                     pair.line,
                     format!("There is no step {}.", quote_up_to(name, 40)),
-                    advice(name, &NAMES),
+                    advice(if name == "click" { "tap" } else { name }, &NAMES),
                 ),
             }
         }
