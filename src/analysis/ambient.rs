@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::background::Background;
 use super::bursts::{Burst, Bursts, Cause, REACH};
 use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
@@ -23,7 +24,14 @@ pub struct Ambient {
 }
 
 /// `span` runs from the mark to now.
-pub fn classify(tile_runs: &TileRuns, bursts: &mut Bursts, span: Interval, query: &Query, pace: Pace) -> Ambient {
+pub fn classify(
+    tile_runs: &TileRuns,
+    bursts: &mut Bursts,
+    span: Interval,
+    query: &Query,
+    background: &Background,
+    pace: Pace,
+) -> Ambient {
     let grid = tile_runs.grid;
     for tile in 0..grid.len() {
         mark_ticks(bursts, tile, span, query);
@@ -36,6 +44,7 @@ pub fn classify(tile_runs: &TileRuns, bursts: &mut Bursts, span: Interval, query
             bursts.all[index].cause = Cause::Motion;
         }
     }
+    background.explain(grid, bursts, span.start);
     spread(tile_runs, bursts, span.start, pace);
 
     let is_ambient =

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::ambient::LOOKBACK;
-use super::bursts::Cause;
+use super::background::Background;
+use super::bursts::{Activity, Burst, Cause};
+use super::loops::Loop;
 use super::query::Query;
 use super::segment::SizeSegment;
 use super::state::{FrameSource, State};
@@ -11,6 +13,9 @@ use super::{captions, held, states};
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Rect, TextSpan};
 use crate::timeline::tiles::TileHistory;
+
+/// Levels by which a tile must differ for nobody to overlook it.
+const PLAIN_TO_SEE: u8 = 32;
 
 pub struct Analysis {
     /// More than one if the source changed its size in the span.
@@ -21,7 +26,10 @@ impl Analysis {
     pub fn of(tiles: &TileHistory, query: &Query) -> Self {
         let segments = tiles.excerpt(query.mark - LOOKBACK, query.region).into_segments();
         let in_span = segments.filter(|tile_runs| tile_runs.ended.is_none_or(|ended| ended > query.mark));
-        Self { segments: in_span.map(|tile_runs| SizeSegment::new(tile_runs, query)).collect() }
+        let mut background = tiles.runs_at(query.mark).map(|tile_runs| Background::learn(tile_runs, query));
+        // What was learnt at one size says nothing of the next.
+        let segment = |tile_runs| SizeSegment::new(tile_runs, query, &background.take().unwrap_or_default());
+        Self { segments: in_span.map(segment).collect() }
     }
 
     /// The passing states, in order of time. `texts` are the lines that came in the span.
@@ -53,6 +61,37 @@ impl Analysis {
         self.segments.iter().filter_map(last_change).max()
     }
 
+    /// The first change of the action's after `since` that is more than something leaving. Unless it may be `anywhere`,
+    /// it must be in a control that was touched.
+    pub fn change_after(&self, since: Moment, anywhere: bool) -> Option<(Moment, Rect)> {
+        let segment = self.segments.last()?;
+        let (tile_runs, grid) = (&segment.tile_runs, segment.tile_runs.grid);
+        let is_change = |activity: &&Activity| {
+            let is_in_control =
+                segment.controls.iter().any(|control| control.halo(grid).grown(grid.side()).encloses(activity.bounds));
+            let brings_something = |burst: &Burst| {
+                let [at_mark, known] = [segment.span.start, since].map(|at| tile_runs.fingerprint_at(burst.tile, at));
+                let mut held = tile_runs.runs(burst.tile)[burst.runs.clone()]
+                    .iter()
+                    .filter(|run| !run.fleeting && run.start > since);
+                held.any(|run| {
+                    run.fingerprint.distance(known) > PLAIN_TO_SEE
+                        && (is_in_control || run.fingerprint.distance(at_mark) > PLAIN_TO_SEE)
+                })
+            };
+            let is_over = activity.during.start > since || !segment.is_going(activity);
+            (anywhere || is_in_control)
+                && is_over
+                && activity.bursts.iter().any(|&index| brings_something(&segment.bursts.all[index]))
+        };
+        segment
+            .activities
+            .iter()
+            .filter(is_change)
+            .map(|activity| (activity.during.end, activity.bounds))
+            .min_by_key(|(at, _)| *at)
+    }
+
     /// The box around the changes that began before `until`.
     pub fn changed_area(&self, until: Moment) -> Option<Rect> {
         let early = self.segments.last()?.activities.iter().filter(|activity| activity.during.start < until);
@@ -72,6 +111,10 @@ impl Analysis {
     /// Where changes were put down to something that was already going on.
     pub fn ambient(&self) -> &[Rect] {
         self.segments.last().map_or(&[], |segment| &segment.ambient.regions)
+    }
+
+    pub fn loops(&self) -> &[Loop] {
+        self.segments.last().map_or(&[], |segment| &segment.loops)
     }
 
     /// Whether a control changed its looks.
@@ -99,6 +142,7 @@ fn last_change(segment: &SizeSegment) -> Option<Moment> {
         false => piece.during.end,
     });
     own.chain(over_ambient)
+        .chain(segment.loops.iter().map(|one| one.since))
         .chain(segment.ambient.stopped)
         .chain(segment.is_fresh().then_some(segment.tile_runs.began))
         .max()

@@ -85,9 +85,10 @@ fn caption(segment: &SizeSegment, state: &mut State, lines: &[Line], shown: &mut
     let at = state.whole.middle();
     let time = if state.whole.length().is_zero() { Interval::new(at - ms(8), at + ms(8)) } else { state.whole };
     let fit = |line: &Line| line.during.shared(time);
-    let present: Vec<usize> = (0..lines.len())
+    let mut present: Vec<usize> = (0..lines.len())
         .filter(|&index| lines[index].rect.overlaps(area) && lines[index].during.meets(time, segment.pace.fleeting))
         .collect();
+    present.sort_by_key(|&index| (lines[index].rect.center().y / 8, lines[index].rect.x));
     for &index in &present {
         let line = &lines[index];
         // Of the texts that took turns in one place, the frame shows the one whose time fits best.
@@ -140,7 +141,7 @@ fn is_drawn(segment: &SizeSegment, line: &Line) -> bool {
 }
 
 /// When new text last came where the tiles saw only a control's looks or ambient motion. `texts` are all the
-/// lines that were on screen in the span.
+/// lines of the span, and of the time before it.
 pub fn last_text_change(segment: &SizeSegment, texts: &[TextSpan]) -> Option<Moment> {
     let old = texts.iter().filter(|span| span.shown <= segment.span.start);
     let old: HashSet<String> = old.map(|span| without_digits(&span.line.text)).collect();
@@ -150,7 +151,7 @@ pub fn last_text_change(segment: &SizeSegment, texts: &[TextSpan]) -> Option<Mom
             segment.tile_runs.grid.under(line.rect).flat_map(|tile| segment.bursts.meeting(tile, coming, ms(1)));
         bursts.into_iter().any(|index| match segment.bursts.all[index].cause {
             Cause::Cosmetic => true,
-            Cause::Motion => !line.is_counter && !old.contains(&without_digits(line.text)),
+            Cause::Motion | Cause::Tick => !line.is_counter && !old.contains(&without_digits(line.text)),
             _ => false,
         })
     };

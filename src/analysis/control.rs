@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::bursts::{Activity, Bursts};
 use crate::model::{Interval, Moment, Rect, ms};
-use crate::timeline::tiles::{CELLS, Grid, Tile, TileFingerprint, TileRuns};
+use crate::timeline::tiles::{CELLS, Grid, Tile, TileFingerprint, TileRuns, VISIBLE};
 
 /// A control reacts to input within this time. What starts later is a result.
 const REACTS_WITHIN: Duration = ms(250);
@@ -52,6 +52,14 @@ impl Control {
         let swapped: Vec<(f32, f32)> = inside.iter().map(|&(from, to)| (to, from)).collect();
         misfit(&inside).max(misfit(&swapped)) <= RIPPLE
     }
+}
+
+/// Whether two looks have the same shapes, in whatever colours.
+pub(super) fn has_same_shapes(one: &TileFingerprint, other: &TileFingerprint) -> bool {
+    let pairs = |a: &TileFingerprint, b: &TileFingerprint| -> Vec<(f32, f32)> {
+        a.luma.iter().zip(b.luma).map(|(&a, b)| (a.into(), b.into())).collect()
+    };
+    one.is_detailed() && misfit(&pairs(one, other)).max(misfit(&pairs(other, one))) <= f32::from(VISIBLE)
 }
 
 /// How far the worst point is from the straight line that fits them best.

@@ -130,5 +130,9 @@ pub fn is_scrollbar(segment: &SizeSegment, state: &State) -> bool {
         cells.map(move |cell| grid.cell_rect(tile, cell).x)
     };
     let edge = grid.size.bounds().width - grid.side();
-    state.region.x >= edge - grid.side() && state.tiles.iter().flat_map(changed).all(|x| x >= edge)
+    let follows_the_page = segment
+        .activities
+        .iter()
+        .any(|activity| activity.bounds.x < edge - 4 * grid.side() && activity.bounds.area() > state.region.area() / 4);
+    follows_the_page && state.region.x >= edge - grid.side() && state.tiles.iter().flat_map(changed).all(|x| x >= edge)
 }

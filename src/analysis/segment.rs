@@ -1,8 +1,10 @@
 //! The changes in frames of one size, each with its cause.
 
 use super::ambient::{self, Ambient};
+use super::background::Background;
 use super::bursts::{Activity, Burst, Bursts, Cause};
 use super::control::{self, Control};
+use super::loops::{self, Loop};
 use super::query::Query;
 use crate::model::{Interval, Rect, Sampling, ms};
 use crate::timeline::tiles::{Pace, Tile, TileFingerprint, TileRuns};
@@ -18,10 +20,11 @@ pub struct SizeSegment {
     pub bursts: Bursts,
     pub activities: Vec<Activity>,
     pub ambient: Ambient,
+    pub loops: Vec<Loop>,
 }
 
 impl SizeSegment {
-    pub fn new(mut tile_runs: TileRuns, query: &Query) -> Self {
+    pub fn new(mut tile_runs: TileRuns, query: &Query, background: &Background) -> Self {
         let mut pace = Pace::of(query.sampling);
         let span = Interval::new(query.mark, tile_runs.ended.unwrap_or(query.now));
         // A machine that draws slowly is like a source that is polled.
@@ -31,13 +34,23 @@ impl SizeSegment {
             tile_runs.slow_down(pace);
         }
         let mut bursts = Bursts::find(&tile_runs, pace);
-        let ambient = ambient::classify(&tile_runs, &mut bursts, span, query, pace);
+        let ambient = ambient::classify(&tile_runs, &mut bursts, span, query, background, pace);
         let (controls, video_regions) = (query.controls.clone(), query.video_regions.clone());
-        let mut segment =
-            Self { tile_runs, span, pace, controls, video_regions, bursts, activities: Vec::new(), ambient };
+        let mut segment = Self {
+            tile_runs,
+            span,
+            pace,
+            controls,
+            video_regions,
+            bursts,
+            activities: Vec::new(),
+            ambient,
+            loops: Vec::new(),
+        };
         for index in 0..segment.bursts.all.len() {
             segment.bursts.all[index].cause = segment.refined_cause(&segment.bursts.all[index]);
         }
+        segment.loops = loops::find(&segment.tile_runs, &mut segment.bursts, span, pace);
         segment.activities = segment.bursts.link(&segment.tile_runs, span.start, pace);
         segment.set_carets_aside();
         segment

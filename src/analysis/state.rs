@@ -27,6 +27,8 @@ pub enum Kind {
     Moving,
     /// Content was missing for a while.
     Emptied,
+    /// One place had this many values, one after another.
+    Series(usize),
 }
 
 /// Content that came after the mark and is not there now.
@@ -77,7 +79,13 @@ impl State {
     pub fn rank(&self) -> impl Ord + use<> {
         let fresh = !self.is_repeat && !self.began_earlier;
         let seen_for = self.during.length().clamp(ms(100), ms(1000)).as_millis() as u64;
-        (fresh, self.kind != Kind::Emptied, !self.text.is_empty(), self.kind == Kind::Held, self.weight * seen_for)
+        (
+            fresh,
+            !matches!(self.kind, Kind::Emptied | Kind::Series(_)),
+            !self.text.is_empty(),
+            self.kind == Kind::Held,
+            self.weight * seen_for,
+        )
     }
 
     pub(super) fn absorb(&mut self, other: Self) {

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::bursts::REACH;
-use super::captions;
 use super::fragments::{
     is_as_at_the_mark, is_blend, is_caret, is_emptied, is_notable_absence, is_scrollbar, is_sliver, is_uncovered_part,
 };
@@ -13,6 +12,7 @@ use super::moving::{self, Movement};
 use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
 use super::segment::SizeSegment;
 use super::state::{FrameSource, Kind, State};
+use super::{captions, series, things};
 use crate::model::{Interval, Moment, TextSpan, ms};
 use crate::timeline::tiles::Tile;
 
@@ -28,6 +28,9 @@ pub fn choose(segment: &SizeSegment, frame_source: &dyn FrameSource, texts: &[Te
     states.iter_mut().for_each(|state| state.region = outline(segment, state));
     let mut states = merge_latecomers(segment, states);
     captions::add(segment, &mut states, texts);
+    series::collapse(segment, &mut states, texts);
+    things::unify(segment, &mut states, texts);
+    add_blank_screens(segment, &mut states);
     states.sort_by_key(|state| state.during.start);
     for index in 0..states.len() {
         let is_same = |other: &State| looks_the_same(segment, &states[index], other);
@@ -35,6 +38,14 @@ pub fn choose(segment: &SizeSegment, frame_source: &dyn FrameSource, texts: &[Te
     }
     states.extend(last_screen(segment));
     states
+}
+
+/// A page that goes blank changes only the few tiles that had something, but it is the whole screen that is empty.
+fn add_blank_screens(segment: &SizeSegment, states: &mut Vec<State>) {
+    for during in segment.tile_runs.blank_times(segment.pace.pause).filter(|during| during.start > segment.span.start) {
+        states.retain(|state| !during.contains(state.whole.middle()));
+        states.push(State::new(segment, Kind::Emptied, during, during, (0..segment.tile_runs.grid.len()).collect(), 1));
+    }
 }
 
 /// The screen just before a change of size is gone as a whole.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::late;
 use crate::adapter::Registry;
 use crate::config::Config;
 use crate::model::ms;
@@ -32,7 +33,8 @@ impl App {
     }
 
     pub async fn stop(self) {
-        // First, since a host may kill the server half a second after its signal.
+        late::look(&self.buffers).await;
+        // Next, since a host may kill the server half a second after its signal.
         stop::keep_open_checks(&self.buffers).await;
         self.runs.cancel_all(TEARDOWN_LIMIT).await;
         stop::stop_all(&self.buffers).await;

@@ -11,7 +11,7 @@ use crate::config::settings;
 use crate::model::{Error, Moment, Result, ms};
 use crate::output::{self, Extent, Reply, data};
 use crate::process::compute;
-use crate::session::{self, Start};
+use crate::session::{self, LateNews, Start};
 use crate::store::review::{GivenVerdict, Opening, Request, Scope, batch, intake, judging, paging, watch};
 use crate::store::{Status, Stored};
 use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
@@ -197,14 +197,27 @@ enum ScopeArg {
     All,
 }
 
-async fn record_verdicts(App { review, .. }: App, args: VerdictsArgs) -> Result<Reply> {
+async fn record_verdicts(App { review, buffers, .. }: App, args: VerdictsArgs) -> Result<Reply> {
     let given = |verdict: VerdictArg| GivenVerdict {
         id: verdict.id,
         status: verdict.status.into(),
         evidence: verdict.evidence.unwrap_or_default(),
         criteria: verdict.criteria.unwrap_or_default(),
     };
-    let given_verdicts: Vec<GivenVerdict> = args.verdicts.into_iter().map(given).collect();
+    let mut given_verdicts: Vec<GivenVerdict> = args.verdicts.into_iter().map(given).collect();
+    let concerns = |news: &LateNews, given: &GivenVerdict| given.id.parse().is_ok_and(|id| news.checks.contains(&id));
+    let is_due = |news: &LateNews| !news.is_told || given_verdicts.iter().any(|given| concerns(news, given));
+    let (news, mut late_lines) = (buffers.late_results.peek(is_due), Vec::new());
+    for news in &news {
+        late_lines.push(output::late(news));
+        for given in given_verdicts
+            .iter_mut()
+            .filter(|given| given.status == Status::Pass && !news.is_told && concerns(news, given))
+        {
+            (given.status, given.evidence) = (Status::Pending, output::late(news));
+            late_lines.push(format!("{} stays pending until you give its verdict again.", given.id));
+        }
+    }
     let scope = match args.scope {
         None | Some(ScopeArg::Session) => Scope::Session,
         Some(ScopeArg::All) => Scope::All,
@@ -216,7 +229,9 @@ async fn record_verdicts(App { review, .. }: App, args: VerdictsArgs) -> Result<
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let (findings, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
         let text = format!("{}\n{}", output::judged(&judged, &findings, detailed), output::written(&files));
-        Ok(Reply::new(text, data::findings(&findings, files.as_ref().ok(), detailed, Extent::Reply)))
+        buffers.late_results.tell(|one| news.iter().any(|told| told.result.at == one.result.at));
+        let data = data::findings(&findings, files.as_ref().ok(), detailed, Extent::Reply);
+        Ok(Reply::new(text, data).with_late_results(&late_lines))
     })
     .await
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::app::App;
 use super::tool::{Effect, Tool};
 use crate::model::text::fold;
-use crate::model::{Error, Rect, Result, Until, VerifyOptions, ms};
+use crate::model::{Error, Rect, Result, ScreenPart, Until, VerifyOptions, ms};
 use crate::output::{Reply, meta};
 use crate::process::compute;
 use crate::store::review::viewing;
@@ -35,6 +35,11 @@ pub struct CheckArgs {
     /// Including the current screen; 0 for text only. Default: 4.
     #[schemars(range(max = 8))]
     max_images: Option<usize>,
+    /// Stillness that counts as settled. Default: 300.
+    #[schemars(range(max = 45_000))]
+    settle_ms: Option<u64>,
+    /// changes: only what differs from the last image.
+    screen: Option<ScreenPart>,
 }
 
 impl CheckArgs {
@@ -51,6 +56,8 @@ impl CheckArgs {
             wait_text_gone: self.wait_text_gone,
             timeout: self.timeout_ms.map(ms),
             max_images: self.max_images.unwrap_or(defaults.max_images),
+            settle: self.settle_ms.map_or(defaults.settle, ms),
+            screen: self.screen.unwrap_or(defaults.screen),
             ..defaults
         }))
     }
@@ -62,13 +69,12 @@ impl CheckArgs {
 struct VerifyArgs {
     #[serde(flatten)]
     check: CheckArgs,
-    /// A mark's id or label, or "start". Default: the last action.
+    /// A mark's id or label, "start", or a time: "30s" ago, "1:12" from the start. Default: the last action.
     since: Option<String>,
+    /// Ends the span this long after its start.
+    span_ms: Option<u64>,
     /// What to wait for. Default: settled; exit for cli, unless a text is waited for.
     until: Option<Until>,
-    /// Stillness that counts as settled. Default: 300.
-    #[schemars(range(max = 45_000))]
-    settle_ms: Option<u64>,
     /// Instead of states, the distinct frames of the last N ms. Misses what ended earlier.
     recency_ms: Option<u64>,
     /// Add the screen at the mark.
@@ -83,7 +89,7 @@ async fn verify_from_buffer(App { buffers, .. }: App, args: VerifyArgs) -> Resul
     let options = args.check.into_options()?.unwrap_or_default();
     let options = VerifyOptions {
         until: args.until,
-        settle: args.settle_ms.map_or(options.settle, ms),
+        span: args.span_ms.map(ms),
         recency: args.recency_ms.map(ms),
         include_before: args.include_before.unwrap_or(false),
         region: args.region.map(Rect::from),

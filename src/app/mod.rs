@@ -6,6 +6,7 @@ mod app;
 mod arguments;
 mod buffers;
 mod evidence;
+mod late;
 mod looking;
 mod schema;
 mod testing;

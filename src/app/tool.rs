@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::app::App;
-use super::arguments;
 use super::schema::{self, JsonObject};
+use super::{arguments, late};
 use crate::model::{Error, Result};
 use crate::output::Reply;
 
@@ -51,6 +51,8 @@ impl Tool {
     }
 
     pub async fn call(&self, app: App, arguments: JsonObject) -> Result<Reply> {
-        (self.handler)(app, arguments::check(self.name, arguments, &self.schema)?).await
+        let arguments = arguments::check(self.name, arguments, &self.schema)?;
+        late::look(&app.buffers).await;
+        (self.handler)(app.clone(), arguments).await.map(|reply| late::tell(&app.buffers, reply))
     }
 }

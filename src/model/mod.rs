@@ -39,4 +39,4 @@ pub use text_span::{TextLine, TextOrigin, Unread};
 pub(crate) use text_span::{TextRecord, TextSource, TextSpan};
 pub use time::{Interval, Moment};
 pub(crate) use time::{ms, parse_duration};
-pub(crate) use verify_options::{MatchMode, Until, VerifyOptions};
+pub(crate) use verify_options::{MatchMode, ScreenPart, Until, VerifyOptions};

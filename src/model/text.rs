@@ -38,6 +38,11 @@ pub fn fold(text: &str) -> String {
     text.replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace('…', "...")
 }
 
+/// Whether a folded line has an English word of failure.
+pub fn has_error_word(line: &str) -> bool {
+    ["fail", "error", "wrong", "invalid", "cannot", "could not", "denied"].iter().any(|word| line.contains(word))
+}
+
 /// What stays the same as a clock or a counter ticks.
 pub fn without_digits(text: &str) -> String {
     text.replace(char::is_numeric, "")

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Moment, Rect};
+use super::{Interval, Moment, Point, Rect};
 
 /// How a line became known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +43,12 @@ pub struct TextLine {
     pub backing: Option<Rect>,
     /// It came into view by scrolling, so it is movement and not a state.
     pub scrolled_in: bool,
+    /// Its role is to be noticed, as that of an alert or a status is.
+    #[serde(default)]
+    pub is_alert: bool,
+    /// The box around the places from which it has moved.
+    #[serde(skip)]
+    pub(crate) earlier_rect: Option<Rect>,
     #[serde(skip)]
     pub(crate) source: TextSource,
     /// Who put it there.
@@ -56,7 +62,30 @@ impl TextLine {
     /// A line that the app showed in place.
     pub fn new(text: impl Into<String>, rect: Option<Rect>) -> Self {
         let (source, origin) = (TextSource::History, TextOrigin::App);
-        Self { text: text.into(), rect, backing: None, scrolled_in: false, source, origin }
+        Self {
+            text: text.into(),
+            rect,
+            backing: None,
+            scrolled_in: false,
+            is_alert: false,
+            earlier_rect: None,
+            source,
+            origin,
+        }
+    }
+
+    /// With the box that it is drawn on.
+    pub(crate) fn object(&self) -> Option<Rect> {
+        let rect = self.rect?;
+        Some(self.backing.map_or(rect, |backing| backing.moved(Point { x: rect.x, y: rect.y }).union(rect)))
+    }
+
+    /// All that [`Self::object`] has covered.
+    pub(crate) fn swept_object(&self) -> Option<Rect> {
+        let (rect, object) = (self.rect?, self.object()?);
+        let swept = self.earlier_rect.map_or(rect, |earlier| earlier.union(rect));
+        let (left, top) = (swept.x - (rect.x - object.x), swept.y - (rect.y - object.y));
+        Some(Rect::new(left, top, swept.width + object.width - rect.width, swept.height + object.height - rect.height))
     }
 
     /// Whether it echoes what we typed in a terminal.

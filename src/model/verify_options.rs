@@ -13,6 +13,13 @@ pub enum Until {
     Exit,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ScreenPart {
+    Whole,
+    Changes,
+}
+
 /// How a wanted text is compared with the lines on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,6 +46,9 @@ pub struct VerifyOptions {
     pub max_images: usize,
     pub until: Option<Until>,
     pub settle: Duration,
+    /// How long after the mark the span ends, if not now.
+    pub span: Option<Duration>,
+    pub screen: ScreenPart,
     pub recency: Option<Duration>,
     pub include_before: bool,
     /// In the pixels of the model's image.
@@ -59,6 +69,8 @@ impl Default for VerifyOptions {
             max_images: 4,
             until: None,
             settle: ms(300),
+            span: None,
+            screen: ScreenPart::Whole,
             recency: None,
             include_before: false,
             region: None,

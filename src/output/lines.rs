@@ -30,12 +30,17 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
         Role::Current => [format!("{start} until now"), "current screen".into()],
     });
     match entry.role {
+        _ if entry.color.is_some() => parts.extend(entry.color.map(|color| format!("all {}", color_name(color)))),
         Role::Passing(Kind::Moving) => parts.push("moving".into()),
+        Role::Passing(Kind::Series(values)) => parts.push(format!("changing, {values} values")),
         Role::Passing(Kind::Emptied) => parts.push("content missing".into()),
         _ => {}
     }
     if !entry.text.is_empty() && (with_new_text || entry.role != Role::Current) {
         parts.push(format!("{}{}", if entry.role == Role::Current { "new: " } else { "" }, some_of(&entry.text, 3)));
+    }
+    if with_new_text && !entry.text_gone.is_empty() {
+        parts.push(format!("gone: {}", some_of(&entry.text_gone, 2)));
     }
     parts.extend(entry.began_earlier.then(|| "(was already coming in before the mark)".into()));
     parts.extend(entry.is_repeat.then(|| "(same as above)".into()));
@@ -43,8 +48,17 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
         Seen::Check(id) => format!("(already shown in check {id})"),
         Seen::Verify => "(already shown by an earlier verify)".into(),
     }));
-    parts.extend(entry.picture.map(|index| format!("image {}", index + 1)));
+    let cell = entry.cell.map(|cell| format!(", crop {cell}")).unwrap_or_default();
+    parts.extend(entry.picture.map(|index| format!("image {}{cell}", index + 1)));
     parts.join("  ")
+}
+
+fn color_name(color: [u8; 3]) -> String {
+    match color {
+        [250..=255, 250..=255, 250..=255] => "white".into(),
+        [0..=5, 0..=5, 0..=5] => "black".into(),
+        [red, green, blue] => format!("#{red:02x}{green:02x}{blue:02x}"),
+    }
 }
 
 pub fn kind(kind: EventKind) -> &'static str {

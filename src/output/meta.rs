@@ -58,6 +58,7 @@ pub fn verification(answer: &Verification) -> Value {
             "text": (!entry.text.is_empty()).then(|| brief(&entry.text.join(" "))),
             "seen_in": if let Some(Seen::Check(id)) = &entry.seen { Some(id) } else { None },
             "image": entry.picture.map(|index| index + 1),
+            "crop": entry.cell,
         })
     });
     let text_status = answer.text.as_ref().map(|(_, found)| found.status());
@@ -71,6 +72,7 @@ pub fn verification(answer: &Verification) -> Value {
         "mark": answer.mark.id.to_string(),
         "changed": answer.last_change.is_some(),
         "settled": answer.settled,
+        "looping": answer.loops.iter().map(|one| one.place.to_array()).collect::<Vec<_>>(),
         "timed_out": answer.timed_out,
         "text_status": text_status,
         "text_gone": text_gone,

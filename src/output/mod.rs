@@ -8,6 +8,7 @@ mod extent;
 mod files;
 mod html;
 mod junit;
+mod late;
 mod lines;
 pub mod meta;
 mod records;
@@ -39,3 +40,4 @@ fn seconds(duration: Duration) -> String {
 fn offset(at: Moment, mark: Moment) -> String {
     format!("{}{}", if at < mark { '-' } else { '+' }, seconds(at.distance(mark)))
 }
+pub use late::late;

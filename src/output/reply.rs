@@ -12,7 +12,7 @@ use crate::store;
 use crate::verify::Verification;
 
 /// Together with the images' budget, this keeps a reply under a megabyte.
-const MAX_CHARACTERS: usize = 60_000;
+const MAX_CHARACTERS: usize = 48_000;
 
 pub enum Block {
     Text(String),
@@ -37,6 +37,22 @@ impl Reply {
             reply.blocks.push(Block::Text(text));
             picture.into_iter().fold(reply, Self::with_image)
         })
+    }
+
+    /// The buffer that it is about.
+    pub fn buffer(&self) -> Option<&str> {
+        self.data["buffer"].as_str()
+    }
+
+    /// Begins it with these lines, which tell of late results.
+    pub fn with_late_results(mut self, lines: &[String]) -> Self {
+        if let (false, Some(Block::Text(text))) = (lines.is_empty(), self.blocks.first_mut()) {
+            *text = format!("{}\n{text}", lines.join("\n"));
+            let mut warnings = self.data["warnings"].as_array().cloned().unwrap_or_default();
+            warnings.push("late_result".into());
+            self.data["warnings"] = warnings.into();
+        }
+        self
     }
 
     /// For work that failed half way, whose results so far still count.

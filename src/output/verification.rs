@@ -29,6 +29,8 @@ pub fn timeline(answer: &Verification) -> String {
     lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(wanted, found, mark)));
     let last = if matches!(answer.buffer.source, Source::Lost(_)) {
         "until lost  last frame"
+    } else if answer.has_fixed_end {
+        "until the span's end  last screen"
     } else {
         "until now  current screen"
     };
@@ -81,6 +83,12 @@ fn summary(answer: &Verification) -> String {
             None => format!("{states}; not settled, last change at {}", offset(last, mark.at)),
         },
     };
+    for one in answer.loops.iter().take(2) {
+        outcome += &format!("; looping at {} since {}", one.place, offset(one.since, mark.at));
+    }
+    if let Some(sign) = answer.busy_sign.as_ref().filter(|_| !answer.settled) {
+        outcome += &format!("; it still says {}", quote(sign));
+    }
     if let Some(first) = answer.pending.first() {
         outcome += &format!("; {} pending, from {}", count(answer.pending.len(), "request"), quote(first));
     }
@@ -90,7 +98,10 @@ fn summary(answer: &Verification) -> String {
         (true, false) => " The wait ran out; call again to wait longer.",
         (false, false) => "",
     };
-    format!("Since {since}, {} ago: {outcome}.{ran_out}", seconds(answer.now - mark.at))
+    match seconds(answer.now - mark.at) {
+        length if answer.has_fixed_end => format!("In the {length} since {since}: {outcome}."),
+        length => format!("Since {since}, {length} ago: {outcome}.{ran_out}"),
+    }
 }
 
 /// The line that matched, whole; of a very long one, the part around the match.
@@ -192,10 +203,15 @@ fn closing(answer: &Verification) -> Vec<String> {
         let places = if places.len() > 3 { all.to_string() } else { places.join("; ") };
         lines.push(format!("Motion that was already going on is no change: {places}."));
     }
+    lines.extend(answer.is_as_last_sent.then(|| "The current screen is just as in your last image.".into()));
+    if !answer.loops.is_empty() {
+        lines.push("What loops counts as settled. If it is a busy indicator, call again with `timeout_ms`.".into());
+    }
     let unshown = answer
         .entries
         .iter()
-        .filter(|entry| entry.picture.is_none() && entry.frame.is_some() && !entry.is_repeat)
+        .filter(|entry| entry.picture.is_none() && entry.frame.is_some() && !entry.is_repeat && entry.color.is_none())
+        .filter(|entry| entry.role != Role::Current || !answer.is_as_last_sent)
         .count();
     if unshown > 0 && !answer.pictures.is_empty() || answer.pictures_left_out > 0 {
         let why = if answer.pictures_left_out > 0 { "the reply's size" } else { "`max_images`" };
@@ -213,9 +229,17 @@ fn closing(answer: &Verification) -> Vec<String> {
 
 /// The line before each image.
 pub fn image_labels(answer: &Verification) -> Vec<String> {
-    let shown = answer.entries.iter().filter_map(|entry| Some((entry, entry.picture?)));
+    let shown =
+        answer.entries.iter().filter(|entry| entry.cell <= Some(1)).filter_map(|entry| Some((entry, entry.picture?)));
     let label = |(entry, index): (&crate::verify::Entry, usize)| {
+        if entry.cell.is_some() {
+            return format!("Image {}: a sheet of numbered crops, all gone now", index + 1);
+        }
         let what = match entry.role {
+            Role::Current if answer.has_fixed_end => "the screen at the span's end",
+            Role::Current if answer.pictures[index].part.is_some() => {
+                "current screen, where it differs from your last image"
+            }
             Role::Before => "before the mark",
             Role::Passing(_) | Role::Recent => "gone now",
             Role::Current if matches!(answer.buffer.source, Source::Lost(_)) => "last frame before the source was lost",

@@ -5,6 +5,7 @@ mod codec;
 mod image_file;
 mod parts;
 mod reply_image;
+mod sheet;
 mod view;
 
 pub use budget::{MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
@@ -12,4 +13,5 @@ pub use codec::{Encoded, compress, decode, file_of, jpeg, png};
 pub use image_file::{file_of_part, is_jpeg_name};
 pub use parts::parts_of;
 pub use reply_image::ReplyImage;
-pub use view::View;
+pub use sheet::sheet;
+pub use view::{View, fit};

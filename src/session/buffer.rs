@@ -16,7 +16,7 @@ use super::start::dev_server::DevServer;
 use super::turns::Turns;
 use crate::adapter::{Capabilities, Document, Session};
 use crate::model::{
-    Element, Error, Event, Interaction, Moment, Output, Rect, Result, Search, Size, Source, TextRecord,
+    Element, Error, Event, FrameId, Interaction, Moment, Output, Rect, Result, Search, Size, Source, TextRecord,
 };
 use crate::render::View;
 use crate::timeline::{BufferInfo, Mark, Timeline};
@@ -35,6 +35,8 @@ pub struct Buffer {
     pub(super) refs: Mutex<Refs>,
     /// The geometry of the last image that was sent.
     pub(super) shown: Mutex<Option<Geometry>>,
+    /// The last frame that the agent saw as the whole current screen.
+    pub(super) last_sent: Mutex<Option<FrameId>>,
     /// Where a command's long output is saved.
     pub(super) output_file: Mutex<Option<PathBuf>>,
     /// Where the last capture's span ended.
@@ -71,6 +73,7 @@ impl Buffer {
             action_turn: tokio::sync::Mutex::default(),
             refs: Mutex::default(),
             shown: Mutex::default(),
+            last_sent: Mutex::default(),
             output_file: Mutex::default(),
             captured: Mutex::default(),
             kept_answers: Mutex::default(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::buffer::Buffer;
+use super::late::LateResults;
 use super::results::{AdapterInfo, Survey};
 use super::start::dev_server::DevServers;
 use super::start::pending::PendingStarts;
@@ -27,6 +28,7 @@ pub struct Buffers {
     pub(super) pending: PendingStarts,
     pub(super) dev_servers: DevServers,
     pub(super) marks: Mutex<Marks>,
+    pub late_results: LateResults,
 }
 
 /// Holds a buffer's name while it starts, and gives it back however that ends.
@@ -48,6 +50,7 @@ impl Buffers {
             config,
             registry,
             running: Mutex::default(),
+            late_results: LateResults::default(),
             reserved: Arc::default(),
             pending: PendingStarts::default(),
             dev_servers: DevServers::default(),
@@ -60,7 +63,7 @@ impl Buffers {
     }
 
     /// All but the recordings.
-    pub(super) fn live(&self) -> Vec<Arc<Buffer>> {
+    pub fn live(&self) -> Vec<Arc<Buffer>> {
         self.running.lock().iter().filter(|buffer| buffer.recorded.is_none()).cloned().collect()
     }
 

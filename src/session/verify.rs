@@ -8,6 +8,7 @@ use tokio::time::{sleep, timeout};
 use super::buffer::{Buffer, Geometry, no_frame};
 use super::buffers::Buffers;
 use super::printed::printed;
+use super::replay::Recorded;
 use super::results::Viewing;
 use super::saving::{self, Kind, TestCheck};
 use super::view::NO_PICTURE;
@@ -15,8 +16,10 @@ use super::{replay, text_lists};
 use crate::model::text::{fold, quote};
 use crate::model::{Element, Error, Interval, Moment, Result, Search, Until, VerifyOptions, ms};
 use crate::process::compute;
-use crate::timeline::{Answer, Entry, Mark, Origin, Probe, Snapshot, find_mark};
-use crate::verify::{Next, Outcome, TextAnswer, Verification, VerifyRequest, Wait, Warning, describe, evaluate};
+use crate::timeline::{Answer, Entry, Mark, MarkId, Origin, Probe, Snapshot, find_mark};
+use crate::verify::{
+    MAX_WAIT, Next, Outcome, RecordedSpan, TextAnswer, Verification, VerifyRequest, Wait, Warning, describe, evaluate,
+};
 
 /// `since` names the mark.
 pub async fn verify(
@@ -58,9 +61,19 @@ pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: 
 /// The mark that `since` names, or else the newest that concerns the buffer.
 pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
     let since = since.map(str::trim).filter(|since| !since.is_empty());
-    if let Some(recorded) = &buffer.recorded {
-        return recorded.mark(since);
+    let (started, now) = (buffer.start_mark().at, buffer.recorded.as_ref().map_or_else(Moment::now, Recorded::ended));
+    let named =
+        buffer.recorded.as_ref().map_or_else(|| named_mark(buffers, buffer, since), |recorded| recorded.mark(since));
+    match (named, since.and_then(|since| Mark::at_time(since, started, now))) {
+        (Err(_), Some(mark)) if mark.at > now => {
+            Err(Error::new(format!("The recording ends before {}.", mark.id)).next("Pass an earlier time as `since`."))
+        }
+        (Err(_), Some(mark)) => Ok(mark),
+        (named, _) => named,
     }
+}
+
+fn named_mark(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
     let (start, marks) = (buffer.start_mark(), buffers.marks.lock());
     let mut mark = match since {
         None => {
@@ -69,8 +82,10 @@ pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -
         Some(since) if since.eq_ignore_ascii_case("start") => &start,
         Some(since) => find_mark(marks.newest_first(), since).ok_or_else(|| {
             let known = marks.newest_first().take(8).map(|mark| format!(", {} ({})", mark.id, mark.label));
-            Error::new(format!("There is no mark {}.", quote(since)))
-                .next(format!("Leave `since` out, or pass one of: start{}.", known.collect::<String>()))
+            Error::new(format!("There is no mark {}.", quote(since))).next(format!(
+                "Leave `since` out, or pass a time such as 30s, or one of: start{}.",
+                known.collect::<String>()
+            ))
         })?,
     }
     .clone();
@@ -84,7 +99,14 @@ pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -
 async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: VerifyOptions) -> Result<Viewing> {
     let region = options.region.map(|region| buffer.view()?.region_to_source(region)).transpose()?;
     let (request, own, store) = (VerifyRequest { options, mark, region }, buffer.clone(), buffers.store.clone());
+    let is_timed = matches!(request.mark.id, MarkId::Time { .. });
     let mut viewing = match &buffer.recorded {
+        recorded if request.options.span.is_some() || is_timed && recorded.is_some() => {
+            let snapshot = past_snapshot(buffer, &request).await?;
+            let span = RecordedSpan { request, snapshot, answer: None };
+            compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
+                .await?
+        }
         Some(recorded) => {
             let span = recorded.span(request);
             compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
@@ -106,9 +128,32 @@ async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options:
     Ok(viewing)
 }
 
+/// A span with a fixed end waits for that, and for nothing else.
+async fn past_snapshot(buffer: &Buffer, VerifyRequest { mark, options, .. }: &VerifyRequest) -> Result<Snapshot> {
+    let end = mark.at + options.span.unwrap_or(Duration::MAX);
+    let mut probe = Probe::default();
+    if buffer.recorded.is_none() {
+        if end > options.called + MAX_WAIT {
+            return Err(
+                Error::new("The span ends too long from now.").next("Pass a smaller `span_ms`, or call again later.")
+            );
+        }
+        sleep(end - Moment::now()).await;
+        probe.silence = timeout(ms(2500), catch_up(buffer)).await.unwrap_or_else(|_| Some(NO_PICTURE.into()));
+    }
+    let now = buffer.recorded.as_ref().map_or_else(Moment::now, Recorded::ended);
+    let snapshot = buffer.timeline().snapshot(mark.at, now, Probe::default());
+    let mut snapshot = snapshot.and_then(|snapshot| snapshot.until(end)).ok_or_else(|| {
+        Error::new("The frames of that span are no longer kept.")
+            .next("Ask sooner, or start with a larger `retention_ms`.")
+    })?;
+    snapshot.probe = probe;
+    Ok(snapshot)
+}
+
 async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Outcome)> {
     let mut wait = Wait::new(request, buffer.info().kind, buffer.has_text_history(), Moment::now());
-    let (mark, mut silence) = (request.mark.at, None);
+    let (mark, mut silence, last_sent) = (request.mark.at, None, *buffer.last_sent.lock());
     loop {
         if wait.begin_round(Moment::now()) {
             let answer = timeout(wait.cutoff - Moment::now(), catch_up(buffer)).await;
@@ -124,7 +169,11 @@ async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Out
         let (mut changes, backlog) = (buffer.ingest.changes(), buffer.ingest.backlog());
         let snapshot = {
             let timeline = buffer.timeline();
-            timeline.snapshot(mark, Moment::now(), Probe { backlog, silence: silence.clone(), hidden_match: None })
+            timeline.snapshot(
+                mark,
+                Moment::now(),
+                Probe { backlog, silence: silence.clone(), hidden_match: None, last_sent },
+            )
         };
         let (snapshot, own) = (snapshot.ok_or_else(no_frame)?, request.clone());
         let (outcome, mut snapshot) = compute(move || (evaluate(&snapshot, &own), snapshot)).await;
@@ -165,6 +214,7 @@ async fn hidden_match(buffer: &Buffer, wanted: &str) -> Option<Element> {
 
 /// Saves a check, and remembers what was shown.
 async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind: Kind) -> Verification {
+    let is_agents = matches!(kind, Kind::Check);
     if viewing.answer.expected.is_some() {
         let store = buffers.store.clone();
         viewing = compute(move || {
@@ -174,11 +224,19 @@ async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind
         .await;
     }
     let Viewing { answer, request: VerifyRequest { options, mark, region }, snapshot, .. } = viewing;
+    let is_present = options.span.is_none() && buffer.recorded.is_none();
+    if is_present && answer.entries.last().is_some_and(|current| current.picture.is_some()) {
+        *buffer.last_sent.lock() = Some(snapshot.current.id);
+    }
     if !answer.pictures.is_empty() {
         *buffer.shown.lock() = Some(Geometry { size: snapshot.current.size, window: snapshot.state.recorded_window });
     }
     let span = Interval::new(options.recency.map_or(mark.at, |recency| mark.at.max(answer.now - recency)), answer.now);
     let (at, probe, check) = (snapshot.at, snapshot.probe, answer.check_id());
+    if is_present && is_agents {
+        let request = VerifyRequest { options: options.clone(), mark: mark.clone(), region };
+        buffers.late_results.watch(&buffer.name, request, answer.now, check);
+    }
     buffer.ingest.add(Entry::Answer(Box::new(Answer { mark, options, at, probe, span, region, check })));
     answer
 }

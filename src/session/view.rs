@@ -86,6 +86,9 @@ pub(super) async fn frame(
     let image =
         image.ok_or_else(|| Error::new("The image is too heavy for a reply.").next("Pass a smaller `region`."))?;
     if region.is_none() {
+        if region.is_none() {
+            *buffer.last_sent.lock() = Some(frame.id);
+        }
         *buffer.shown.lock() = Some(Geometry { size: frame.size, window });
     }
     let now = buffer.recorded.as_ref().map_or_else(Moment::now, |recorded| recorded.ended());

@@ -10,12 +10,14 @@ use super::disk::{self, Timestamp};
 use super::draft::Draft;
 use super::layout::{RECORDING_FILE, RecordKind};
 use super::store::Store;
-use crate::model::Content;
 use crate::model::text::quote;
-use crate::model::{Error, Event, EventKind, Frame, FrameId, Gap, Interval, Moment, Picture, Result, Sampling, ms};
+use crate::model::{
+    Content, Error, Event, EventKind, Frame, FrameId, Gap, Interval, Moment, Picture, Result, Sampling, ms,
+};
 use crate::render;
-use crate::timeline::SavedFrame;
-use crate::timeline::{Entry, Identity, Input, Mark, MarkId, Observation, Origin, Pictures, Recording, Timeline};
+use crate::timeline::{
+    Entry, Identity, Input, Mark, MarkId, Observation, Origin, Pictures, Recording, SavedFrame, Timeline,
+};
 
 /// All of a recording is held in memory while it is replayed.
 const MAX_BYTES: u64 = 2 << 30;

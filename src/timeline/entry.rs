@@ -47,6 +47,8 @@ pub struct Probe {
     pub silence: Option<String>,
     /// An element that has the awaited text, but is covered or out of view.
     pub hidden_match: Option<Element>,
+    /// The screen that the agent was last shown.
+    pub last_sent: Option<FrameId>,
 }
 
 /// A verify that was answered. It holds all that is needed to answer it again.

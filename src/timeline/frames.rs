@@ -169,6 +169,10 @@ pub struct FrameRange {
 }
 
 impl FrameRange {
+    pub fn forget_after(&mut self, end: Moment) {
+        self.slots.retain(|(at, _)| *at <= end);
+    }
+
     fn index_at(&self, at: Moment) -> Option<usize> {
         self.slots.partition_point(|(start, _)| *start <= at).checked_sub(1)
     }

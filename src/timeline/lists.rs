@@ -36,6 +36,11 @@ impl ElementLists {
         self.lists.push_back(ElementList { during: Interval::new(now, now), elements });
     }
 
+    pub fn forget_after(&mut self, end: Moment) {
+        self.lists.retain(|list| list.during.start <= end);
+        self.lists.iter_mut().for_each(|list| list.during.end = list.during.end.min(end));
+    }
+
     pub fn repeat_last(&mut self, now: Moment) {
         self.lists.back_mut().into_iter().for_each(|last| last.during.end = now);
     }

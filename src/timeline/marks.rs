@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Moment;
+use crate::model::{Moment, ms, parse_duration};
 
 pub const MAX_MARKS: usize = 1000;
 
@@ -15,6 +15,10 @@ pub enum MarkId {
     /// A buffer's start.
     Start,
     Number(u64),
+    /// A time that the agent named, from the buffer's start.
+    Time {
+        millis: u64,
+    },
 }
 
 impl fmt::Display for MarkId {
@@ -22,6 +26,7 @@ impl fmt::Display for MarkId {
         match self {
             Self::Start => f.write_str("start"),
             Self::Number(number) => write!(f, "m{number}"),
+            Self::Time { millis } => write!(f, "{}:{:04.1}", millis / 60_000, (millis % 60_000) as f64 / 1000.0),
         }
     }
 }
@@ -62,6 +67,20 @@ impl Mark {
     /// The start of a span that no agent has marked.
     pub fn unlisted(at: Moment, label: String) -> Self {
         Self { id: MarkId::Start, label, at, done: at, origin: Origin::Outside }
+    }
+
+    /// "30s" is that long before `now`, and "1:12" that long after `started`.
+    pub fn at_time(text: &str, started: Moment, now: Moment) -> Option<Self> {
+        let at = match text.split_once(':') {
+            Some((minutes, seconds)) => {
+                started + parse_duration(&format!("{minutes}m"))? + parse_duration(&format!("{seconds}s"))?
+            }
+            // A bare number may be a slip for a mark's id.
+            None if text.ends_with(char::is_alphabetic) => now - parse_duration(text.trim_end_matches(" ago"))?,
+            None => return None,
+        };
+        let millis = (at - started).as_millis() as u64;
+        Some(Self { id: MarkId::Time { millis }, ..Self::unlisted(started + ms(millis), String::new()) })
     }
 
     pub fn input(&self) -> &Input {

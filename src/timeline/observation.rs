@@ -41,6 +41,13 @@ pub enum Observation {
         /// Such as "POST http://localhost/save".
         name: String,
     },
+    /// A message went out on a socket. It is pending for a while, or until shortly after `RequestEnded` tells of an answer.
+    MessageSent {
+        /// That of the socket.
+        id: String,
+        /// Such as "WebSocket ws://localhost/live".
+        name: String,
+    },
     /// The headers of the request with this id have come. It is waited for only a second more, since it may be a stream.
     RequestAnswered(String),
     /// The request with this id is over.

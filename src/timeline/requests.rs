@@ -8,13 +8,19 @@ use crate::model::{Moment, ms};
 
 /// A body that is still coming this long after its headers is a stream, or one that nobody reads.
 const BODY_TIME: Duration = ms(1000);
-const MAX_MARKS: usize = 2000;
+/// Many messages get no answer at all, so one is waited for only this long.
+const ANSWER_TIME: Duration = ms(2000);
+/// The first answer often only says that the work has begun.
+const AFTER_ANSWER: Duration = ms(700);
+const MAX_OPEN: usize = 2000;
 
 #[derive(Clone)]
 struct Open {
     started: Moment,
-    answered: Option<Moment>,
+    /// It is not waited for after this.
+    due: Option<Moment>,
     name: String,
+    is_message: bool,
 }
 
 #[derive(Clone)]
@@ -32,28 +38,37 @@ impl Default for Requests {
 
 impl Requests {
     pub fn start(&mut self, at: Moment, id: String, name: String) {
-        if self.open.len() >= MAX_MARKS {
+        if self.open.len() >= MAX_OPEN {
             let oldest = self.open.iter().min_by_key(|(_, open)| open.started).map(|(id, _)| id.clone());
             oldest.and_then(|id| self.open.remove(&id));
         }
-        self.open.entry(id).or_insert(Open { started: at, answered: None, name });
+        self.open.entry(id).or_insert(Open { started: at, due: None, name, is_message: false });
+    }
+
+    /// It takes the place of the socket's earlier message.
+    pub fn send_message(&mut self, at: Moment, id: String, name: String) {
+        self.open.remove(&id);
+        self.start(at, id.clone(), name);
+        self.open.entry(id).and_modify(|open| (open.due, open.is_message) = (Some(at + ANSWER_TIME), true));
     }
 
     pub fn answer(&mut self, at: Moment, id: &str) {
         if let Some(open) = self.open.get_mut(id) {
-            open.answered = Some(at);
+            open.due = Some(at + BODY_TIME);
         }
     }
 
     pub fn end(&mut self, at: Moment, id: &str) {
-        if let Some(open) = self.open.remove(id) {
+        if let Some(message) = self.open.get_mut(id).filter(|open| open.is_message) {
+            message.due = Some(at + AFTER_ANSWER);
+        } else if let Some(open) = self.open.remove(id) {
             self.ended.push(at, (open.started, at));
         }
     }
 
     /// The names of those begun since `mark` that are still awaited, oldest first.
     pub fn pending(&self, mark: Moment, now: Moment) -> Vec<String> {
-        let awaited = |open: &&Open| open.started >= mark && open.answered.is_none_or(|at| now - at < BODY_TIME);
+        let awaited = |open: &&Open| open.started >= mark && open.due.is_none_or(|due| now < due);
         let mut pending: Vec<&Open> = self.open.values().filter(awaited).collect();
         pending.sort_by_key(|open| open.started);
         pending.into_iter().map(|open| open.name.clone()).collect()

@@ -9,7 +9,7 @@ use super::marks::Mark;
 use super::requests::Requests;
 use super::state::{BufferInfo, SourceState};
 use super::tiles::TileHistory;
-use crate::model::{Event, Frame, Gap, Moment, Pixels, Rect, TextRecord};
+use crate::model::{Event, EventKind, Frame, Gap, Moment, Pixels, Rect, Source, TextRecord};
 use crate::render::View;
 
 /// What the recorded tab has shown since some time.
@@ -29,6 +29,8 @@ pub struct Snapshot {
     pub state: SourceState,
     pub frames: FrameRange,
     pub current: Frame,
+    /// The screen that the agent was last shown, if it is still kept.
+    pub last_sent: Option<Frame>,
     /// The current frame, if it is decoded.
     pub pixels: Option<Arc<Pixels>>,
     /// No frame is left from before this.
@@ -57,6 +59,36 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// As it would have been at `end`. `None` if the frame of that time is no longer kept.
+    pub fn until(mut self, end: Moment) -> Option<Self> {
+        if end >= self.at {
+            return Some(self);
+        }
+        (self.at, self.current, self.pixels) = (end, self.frames.at(end)?.clone(), None);
+        (self.probe, self.requests, self.last_sent) = (Probe::default(), Requests::default(), None);
+        self.frames.forget_after(end);
+        self.tiles.forget_after(end);
+        self.lists.forget_after(end);
+        self.text.spans.retain(|span| span.shown <= end);
+        self.text.spans.iter_mut().for_each(|span| span.gone = span.gone.filter(|&gone| gone <= end));
+        self.text.unread.retain(|part| part.since <= end);
+        self.text.unread.iter_mut().for_each(|part| part.until = part.until.filter(|&until| until <= end));
+        let comes_later = |kind: EventKind| self.events_since(end).any(|event| event.kind == kind);
+        let (ends_later, asks_later) = (comes_later(EventKind::Exit), comes_later(EventKind::Dialog));
+        let state = &mut self.state;
+        if ends_later || state.sampled_at > Some(end) {
+            state.source = Source::Live;
+        }
+        state.dialog.take_if(|_| asks_later);
+        (state.sampled_at, state.cursor_moved) =
+            (state.sampled_at.min(Some(end)), state.cursor_moved.filter(|&at| at <= end));
+        self.events.retain(|event| event.at <= end);
+        self.gaps.retain(|gap| gap.during.start <= end);
+        self.changed_controls.retain(|(at, _)| *at <= end);
+        self.pages.retain(|page| page.since <= end);
+        Some(self)
+    }
+
     pub fn view(&self) -> View {
         View::of(self.current.size)
     }

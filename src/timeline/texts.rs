@@ -41,7 +41,8 @@ impl Texts {
 
     pub fn place(&mut self, key: u64, rect: Option<Rect>) {
         if let Some(span) = self.on_screen.get_mut(&key) {
-            span.line.rect = rect;
+            let earlier = std::mem::replace(&mut span.line.rect, rect);
+            span.line.earlier_rect = earlier.into_iter().chain(span.line.earlier_rect).reduce(Rect::union);
         }
     }
 

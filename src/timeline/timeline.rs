@@ -171,6 +171,7 @@ impl Timeline {
         let from = mark - CONTEXT;
         Some(Snapshot {
             at: now,
+            last_sent: probe.last_sent.and_then(|id| self.frames.by_id(id)),
             probe,
             state: self.state.clone(),
             frames: self.frames.since(from),
@@ -320,6 +321,7 @@ impl Timeline {
             Observation::Unread(key, part) => self.coverage.begin(key, part),
             Observation::UnreadEnded(at, key) => self.coverage.end(at, key),
             Observation::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
+            Observation::MessageSent { id, name } => self.requests.send_message(now, id, cut(name)),
             Observation::RequestAnswered(id) => self.requests.answer(now, &id),
             Observation::RequestEnded(id) => self.requests.end(now, &id),
             Observation::ControlTouched(at, rect) => self.touched_controls.push(at, (at, rect)),

@@ -9,9 +9,10 @@ use super::evaluate::{NOT_RECORDED, Outcome};
 use super::request::VerifyRequest;
 use super::text::{Hint, TextAnswer, similar};
 use super::verification::{Role, Seen, Verification};
-use super::warnings;
-use crate::analysis::State;
-use crate::model::{Frame, Interval, Moment, Rect, Result, TextSpan, Unread, ms};
+use super::{news, warnings};
+use crate::analysis::{Kind, Loop, State};
+use crate::model::text::without_digits;
+use crate::model::{Frame, Interval, Moment, Rect, Result, ScreenPart, TextSpan, Unread, ms};
 use crate::timeline::{FrameRange, Input, Snapshot};
 
 const MAX_STATES: usize = 24;
@@ -26,16 +27,26 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     let cache = DecodeCache::of(snapshot);
     let lines = outcome.lines.iter().chain(&outcome.toasts);
     let new_lines: Vec<TextSpan> = lines.filter(|span| span.shown > mark).cloned().collect();
+    let old_shapes: HashSet<String> =
+        outcome.lines.iter().filter(|span| span.shown <= mark).map(|span| without_digits(&span.line.text)).collect();
     let is_news = |span: &&TextSpan| {
         let is_ambient = |rect: Rect| analysis.ambient().iter().any(|region| region.overlaps(rect));
-        !span.line.scrolled_in && span.line.rect.is_some_and(|rect| !is_ambient(rect)) && analysis.was_painted(span)
+        let has_new_words =
+            || !old_shapes.contains(&without_digits(&span.line.text)) && span.line.text.contains(char::is_alphabetic);
+        !span.line.scrolled_in
+            && span.line.rect.is_some_and(|rect| !is_ambient(rect) || has_new_words())
+            && analysis.was_painted(span)
     };
 
     // In order of importance, until the images are shared out.
     let still_since = progress.last_change.unwrap_or(mark).min(now);
     let mut drafts = vec![whole_entry(Role::Current, current, Interval::new(still_since, now))];
     let staying = new_lines.iter().filter(|span| span.gone.is_none()).filter(is_news);
-    drafts[0].entry.text = staying.map(|span| span.line.text.clone()).collect();
+    drafts[0].entry.text = news::in_order(snapshot, request, staying.collect());
+    if progress.last_change.is_some() {
+        drafts[0].entry.text_gone = news::went_away(snapshot, request, &outcome.lines);
+    }
+    let is_as_last_sent = options.screen == ScreenPart::Changes && drafts[0].narrow_to_changes(snapshot, &cache)?;
     let before = snapshot.frames.at(mark).filter(|_| options.include_before);
     drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
     let mut passing = match options.recency {
@@ -62,6 +73,13 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     // A spinner's character does not make another text.
     let words = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
+    let series = entries.iter().filter(|entry| matches!(entry.role, Role::Passing(Kind::Series(_))));
+    let series: HashSet<String> = series.flat_map(|entry| &entry.text).map(|text| without_digits(text)).collect();
+    let lasting: Vec<&TextSpan> = new_lines.iter().filter(|span| span.gone.is_none()).collect();
+    let has_grown = |text: &str| {
+        lasting.iter().any(|span| span.line.text.strip_prefix(text).is_some_and(|rest| rest.starts_with(' ')))
+    };
+    let passed = passed.filter(|text| !series.contains(&without_digits(text)) && !has_grown(text));
     let view = snapshot.view();
     Ok(Verification {
         buffer: snapshot.info(),
@@ -75,6 +93,10 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         still_moving: analysis.still_moving().filter(|_| !progress.settled).map(|rect| view.rect_from_source(rect)),
         pending: outcome.pending.clone(),
         ambient: analysis.ambient().iter().map(|&rect| view.rect_from_source(rect)).collect(),
+        loops: analysis.loops().iter().map(|one| Loop { place: view.rect_from_source(one.place), ..*one }).collect(),
+        busy_sign: outcome.busy_sign.clone(),
+        is_as_last_sent,
+        has_fixed_end: options.span.is_some(),
         control_reacted: analysis.control_reacted(),
         text: options.wait_text.clone().zip(text),
         text_gone: options.wait_text_gone.clone().zip(outcome.text_gone.clone()),

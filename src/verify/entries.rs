@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use super::verification::{Entry, Role};
 use crate::analysis::{self, FrameSource, State};
-use crate::model::{Frame, FrameId, Interval, Moment, Pixels, Rect, Result};
+use crate::model::{Frame, FrameId, Interval, Moment, Picture, Pixels, Rect, Result};
 use crate::render::{self, ReplyImage, Shot, View};
+use crate::timeline::tiles::{FrameFingerprint, NOISE};
 use crate::timeline::{FrameRange, Snapshot};
 
 const MAX_DECODED: usize = 7;
+/// What a crop on a sheet shows around its state.
+const SHEET_MARGIN: i32 = 20;
 
 /// A span's frames, with the current one and the last few that were used kept decoded.
 pub struct DecodeCache<'a> {
@@ -49,6 +52,36 @@ pub struct Draft<'a> {
     frame: Option<&'a Frame>,
     /// In the source's pixels; `None` for the whole frame.
     pub region: Option<Rect>,
+    /// The part of the current screen that is to be sent, unless that is all.
+    changes: Option<Rect>,
+}
+
+impl Draft<'_> {
+    /// Leaves out of the current screen what the agent's last image has. Returns true if that is all of it.
+    pub fn narrow_to_changes(&mut self, snapshot: &Snapshot, cache: &DecodeCache) -> Result<bool> {
+        let Some(last) = snapshot.last_sent.as_ref().filter(|last| last.size == snapshot.current.size) else {
+            return Ok(false);
+        };
+        let fingerprint = |frame: &Frame| cache.decode(frame).map(|pixels| FrameFingerprint::of(&pixels));
+        let changes = if last.id == snapshot.current.id {
+            None
+        } else {
+            fingerprint(last)?.difference(&fingerprint(&snapshot.current)?)
+        };
+        (self.frame, self.changes) = (self.frame.filter(|_| changes.is_some()), changes);
+        Ok(changes.is_none())
+    }
+
+    /// A screen of one colour is said in words.
+    fn note_plain_screen(&mut self, cache: &DecodeCache) {
+        let is_large = |frame: &&Frame| self.region.is_some_and(|region| region.area() * 4 > frame.size.area());
+        let Some(pixels) = self.frame.filter(is_large).and_then(|frame| cache.decode(frame).ok()) else { return };
+        let mut colors = pixels.image().pixels().map(|pixel| pixel.0);
+        let first = colors.next().unwrap_or_default();
+        if colors.all(|color| color.iter().zip(first).all(|(level, other)| level.abs_diff(other) <= NOISE)) {
+            (self.entry.color, self.frame) = (Some(first), None);
+        }
+    }
 }
 
 pub fn whole_entry(role: Role, frame: &Frame, during: Interval) -> Draft<'_> {
@@ -62,8 +95,11 @@ pub fn whole_entry(role: Role, frame: &Frame, during: Interval) -> Draft<'_> {
         began_earlier: false,
         is_repeat: false,
         picture: None,
+        cell: None,
+        text_gone: Vec::new(),
+        color: None,
     };
-    Draft { entry, frame: Some(frame), region: None }
+    Draft { entry, frame: Some(frame), region: None, changes: None }
 }
 
 pub fn passing_entry(snapshot: &Snapshot, state: State) -> Draft<'_> {
@@ -76,40 +112,61 @@ pub fn passing_entry(snapshot: &Snapshot, state: State) -> Draft<'_> {
         is_repeat: state.is_repeat,
         ..whole_entry(Role::Passing(state.kind), &snapshot.current, state.during).entry
     };
-    Draft { entry, frame, region: Some(state.region) }
+    Draft { entry, frame, region: Some(state.region), changes: None }
 }
 
-/// Gives images to the first drafts, then puts all in order of time. Also returns how many images did not fit.
+/// Gives images to the first drafts, then puts all in order of time. If the states outnumber the images, the last image is
+/// a sheet of the rest. Also returns how many images did not fit.
 pub fn illustrate(
-    drafts: Vec<Draft>,
+    mut drafts: Vec<Draft>,
     cache: &DecodeCache,
     limit: usize,
 ) -> Result<(Vec<Entry>, Vec<ReplyImage>, usize)> {
+    drafts.iter_mut().filter(|_| limit > 0).for_each(|draft| draft.note_plain_screen(cache));
     let showable = drafts.iter().enumerate().filter(|(_, draft)| !draft.entry.is_repeat);
-    let chosen: Vec<(usize, &Frame)> =
-        showable.filter_map(|(index, draft)| Some((index, draft.frame?))).take(limit).collect();
+    let mut chosen: Vec<(usize, &Frame)> = showable.filter_map(|(index, draft)| Some((index, draft.frame?))).collect();
+    let needs_sheet = limit > 0 && chosen.len() > limit && drafts[chosen[limit - 1].0].region.is_some();
+    let mut on_sheet = if needs_sheet { chosen.split_off(limit - 1) } else { Vec::new() };
+    chosen.truncate(limit);
+    on_sheet.sort_by_key(|&(index, _)| drafts[index].entry.during.start);
+
     let shot = |&(index, frame): &(usize, &Frame)| {
-        let is_decoded_anyway = drafts[index].region.is_some() || drafts[index].entry.role == Role::Current;
-        let pixels = is_decoded_anyway.then(|| cache.decode(frame)).transpose()?;
-        let crop =
-            drafts[index].region.zip(pixels.as_deref()).map(|(region, pixels)| analysis::crop_around(pixels, region));
+        let draft = &drafts[index];
+        let pixels =
+            (draft.region.is_some() || draft.entry.role == Role::Current).then(|| cache.decode(frame)).transpose()?;
+        let crop = draft
+            .region
+            .or(draft.changes)
+            .zip(pixels.as_deref())
+            .map(|(region, pixels)| analysis::crop_around(pixels, region));
         // Nearly all of a frame is no cheaper than all of it, which needs no second encoding.
         Ok(Shot { frame: frame.clone(), crop: crop.filter(|crop| crop.area() * 5 < frame.size.area() * 4), pixels })
     };
-    let images = render::render_all(&chosen.iter().map(shot).collect::<Result<Vec<_>>>()?)?;
-    let left_out = chosen.len() - images.len();
-    let mut pictures: Vec<Option<ReplyImage>> = drafts.iter().map(|_| None).collect();
-    for (&(index, frame), image) in chosen.iter().zip(images) {
-        pictures[index] = Some(ReplyImage::new(frame, image));
+    let mut shots = chosen.iter().map(shot).collect::<Result<Vec<_>>>()?;
+    if let Some(&(first, frame)) = on_sheet.first() {
+        let cell = |&(index, frame): &(usize, &Frame)| {
+            let area = drafts[index].region.unwrap_or_default().grown(SHEET_MARGIN).intersection(frame.size.bounds());
+            render::cut(&*cache.decode(frame)?, area, render::fit(area.size()))
+        };
+        let sheet = render::sheet(&on_sheet.iter().map(cell).collect::<Result<Vec<_>>>()?)?;
+        let frame_of_sheet = Frame { size: sheet.size(), picture: Picture::raw(sheet), ..frame.clone() };
+        shots.push(Shot { frame: frame_of_sheet, crop: None, pixels: None });
+        chosen.push((first, frame));
     }
-    let mut lines: Vec<(Entry, Option<ReplyImage>)> =
-        drafts.into_iter().map(|draft| draft.entry).zip(pictures).collect();
-    lines.sort_by_key(|(entry, _)| (entry.role == Role::Current, entry.role != Role::Before, entry.during.start));
+    let mut images: Vec<_> = chosen.iter().zip(&shots).zip(render::render_all(&shots)?).collect();
+    let left_out = shots.len() - images.len();
+    let order = |entry: &Entry| (entry.role == Role::Current, entry.role != Role::Before, entry.during.start);
+    images.sort_by_key(|(((index, _), _), _)| order(&drafts[*index].entry));
+
     let mut pictures = Vec::new();
-    let entries = lines.into_iter().map(|(entry, picture)| {
-        let place = picture.is_some().then_some(pictures.len());
-        pictures.extend(picture);
-        Entry { picture: place, ..entry }
-    });
-    Ok((entries.collect(), pictures, left_out))
+    for ((&(index, _), shot), image) in images {
+        drafts[index].entry.picture = Some(pictures.len());
+        for (&(member, _), cell) in on_sheet.iter().zip(1..).filter(|_| on_sheet[0].0 == index) {
+            (drafts[member].entry.picture, drafts[member].entry.cell) = (Some(pictures.len()), Some(cell));
+        }
+        pictures.push(ReplyImage::new(&shot.frame, image));
+    }
+    let mut entries: Vec<Entry> = drafts.into_iter().map(|draft| draft.entry).collect();
+    entries.sort_by_key(order);
+    Ok((entries, pictures, left_out))
 }

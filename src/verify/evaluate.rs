@@ -3,17 +3,21 @@
 use std::time::Duration;
 
 use super::listings::Listings;
+use super::pattern::Pattern;
+use super::progress::is_busy_sign;
 use super::request::VerifyRequest;
 use super::span_text::SpanText;
 use super::text::{GoneAnswer, TextAnswer};
 use super::toasts;
 use super::wait::Progress;
 use crate::analysis::Analysis;
-use crate::model::{EventKind, Moment, Sampling, Source, TextSpan, Unread, ms};
+use crate::model::{EventKind, Moment, Rect, Sampling, Source, TextSpan, Unread, ms};
 use crate::timeline::Snapshot;
 
 /// The time that a page needs to show what a response brought.
 const AFTER_RESPONSE: Duration = ms(120);
+/// A busy sign that stays for longer is the result.
+const LONGEST_BUSY: Duration = ms(10_000);
 /// With frames this old still to be decoded, the screen that we know is not the current one.
 const MAX_LAG: Duration = ms(200);
 
@@ -25,6 +29,8 @@ pub struct Outcome {
     pub progress: Progress,
     /// The requests that the page is still waiting for.
     pub pending: Vec<String>,
+    /// A line such as "Saving…" that the action brought.
+    pub busy_sign: Option<String>,
     pub text: Option<TextAnswer>,
     pub text_gone: Option<GoneAnswer>,
     pub(super) analysis: Analysis,
@@ -49,14 +55,16 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
         lines.iter().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
     let is_sampled = query.sampling != Sampling::Stream;
     let unsampled = if is_sampled { analysis.unsampled(&in_span, mark) } else { Vec::new() };
-    let last_change = [analysis.last_change(), analysis.last_text_change(&in_span)]
+    let last_change = [analysis.last_change(), analysis.last_text_change(&lines)]
         .into_iter()
         .chain(unsampled.iter().map(|span| span.gone))
         .flatten()
         .chain(unpainted_changes(snapshot, request, &analysis))
         .max();
     let pending = snapshot.requests.pending(mark, snapshot.at);
-    let settled = pending_allows(snapshot, &pending) && is_still(snapshot, request, now, last_change);
+    let busy_sign = busy_sign(snapshot, request, &in_span, now);
+    let is_idle = pending_allows(snapshot, &pending) && (busy_sign.is_none() || is_blocked(snapshot));
+    let settled = is_idle && is_still(snapshot, request, now, last_change);
 
     let toasts = toasts::announced(snapshot, request, now, last_change);
     let listings = Listings::of(&snapshot.lists, mark, options.called);
@@ -87,9 +95,28 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
             && matches!(&text, Some(TextAnswer::Doubtful(found, _)) if found.shown > mark),
         denies_text: matches!(text, Some(TextAnswer::Absent(_)))
             || matches!(text_gone, Some(GoneAnswer::Gone(_) | GoneAnswer::NeverThere)),
+        is_looping: !analysis.loops().is_empty(),
         is_silent: snapshot.probe.silence.is_some(),
     };
-    Outcome { now, progress, pending, text, text_gone, analysis, lines, unsampled, toasts, span_text }
+    Outcome { now, progress, pending, busy_sign, text, text_gone, analysis, lines, unsampled, toasts, span_text }
+}
+
+/// A terminal keeps its "Installing..." for good, and an agent that waits for such a line wants no more than that.
+fn busy_sign(snapshot: &Snapshot, request: &VerifyRequest, lines: &[TextSpan], now: Moment) -> Option<String> {
+    let awaited = request.options.wait_text.as_deref().map(|text| Pattern::new(text, request.options.matching));
+    let is_sign = |span: &&TextSpan| {
+        span.shown > request.mark.at
+            && span.gone.is_none()
+            && now - span.shown < LONGEST_BUSY
+            && !span.line.scrolled_in
+            && is_busy_sign(&span.line.text)
+            && awaited.as_ref().is_none_or(|awaited| awaited.fit(&span.line.text).is_none())
+    };
+    lines
+        .iter()
+        .find(is_sign)
+        .filter(|_| !snapshot.state.identity.kind.is_terminal())
+        .map(|span| span.line.text.clone())
 }
 
 /// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.
@@ -109,7 +136,12 @@ fn unpainted_changes(snapshot: &Snapshot, request: &VerifyRequest, analysis: &An
     });
     // A tick or a new value within a control looks like its hover to the tiles, but the target knows better.
     let has_reacted = analysis.control_reacted();
-    let edits = snapshot.changed_controls.iter().filter(|(_, rect)| has_reacted && request.covers(Some(*rect)));
+    // Text that is put in on the beat of a caret looks like the caret.
+    let is_ambient = |rect: &Rect| analysis.ambient().iter().any(|region| rect.grown(16).encloses(*region));
+    let edits = snapshot
+        .changed_controls
+        .iter()
+        .filter(|(_, rect)| (has_reacted || is_ambient(rect)) && request.covers(Some(*rect)));
     let cursor = snapshot.state.cursor_moved.filter(|&at| at > mark);
     events.map(|event| event.at).chain(edits.map(|&(at, _)| at)).chain(cursor).collect()
 }

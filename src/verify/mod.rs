@@ -6,9 +6,12 @@
 mod describe;
 mod entries;
 mod evaluate;
+mod late;
 mod listings;
 mod negation;
+mod news;
 mod pattern;
+mod progress;
 mod replay;
 mod request;
 mod span_text;
@@ -22,10 +25,12 @@ mod warnings;
 
 pub use describe::describe;
 pub use evaluate::{Outcome, evaluate};
+pub use late::{LateChange, LateResult, late_result};
 pub use listings::{lines_of, unread_part};
 pub use pattern::{Doubt, Fit, Pattern};
+pub use progress::{is_busy_sign, tells_of_progress};
 pub use replay::{RecordedSpan, Replay};
 pub use request::VerifyRequest;
 pub use text::{GoneAnswer, Hint, Match, TextAnswer, TextAnswers, TextQuery, find_text, fit_by_app};
 pub use verification::{Entry, Omission, Printed, Role, Seen, Verification, Warning};
-pub use wait::{LIST_LIMIT, Next, Wait};
+pub use wait::{LIST_LIMIT, MAX_WAIT, Next, Wait};

@@ -83,7 +83,10 @@ impl Replay {
         };
         let of_mark = |mark: &Mark| {
             let is_its = |span: &&RecordedSpan| span.request.mark.id == mark.id;
-            span_of(to_next.iter().find(is_its), answered.iter().rfind(is_its))
+            span_of(
+                to_next.iter().find(is_its),
+                answered.iter().filter(|span| span.request.options.span.is_none()).rfind(is_its),
+            )
         };
         let spans = start.into_iter().chain(marks.iter().filter_map(of_mark)).collect();
         Ok(Self { timeline, spans, answered, whole })

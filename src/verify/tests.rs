@@ -142,15 +142,48 @@ fn without_a_change_it_waits_from_the_action_and_not_from_the_call() {
 
 #[test]
 fn a_pending_request_holds_up_a_still_screen() {
-    ends(page().show(50, "Saving").request(20, 1500).verify(plain()), 1620, true, false);
+    ends(page().show(50, "Saved").request(20, 1500).verify(plain()), 1620, true, false);
     let answer = ends(page().show(50, "Saving").request(20, 9000).verify(plain()), 3000, false, true);
     assert_eq!(answer.pending, ["POST /save"]);
 }
 
 #[test]
-fn motion_that_goes_on_is_not_settled() {
-    let moving = (0..80).fold(page(), |script, step| script.draw(step * 50 + 10, Some((step * 37 % 200) as u8)));
-    assert!(ends(moving.verify(plain()), 3000, false, true).still_moving.is_some_and(|area| area.overlaps(TOAST)));
+fn motion_is_not_settled_until_it_is_known_to_loop() {
+    let moving =
+        |steps| (0..steps).fold(page(), |script, step| script.draw(step * 50 + 10, Some((step * 37 % 200) as u8)));
+    let within = |millis| VerifyOptions { timeout: Some(ms(millis)), ..plain() };
+    assert!(
+        ends(moving(200).verify(within(2000)), 2000, false, true).still_moving.is_some_and(|area| area.overlaps(TOAST))
+    );
+    assert!(ends(moving(200).verify(plain()), 2800, true, false).loops[0].place.overlaps(TOAST));
+    assert!(ends(moving(100).verify(within(9000)), 5260, true, false).loops.is_empty());
+}
+
+#[test]
+fn a_socket_message_and_a_busy_sign_are_waited_for_within_a_limit() {
+    let sent =
+        || page().show(50, "Saved").report(20, Observation::MessageSent { id: "1".into(), name: "WebSocket".into() });
+    ends(sent().report(1000, Observation::RequestEnded("1".into())).verify(plain()), 1700, true, false);
+    ends(sent().verify(plain()), 2020, true, false);
+    ends(page().show(50, "Saving…").hide(1500).verify(plain()), 1810, true, false);
+    assert!(ends(page().show(50, "Saving…").verify(plain()), 3000, false, true).busy_sign.is_some());
+    ends(page().show(50, "Saving…").verify(awaiting("Saving")), 360, true, false);
+    ends(page().show(50, "Saving…").verify_at(11_000, plain()), 11_000, true, false);
+}
+
+#[test]
+fn a_slow_beat_is_no_change_but_a_turn_out_of_time_is() {
+    let carousel = |turns: &[i64]| {
+        let script = turns
+            .iter()
+            .zip([40, 120, 200].into_iter().cycle())
+            .fold(page(), |script, (&at, grey)| script.draw(at, Some(grey)));
+        script.verify(plain()).0.last_change.map(|at| at.millis_after(self::at(0)))
+    };
+    assert_eq!(carousel(&[-10_500, -6500, -2500, 1500]), None);
+    assert_eq!(carousel(&[-10_500, -6500, -2500, 400]), Some(400));
+    assert_eq!(carousel(&[-6500, -2500, 1500]), Some(1500));
+    assert_eq!(carousel(&[-14_000, -6500, -2500, 1500]), Some(1500));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::text::{GoneAnswer, TextAnswer};
-use crate::analysis::Kind;
+use crate::analysis::{Kind, Loop};
 use crate::model::{Event, Frame, FrameId, Gap, Id, Interval, Moment, Rect, Result};
 use crate::render::ReplyImage;
 use crate::timeline::tiles::TileHistory;
@@ -35,11 +35,17 @@ pub struct Entry {
     pub during: Interval,
     pub region: Rect,
     pub text: Vec<String>,
+    /// For the current screen: the lines that the action took away.
+    pub text_gone: Vec<String>,
+    /// The whole screen had this one colour, so it gets no image.
+    pub color: Option<[u8; 3]>,
     pub seen: Option<Seen>,
     pub began_earlier: bool,
     pub is_repeat: bool,
     /// Its place in [`Verification::pictures`].
     pub picture: Option<usize>,
+    /// Its number on that picture, if that is a sheet.
+    pub cell: Option<usize>,
 }
 
 /// A reason to trust a "no" less.
@@ -87,6 +93,12 @@ pub struct Verification {
     pub still_moving: Option<Rect>,
     pub pending: Vec<String>,
     pub ambient: Vec<Rect>,
+    pub loops: Vec<Loop>,
+    pub busy_sign: Option<String>,
+    /// The current screen has no image, because the agent has one just like it.
+    pub is_as_last_sent: bool,
+    /// The span ends at a time that the agent named.
+    pub has_fixed_end: bool,
     pub control_reacted: bool,
     /// Each with the text that was asked for.
     pub text: Option<(String, TextAnswer)>,

@@ -8,7 +8,7 @@ use crate::model::{Event, EventKind, Moment, TargetKind, ms};
 
 const DEFAULT_WAIT: Duration = ms(3000);
 const TEXT_WAIT: Duration = ms(10_000);
-const MAX_WAIT: Duration = ms(45_000);
+pub const MAX_WAIT: Duration = ms(45_000);
 /// An action that took most of the timeout still gets this long to show its result.
 const MIN_WAIT: Duration = ms(1000);
 /// After the longest wait, a target that hangs gets this long for its last answers. Hosts give up on a call soon after.
@@ -32,6 +32,8 @@ pub struct Progress {
     pub has_doubtful_text: bool,
     /// An answer says that a text is not there.
     pub denies_text: bool,
+    /// Something goes round in one place. It may be a spinner that will yet end.
+    pub is_looping: bool,
     /// The target does not answer.
     pub is_silent: bool,
 }
@@ -134,7 +136,11 @@ impl<'a> Wait<'a> {
         let change_deadline = mark.done + options.first_change.or(options.timeout).unwrap_or(DEFAULT_WAIT);
         let is_idle = progress.last_change.is_none() && now >= change_deadline && !progress.is_silent;
 
-        if progress.is_done() || progress.is_met && is_idle || now >= deadline {
+        // An agent that names a time is ready to wait that long for a spinner.
+        let is_patient =
+            progress.is_looping && !progress.is_final && options.timeout.is_some() && !options.wants_text();
+
+        if progress.is_done() && !is_patient || progress.is_met && is_idle || now >= deadline {
             // An answer from before the screen went still does not show that the target has not hung since.
             let is_stale =
                 progress.settled && progress.last_change.is_some_and(|last| self.asked < last + options.settle);

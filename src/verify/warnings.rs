@@ -50,7 +50,7 @@ fn unseen_from(snapshot: &Snapshot, request: &VerifyRequest) -> Moment {
 fn unseen_before(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Option<Warning> {
     let (mark, is_ours) = (&request.mark, request.mark.origin != Origin::Outside);
     let window = Interval::new(unseen_from(snapshot, request), mark.at);
-    if mark.id == MarkId::Start || !snapshot.frames.within(window).any(|frame| window.contains(frame.at)) {
+    if !matches!(mark.id, MarkId::Number(_)) || !snapshot.frames.within(window).any(|frame| window.contains(frame.at)) {
         return None;
     }
     let analysis = Analysis::of(&snapshot.tiles, &request.query(snapshot, window.start, outcome.now));

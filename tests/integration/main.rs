@@ -12,6 +12,7 @@ mod prompts;
 mod protocol;
 mod replay;
 mod report;
+mod results;
 mod scenes;
 mod store;
 mod structure;

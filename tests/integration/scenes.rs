@@ -246,8 +246,8 @@ fn a_click_that_does_nothing_changes_nothing_whatever_else_moves() {
 }
 
 #[test]
-fn a_spinner_that_never_ends_is_not_settled() {
+fn a_spinner_that_never_ends_is_told_as_looping() {
     for reply in play("endless") {
-        reply.has("settled", false).has("timed_out", true).says("still moving at");
+        reply.has("settled", true).says("looping at").shows(&[None]);
     }
 }

@@ -1,7 +1,6 @@
 //! Which window a name means.
 
-use super::window::Kind;
-use super::window::Window;
+use super::window::{Kind, Window};
 use crate::model::text::{fold, quote, quote_up_to};
 use crate::model::{Error, Result};
 

@@ -2,9 +2,7 @@
 
 use super::node::{Node, Role};
 use super::scene::Scene;
-use super::window::Kind;
-use super::window::Window;
-use super::window::WindowId;
+use super::window::{Kind, Window, WindowId};
 use crate::model::text::clean;
 use crate::model::{Element, Error, Handle, Placement, Point, Rect, Result};
 

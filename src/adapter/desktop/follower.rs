@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::choice::{self, Fit};
-use super::platform::Change;
-use super::platform::Desktop;
+use super::platform::{Change, Desktop};
 use super::scene::Scene;
-use super::window::Kind;
-use super::window::Window;
+use super::window::{Kind, Window};
 use crate::adapter::mosaic::Canvas;
 use crate::adapter::{Observation, Sink};
 use crate::model::text::without_digits;

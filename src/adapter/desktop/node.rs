@@ -1,9 +1,7 @@
 //! A node of an accessibility tree, as every system reports it.
 
 use super::scene::Scene;
-use super::window::Kind;
-use super::window::Window;
-use super::window::WindowId;
+use super::window::{Kind, Window, WindowId};
 use crate::model::Rect;
 
 /// A part of the accessibility tree.

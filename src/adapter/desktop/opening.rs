@@ -6,8 +6,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::choice::{self, Fit};
-use super::platform::Desktop;
-use super::platform::blocking;
+use super::platform::{Desktop, blocking};
 use super::system;
 use super::window::Window;
 use crate::adapter::Options;

@@ -1,8 +1,6 @@
 //! What is in the picture, and the way between its pixels and the desktop's coordinates.
 
-use super::window::Kind;
-use super::window::Window;
-use super::window::WindowId;
+use super::window::{Kind, Window, WindowId};
 use crate::model::{Point, Rect, Size};
 
 /// A pop-up that hangs over the window by no more than its shadow does not make the picture grow.

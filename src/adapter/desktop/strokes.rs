@@ -3,12 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::platform::Desktop;
-use super::platform::Stroke;
-use super::platform::StrokeSender;
+use super::platform::{Desktop, Stroke, StrokeSender};
 use super::scene::Scene;
-use super::window::Kind;
-use super::window::Window;
+use super::window::{Kind, Window};
 use crate::model::text::quote;
 use crate::model::{Button, Chord, Error, Key, Moment, Point, Result, ms};
 

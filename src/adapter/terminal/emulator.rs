@@ -28,7 +28,7 @@ const RESET: &[u8] = b"\x1bc";
 const PUSH_SCREEN_OFF: &[u8] = b"\x1b[2J";
 const CANCEL: u8 = 0x18;
 const LONGEST_SEQUENCE: usize = 1 << 20;
-const MAX_MARKS: usize = 32;
+const MAX_ACCENTS: usize = 32;
 
 struct Extent(Size);
 
@@ -151,7 +151,7 @@ impl Emulator {
         }
         if !slice.is_ascii() {
             let line = self.term.grid().cursor.point.line;
-            let is_heaped = |cell: &&mut Cell| cell.zerowidth().is_some_and(|marks| marks.len() > MAX_MARKS);
+            let is_heaped = |cell: &&mut Cell| cell.zerowidth().is_some_and(|marks| marks.len() > MAX_ACCENTS);
             self.term.grid_mut()[line][..].iter_mut().filter(is_heaped).for_each(|cell| cell.extra = None);
         }
     }

@@ -12,8 +12,7 @@ use alacritty_terminal::vte::ansi::CursorShape;
 
 use super::glyph::CELL;
 use super::palette::{self, Color};
-use crate::model::Rect;
-use crate::model::Size;
+use crate::model::{Rect, Size};
 
 /// The second half of a wide character, which has no text of its own.
 const SPACERS: Flags = Flags::WIDE_CHAR_SPACER.union(Flags::LEADING_WIDE_CHAR_SPACER);

@@ -115,6 +115,7 @@ fn stands_out(segment: &SizeSegment, in_step: &[Held], all: usize) -> bool {
     let (bounds, side) = (segment.tile_runs.grid.bounds(exact.iter().copied()), segment.tile_runs.grid.side());
     let solid = exact.len() as u64 * (side * side) as u64 * 5 >= bounds.area() * 4;
     solid
+        && (!seed.is_over_ambient() || came_with_a_jump(segment, in_step))
         && exact.len() * 5 >= all * 4
         && exact.len() >= 8
         && bounds.width.min(bounds.height) >= 2 * side

@@ -10,6 +10,7 @@ use self::judge::judge;
 pub use self::piece::Piece;
 use self::piece::{BUSY_CHANGES, Held};
 use super::bursts::{Cause, REACH};
+use super::control::has_same_shapes;
 use super::segment::SizeSegment;
 use crate::model::ms;
 use crate::timeline::tiles::Tile;
@@ -141,7 +142,10 @@ fn candidate(segment: &SizeSegment, tile: Tile, index: usize) -> Option<Held<'_>
         from,
         to,
         weight,
-        detailed: run.fingerprint.is_detailed(),
+        // Text that stays while colours move behind it proves nothing about them.
+        detailed: run.fingerprint.is_detailed()
+            && !(cause == Cause::Motion
+                && has_same_shapes(segment.tile_runs.fingerprint_at(tile, segment.span.start), &run.fingerprint)),
         entrance,
     };
     (!is_pointer_look(segment, &held)).then_some(held)

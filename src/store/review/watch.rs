@@ -14,12 +14,7 @@ use super::{Review, intake};
 use crate::config::settings;
 use crate::model::text::count;
 use crate::model::{Error, Moment, Result, ms};
-use crate::store::Inventory;
-use crate::store::Stamp;
-use crate::store::Stored;
-use crate::store::records;
-use crate::store::sources;
-use crate::store::worked_on;
+use crate::store::{Inventory, Stamp, Stored, records, sources, worked_on};
 
 const MAX_WATCHED: usize = 32;
 /// Where tool-reader keeps its captures, which serves as the capture folder unless one is set.

@@ -1,7 +1,7 @@
 //! What a tile looks like, in 24 bytes, and a frame as a grid of those.
 
 use super::grid::{CELLS, Grid};
-use crate::model::{Pixels, Size};
+use crate::model::{Pixels, Rect, Size};
 
 /// Levels by which an unchanged tile may differ from frame to frame.
 pub const NOISE: u8 = 3;
@@ -99,6 +99,13 @@ impl FrameFingerprint {
             4 => Self::with_cells::<1>(sketch, grid),
             _ => Self::with_cells::<2>(sketch, grid),
         }
+    }
+
+    /// The box around the tiles in which a frame of the same size differs.
+    pub fn difference(&self, other: &Self) -> Option<Rect> {
+        let tiles =
+            (0..self.grid.len()).filter(|&tile| self.fingerprints[tile].distance(&other.fingerprints[tile]) > NOISE);
+        Some(self.grid.bounds(tiles)).filter(|rect| !rect.is_empty())
     }
 
     pub fn size(&self) -> Size {

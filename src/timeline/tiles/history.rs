@@ -122,6 +122,17 @@ impl TileRuns {
         &self.runs[tile][self.runs[tile].len() - 1].fingerprint
     }
 
+    /// The times, of at least `least`, in which the whole screen had one colour and then showed something again.
+    pub fn blank_times(&self, least: Duration) -> impl Iterator<Item = Interval> {
+        let changes = self.frames.iter().filter(|(_, changed)| *changed > 0).map(|(at, _)| *at);
+        let rests = changes.clone().zip(changes.skip(1)).map(|(start, end)| Interval::new(start, end));
+        rests.filter(move |rest| {
+            let look = |tile: Tile| self.fingerprint_at(tile, rest.start);
+            rest.length() >= least
+                && (0..self.grid.len()).all(|tile| look(tile).is_uniform() && !look(tile).differs(look(0)))
+        })
+    }
+
     /// The usual time between the frames of motion in `during`, if there was enough motion to tell.
     pub fn frame_interval(&self, during: Interval) -> Option<Duration> {
         let times = self.frames.iter().filter(|(at, changed)| during.contains(*at) && *changed > 0).map(|(at, _)| *at);
@@ -214,6 +225,20 @@ impl TileHistory {
         self.measure();
     }
 
+    /// Drops what came after `end`.
+    pub fn forget_after(&mut self, end: Moment) {
+        self.segments.retain(|tile_runs| tile_runs.began <= end);
+        if let Some(tile_runs) = self.segments.back_mut() {
+            tile_runs.ended = None;
+            tile_runs.frames.retain(|(at, _)| *at <= end);
+            for tile in 0..tile_runs.grid.len() {
+                let last = tile_runs.index_at(tile, end);
+                tile_runs.runs[tile].truncate(last + 1);
+            }
+            self.current = (0..tile_runs.grid.len()).map(|tile| *tile_runs.last_fingerprint(tile)).collect();
+        }
+    }
+
     fn measure(&mut self) {
         let tiles = self.segments.iter().flat_map(|tile_runs| &tile_runs.runs);
         self.memory = tiles.map(|runs| runs.capacity() * RUN_MEMORY).sum();
@@ -282,6 +307,11 @@ impl TileHistory {
         };
         let wanted = self.segments.iter().filter(|tile_runs| tile_runs.ended.is_none_or(|ended| ended > from));
         Self { segments: wanted.map(copy).collect(), current: self.current.clone(), memory: 0 }
+    }
+
+    /// Those of the size that the source had at `at`.
+    pub fn runs_at(&self, at: Moment) -> Option<&TileRuns> {
+        self.segments.iter().rfind(|tile_runs| tile_runs.began <= at)
     }
 
     /// One for each size that the source has had, oldest first.

@@ -4,6 +4,6 @@ mod fingerprint;
 mod grid;
 mod history;
 
-pub use fingerprint::{FrameFingerprint, TileFingerprint, VISIBLE, luma};
+pub use fingerprint::{FrameFingerprint, NOISE, TileFingerprint, VISIBLE, luma};
 pub use grid::{CELLS, Grid, Tile};
 pub use history::{Pace, TileHistory, TileRuns};

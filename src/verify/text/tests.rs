@@ -32,7 +32,7 @@ fn check_in(region: Option<Rect>, record: &TextRecord, wanted: &str, expected: &
     let was_painted = |span: &TextSpan| span.shown > at(1000) && !span.line.text.ends_with("(white)");
     let pattern = Pattern::new(wanted, MatchMode::Words);
     let answers =
-        find_text(&record, &TextQuery { pattern: &pattern, mark: at(1000), region, was_painted: &was_painted });
+        find_text(record, &TextQuery { pattern: &pattern, mark: at(1000), region, was_painted: &was_painted });
     let coming = match &answers.coming {
         TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => {
             format!("{} in {}", answers.coming.status(), all[0].line)

@@ -9,10 +9,8 @@ use objc2_core_foundation::{
 
 use super::super::elements::no_tree;
 use super::super::node::{Node, Role};
-use super::super::platform::app_hangs;
-use super::super::platform::takes_no_focus;
-use super::super::window::Kind;
-use super::super::window::Window;
+use super::super::platform::{app_hangs, takes_no_focus};
+use super::super::window::{Kind, Window};
 use crate::model::{Error, Moment, Point, Rect, Result, Size, ms};
 
 const MAX_NODES: usize = 4000;

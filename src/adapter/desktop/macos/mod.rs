@@ -15,11 +15,8 @@ use self::basics::{permission, rect};
 use super::bitmap::Bitmap;
 use super::conversions::responsible_app;
 use super::node::Node;
-use super::platform::Desktop;
-use super::platform::StrokeSender;
-use super::window::Kind;
-use super::window::Window;
-use super::window::WindowId;
+use super::platform::{Desktop, StrokeSender};
+use super::window::{Kind, Window, WindowId};
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 

@@ -5,8 +5,7 @@ use windows::Win32::System::Threading::{OpenProcess, PROCESS_QUERY_LIMITED_INFOR
 use windows::Win32::UI::WindowsAndMessaging as user;
 use windows::core::Owned;
 
-use super::super::window::Window;
-use super::super::window::WindowId;
+use super::super::window::{Window, WindowId};
 use crate::model::{Error, Rect, Result};
 
 pub fn handle(window: &Window) -> HWND {

@@ -23,12 +23,8 @@ use windows::core::{BOOL, Owned, PWSTR};
 use self::handles::{failed, handle, id, outer, process, rect};
 use super::bitmap::Bitmap;
 use super::node::Node;
-use super::platform::Desktop;
-use super::platform::StrokeSender;
-use super::platform::app_hangs;
-use super::window::Kind;
-use super::window::Window;
-use super::window::WindowId;
+use super::platform::{Desktop, StrokeSender, app_hangs};
+use super::window::{Kind, Window, WindowId};
 use crate::adapter::Options;
 use crate::model::{Error, Point, Rect, Result, Size};
 

@@ -25,11 +25,8 @@ pub use self::host::Host;
 use self::surroundings::Surroundings;
 use super::bitmap::Bitmap;
 use super::node::Node;
-use super::platform::Change;
-use super::platform::Desktop;
-use super::platform::StrokeSender;
-use super::window::Window;
-use super::window::WindowId;
+use super::platform::{Change, Desktop, StrokeSender};
+use super::window::{Window, WindowId};
 use crate::model::{Error, Point, Rect, Result, Size};
 
 pub struct X11 {

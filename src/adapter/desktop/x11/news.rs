@@ -9,8 +9,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask};
 use x11rb::protocol::{Event, composite, damage};
 
-use super::super::platform::Change;
-use super::super::platform::app_hangs;
+use super::super::platform::{Change, app_hangs};
 use super::super::window::Window;
 use super::display::{Asked, Display, Failure};
 use super::windows;

@@ -8,9 +8,7 @@ use x11rb::protocol::xproto::{
     InputFocus, MapState, StackMode, WindowClass,
 };
 
-use super::super::window::Kind;
-use super::super::window::Window;
-use super::super::window::WindowId;
+use super::super::window::{Kind, Window, WindowId};
 use super::display::{Asked, Display};
 use crate::model::{Point, Rect, Size};
 

@@ -1,6 +1,6 @@
 //! Follows the recorded tab's requests: which are pending, and which failed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
@@ -24,6 +24,10 @@ struct Request {
 #[derive(Default)]
 pub struct Network {
     open: HashMap<String, Request>,
+    /// The address of each socket.
+    sockets: HashMap<String, String>,
+    /// The sockets whose last message has had no answer.
+    unanswered: HashSet<String>,
     /// The error status of each frame's next document. It is known before the document arrives.
     failed_pages: HashMap<String, u16>,
 }
@@ -42,10 +46,31 @@ impl Network {
                     return;
                 }
                 let name = format!("{} {}", request.method, shorten(&without_password(&url), 300));
-                if !matches!(kind.as_str(), "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other") {
+                // The end of a shared worker's script is told to that worker alone.
+                let is_worker = kind == "Script" && loader_id.is_empty();
+                if !is_worker
+                    && !matches!(kind.as_str(), "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other")
+                {
                     browser.sink.send(Observation::RequestStarted { id: request_id.clone(), name: name.clone() });
                 }
                 self.open.insert(request_id, Request { session: session.to_owned(), frame, loader: loader_id, name });
+            }
+            NetworkEvent::WebSocketCreated { request_id, url } => {
+                // A query often holds a token.
+                self.sockets
+                    .insert(request_id, shorten(&without_password(url.split('?').next().unwrap_or_default()), 300));
+            }
+            NetworkEvent::WebSocketFrameSent { request_id } => {
+                if browser.tabs.borrow().is_recorded(session) {
+                    let name = format!("WebSocket {}", self.sockets.get(&request_id).map_or("message", String::as_str));
+                    self.unanswered.insert(request_id.clone());
+                    browser.sink.send(Observation::MessageSent { id: request_id, name });
+                }
+            }
+            NetworkEvent::WebSocketFrameReceived { request_id } => self.end_message(browser, request_id),
+            NetworkEvent::WebSocketClosed { request_id } => {
+                self.sockets.remove(&request_id);
+                self.end_message(browser, request_id);
             }
             NetworkEvent::ResponseReceived { request_id, response, r#type: kind, frame_id } => {
                 if response.status >= 400 {
@@ -67,6 +92,12 @@ impl Network {
                 let blocked = blocked_reason.map(|reason| format!("blocked ({reason})"));
                 self.fail(browser, &request_id, &cors.or(blocked).unwrap_or(error_text));
             }
+        }
+    }
+
+    fn end_message(&mut self, browser: &Browser, socket: String) {
+        if self.unanswered.remove(&socket) {
+            browser.sink.send(Observation::RequestEnded(socket));
         }
     }
 

@@ -35,6 +35,19 @@ pub enum NetworkEvent {
         r#type: String,
         frame_id: Option<String>,
     },
+    WebSocketCreated {
+        request_id: String,
+        url: String,
+    },
+    WebSocketFrameSent {
+        request_id: String,
+    },
+    WebSocketFrameReceived {
+        request_id: String,
+    },
+    WebSocketClosed {
+        request_id: String,
+    },
     LoadingFinished {
         request_id: String,
     },

@@ -59,6 +59,7 @@ pub struct Line {
     pub scrolled: bool,
     /// It is in an editor that someone has typed into.
     pub edited: bool,
+    pub alert: bool,
 }
 
 #[derive(Debug, Deserialize)]

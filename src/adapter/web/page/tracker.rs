@@ -137,7 +137,7 @@ impl TextTracker {
                     sink.text_shown(
                         at,
                         first_key + u64::from(id),
-                        TextLine { backing, scrolled_in: line.scrolled, origin, ..text },
+                        TextLine { backing, scrolled_in: line.scrolled, is_alert: line.alert, origin, ..text },
                     );
                 }
                 (None, true) => sink.text_gone(at, first_key + u64::from(id)),

@@ -6,6 +6,8 @@
 const AWAKE_MS = 700;
 /** Some changes raise no event at all, such as a scripted animation or an edited style sheet. */
 const HEARTBEAT_MS = 200;
+/** A pressed look is over by then. */
+const RESTYLED_MS = 200;
 const STATE_ATTRIBUTES = /^(aria-(checked|pressed|selected|expanded|current|disabled|invalid)|disabled|open)$/;
 const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "animationend", "toggle", "slotchange", "play", "pause"];
 
@@ -204,7 +206,7 @@ class TextWatch {
     const isScrolling = began - this.lastScroll < 150;
     /** @type {Map<Element, Known>} */
     const known = new Map();
-    /** @type {{id: number, text: string, area: Area, backing: Area | null, scrolled: boolean, edited: boolean}[]} */
+    /** @type {{id: number, text: string, area: Area, backing: Area | null, scrolled: boolean, edited: boolean, alert: boolean}[]} */
     const shown = [];
     /** @type {[number, Area][]} */
     const moved = [];
@@ -220,7 +222,7 @@ class TextWatch {
       if (!line) {
         line = { id: ++this.lastId, text, area, told: `${area}` };
         const scrolled = isScrolling && !closest(block, (outer) => /fixed|sticky/.test(glance.style(outer).position));
-        shown.push({ id: line.id, text, area, backing: backingOf(glance, block, box), scrolled, edited: isEdited(block) });
+        shown.push({ id: line.id, text, area, backing: backingOf(glance, block, box), scrolled, edited: isEdited(block), alert: isAlert(block) });
       } else if (`${line.area}` === `${area}` && line.told !== `${area}`) {
         // Only where it comes to rest is of interest.
         line.told = `${area}`;
@@ -287,9 +289,15 @@ class TextWatch {
  * @param {Glance} glance @param {Element} block @param {Box} line @returns {Area | null}
  */
 function backingOf(glance, block, line) {
-  const box = closest(block, (outer) => !/^rgba\(.*, 0\)$/.test(glance.style(outer).backgroundColor))?.getBoundingClientRect();
+  const isPainted = (/** @type {CSSStyleDeclaration} */ style) => !/^rgba\(.*, 0\)$/.test(style.backgroundColor) || style.backgroundImage.includes("gradient");
+  const box = closest(block, (outer) => isPainted(glance.style(outer)))?.getBoundingClientRect();
   if (!box || box.width * box.height > (innerWidth * innerHeight) / 6) return null;
   return [box.left - line.left, box.top - line.top, box.width, box.height];
+}
+
+/** Whether the page has it announced at once. @param {Element} block @returns {boolean} */
+function isAlert(block) {
+  return !!closest(block, (outer) => outer.matches("[role=alert], [role=alertdialog], [role=status], [aria-live=assertive], output"));
 }
 
 /** What has been typed into. @type {WeakSet<EventTarget>} */
@@ -320,6 +328,36 @@ function faceOf(glance, target, orItself) {
   return box && (box.right - box.left) * (box.bottom - box.top) <= (innerWidth * innerHeight) / 4 + 20000 ? box : null;
 }
 
+/** A control's classes, and its inline styles. @param {Element} control @returns {Set<string>} */
+function stylingOf(control) {
+  const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 20)];
+  return new Set(parts.flatMap((part) => [...part.classList, ...(part.getAttribute("style") ?? "").split(";").map((rule) => rule.trim())]));
+}
+
+/** A lasting new colour looks like a hover in the pixels. The page's own handler of the click tells them apart. */
+function watchRestyling() {
+  /** @param {Event} event @returns {Element | null} */
+  const controlOf = (event) => {
+    const [glance, [target]] = [new Glance(), event.composedPath()];
+    return target instanceof Element ? closest(target, (outer) => controlRole(glance, outer) !== null) : null;
+  };
+  /** @type {Set<string>} */
+  let unpressed = new Set();
+  addEventListener("pointerdown", (event) => (unpressed = stylingOf(controlOf(event) ?? document.createElement("b"))), LISTENING);
+  /** @param {MouseEvent} event @returns {void} */
+  const onClick = (event) => {
+    const control = controlOf(event);
+    if (!control) return;
+    const pressed = stylingOf(control);
+    setTimeout(() => {
+      const now = stylingOf(control);
+      const differing = [...[...now].filter((one) => !pressed.has(one) && !unpressed.has(one)), ...[...pressed].filter((one) => unpressed.has(one) && !now.has(one))];
+      if (differing.some((one) => one && !/ripple|wave|focus|hover|pulsat/i.test(one)) && !retirement.signal.aborted) reportControls("changed", [control]);
+    }, RESTYLED_MS);
+  };
+  addEventListener("click", onClick, LISTENING);
+}
+
 function watchControls() {
   let place = "";
   /** @type {EventTarget | undefined} */
@@ -336,6 +374,7 @@ function watchControls() {
     addEventListener(type, onPointer, LISTENING);
   }
   addEventListener("input", (event) => reportControls("changed", [event.composedPath()[0]]), LISTENING);
+  watchRestyling();
   // Editors that draw their own changes raise no `input`.
   for (const type of ["beforeinput", "keydown"]) addEventListener(type, (event) => editors.add(event.composedPath()[0]), LISTENING);
 }

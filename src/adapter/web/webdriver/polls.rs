@@ -5,8 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use url::Url;
 
-use super::browser::go_to;
-use super::browser::{Browser, check_login};
+use super::browser::{Browser, check_login, go_to};
 use super::driver::{Failure, Turn};
 use super::survey;
 use crate::adapter::Observation;

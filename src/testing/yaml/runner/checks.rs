@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::file_runner::FileRunner;
 use super::limits::Problem;
-use super::progress::tells_of_progress;
 use super::screen::{Screen, Unmet, Wanted};
 use super::span::{POLL, STEP_TIMEOUT, Span};
 use super::{Entry, Judge, StepStatus, inspection};
@@ -14,6 +13,7 @@ use crate::model::{Error, MatchMode, Moment, Result, VerifyOptions, ms};
 use crate::session;
 use crate::session::TestCheck;
 use crate::testing::yaml::suite::step::{Check, Step};
+use crate::verify::tells_of_progress;
 
 const LONG_WAIT: Duration = ms(10_000);
 

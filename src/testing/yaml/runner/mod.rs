@@ -9,7 +9,6 @@ mod limits;
 mod monitor;
 mod numbers;
 mod outcome;
-mod progress;
 mod run;
 mod screen;
 mod sections;

@@ -1,8 +1,10 @@
 //! Reads the number that belongs to a label.
 
-use crate::model::text::fold;
-use regex::Regex;
 use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::model::text::fold;
 
 const CLAUSE_ENDS: [&str; 4] = [", ", "; ", " | ", " · "];
 /// What a broken app shows in a number's place.

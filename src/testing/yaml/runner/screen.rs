@@ -1,6 +1,5 @@
 //! The present screen, as the steps of a test read it.
 
-use super::progress::is_busy_sign;
 use crate::model::text::{fold, likeness, quote, quote_up_to};
 use crate::model::{
     Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TargetKind, TextLine, TextOrigin,
@@ -8,7 +7,7 @@ use crate::model::{
 };
 use crate::session::Buffer;
 use crate::testing::yaml::suite::step::{ActionStep, Locator};
-use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery};
+use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery, is_busy_sign};
 
 const MAX_QUOTED: usize = 12;
 const DIALOG_BUTTONS: [&str; 2] = ["OK", "Cancel"];

@@ -18,10 +18,8 @@ use self::shown::Shown;
 use self::walk::{Calibration, Walk};
 use super::super::elements::no_tree;
 use super::super::node::Node;
-use super::super::platform::app_hangs;
-use super::super::platform::takes_no_focus;
-use super::super::window::Window;
-use super::super::window::WindowId;
+use super::super::platform::{app_hangs, takes_no_focus};
+use super::super::window::{Window, WindowId};
 use crate::model::{Error, Point, Rect, Result, ms};
 
 /// For the whole tree.
