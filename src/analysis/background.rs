@@ -24,6 +24,8 @@ pub struct Background {
     beats: Vec<Beat>,
     /// Where a figure of a dashboard has changed.
     figures: Vec<Rect>,
+    /// Several figures have changed only once, so others are likely not to have changed yet.
+    has_unseen_figures: bool,
 }
 
 /// The tiles that began to change, by the time at which they did.
@@ -53,7 +55,11 @@ impl Background {
             return Self::default();
         }
         let onsets = onsets(tile_runs, Interval::new(from, query.mark));
-        Self { beats: beats(tile_runs.grid, &onsets, query), figures: figures(tile_runs.grid, &onsets, query) }
+        let (grid, mut counts) = (tile_runs.grid, vec![0; tile_runs.grid.len()]);
+        onsets.values().flatten().for_each(|&tile| counts[tile] += 1);
+        let figures = figures(grid, &onsets, query);
+        let seen_once = figures.iter().filter(|&&place| grid.under(place).all(|tile| counts[tile] <= 1)).count();
+        Self { beats: beats(grid, &onsets, &counts, query), figures, has_unseen_figures: seen_once >= 2 }
     }
 
     /// Marks as ticks the bursts after the mark that it would have brought anyway.
@@ -95,14 +101,18 @@ impl Background {
         }
     }
 
-    /// Figures stand in rows and columns, and not each has changed yet.
+    /// One that has not changed before must stand in the rows and columns of the others.
     fn has_figure_at(&self, grid: Grid, place: Rect) -> bool {
         let in_row = |figure: &Rect| figure.y <= place.center().y && place.center().y <= figure.bottom();
         let in_column = |figure: &Rect| figure.x <= place.right() && place.x <= figure.right();
         // Two figures, one above the other, may change at once.
         let fits =
             self.figures.iter().any(|figure| place.width <= figure.width) && place.height <= 2 * FIGURE.1 * grid.side();
-        (fits || is_figure(grid, place)) && self.figures.iter().any(in_row) && self.figures.iter().any(in_column)
+        let is_known = self.has_unseen_figures || self.figures.iter().any(|figure| figure.overlaps(place));
+        is_known
+            && (fits || is_figure(grid, place))
+            && self.figures.iter().any(in_row)
+            && self.figures.iter().any(in_column)
     }
 }
 
@@ -117,9 +127,7 @@ impl Beat {
     }
 }
 
-fn beats(grid: Grid, onsets: &Onsets, query: &Query) -> Vec<Beat> {
-    let mut counts = vec![0; grid.len()];
-    onsets.values().flatten().for_each(|&tile| counts[tile] += 1);
+fn beats(grid: Grid, onsets: &Onsets, counts: &[u32], query: &Query) -> Vec<Beat> {
     let stirred: Vec<Tile> = (0..grid.len()).filter(|&tile| counts[tile] >= 2).collect();
     let beat_of = |region: Vec<Tile>| {
         let place = grid.bounds(region);

@@ -107,7 +107,15 @@ impl<'a> PixelChecks<'a> {
             let last_step =
                 state.tiles.iter().map(|&tile| tile_runs.runs(tile)[tile_runs.index_at(tile, at)].start).max();
             let before = last_step.filter(|_| is_stepped(at)).unwrap_or(at) - self.segment.pace.fleeting;
-            self.unexplained(&state.tiles, at, before).len() * 2 < state.tiles.len()
+            let mut rest = self.unexplained(&state.tiles, at, before);
+            // A long step brings many new rows, which the next step takes along.
+            let next_step = |&tile: &Tile| Some(tile_runs.runs(tile).get(tile_runs.index_at(tile, at) + 1)?.start);
+            let after =
+                state.tiles.iter().filter_map(next_step).filter(|&next| next > at + segment.pace.fleeting).min();
+            if let Some(after) = after.filter(|_| is_stepped(at) && rest.len() < state.tiles.len()) {
+                rest = self.unexplained(&rest, at, after);
+            }
+            rest.len() * 2 < state.tiles.len()
         };
         [2, 3, 1].into_iter().any(is_shift)
     }

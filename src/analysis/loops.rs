@@ -33,20 +33,25 @@ pub fn find(tile_runs: &TileRuns, bursts: &mut Bursts, span: Interval, pace: Pac
         if in_both * 100 < region.len() * LOOP_OVERLAP || !never_rests {
             continue;
         }
-        let mut since = earlier.end;
-        for &tile in &region {
-            let mut next = span.end;
-            for index in bursts.indices(tile).rev() {
-                let burst = &mut bursts.all[index];
-                if burst.cause != Cause::Action
-                    || next - burst.during.end > LOOP_WINDOW
-                    || burst.during.end <= span.start
-                {
-                    break;
-                }
-                (burst.cause, next) = (Cause::Motion, burst.during.start);
+        let began = |&tile: &Tile| {
+            let own = bursts
+                .of(tile)
+                .iter()
+                .rev()
+                .filter(|burst| burst.cause == Cause::Action && burst.during.end > span.start);
+            own.fold(
+                span.end,
+                |next, burst| if next - burst.during.end <= LOOP_WINDOW { burst.during.start } else { next },
+            )
+        };
+        let since = region.iter().map(began).min().unwrap_or(span.end);
+        for index in
+            grid.widen(region.iter().copied(), 1).into_iter().flat_map(|tile| bursts.indices(tile)).collect::<Vec<_>>()
+        {
+            let burst = &mut bursts.all[index];
+            if burst.cause == Cause::Action && burst.during.start >= since {
+                burst.cause = Cause::Motion;
             }
-            since = since.min(next);
         }
         loops.push(Loop { place: grid.bounds(region), since: since.max(span.start) });
     }

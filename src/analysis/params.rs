@@ -36,7 +36,7 @@ pub const LOOP_OVERLAP: usize = 70;
 /// This many values in one place are a series.
 pub const SERIES: usize = 4;
 /// Without text, only a place of at most this many pixels is taken for a counter.
-pub const COUNTER_SIZE: (i32, i32) = (96, 32);
+pub const COUNTER_SIZE: (i32, i32) = (32, 32);
 
 /// The lines of one thing come and go within this time of each other.
 pub const TOGETHER: Duration = ms(250);

@@ -1,6 +1,6 @@
-//! One place that keeps changing alike, such as a counter, is one state with its first and last value.
+//! One place that keeps changing alike, such as a counter, is one state with its first, last and extreme values.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::params::{COUNTER_SIZE, SERIES, TOGETHER};
 use super::segment::SizeSegment;
@@ -25,7 +25,7 @@ pub fn collapse(segment: &SizeSegment, states: &mut Vec<State>, texts: &[TextSpa
             false => state.text.iter().any(|text| own.contains(text.as_str())),
         };
         if let Some(shown) = states.iter().find(|state| is_a_value(state)).cloned() {
-            let text = vec![first.line.text.clone(), last.line.text.clone()];
+            let text = telling(&values).into_iter().map(|index| values[index].line.text.clone()).collect();
             series.push(State { kind: Kind::Series(values.len()), during, region: place, text, ..shown });
         }
         states.retain(|state| !(state.text.is_empty() && is_a_value(state)));
@@ -39,6 +39,20 @@ pub fn collapse(segment: &SizeSegment, states: &mut Vec<State>, texts: &[TextSpa
     });
     collapse_counters(states);
     states.extend(series);
+}
+
+/// The places of the first value, the last, the lowest and the highest, in order.
+fn telling(values: &[&TextSpan]) -> BTreeSet<usize> {
+    let indices = || 0..values.len();
+    let numbers = |&index: &usize| -> Vec<i64> {
+        let words = values[index].line.text.split(|c: char| !c.is_ascii_digit() && c != '-' && c != ',');
+        words.filter_map(|word| word.replace(',', "").parse().ok()).collect()
+    };
+    [0, values.len() - 1]
+        .into_iter()
+        .chain(indices().min_by_key(numbers))
+        .chain(indices().max_by_key(numbers))
+        .collect()
 }
 
 /// Lines that follow each other in one place, and differ only in their digits.

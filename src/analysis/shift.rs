@@ -1,10 +1,13 @@
 //! Recognises content that only moved: a scroll, a page pushed down by a banner, a toast making room for another.
 
+use std::collections::HashSet;
+
 use crate::model::{Pixels, Point, Rect, Size};
 use crate::timeline::tiles::{Grid, Tile, luma};
 
 /// Tiles that are looked for in the other frame.
 const PROBES: usize = 6;
+const SHIFTS: usize = 3;
 /// Mean levels by which a moved patch may differ: it falls on the codec's blocks in another way.
 const PATCH_NOISE: u32 = 6;
 /// Levels by which the mean of a moved cell may differ.
@@ -49,6 +52,18 @@ impl Gray {
 /// Those of `tiles` that are not `other`'s content moved straight up, down or sideways. `detailed` are the ones
 /// among them that can be recognised.
 pub fn unexplained(grid: Grid, frame: &Gray, other: &Gray, tiles: &[Tile], detailed: &[Tile]) -> Vec<Tile> {
+    let (mut tiles, mut detailed) = (tiles.to_vec(), detailed.to_vec());
+    // Where rows repeat, the best shift may only lay one on its twin. What that leaves shows the true one.
+    for _ in 0..SHIFTS {
+        let Some(shift) = best_shift(grid, frame, other, &detailed) else { break };
+        tiles.retain(|&tile| !is_moved(grid, frame, other, tile, shift));
+        let left: HashSet<&Tile> = tiles.iter().collect();
+        detailed.retain(|tile| left.contains(tile));
+    }
+    tiles
+}
+
+fn best_shift(grid: Grid, frame: &Gray, other: &Gray, detailed: &[Tile]) -> Option<Point> {
     let probes = detailed.iter().step_by(detailed.len().div_ceil(PROBES).max(1));
     let mut shifts: Vec<Point> = Vec::new();
     for shift in probes.flat_map(|&tile| shifts_of(grid, frame, other, tile)) {
@@ -60,12 +75,7 @@ pub fn unexplained(grid: Grid, frame: &Gray, other: &Gray, tiles: &[Tile], detai
     let sample: Vec<Tile> = detailed.iter().copied().step_by(detailed.len().div_ceil(96).max(1)).collect();
     let fits = |tile: Tile, shift: Point| is_moved(grid, frame, other, tile, shift);
     let scored = shifts.into_iter().map(|shift| (sample.iter().filter(|&&tile| fits(tile, shift)).count(), shift));
-    match scored.max_by_key(|&(score, _)| score) {
-        Some((score, shift)) if score * 3 >= sample.len() => {
-            tiles.iter().copied().filter(|&tile| !fits(tile, shift)).collect()
-        }
-        _ => tiles.to_vec(),
-    }
+    scored.max_by_key(|&(score, _)| score).filter(|&(score, _)| score * 3 >= sample.len()).map(|(_, shift)| shift)
 }
 
 /// The few offsets at which `other` has this tile's content, and `frame` has it no longer.

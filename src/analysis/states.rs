@@ -8,6 +8,7 @@ use super::fragments::{
 };
 use super::frames::PixelChecks;
 use super::held::{self, is_icon};
+use super::loops::Loop;
 use super::moving::{self, Movement};
 use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
 use super::segment::SizeSegment;
@@ -23,7 +24,15 @@ pub fn choose(segment: &SizeSegment, frame_source: &dyn FrameSource, texts: &[Te
     for movement in moving::passing(segment) {
         add_movement(segment, &mut frames, &mut states, movement);
     }
-    states.retain(|state| !is_scrollbar(segment, state));
+    let is_of_a_loop = |state: &State| {
+        let is_part = |one: &Loop| {
+            one.place.encloses(state.region)
+                && state.region.area() * 2 < one.place.area()
+                && state.during.start >= one.since
+        };
+        segment.loops.iter().any(|one| is_icon(segment, one.place) && is_part(one))
+    };
+    states.retain(|state| !is_scrollbar(segment, state) && !is_of_a_loop(state));
     let mut states = merge_simultaneous(segment, states);
     states.iter_mut().for_each(|state| state.region = outline(segment, state));
     let mut states = merge_latecomers(segment, states);

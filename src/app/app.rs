@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::late;
 use crate::adapter::Registry;
 use crate::config::Config;
-use crate::model::ms;
+use crate::model::{Moment, ms};
 use crate::session::{Buffers, stop};
 use crate::store::review::{Review, watch};
 use crate::testing::sequence::Sequences;
@@ -33,7 +33,7 @@ impl App {
     }
 
     pub async fn stop(self) {
-        late::look(&self.buffers).await;
+        late::look(&self.buffers, Moment::now()).await;
         // Next, since a host may kill the server half a second after its signal.
         stop::keep_open_checks(&self.buffers).await;
         self.runs.cancel_all(TEARDOWN_LIMIT).await;

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::app::App;
 use super::schema::{self, JsonObject};
 use super::{arguments, late};
-use crate::model::{Error, Result};
+use crate::model::{Error, Moment, Result};
 use crate::output::Reply;
 
 /// The most that a call can do beyond answering. Some hosts ask the user before each call that is not `None`.
@@ -52,7 +52,11 @@ impl Tool {
 
     pub async fn call(&self, app: App, arguments: JsonObject) -> Result<Reply> {
         let arguments = arguments::check(self.name, arguments, &self.schema)?;
-        late::look(&app.buffers).await;
-        (self.handler)(app.clone(), arguments).await.map(|reply| late::tell(&app.buffers, reply))
+        late::look(&app.buffers, Moment::now()).await;
+        let began = Moment::now();
+        let reply = (self.handler)(app.clone(), arguments).await?;
+        // A result may come while a call waits.
+        late::look(&app.buffers, began).await;
+        Ok(late::tell(&app.buffers, reply))
     }
 }

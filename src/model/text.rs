@@ -40,7 +40,9 @@ pub fn fold(text: &str) -> String {
 
 /// Whether a folded line has an English word of failure.
 pub fn has_error_word(line: &str) -> bool {
-    ["fail", "error", "wrong", "invalid", "cannot", "could not", "denied"].iter().any(|word| line.contains(word))
+    ["fail", "error", "wrong", "invalid", "cannot", "could not", "denied", "declined", "rejected"]
+        .iter()
+        .any(|word| line.contains(word))
 }
 
 /// What stays the same as a clock or a counter ticks.

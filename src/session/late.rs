@@ -7,18 +7,18 @@ use parking_lot::Mutex;
 use super::buffer::Buffer;
 use crate::model::{Id, Moment};
 use crate::process::compute;
-use crate::timeline::{Mark, Probe};
+use crate::timeline::{Mark, Probe, Snapshot};
 use crate::verify::{LateResult, VerifyRequest, late_result};
 
 const MAX_KEPT: usize = 200;
 
-/// The checks of one span, from their reply until the next mark.
+/// A check, from its reply until the next action.
 #[derive(Clone)]
 struct Watch {
     buffer: String,
-    checks: Vec<Id>,
+    check: Id,
     request: VerifyRequest,
-    /// What came before this is known to the agent, or is on its way there.
+    /// What came before this is in a reply, or on its way there.
     known_until: Moment,
 }
 
@@ -34,56 +34,48 @@ pub struct LateNews {
 
 #[derive(Default)]
 pub struct LateResults {
+    /// Held for a whole look, so that no call goes on before a result that another has found is known.
+    turn: tokio::sync::Mutex<()>,
     watches: Mutex<Vec<Watch>>,
     news: Mutex<Vec<LateNews>>,
 }
 
 impl LateResults {
-    /// Notes a verify's reply. One without a check only shows more of the span.
-    pub(super) fn watch(&self, buffer: &str, request: VerifyRequest, answered: Moment, check: Option<Id>) {
-        let mut watches = self.watches.lock();
-        match watches.iter_mut().find(|watch| watch.buffer == buffer && watch.request.mark.at == request.mark.at) {
-            Some(watch) if check.is_some() => {
-                watch.checks.extend(check);
-                (watch.request, watch.known_until) = (request, answered);
+    pub(super) fn watch(&self, buffer: &str, check: Id, request: VerifyRequest, answered: Moment) {
+        self.watches.lock().push(Watch { buffer: buffer.into(), check, request, known_until: answered });
+    }
+
+    /// Looks at what has been recorded since the checks that were answered `before` then, and calls `found` with each result.
+    pub async fn look(&self, buffers: &[Arc<Buffer>], before: Moment, found: impl Fn(&LateNews)) {
+        let _turn = self.turn.lock().await;
+        let watches = self.watches.lock().clone();
+        for watch in watches.into_iter().filter(|watch| watch.known_until < before) {
+            let buffer = buffers.iter().find(|buffer| buffer.name == watch.buffer);
+            let (snapshot, is_over) = buffer.map_or((None, true), |buffer| snapshot_for(&watch, buffer));
+            let (seen_until, own) = (snapshot.as_ref().map(|snapshot| snapshot.at), watch.clone());
+            let result = compute(move || late_result(&snapshot?, &own.request, own.known_until, is_over)).await;
+            // A line can arrive before its frame, so a look that finds nothing settles nothing.
+            let known_until = seen_until.filter(|_| result.is_some()).unwrap_or(watch.known_until);
+            if let Some(result) = result {
+                let Watch { buffer, check, request, .. } = watch.clone();
+                let news = LateNews { buffer, checks: vec![check], mark: request.mark, result, is_told: false };
+                found(&news);
+                self.add(news);
             }
-            Some(watch) if request.region.is_none() => watch.known_until = answered,
-            _ => watches.extend(check.map(|id| Watch {
-                buffer: buffer.into(),
-                checks: vec![id],
-                request,
-                known_until: answered,
-            })),
+            let mut watches = self.watches.lock();
+            watches.retain(|other| other.check != watch.check || !is_over);
+            watches.iter_mut().filter(|other| other.check == watch.check).for_each(|own| own.known_until = known_until);
         }
     }
 
-    /// Looks at what the buffers have recorded since. Returns what is new.
-    pub async fn look(&self, buffers: &[Arc<Buffer>]) -> Vec<LateNews> {
-        let (watches, mut found) = (std::mem::take(&mut *self.watches.lock()), Vec::new());
-        for mut watch in watches {
-            let Some(buffer) = buffers.iter().find(|buffer| buffer.name == watch.buffer) else { continue };
-            let (snapshot, next_action) = {
-                let timeline = buffer.timeline();
-                let marks = timeline.marks.iter().filter(|mark| mark.concerns(&watch.buffer)).map(|mark| mark.at);
-                let gestures = timeline.interactions.all().filter(|one| one.element.is_some()).map(|one| one.at);
-                let next_action = marks.chain(gestures).filter(|&at| at >= watch.known_until).min();
-                (timeline.snapshot(watch.request.mark.at, Moment::now(), Probe::default()), next_action)
-            };
-            // An action scrolls to its element before its mark, so the look at the start of its call was the last.
-            let Some(snapshot) = snapshot.filter(|_| next_action.is_none()) else { continue };
-            let (request, since, now) = (watch.request.clone(), watch.known_until, snapshot.at);
-            if let Some(result) = compute(move || late_result(&snapshot, &request, since)).await {
-                let Watch { buffer, checks, request, .. } = watch.clone();
-                found.push(LateNews { buffer, checks, mark: request.mark, result, is_told: false });
-                watch.known_until = now;
-            }
-            self.watches.lock().push(watch);
-        }
+    fn add(&self, new: LateNews) {
         let mut news = self.news.lock();
-        news.extend(found.iter().cloned());
+        match news.iter_mut().find(|old| !old.is_told && old.buffer == new.buffer && old.result.at == new.result.at) {
+            Some(same) => same.checks.extend(new.checks),
+            None => news.push(new),
+        }
         let surplus = news.len().saturating_sub(MAX_KEPT);
         news.drain(..surplus);
-        found
     }
 
     pub fn peek(&self, is_due: impl Fn(&LateNews) -> bool) -> Vec<LateNews> {
@@ -98,4 +90,17 @@ impl LateResults {
         };
         self.news.lock().iter_mut().filter(|news| is_due(news)).map(told).collect()
     }
+}
+
+/// The span up to now, or up to the next action. Also returns whether there was one.
+fn snapshot_for(watch: &Watch, buffer: &Buffer) -> (Option<Snapshot>, bool) {
+    let (timeline, now, mark) = (buffer.timeline(), Moment::now(), &watch.request.mark);
+    let marks = timeline
+        .marks
+        .iter()
+        .filter(|next| next.id != mark.id && next.done >= watch.known_until && next.concerns(&watch.buffer));
+    let gestures = timeline.interactions.since(watch.known_until).filter(|one| one.element.is_some());
+    let next_action = marks.map(|next| next.at.max(watch.known_until)).chain(gestures.map(|one| one.at)).min();
+    let snapshot = timeline.snapshot(mark.at, now, Probe::default());
+    (snapshot.and_then(|snapshot| snapshot.until(next_action.unwrap_or(now))), next_action.is_some())
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, btree_map};
 
 use super::results::Viewing;
+use crate::analysis;
 use crate::model::text::shorten;
 use crate::model::{EventKind, FrameId, Moment, Result, Source, without_password};
 use crate::render::{self, Encoded, View};
@@ -51,6 +52,7 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
     let is_kept = |entry: &&Entry| match entry.role {
         Role::Before => false,
         Role::Current => true,
+        Role::Passing(analysis::Kind::Series(_)) => entry.during.start <= end,
         Role::Passing(_) | Role::Recent => entry.during.end <= end && !entry.is_repeat,
     };
     let mut files: BTreeMap<FrameId, (String, String, Encoded)> = BTreeMap::new();
@@ -99,7 +101,8 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
         mark: answer.mark.id.to_string(),
         action: answer.mark.label.clone(),
         changed: viewing.expects_change.then_some(answer.last_change.is_some()),
-        settled: Some(answer.settled && answer.last_change <= Some(end)).filter(|_| answer.last_change.is_some()),
+        settled: Some(answer.settled && answer.loops.is_empty() && answer.last_change <= Some(end))
+            .filter(|_| answer.last_change.is_some()),
         warnings,
         waits: waits(answer),
         dialog: answer.buffer.dialog.clone().filter(|_| cut.is_none()),

@@ -122,6 +122,8 @@ async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options:
     };
     viewing.output =
         buffer.recorded.as_ref().map_or_else(|| buffer.output(), |recorded| recorded.output_of(&viewing.answer));
+    // What a command has printed is known only as it is now.
+    viewing.output.take_if(|_| viewing.answer.has_fixed_end && !viewing.answer.buffer.source.has_ended());
     if let Some(output) = viewing.output.clone() {
         viewing.answer.printed = Some(compute(move || printed(&own, output, &store)).await);
     }
@@ -224,18 +226,18 @@ async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind
         .await;
     }
     let Viewing { answer, request: VerifyRequest { options, mark, region }, snapshot, .. } = viewing;
-    let is_present = options.span.is_none() && buffer.recorded.is_none();
-    if is_present && answer.entries.last().is_some_and(|current| current.picture.is_some()) {
-        *buffer.last_sent.lock() = Some(snapshot.current.id);
+    let is_present = buffer.recorded.is_none() && (options.span.is_none() || answer.now >= options.called);
+    if answer.entries.last().is_some_and(|current| current.picture.is_some()) {
+        *buffer.last_sent.lock() = is_present.then_some(snapshot.current.id);
     }
     if !answer.pictures.is_empty() {
         *buffer.shown.lock() = Some(Geometry { size: snapshot.current.size, window: snapshot.state.recorded_window });
     }
     let span = Interval::new(options.recency.map_or(mark.at, |recency| mark.at.max(answer.now - recency)), answer.now);
     let (at, probe, check) = (snapshot.at, snapshot.probe, answer.check_id());
-    if is_present && is_agents {
+    if let Some(check) = check.filter(|_| is_present && is_agents) {
         let request = VerifyRequest { options: options.clone(), mark: mark.clone(), region };
-        buffers.late_results.watch(&buffer.name, request, answer.now, check);
+        buffers.late_results.watch(&buffer.name, check, request, answer.now);
     }
     buffer.ingest.add(Entry::Answer(Box::new(Answer { mark, options, at, probe, span, region, check })));
     answer

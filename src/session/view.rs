@@ -34,7 +34,7 @@ pub async fn view(
     if let Some(path) = save_to.map(|path| buffers.config.path(path)) {
         let ((_, frame), area) = (find(buffers, Some(&buffer.name), viewed.picture.frame)?, viewed.picture.image.shows);
         let save = move || store::write_new(&path, &render::file_of_part(&frame, area, &path)?.bytes).map(|()| path);
-        viewed.saved = Some(compute(save).await?);
+        viewed.saved = Some(compute(save).await.inspect_err(|_| *buffer.last_sent.lock() = None)?);
     }
     Ok(viewed)
 }
@@ -86,12 +86,12 @@ pub(super) async fn frame(
     let image =
         image.ok_or_else(|| Error::new("The image is too heavy for a reply.").next("Pass a smaller `region`."))?;
     if region.is_none() {
-        if region.is_none() {
-            *buffer.last_sent.lock() = Some(frame.id);
-        }
         *buffer.shown.lock() = Some(Geometry { size: frame.size, window });
     }
     let now = buffer.recorded.as_ref().map_or_else(Moment::now, |recorded| recorded.ended());
     let (text, age) = (frame.picture.text(), (!is_current).then(|| now - frame.at));
+    if region.is_none() {
+        *buffer.last_sent.lock() = is_current.then_some(frame.id);
+    }
     Ok(Viewed { buffer: buffer.info(), text, picture: ReplyImage::new(&frame, image), age, warnings, saved: None })
 }

@@ -15,6 +15,8 @@ pub enum Entry {
     Frame(Moment, Option<FrameId>),
     /// The first frame was handed to the agent.
     Ready,
+    /// An action began to look for its element, which may scroll the page.
+    Aiming,
     /// A mark is put once as its action begins, and again when that is done.
     Mark(Mark),
     /// The action of this mark was refused.

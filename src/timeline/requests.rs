@@ -26,8 +26,8 @@ struct Open {
 #[derive(Clone)]
 pub struct Requests {
     open: HashMap<String, Open>,
-    /// The start and the end of each.
-    ended: Log<(Moment, Moment)>,
+    /// Each with its end.
+    ended: Log<(Open, Moment)>,
 }
 
 impl Default for Requests {
@@ -62,8 +62,25 @@ impl Requests {
         if let Some(message) = self.open.get_mut(id).filter(|open| open.is_message) {
             message.due = Some(at + AFTER_ANSWER);
         } else if let Some(open) = self.open.remove(id) {
-            self.ended.push(at, (open.started, at));
+            self.ended.push(at, (open, at));
         }
+    }
+
+    /// As they were at `end`.
+    pub fn forget_after(&mut self, end: Moment) {
+        for (index, (open, at)) in
+            std::mem::take(self).take_all().into_iter().enumerate().filter(|(_, (open, _))| open.started <= end)
+        {
+            match at.filter(|&at| at <= end) {
+                Some(at) => self.ended.push(at, (open, at)),
+                None => drop(self.open.insert(index.to_string(), open)),
+            }
+        }
+    }
+
+    fn take_all(self) -> Vec<(Open, Option<Moment>)> {
+        let ended = self.ended.all().map(|(open, at)| (open.clone(), Some(*at)));
+        ended.chain(self.open.into_values().map(|open| (open, None))).collect()
     }
 
     /// The names of those begun since `mark` that are still awaited, oldest first.
@@ -76,6 +93,6 @@ impl Requests {
 
     /// When the last request begun since `mark` ended.
     pub fn last_end(&self, mark: Moment) -> Option<Moment> {
-        self.ended.since(mark).filter(|(started, _)| *started >= mark).map(|&(_, ended)| ended).max()
+        self.ended.since(mark).filter(|(open, _)| open.started >= mark).map(|&(_, ended)| ended).max()
     }
 }

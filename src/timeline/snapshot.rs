@@ -65,7 +65,8 @@ impl Snapshot {
             return Some(self);
         }
         (self.at, self.current, self.pixels) = (end, self.frames.at(end)?.clone(), None);
-        (self.probe, self.requests, self.last_sent) = (Probe::default(), Requests::default(), None);
+        (self.probe, self.last_sent) = (Probe::default(), None);
+        self.requests.forget_after(end);
         self.frames.forget_after(end);
         self.tiles.forget_after(end);
         self.lists.forget_after(end);

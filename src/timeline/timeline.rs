@@ -264,7 +264,7 @@ impl Timeline {
             entry => self.journal.push(now, entry.clone()),
         }
         match entry {
-            Entry::Frame(..) => {}
+            Entry::Frame(..) | Entry::Aiming => {}
             Entry::Ready => self.state.ready = now,
             Entry::Mark(mark) => self.add_mark(mark),
             Entry::MarkRemoved(id) => self.marks.retain(|mark| mark.id != id),

@@ -19,8 +19,8 @@ pub fn in_order(snapshot: &Snapshot, request: &VerifyRequest, mut lines: Vec<&Te
     let acted_on = controls.rev().find(|(at, _)| *at >= request.mark.at).map(|(_, rect)| rect.grown(NEAR));
     let place = |span: &TextSpan| span.line.rect.unwrap_or_default();
     // Each page of a site draws its menu and its footer anew.
-    let at_mark = snapshot.text.spans.iter().filter(|span| span.is_on_screen_at(request.mark.at));
-    let old: HashSet<&String> = at_mark.map(|span| &span.line.text).collect();
+    let earlier = snapshot.text.spans.iter().filter(|span| span.shown <= request.mark.at);
+    let old: HashSet<&String> = earlier.map(|span| &span.line.text).collect();
     let short = lines
         .iter()
         .filter(|span| !old.contains(&span.line.text))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::evaluate::evaluate;
 use super::request::VerifyRequest;
 use crate::model::{Error, Moment, Result, VerifyOptions};
-use crate::timeline::{Answer, Entry, Mark, MarkId, Pictures, Playback, Probe, Recording, Snapshot, Timeline};
+use crate::timeline::{Answer, Entry, Mark, MarkId, Origin, Pictures, Playback, Probe, Recording, Snapshot, Timeline};
 
 /// A span, and what the live buffer was asked about it, if anything.
 #[derive(Clone)]
@@ -56,9 +56,15 @@ impl Cut {
 impl Replay {
     pub fn of(recording: &Recording, pictures: &Pictures) -> Result<Self> {
         let (marks, answers) = marks_and_answers(recording);
-        // A span ends just before the next action, and a mark that was set afterwards has an earlier time than its entry.
-        let ends =
-            marks.iter().skip(1).map(|next| next.at - std::time::Duration::from_micros(1)).chain([recording.ended]);
+        let aimings: Vec<Moment> =
+            recording.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Aiming)).map(|(at, _)| *at).collect();
+        // A span ends just before the next action scrolls to its element.
+        let end_of = |pair: &[Mark]| {
+            let aimed =
+                aimings.iter().rfind(|&&at| pair[0].done < at && at < pair[1].at && pair[1].origin != Origin::Outside);
+            *aimed.unwrap_or(&pair[1].at) - std::time::Duration::from_micros(1)
+        };
+        let ends = marks.windows(2).map(end_of).chain([recording.ended]);
         let mut cuts: Vec<Cut> = marks.iter().zip(ends).map(|(mark, end)| Cut::plain(mark, end.max(mark.at))).collect();
         cuts.extend(answers.iter().map(|answer| Cut::of(answer)));
         cuts.sort_by_key(|cut| cut.at);

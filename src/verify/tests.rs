@@ -187,6 +187,15 @@ fn a_slow_beat_is_no_change_but_a_turn_out_of_time_is() {
 }
 
 #[test]
+fn a_series_names_the_value_that_stands_out() {
+    let values = ["$40", "$50", "$0", "$55", "$60"].into_iter().zip(0..);
+    let script = values.fold(page(), |script, (value, step)| {
+        script.write(step * 500 + 10, value).draw(step * 500 + 20, Some(step as u8 * 40))
+    });
+    assert_eq!(script.verify_at(4000, plain()).0.entries[0].text, ["$40", "$0", "$60"]);
+}
+
+#[test]
 fn a_dialog_or_a_lost_source_ends_any_wait() {
     let dialog = page().report(200, Observation::Dialog(Some("Sure?".into())));
     let dialog = dialog.report(200, Observation::Event(Event::new(at(200), EventKind::Dialog, "Sure?")));

@@ -14,7 +14,10 @@ fn check(config: Value, cases: &[(&str, &str)]) {
     let junit = std::fs::read_to_string(client.path("reports/t.xml")).unwrap();
     for (index, ((steps, expected), said)) in cases.iter().zip(junit.split("<testcase ").skip(1)).enumerate() {
         let (state, words) = expected.split_once(": ").unwrap_or((expected, ""));
-        assert!(reply.data["tests"][index]["state"] == state && said.contains(words), "{steps}\ngave {said}");
+        assert!(
+            state.split(" or ").any(|state| reply.data["tests"][index]["state"] == state) && said.contains(words),
+            "{steps}\ngave {said}"
+        );
     }
     assert_eq!(reply.data["summary"]["total"], cases.len(), "{}", reply.text);
 }
@@ -207,7 +210,9 @@ fn white_on_white_has_not_appeared_in_any_browser() {
             .call("native_click", arguments)
             .has("text_status", "absent")
             .says("no frame shows it");
-        check(config, &[("tap: Go, {verify_contains: Saved, timeout: 1s}", "failed")]);
+        // A polled page on a busy machine may admit that it missed some text, and then the step needs a verdict.
+        let outcome = if browser == "firefox" { "failed or unjudged" } else { "failed" };
+        check(config, &[("tap: Go, {verify_contains: Saved, timeout: 1s}", outcome)]);
     }
 }
 

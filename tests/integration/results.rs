@@ -12,7 +12,7 @@ fn click(client: &mut Client, element: &str, mut more: Value) -> Reply {
     client.call("native_click", more)
 }
 
-const LATER: &str = "<p id=o>Status: Open</p><button onclick=\"o.textContent = 'Status: Done'\">Finish</button><script>\
+const LATER: &str = "<p>Status: Open<p id=o>Status: Open</p><button onclick=\"o.textContent = 'Status: Done'\">Finish</button><script>\
     setInterval(async () => { if ((await (await fetch('/page1.html')).text()).includes('undo')) undo() }, 100);\
     undo = () => { if (document.title != 'Undone') o.textContent = 'Status: Open'; requestAnimationFrame(() => setTimeout(() => document.title = 'Undone', 200)) }</script>";
 
@@ -39,6 +39,17 @@ fn a_late_result_leads_the_next_reply_and_holds_up_a_pass() {
         client.judge("c1", "pass").omits("stays pending");
         assert!(has_passed(&client), "{when}");
     }
+}
+
+#[test]
+fn a_result_that_comes_during_a_later_call_takes_a_pass_back() {
+    let (mut client, site) = on_page(&LATER.replace("= 'Status: Open'", "= 'It failed'"));
+    click(&mut client, "Finish", json!({ "expected": "It is done" }));
+    client.judge("c1", "pass");
+    let waiting = client.begin("verify_from_buffer", json!({ "wait_text": "failed" }));
+    site.page("undo");
+    client.finish(waiting).says("Late result of c1");
+    assert_ne!(client.run(&["report"]).0, 0);
 }
 
 #[test]
@@ -121,9 +132,10 @@ fn a_new_page_is_quoted_from_its_alert_on_and_a_blank_one_is_said_in_words() {
 fn a_colour_that_the_click_left_is_a_change_and_a_hover_is_not() {
     let (mut client, _site) = on_page(
         "<style>button { font-size: 30px; border: 0; background: #eee } button:hover { background: #ccc } .on { color: #e0245e }</style>\
-        <button onclick=\"classList.toggle('on')\">Like</button> <button>Dead</button>",
+        <button onclick=\"classList.toggle('on')\">Like</button> <button>Dead</button>\
+        <button onclick=\"insertAdjacentHTML('beforeend', '<i class=ripple style=left:3px></i>')\">Ripple</button>",
     );
-    for (element, changed) in [("Like", true), ("Like", true), ("Dead", false)] {
+    for (element, changed) in [("Like", true), ("Like", true), ("Dead", false), ("Ripple", false)] {
         click(&mut client, element, json!({ "timeout_ms": 1500 })).has("changed", changed);
     }
 }

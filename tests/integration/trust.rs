@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Client, GREEN, Site, on_page};
+use crate::harness::{BLUE, Client, GREEN, RED, Site, on_page, share_of};
 
 const BUTTONS: &str = "<button onclick='toast()'>Save</button> <button>Nothing</button>";
 
@@ -192,17 +192,18 @@ fn a_tick_in_the_clicked_control_is_a_change() {
 }
 
 #[test]
-fn states_beyond_the_images_are_listed_and_can_be_viewed() {
+fn states_beyond_the_images_share_a_sheet_and_can_be_viewed() {
     let (mut client, site) = (Client::start(), Site::start());
     client.call("start_buffer", json!({ "target": site.url("scenes.html?scene=threePlaces&ms=300") }));
     client.click("Save");
     client.await_title("Played 1");
     let reply = client.verify(json!({ "max_images": 2, "wait_text": "Saved" }));
-    assert_eq!(reply.shows(&[Some(GREEN), None]).says("2 states without an image").passing().len(), 3);
+    assert_eq!(reply.says("image 1, crop 3").passing().len(), 3);
+    let sheet = &reply.images()[0];
+    assert!([BLUE, RED, GREEN].iter().all(|&color| share_of(sheet, color, 300 * 56) > 0.75));
+    client.verify(json!({ "max_images": 1 })).says("3 states without an image");
     let red = reply.passing()[1];
-    client
-        .call("view_frame", json!({ "frame": red["frame"], "region": red["region"] }))
-        .shows(&[Some(crate::harness::RED)]);
+    client.call("view_frame", json!({ "frame": red["frame"], "region": red["region"] })).shows(&[Some(RED)]);
     client
         .verify(json!({ "region": [900, 80, 380, 100], "include_before": true }))
         .shows(&[None, Some(GREEN), None])

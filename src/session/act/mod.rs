@@ -28,6 +28,7 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
         buffer.session.perform(Action::Back).await?;
     }
     let _turn = buffer.action_turn.lock().await;
+    buffer.ingest.add(Entry::Aiming);
     let is_hover = matches!(intent, Intent::Hover(_));
     let mut planner = Planner::new(buffer, options);
     let plan = planner.plan(intent, &buffers.config.project).await?;
@@ -109,7 +110,8 @@ pub async fn mark(buffers: &Buffers, label: Option<&str>, is_done: bool) -> Mark
     for (buffer, listed) in live.iter().zip(lists) {
         listed.into_iter().for_each(|listed| buffer.ingest.add(Entry::ListedAtMark(now, listed.into())));
     }
-    let checked = live.iter().filter_map(|buffer| buffer.timeline().answers.last().map(|answer| answer.span.end)).max();
+    let checked =
+        live.iter().filter_map(|buffer| buffer.timeline().answers.iter().map(|answer| answer.span.end).max()).max();
     let first_ready = live.iter().map(|buffer| buffer.start_mark().done).min();
     let mark = {
         let mut marks = buffers.marks.lock();

@@ -8,6 +8,8 @@ const AWAKE_MS = 700;
 const HEARTBEAT_MS = 200;
 /** A pressed look is over by then. */
 const RESTYLED_MS = 200;
+/** The classes by which libraries show a press or the focus. */
+const REACTION = /ripple|wave|focus|hover|pulsat/i;
 const STATE_ATTRIBUTES = /^(aria-(checked|pressed|selected|expanded|current|disabled|invalid)|disabled|open)$/;
 const MOTION_EVENTS = ["transitionstart", "transitionend", "animationstart", "animationend", "toggle", "slotchange", "play", "pause"];
 
@@ -308,12 +310,12 @@ function isEdited(block) {
   return isEditable(block) && !!closest(block, (outer) => editors.has(outer) && isEditable(outer));
 }
 
-/** @param {"touched" | "changed"} kind @param {(EventTarget | null | undefined)[]} targets @returns {void} */
-function reportControls(kind, targets) {
+/** @param {"touched" | "changed"} kind @param {(EventTarget | null | undefined)[]} targets @param {number} at @returns {void} */
+function reportControls(kind, targets, at = Date.now()) {
   const glance = new Glance();
   const controls = targets.flatMap((target) => (target instanceof Element ? [faceOf(glance, target, kind === "changed")] : []));
   const areas = controls.flatMap((box) => (box ? [areaOf(box)] : []));
-  if (areas.length) send({ at: Date.now(), [kind]: areas });
+  if (areas.length) send({ at, [kind]: areas });
 }
 
 /**
@@ -330,7 +332,7 @@ function faceOf(glance, target, orItself) {
 
 /** A control's classes, and its inline styles. @param {Element} control @returns {Set<string>} */
 function stylingOf(control) {
-  const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 20)];
+  const parts = [control, ...[...control.querySelectorAll("*")].slice(0, 20).filter((part) => !REACTION.test(part.getAttribute("class") ?? ""))];
   return new Set(parts.flatMap((part) => [...part.classList, ...(part.getAttribute("style") ?? "").split(";").map((rule) => rule.trim())]));
 }
 
@@ -348,11 +350,11 @@ function watchRestyling() {
   const onClick = (event) => {
     const control = controlOf(event);
     if (!control) return;
-    const pressed = stylingOf(control);
+    const [pressed, at] = [stylingOf(control), Date.now()];
     setTimeout(() => {
       const now = stylingOf(control);
       const differing = [...[...now].filter((one) => !pressed.has(one) && !unpressed.has(one)), ...[...pressed].filter((one) => unpressed.has(one) && !now.has(one))];
-      if (differing.some((one) => one && !/ripple|wave|focus|hover|pulsat/i.test(one)) && !retirement.signal.aborted) reportControls("changed", [control]);
+      if (differing.some((one) => one && !REACTION.test(one)) && !retirement.signal.aborted) reportControls("changed", [control], at);
     }, RESTYLED_MS);
   };
   addEventListener("click", onClick, LISTENING);
