@@ -51,10 +51,10 @@ fn record(scene: &str, text_history: bool, packed: &Path) {
         fs::rename(kept.join(frame["file"].as_str().unwrap()), kept.join(format!("{number}.jpg"))).unwrap();
         frame["file"] = format!("{number}.jpg").into();
     }
-    ffmpeg(
-        &kept,
-        "-i %d.jpg -c:v libx264 -preset veryfast -qp 22 -g 9999 -sc_threshold 0 -bf 0 -x264-params no-deblock=1:ipratio=2 frames.mp4",
-    );
+    // A second codec adds to the browser's noise, so it is kept low wherever that costs few bytes.
+    let quantiser = if recording["frames"].as_array().unwrap().len() < 30 { 4 } else { 22 };
+    let coding = format!("-c:v libx264 -preset veryfast -qp {quantiser} -g 9999 -sc_threshold 0 -bf 0");
+    ffmpeg(&kept, &format!("-i %d.jpg {coding} -x264-params no-deblock=1:ipratio=2 frames.mp4"));
     fs::copy(kept.join("frames.mp4"), packed.with_extension("mp4")).unwrap();
     fs::write(packed.with_extension("json"), recording.to_string()).unwrap();
 }
@@ -82,7 +82,7 @@ fn play_with(scene: &str, text_history: bool) -> [Reply; 2] {
     let (mut recording, mut client) = (read(packed.with_extension("json")), Client::start());
     client.put("kept/frames.mp4", fs::read(packed.with_extension("mp4")).unwrap());
     client.put("kept/manifest.json", "");
-    ffmpeg(&client.path("kept"), "-i frames.mp4 -q:v 3 %d.jpg");
+    ffmpeg(&client.path("kept"), "-i frames.mp4 -qmin 1 -q:v 1 %d.jpg");
     [false, true].map(|is_slow| {
         if is_slow {
             slow_down(&mut recording);
