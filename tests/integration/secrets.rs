@@ -4,7 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Reply, Site, fixture, wait_until};
+use crate::harness::{Client, Reply, Site};
+#[cfg(target_os = "linux")]
+use crate::harness::{fixture, wait_until};
 
 /// A server, and all that it has said.
 struct Witness {

@@ -37,7 +37,6 @@ pub struct Stream {
 type Input = (Vec<u8>, Option<oneshot::Sender<bool>>);
 
 /// What becomes of typed keys.
-#[cfg_attr(windows, expect(dead_code, reason = "a Windows console does not tell"))]
 pub struct InputState {
     /// The program gets whole lines, not single keys.
     pub is_by_line: bool,

@@ -13,7 +13,6 @@ use objc2_core_graphics as cg;
 
 use self::basics::{permission, rect};
 use super::bitmap::Bitmap;
-use super::conversions::responsible_app;
 use super::node::Node;
 use super::platform::{Desktop, StrokeSender};
 use super::window::{Kind, Window, WindowId};

@@ -9,16 +9,14 @@ mod input;
 use std::path::Path;
 use std::sync::Arc;
 
-use windows::Win32::Foundation::{HANDLE, HWND, LPARAM, POINT, RECT};
+use windows::Win32::Foundation::{HWND, LPARAM, POINT};
 use windows::Win32::Graphics::Dwm::{
     DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DWMWINDOWATTRIBUTE, DwmGetWindowAttribute,
 };
-use windows::Win32::System::Threading::{
-    OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
-};
+use windows::Win32::System::Threading::{PROCESS_NAME_WIN32, QueryFullProcessImageNameW};
 use windows::Win32::UI::HiDpi::{DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetProcessDpiAwarenessContext};
 use windows::Win32::UI::WindowsAndMessaging as user;
-use windows::core::{BOOL, Owned, PWSTR};
+use windows::core::{BOOL, PWSTR};
 
 use self::handles::{failed, handle, id, outer, process, rect};
 use super::bitmap::Bitmap;
@@ -26,7 +24,7 @@ use super::node::Node;
 use super::platform::{Desktop, StrokeSender, app_hangs};
 use super::window::{Kind, Window, WindowId};
 use crate::adapter::Options;
-use crate::model::{Error, Point, Rect, Result, Size};
+use crate::model::{Point, Rect, Result, Size};
 
 #[derive(Default)]
 pub struct Host(());
