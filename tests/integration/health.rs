@@ -134,6 +134,14 @@ fn exceptions_and_failed_pages_fail_a_test_in_firefox() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn an_exception_after_a_slow_answer_fails_the_test_that_asked() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let page = site.page("<button onclick=\"say('Saved'); fetch('/api?ms=2000').then(() => null.x)\">Save</button>");
+    let cases = [("tap: Save, verify_contains: Saved", "TypeError"), ("verify_contains: Saved", "")];
+    check_file(&mut client, &json!({ "target": page }), &cases);
+}
+
+#[test]
 fn no_flood_of_console_errors_hides_an_exception() {
     let (mut client, site) = (Client::start(), Site::start());
     let page = site.page(

@@ -131,6 +131,10 @@ impl App {
         let has_server = self.lifetime() == Lifetime::Served && has_launch(&self.plan);
         let (Some(span), Some(monitor)) = (&self.span, &mut self.monitor) else { return };
         if !is_last {
+            // The next test may leave the page before an answer has had its chance to break it.
+            if !span.buffer.pending_requests(span.mark.at).is_empty() {
+                let _ = span.rest(STEP_TIMEOUT).await;
+            }
             return monitor.watch_until(monitor.last_action().map_or(Moment::default(), |at| at + AFTER_ACTION)).await;
         }
         let deadline = Moment::now() + AFTER_LAST_STEP;
