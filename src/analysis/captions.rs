@@ -7,7 +7,7 @@ use super::bursts::Cause;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::text::without_digits;
-use crate::model::{Interval, Moment, Point, Rect, TextSpan, ms};
+use crate::model::{Interval, Moment, Rect, TextSpan, ms};
 
 /// About how long after a change in the text the frame that shows it is captured.
 const PAINT_DELAY: Duration = ms(12);
@@ -59,11 +59,10 @@ fn lines<'a>(segment: &SizeSegment, texts: &'a [TextSpan]) -> Vec<Line<'a>> {
     let mut lines: Vec<Line> = new
         .filter_map(|span| {
             let (during, rect) = (span.during(segment.span.end), span.line.rect?);
-            let backing = span.line.backing.map(|backing| backing.moved(Point { x: rect.x, y: rect.y }));
             Some(Line {
                 text: &span.line.text,
                 rect,
-                object: backing.map_or(rect, |backing| backing.union(rect)),
+                object: span.line.object()?,
                 during: Interval::new(during.start + PAINT_DELAY, during.end + PAINT_DELAY),
                 is_gone: span.gone.is_some_and(|gone| gone + segment.pace.fleeting < segment.span.end),
                 is_counter: false,
@@ -88,7 +87,7 @@ fn caption(segment: &SizeSegment, state: &mut State, lines: &[Line], shown: &mut
     let mut present: Vec<usize> = (0..lines.len())
         .filter(|&index| lines[index].rect.overlaps(area) && lines[index].during.meets(time, segment.pace.fleeting))
         .collect();
-    present.sort_by_key(|&index| (lines[index].rect.center().y / 8, lines[index].rect.x));
+    present.sort_by_key(|&index| lines[index].rect.reading_order());
     for &index in &present {
         let line = &lines[index];
         // Of the texts that took turns in one place, the frame shows the one whose time fits best.

@@ -99,7 +99,7 @@ pub fn unify(segment: &SizeSegment, states: &mut Vec<State>, texts: &[TextSpan])
     });
     for &(thing, rest) in &split {
         let mut lines = thing.lines.clone();
-        lines.sort_by_key(|span| span.line.rect.map(|rect| (rect.center().y / 8, rect.x)));
+        lines.sort_by_key(|span| span.line.rect.map(Rect::reading_order));
         let region = thing.place.intersection(grid.size.bounds());
         let tiles: Vec<_> = grid.under(region).collect();
         let state = State::new(segment, Kind::Held, thing.during, rest, tiles, region.area());

@@ -104,6 +104,11 @@ impl Rect {
         self.area() == 0
     }
 
+    /// A key that sorts lines by row, and then from the left.
+    pub(crate) fn reading_order(self) -> (i32, i32) {
+        (self.center().y / 8, self.x)
+    }
+
     /// Its middle.
     pub fn center(self) -> Point {
         Point { x: self.x + self.width / 2, y: self.y + self.height / 2 }

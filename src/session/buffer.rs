@@ -95,6 +95,11 @@ impl Buffer {
         self.timeline().view().ok_or_else(no_frame)
     }
 
+    /// A recording's present is its end.
+    pub(super) fn now(&self) -> Moment {
+        self.recorded.as_ref().map_or_else(Moment::now, Recorded::ended)
+    }
+
     pub fn start_mark(&self) -> Mark {
         self.timeline().state.start_mark()
     }

@@ -8,7 +8,6 @@ use tokio::time::{sleep, timeout};
 use super::buffer::{Buffer, Geometry, no_frame};
 use super::buffers::Buffers;
 use super::printed::printed;
-use super::replay::Recorded;
 use super::results::Viewing;
 use super::saving::{self, Kind, TestCheck};
 use super::view::NO_PICTURE;
@@ -61,7 +60,7 @@ pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: 
 /// The mark that `since` names, or else the newest that concerns the buffer.
 pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
     let since = since.map(str::trim).filter(|since| !since.is_empty());
-    let (started, now) = (buffer.start_mark().at, buffer.recorded.as_ref().map_or_else(Moment::now, Recorded::ended));
+    let (started, now) = (buffer.start_mark().at, buffer.now());
     let named =
         buffer.recorded.as_ref().map_or_else(|| named_mark(buffers, buffer, since), |recorded| recorded.mark(since));
     match (named, since.and_then(|since| Mark::at_time(since, started, now))) {
@@ -143,7 +142,7 @@ async fn past_snapshot(buffer: &Buffer, VerifyRequest { mark, options, .. }: &Ve
         sleep(end - Moment::now()).await;
         probe.silence = timeout(ms(2500), catch_up(buffer)).await.unwrap_or_else(|_| Some(NO_PICTURE.into()));
     }
-    let now = buffer.recorded.as_ref().map_or_else(Moment::now, Recorded::ended);
+    let now = buffer.now();
     let snapshot = buffer.timeline().snapshot(mark.at, now, Probe::default());
     let mut snapshot = snapshot.and_then(|snapshot| snapshot.until(end)).ok_or_else(|| {
         Error::new("The frames of that span are no longer kept.")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::buffer::{Buffer, Geometry, no_frame};
 use super::buffers::Buffers;
 use super::results::Viewed;
-use crate::model::{Error, Frame, FrameId, Moment, Rect, Result};
+use crate::model::{Error, Frame, FrameId, Rect, Result};
 use crate::process::compute;
 use crate::render::{self, ReplyImage, Shot, View};
 use crate::store;
@@ -88,7 +88,7 @@ pub(super) async fn frame(
     if region.is_none() {
         *buffer.shown.lock() = Some(Geometry { size: frame.size, window });
     }
-    let now = buffer.recorded.as_ref().map_or_else(Moment::now, |recorded| recorded.ended());
+    let now = buffer.now();
     let (text, age) = (frame.picture.text(), (!is_current).then(|| now - frame.at));
     if region.is_none() {
         *buffer.last_sent.lock() = is_current.then_some(frame.id);

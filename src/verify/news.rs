@@ -39,8 +39,7 @@ pub fn in_order(snapshot: &Snapshot, request: &VerifyRequest, mut lines: Vec<&Te
             old.contains(&line.text),
             !has_error_word(&fold(&line.text)),
             !is_first,
-            rect.center().y / 8,
-            rect.x,
+            rect.reading_order(),
         )
     });
     let mut known = HashSet::new();
