@@ -70,6 +70,6 @@ pub use cli::Cli;
 pub use mcp::Server;
 pub use model::{
     Action, Button, Chord, DeviceButton, Drawing, Element, Error, ErrorKind, Event, EventKind, Exit, Fault, Gap,
-    Gesture, Handle, Interaction, Interval, Key, Modifiers, Moment, Orientation, Output, Picture, Pixels, Placement,
+    Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Widget, WidgetRole, Modifiers, Moment, Orientation, Output, Picture, Pixels, Placement,
     Point, Rect, Result, Sampling, Search, Size, Source, Target, TargetKind, TextLine, TextOrigin, Unread,
 };

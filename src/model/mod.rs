@@ -18,6 +18,7 @@ pub(crate) mod text;
 mod text_span;
 mod time;
 mod verify_options;
+mod widget;
 
 pub use action::{Action, Button, Direction, Orientation};
 pub(crate) use decode::{MAX_IMAGE_BYTES, check_length, decode_image, is_upright, may_be_unfinished, size_in};
@@ -40,3 +41,5 @@ pub(crate) use text_span::{TextRecord, TextSource, TextSpan};
 pub use time::{Interval, Moment};
 pub(crate) use time::{ms, parse_duration};
 pub(crate) use verify_options::{MatchMode, ScreenPart, Until, VerifyOptions};
+pub(crate) use widget::WidgetSpan;
+pub use widget::{LayoutShift, LongTask, Widget, WidgetRole};

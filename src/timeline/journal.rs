@@ -14,6 +14,7 @@ const MAX_BYTES: usize = 8 << 20;
 enum Slot {
     Line(u64),
     Place(u64),
+    Widget(u64),
     Unread(u64),
     Videos(u64),
     Latest(Discriminant<Observation>),
@@ -57,6 +58,8 @@ impl Journal {
                 TextGone(_, key) => {
                     return drop([Slot::Line(key), Slot::Place(key)].map(|slot| self.lasting.remove(&slot)));
                 }
+                WidgetShown(_, key, _) => Slot::Widget(key),
+                WidgetGone(_, key) => return drop(self.lasting.remove(&Slot::Widget(key))),
                 Unread(key, _) => Slot::Unread(key),
                 UnreadEnded(_, key) => return drop(self.lasting.remove(&Slot::Unread(key))),
                 VideoRegions { key, ref places, .. } if places.is_empty() => {
@@ -99,6 +102,7 @@ fn bytes_of(entry: &Entry) -> usize {
     size_of::<(Moment, Entry)>()
         + match entry {
             Entry::Observed(Observation::TextShown(_, _, line)) => line.text.len(),
+            Entry::Observed(Observation::LayoutShift(shift)) => shift.name.len(),
             Entry::Observed(Observation::Event(event)) => event.text.len(),
             Entry::Observed(Observation::RequestStarted { name: text, .. } | Observation::Page { url: text, .. })
             | Entry::Typed { text, .. } => text.len(),

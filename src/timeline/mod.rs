@@ -20,6 +20,7 @@ mod texts;
 pub mod tiles;
 #[expect(clippy::module_inception, reason = "the file is named after its type")]
 mod timeline;
+mod widgets;
 
 pub use entry::{Answer, Entry, Probe};
 pub use frames::FrameRange;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Event, Gap, Interaction, Moment, Picture, Rect, Sampling, Source, TextLine, Unread};
+use crate::model::{Event, Gap, Interaction, LayoutShift, LongTask, Widget, Moment, Picture, Rect, Sampling, Source, TextLine, Unread};
 
 /// One report of an adapter. A `u64` is a key of the adapter's own choice, and a [`Moment`] is when the thing happened.
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,6 +34,14 @@ pub enum Observation {
     Unread(u64, Unread),
     /// That part can be read again, or is gone.
     UnreadEnded(Moment, u64),
+    /// A widget came into view, or the one with this key came to rest in another place.
+    WidgetShown(Moment, u64, Widget),
+    /// A widget left the view.
+    WidgetGone(Moment, u64),
+    /// The layout moved an element.
+    LayoutShift(LayoutShift),
+    /// The app was too busy to answer.
+    LongTask(LongTask),
     /// The screen does not count as settled while a request is pending.
     RequestStarted {
         /// The adapter's own.
@@ -48,6 +56,10 @@ pub enum Observation {
         /// Such as "WebSocket ws://localhost/live".
         name: String,
     },
+    /// A hash of the body of the request with this id, which tells whether the same was sent twice. Salt it: it is stored.
+    RequestBody(String, u32),
+    /// The status of the answer to the request with this id. It is 0 if the request failed without one.
+    RequestStatus(String, u16),
     /// The headers of the request with this id have come. It is waited for only a second more, since it may be a stream.
     RequestAnswered(String),
     /// The request with this id is over.

@@ -21,6 +21,8 @@ struct Open {
     due: Option<Moment>,
     name: String,
     is_message: bool,
+    body: Option<u32>,
+    status: Option<u16>,
 }
 
 #[derive(Clone)]
@@ -42,7 +44,7 @@ impl Requests {
             let oldest = self.open.iter().min_by_key(|(_, open)| open.started).map(|(id, _)| id.clone());
             oldest.and_then(|id| self.open.remove(&id));
         }
-        self.open.entry(id).or_insert(Open { started: at, due: None, name, is_message: false });
+        self.open.entry(id).or_insert(Open { started: at, due: None, name, is_message: false, body: None, status: None });
     }
 
     /// It takes the place of the socket's earlier message.
@@ -50,6 +52,14 @@ impl Requests {
         self.open.remove(&id);
         self.start(at, id.clone(), name);
         self.open.entry(id).and_modify(|open| (open.due, open.is_message) = (Some(at + ANSWER_TIME), true));
+    }
+
+    pub fn note_body(&mut self, id: &str, hash: u32) {
+        self.open.get_mut(id).into_iter().for_each(|open| open.body = Some(hash));
+    }
+
+    pub fn note_status(&mut self, id: &str, status: u16) {
+        self.open.get_mut(id).into_iter().for_each(|open| open.status = Some(status));
     }
 
     pub fn answer(&mut self, at: Moment, id: &str) {

@@ -9,7 +9,7 @@ use super::marks::Mark;
 use super::requests::Requests;
 use super::state::{BufferInfo, SourceState};
 use super::tiles::TileHistory;
-use crate::model::{Event, EventKind, Frame, Gap, Moment, Pixels, Rect, Source, TextRecord};
+use crate::model::{Event, EventKind, Frame, Gap, LayoutShift, LongTask, WidgetSpan, Moment, Pixels, Rect, Source, TextRecord};
 use crate::render::View;
 
 /// What the recorded tab has shown since some time.
@@ -40,6 +40,11 @@ pub struct Snapshot {
     pub has_text_history: bool,
     /// The text history lacks some text since the mark.
     pub has_missed_text: bool,
+    pub widgets: Vec<WidgetSpan>,
+    /// Since the mark.
+    pub layout_shifts: Vec<LayoutShift>,
+    /// Since the mark.
+    pub long_tasks: Vec<LongTask>,
     pub lists: ElementLists,
     pub events: Vec<Event>,
     /// How many events since the mark were not kept.
@@ -74,6 +79,10 @@ impl Snapshot {
         self.text.spans.iter_mut().for_each(|span| span.gone = span.gone.filter(|&gone| gone <= end));
         self.text.unread.retain(|part| part.since <= end);
         self.text.unread.iter_mut().for_each(|part| part.until = part.until.filter(|&until| until <= end));
+        self.widgets.retain(|span| span.shown <= end);
+        self.widgets.iter_mut().for_each(|span| span.gone = span.gone.filter(|&gone| gone <= end));
+        self.layout_shifts.retain(|shift| shift.at <= end);
+        self.long_tasks.retain(|task| task.during.start <= end);
         let comes_later = |kind: EventKind| self.events_since(end).any(|event| event.kind == kind);
         let (ends_later, asks_later) = (comes_later(EventKind::Exit), comes_later(EventKind::Dialog));
         let state = &mut self.state;

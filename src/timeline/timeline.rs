@@ -16,10 +16,11 @@ use super::requests::Requests;
 use super::snapshot::{Page, Snapshot};
 use super::state::{BufferInfo, Identity, SourceState};
 use super::texts::Texts;
+use super::widgets::Widgets;
 use super::tiles::{FrameFingerprint, TileHistory};
 use crate::model::text::truncate;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, Moment, Picture, Pixels, Rect, Sampling, Size, Source,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Rect, Sampling, Size, Source,
     TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
@@ -70,6 +71,9 @@ pub struct Timeline {
     /// `None` without a text history.
     texts: Option<Texts>,
     coverage: Coverage,
+    widgets: Widgets,
+    layout_shifts: Log<LayoutShift>,
+    long_tasks: Log<LongTask>,
     pub lists: ElementLists,
     /// What we have typed since the page or the app was opened.
     typed: Log<String>,
@@ -97,6 +101,9 @@ impl Timeline {
             pixels: None,
             texts: None,
             coverage: Coverage::default(),
+            widgets: Widgets::default(),
+            layout_shifts: Log::new(1000),
+            long_tasks: Log::new(200),
             lists: ElementLists::default(),
             typed: Log::new(MAX_TYPED),
             marks: Vec::new(),
@@ -182,6 +189,9 @@ impl Timeline {
             text: self.text_record(mark, now),
             has_text_history: self.has_text_history(),
             has_missed_text: self.texts.as_ref().is_some_and(|texts| !texts.is_complete_since(mark)),
+            widgets: self.widgets.since(from),
+            layout_shifts: self.layout_shifts.since(mark).cloned().collect(),
+            long_tasks: self.long_tasks.since(mark).cloned().collect(),
             lists: self.lists.clone(),
             events: self.events_since(from),
             events_left_out: self.events.dropped_since(mark),
@@ -320,6 +330,16 @@ impl Timeline {
             Observation::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
             Observation::Unread(key, part) => self.coverage.begin(key, part),
             Observation::UnreadEnded(at, key) => self.coverage.end(at, key),
+            Observation::WidgetShown(at, key, widget) => self.widgets.show(at, key, widget),
+            Observation::WidgetGone(at, key) => self.widgets.hide(at, key),
+            Observation::LayoutShift(shift) => {
+                self.layout_shifts.push(shift.at, LayoutShift { name: cut(shift.name), ..shift });
+            }
+            Observation::LongTask(task) => {
+                self.long_tasks.push(task.during.end, LongTask { script: cut(task.script), ..task });
+            }
+            Observation::RequestBody(id, hash) => self.requests.note_body(&id, hash),
+            Observation::RequestStatus(id, status) => self.requests.note_status(&id, status),
             Observation::RequestStarted { id, name } => self.requests.start(now, id, cut(name)),
             Observation::MessageSent { id, name } => self.requests.send_message(now, id, cut(name)),
             Observation::RequestAnswered(id) => self.requests.answer(now, &id),

@@ -1,6 +1,7 @@
 //! Follows the recorded tab's requests: which are pending, and which failed.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
@@ -30,6 +31,8 @@ pub struct Network {
     unanswered: HashSet<String>,
     /// The error status of each frame's next document. It is known before the document arrives.
     failed_pages: HashMap<String, u16>,
+    /// A body may hold a password, which its plain hash would give away.
+    salt: RandomState,
 }
 
 impl Network {
@@ -52,6 +55,10 @@ impl Network {
                     && !matches!(kind.as_str(), "EventSource" | "WebSocket" | "Media" | "Ping" | "Prefetch" | "Other")
                 {
                     browser.sink.send(Observation::RequestStarted { id: request_id.clone(), name: name.clone() });
+                    if request.method != "GET" && request.post_data.is_some() == request.has_post_data {
+                        let hash = self.salt.hash_one(&request.post_data) as u32;
+                        browser.sink.send(Observation::RequestBody(request_id.clone(), hash));
+                    }
                 }
                 self.open.insert(request_id, Request { session: session.to_owned(), frame, loader: loader_id, name });
             }
@@ -73,6 +80,7 @@ impl Network {
                 self.end_message(browser, request_id);
             }
             NetworkEvent::ResponseReceived { request_id, response, r#type: kind, frame_id } => {
+                browser.sink.send(Observation::RequestStatus(request_id.clone(), response.status as u16));
                 if response.status >= 400 {
                     self.failed_pages
                         .extend(frame_id.filter(|_| kind == "Document").map(|frame| (frame, response.status as u16)));
@@ -88,6 +96,7 @@ impl Network {
                 self.end(browser, &request_id);
             }
             NetworkEvent::LoadingFailed { request_id, error_text, blocked_reason, cors_error_status, .. } => {
+                browser.sink.send(Observation::RequestStatus(request_id.clone(), 0));
                 let cors = cors_error_status.map(|status| format!("CORS {}", status.cors_error));
                 let blocked = blocked_reason.map(|reason| format!("blocked ({reason})"));
                 self.fail(browser, &request_id, &cors.or(blocked).unwrap_or(error_text));

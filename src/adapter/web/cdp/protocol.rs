@@ -170,6 +170,9 @@ pub struct FrameTree {
 pub struct Request {
     pub url: String,
     pub method: String,
+    pub post_data: Option<String>,
+    /// It is true also for a body that is too large to be given, or is a file.
+    pub has_post_data: bool,
 }
 
 #[derive(Default, Deserialize)]

@@ -115,7 +115,7 @@ fn set_up(browser: &Browser, session: &str, is_worker: bool) {
     let send = |method: &str, params: Value| browser.connection.send(session, method, params);
     send("Runtime.enable", json!({}));
     // Bodies are never read, so the browser need not keep them.
-    send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+    send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 65_536 }));
     if browser.emulation.is_some() {
         // A plain file server lets a browser keep scripts for days, and a check would then judge the old code.
         send("Network.setCacheDisabled", json!({ "cacheDisabled": true }));

@@ -4,6 +4,7 @@ const textWatch = new TextWatch();
 textWatch.start();
 watchControls();
 watchGestures();
+watchPerformance();
 
 Object.defineProperty(globalThis, "__afterimage", {
   value: {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Area, FramePlace, Serial, handle};
-use crate::model::{Element, EventKind, Fault, Gesture};
+use crate::model::{Element, EventKind, Fault, Gesture, WidgetRole};
 
 /// What changed in one frame of a page.
 #[derive(Debug, Default, Deserialize)]
@@ -16,6 +16,11 @@ pub struct Report {
     pub shown: Vec<Line>,
     pub moved: Vec<(u32, Area)>,
     pub gone: Vec<u32>,
+    /// Those that came, or came to rest.
+    pub widgets: Vec<ShownWidget>,
+    pub widgets_gone: Vec<u32>,
+    pub shifts: Vec<Shift>,
+    pub task: Option<Task>,
     /// Controls that the pointer entered, left, pressed or took the focus from.
     pub touched: Vec<Area>,
     /// Controls whose value or state changed.
@@ -60,6 +65,27 @@ pub struct Line {
     /// It is in an editor that someone has typed into.
     pub edited: bool,
     pub alert: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ShownWidget {
+    pub id: u32,
+    pub role: WidgetRole,
+    pub area: Area,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Shift {
+    pub name: String,
+    pub from: Area,
+    pub to: Area,
+}
+
+/// A script that began at the report's time.
+#[derive(Debug, Deserialize)]
+pub struct Task {
+    pub millis: f64,
+    pub script: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -31,6 +31,7 @@ macro_rules! script {
             include_str!("generated.js"),
             include_str!("lines.js"),
             include_str!("unread.js"),
+            include_str!("widgets.js"),
             include_str!("watch.js"),
             include_str!("describe.js"),
             include_str!("identity.js"),

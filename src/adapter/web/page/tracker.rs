@@ -1,10 +1,10 @@
 //! Passes one document's reports to the sink, with its boxes moved into the picture's.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{FramePlace, Line, Offset, PageError, Report, Serial, UnreadPart, UserGesture, format_message, handle};
 use crate::adapter::{Observation, Sink};
-use crate::model::{Event, EventKind, Interaction, Moment, TextLine, TextOrigin, Unread};
+use crate::model::{Event, EventKind, Interaction, Interval, LayoutShift, LongTask, Widget, ms, Moment, TextLine, TextOrigin, Unread};
 
 pub struct TextTracker {
     document: Serial,
@@ -12,6 +12,8 @@ pub struct TextTracker {
     pub place: Option<FramePlace>,
     /// By id, each with whether the sink knows of it.
     lines: BTreeMap<u32, (Line, bool)>,
+    /// The ids of those that the sink knows of.
+    widgets: BTreeSet<u32>,
     unread: Vec<UnreadPart>,
     /// What the sink was last told of `unread`.
     told_unread: Vec<(u32, Unread)>,
@@ -25,6 +27,7 @@ impl TextTracker {
             document,
             place: None,
             lines: BTreeMap::new(),
+            widgets: BTreeSet::new(),
             unread: Vec::new(),
             told_unread: Vec::new(),
             requests: HashSet::new(),
@@ -47,6 +50,7 @@ impl TextTracker {
 
     pub fn close(mut self, sink: &Sink, at: Moment) {
         self.place = None;
+        self.widgets.iter().for_each(|&id| sink.send(Observation::WidgetGone(at, self.key(id))));
         self.requests.drain().for_each(|id| sink.send(Observation::RequestEnded(id)));
         sink.send(Observation::VideoRegions { key: self.key(0), at, places: Vec::new() });
         self.tell(sink, at);
@@ -86,8 +90,23 @@ impl TextTracker {
         if let Some(unread) = report.unread {
             self.unread = unread;
         }
+        for id in report.widgets_gone {
+            self.widgets.remove(&id);
+            sink.send(Observation::WidgetGone(at, self.key(id)));
+        }
         self.tell(sink, at);
         let Some(FramePlace { offset, .. }) = &self.place else { return };
+        for shown in report.widgets {
+            self.widgets.insert(shown.id);
+            sink.send(Observation::WidgetShown(at, self.key(shown.id), Widget::new(shown.role, offset.rect(shown.area))));
+        }
+        for shift in report.shifts {
+            let (from, to) = (offset.rect(shift.from), offset.rect(shift.to));
+            sink.send(Observation::LayoutShift(LayoutShift::new(at, shift.name, from, to)));
+        }
+        if let Some(task) = report.task {
+            sink.send(Observation::LongTask(LongTask::new(Interval::new(at, at + ms(task.millis as u64)), task.script)));
+        }
         report
             .moved
             .iter()

@@ -41,6 +41,7 @@ class TextWatch {
   roots = new WeakSet();
   /** By block. @type {Map<Element, Known>} */
   known = new Map();
+  widgets = new WidgetWatch();
   lastId = 0;
   isPainting = false;
   heartbeat = 0;
@@ -87,6 +88,7 @@ class TextWatch {
     this.roots.add(root);
     this.mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
     for (const type of MOTION_EVENTS) root.addEventListener(type, () => this.wake(true), LISTENING);
+    root.addEventListener("animationstart", (event) => this.widgets.onAnimationStart(event), LISTENING);
     const onScroll = () => {
       this.lastScroll = performance.now();
       this.wake(false);
@@ -101,6 +103,7 @@ class TextWatch {
       const { type, target, addedNodes, attributeName, oldValue } = record;
       noteMutation(record, now);
       if (attributeName === "type" && oldValue === "password" && target instanceof Element) secretFields.add(target);
+      if ((attributeName === "role" || attributeName === "aria-busy") && target instanceof Element) this.widgets.consider(target);
       if (type === "attributes" && target instanceof Element && STATE_ATTRIBUTES.test(attributeName ?? "")) {
         if (target.getAttribute(attributeName ?? "") !== oldValue) reportControls("changed", [target]);
       }
@@ -150,6 +153,7 @@ class TextWatch {
       if (element instanceof HTMLVideoElement) this.videos.add(element);
       if (/^i?frame$/.test(element.localName)) this.frames.add(element);
       if (mayHideText(element)) this.pictures.add(element);
+      this.widgets.consider(element);
       if (NOT_TEXT.has(element.localName)) continue;
       if (element.shadowRoot) this.watchRoot(element.shadowRoot);
       else if (element.localName.includes("-")) this.unopened.add(element);
@@ -236,6 +240,7 @@ class TextWatch {
     this.known = known;
     this.reportVideos(glance, at, [...lines.values()]);
     this.reportUnread(glance, at, lines);
+    this.widgets.scan(glance, at, () => ++this.lastId);
     const lagging = this.isDirty && this.scanCost > 25 && began - this.lastScan > this.scanCost * 2 && began - this.lastScan < this.scanCost * 4;
     this.isDirty = false;
     this.lastScan = performance.now();
@@ -279,6 +284,7 @@ class TextWatch {
   /** Reports all lines as new, for a listener that has not heard of them. */
   resend() {
     this.known.clear();
+    this.widgets.known.clear();
     // After WebKit's page cache, what is in view has to be found anew.
     if (document.documentElement) this.added.add(document.documentElement);
     [this.playing, this.unread] = ["", ""];
