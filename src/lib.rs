@@ -70,6 +70,7 @@ pub use cli::Cli;
 pub use mcp::Server;
 pub use model::{
     Action, Button, Chord, DeviceButton, Drawing, Element, Error, ErrorKind, Event, EventKind, Exit, Fault, Gap,
-    Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Widget, WidgetRole, Modifiers, Moment, Orientation, Output, Picture, Pixels, Placement,
-    Point, Rect, Result, Sampling, Search, Size, Source, Target, TargetKind, TextLine, TextOrigin, Unread,
+    Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Modifiers, Moment, Orientation, Output,
+    Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TargetKind, TextLine,
+    TextOrigin, Unread, Widget, WidgetRole,
 };

@@ -4,17 +4,11 @@ use std::time::Duration;
 
 use super::background::Background;
 use super::bursts::{Burst, Bursts, Cause, REACH};
+use super::control;
+use super::params::{BUSY_BURSTS, LOOKBACK, PERSISTS, STALL};
 use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::{Pace, Tile, TileRuns};
-
-/// How far before the mark rhythms are looked for.
-pub const LOOKBACK: Duration = ms(6000);
-/// Motion is ambient if it ran this long before the mark, or goes on this long after it. Anything shorter is the
-/// end of an earlier transition.
-const PERSISTS: Duration = ms(800);
-/// A tile with this many bursts since the last action is busy, regular or not.
-const BUSY_BURSTS: usize = 8;
 
 pub struct Ambient {
     /// Where something ambient went on.
@@ -25,7 +19,7 @@ pub struct Ambient {
 
 /// `span` runs from the mark to now.
 pub fn classify(
-    tile_runs: &TileRuns,
+    (tile_runs, earlier): (&TileRuns, &TileRuns),
     bursts: &mut Bursts,
     span: Interval,
     query: &Query,
@@ -44,7 +38,7 @@ pub fn classify(
             bursts.all[index].cause = Cause::Motion;
         }
     }
-    background.explain(grid, bursts, span.start);
+    background.explain(tile_runs, earlier, bursts, span.start);
     spread(tile_runs, bursts, span.start, pace);
 
     let is_ambient =
@@ -153,15 +147,21 @@ fn running_tiles(tile_runs: &TileRuns, bursts: &Bursts, span: Interval, pace: Pa
         let is_animation = |burst: &Burst| burst.changes >= 3 || burst.during.length() < pace.fleeting;
         motion(tile, recent, Duration::ZERO).any(is_animation) || motion(tile, recent, Duration::ZERO).count() >= 2
     };
+    // GTK's caret fades in and out, and what is typed beside it must not pass for more of that.
+    let is_caret = |&tile: &Tile| {
+        let mut ended = motion(tile, recent, Duration::ZERO).filter(|burst| burst.during.end <= mark).peekable();
+        ended.peek().is_some() && ended.all(|burst| control::is_thin(burst, tile_runs))
+    };
     let keeps_moving = |tile: Tile| {
         let moved: Duration = motion(tile, recent, Duration::ZERO).map(|burst| burst.during.shared(recent)).sum();
-        moved >= PERSISTS || motion(tile, recent, Duration::ZERO).count() >= 3
+        let has_gone_on = motion(tile, recent, Duration::ZERO).any(|burst| mark - burst.during.end < STALL);
+        moved >= PERSISTS && has_gone_on || motion(tile, recent, Duration::ZERO).count() >= 3
     };
     let moves_at = |tile: Tile, at: Moment| motion(tile, Interval::new(at, at), pace.pause).next().is_some();
 
     let tiles: Vec<Tile> = (0..tile_runs.grid.len()).filter(stirred).collect();
     let mut running = Vec::new();
-    for region in tile_runs.grid.clusters(&tiles, REACH) {
+    for region in tile_runs.grid.clusters(&tiles, REACH).into_iter().filter(|region| !region.iter().all(is_caret)) {
         let near = tile_runs.grid.widen(region.iter().copied(), REACH);
         let times = near.iter().flat_map(|&tile| motion(tile, recent.hull(span), Duration::ZERO));
         let Some(run) = unbroken(times.map(|burst| burst.during).collect(), mark, pace) else { continue };
@@ -220,7 +220,11 @@ fn spread(tile_runs: &TileRuns, bursts: &mut Bursts, mark: Moment, pace: Pace) {
             }
             // A clock's other digits change on a tick of its last one.
             let near = grid.widen(piece.iter().copied(), REACH);
-            if piece.len() <= 4 * near.iter().filter(|&&tile| has(bursts, tile, Cause::Tick, ms(1))).count() {
+            let starting = |tile: Tile| {
+                bursts.all[bursts.meeting(tile, instant, ms(1))].iter().filter(|burst| burst.during == instant)
+            };
+            let ticks = near.iter().filter(|&&tile| starting(tile).any(|burst| burst.cause == Cause::Tick));
+            if piece.len() <= 4 * ticks.count() && piece.iter().all(|&tile| starting(tile).next().is_some()) {
                 for index in piece.iter().flat_map(|&tile| bursts.meeting(tile, instant, ms(1))).collect::<Vec<_>>() {
                     bursts.all[index].cause = Cause::Tick;
                 }

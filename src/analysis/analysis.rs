@@ -2,20 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::ambient::LOOKBACK;
-use super::background::Background;
 use super::bursts::{Activity, Burst, Cause};
+use super::candidate::{Candidate, Fate};
 use super::loops::Loop;
-use super::query::Query;
+use super::params::{LOOKBACK, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG};
+use super::query::{Query, Reports};
 use super::segment::SizeSegment;
 use super::state::{FrameSource, State};
-use super::{captions, held, states};
+use super::{held, lines, states, words};
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Rect, TextSpan};
-use crate::timeline::tiles::TileHistory;
-
-/// Levels by which a tile must differ for nobody to overlook it.
-const PLAIN_TO_SEE: u8 = 32;
+use crate::timeline::tiles::{Tile, TileHistory};
 
 pub struct Analysis {
     /// More than one if the source changed its size in the span.
@@ -26,20 +23,33 @@ impl Analysis {
     pub fn of(tiles: &TileHistory, query: &Query) -> Self {
         let segments = tiles.excerpt(query.mark - LOOKBACK, query.region).into_segments();
         let in_span = segments.filter(|tile_runs| tile_runs.ended.is_none_or(|ended| ended > query.mark));
-        let mut background = tiles.runs_at(query.mark).map(|tile_runs| Background::learn(tile_runs, query));
+        let mut earlier = tiles.runs_at(query.mark);
         // What was learnt at one size says nothing of the next.
-        let segment = |tile_runs| SizeSegment::new(tile_runs, query, &background.take().unwrap_or_default());
+        let segment = |tile_runs| SizeSegment::new(tile_runs, query, earlier.take());
         Self { segments: in_span.map(segment).collect() }
     }
 
-    /// The passing states, in order of time. `texts` are the lines that came in the span.
-    pub fn states(&self, frame_source: &dyn FrameSource, texts: &[TextSpan]) -> Vec<State> {
-        self.segments.iter().flat_map(|segment| states::choose(segment, frame_source, texts)).collect()
+    /// The passing states, in order of time.
+    pub fn states(&self, frames: &dyn FrameSource, reports: &Reports) -> Vec<State> {
+        self.segments.iter().flat_map(|segment| states::choose(segment, frames, reports).0).collect()
+    }
+
+    /// All that could have been a state, with what became of it.
+    pub fn candidates(&self, frames: &dyn FrameSource, reports: &Reports) -> Vec<(Candidate, Fate)> {
+        self.segments.iter().flat_map(|segment| states::choose(segment, frames, reports).1).collect()
     }
 
     /// When new text last came where the tiles saw no change of the action's.
     pub fn last_text_change(&self, texts: &[TextSpan]) -> Option<Moment> {
-        captions::last_text_change(self.segments.last()?, texts)
+        words::last_change(self.segments.last()?, texts)
+    }
+
+    /// What stays the same in each line that was changing its digits by itself before the mark.
+    pub fn ticking_shapes(&self, texts: &[TextSpan]) -> HashSet<String> {
+        let Some(segment) = self.segments.first() else { return HashSet::new() };
+        let earlier = &texts[..texts.partition_point(|span| span.shown <= segment.span.start)];
+        let ticking = lines::chains(earlier).into_iter().filter(|chain| words::ticks(segment, chain));
+        ticking.map(|chain| without_digits(&chain.last().line.text)).collect()
     }
 
     /// Of `texts`, those that came and went after `mark` and that no frame shows. A clock's readings are none.
@@ -96,6 +106,21 @@ impl Analysis {
     pub fn changed_area(&self, until: Moment) -> Option<Rect> {
         let early = self.segments.last()?.activities.iter().filter(|activity| activity.during.start < until);
         early.map(|activity| activity.bounds).reduce(Rect::union)
+    }
+
+    /// Whether all that has changed is back as it was before the action before this one, as when a dialog has closed.
+    pub fn has_only_uncovered(&self) -> bool {
+        let Some((segment, earlier)) = self.segments.last().and_then(|segment| Some((segment, segment.earlier_mark?)))
+        else {
+            return false;
+        };
+        let tile_runs = &segment.tile_runs;
+        let differs =
+            |tile: Tile, at: Moment| tile_runs.last_fingerprint(tile).differs(tile_runs.fingerprint_at(tile, at));
+        let changed: Vec<Tile> = (0..tile_runs.grid.len()).filter(|&tile| differs(tile, segment.span.start)).collect();
+        let new =
+            changed.iter().filter(|&&tile| differs(tile, earlier) && tile_runs.last_fingerprint(tile).is_detailed());
+        changed.len() >= SMALLEST_DIALOG && new.count() < SMALL
     }
 
     /// Where motion that began after the mark is still going on.

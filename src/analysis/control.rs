@@ -1,19 +1,9 @@
 //! Changes that only show where the pointer and the focus are.
 
-use std::time::Duration;
-
-use super::bursts::{Activity, Bursts};
-use crate::model::{Interval, Moment, Rect, ms};
+use super::bursts::Burst;
+use super::params::{BLINKS_IN, GLOW, REACTS_WITHIN, RIPPLE, RIPPLES_FOR};
+use crate::model::{Interval, Moment, Rect};
 use crate::timeline::tiles::{CELLS, Grid, Tile, TileFingerprint, TileRuns, VISIBLE};
-
-/// A control reacts to input within this time. What starts later is a result.
-const REACTS_WITHIN: Duration = ms(250);
-/// A ripple is faint, but takes this long to reach the far corners.
-const RIPPLES_FOR: Duration = ms(700);
-/// Levels that a shadow or a glow may add outside the ring.
-const GLOW: u8 = 28;
-/// Levels by which a ripple may stray from a plain recolouring.
-const RIPPLE: f32 = 36.0;
 
 /// A control that the pointer entered, left, pressed or took the focus from.
 #[derive(Clone, Copy, Debug)]
@@ -71,15 +61,14 @@ fn misfit(points: &[(f32, f32)]) -> f32 {
     points.iter().map(|point| (point.1 - y - slope * (point.0 - x)).abs()).fold(0.0, f32::max)
 }
 
-/// Whether all that an activity changed is a caret.
-pub(super) fn is_blink(activity: &Activity, bursts: &Bursts, tile_runs: &TileRuns) -> bool {
-    let own = activity.bursts.iter().map(|&index| &bursts.all[index]);
+/// Whether all that some bursts changed is a caret. They lie in `bounds`.
+pub(super) fn are_blinks<'a>(own: impl Iterator<Item = &'a Burst>, bounds: Rect, tile_runs: &'a TileRuns) -> bool {
     let changes = own.flat_map(|burst| {
         burst
             .fingerprints(tile_runs)
             .map(move |fingerprint| (burst.tile, burst.before(tile_runs).unwrap_or(fingerprint), fingerprint))
     });
-    is_caret(tile_runs.grid, activity.bounds, changes)
+    is_caret(tile_runs.grid, bounds, changes)
 }
 
 /// Whether `changes`, which lie in `bounds`, are one thin upright line.
@@ -98,4 +87,17 @@ pub(super) fn is_caret<'a>(
     let strongest = changed.iter().map(|&(distance, _)| distance).max().unwrap_or(0);
     let line = changed.iter().filter(|(distance, _)| *distance > strongest / 4).map(|&(_, rect)| rect);
     line.reduce(Rect::union).is_some_and(|line| line.width == grid.cell as i32 && line.height >= 4 * line.width)
+}
+
+/// Whether a burst changed only one or two columns of its tile's cells, and briefly.
+pub(super) fn is_thin(burst: &Burst, tile_runs: &TileRuns) -> bool {
+    let Some(before) = burst.before(tile_runs) else { return false };
+    let has_changed = |column: usize| {
+        burst.fingerprints(tile_runs).any(|look| {
+            (0..CELLS).any(|row| look.luma[row * CELLS + column].abs_diff(before.luma[row * CELLS + column]) > VISIBLE)
+        })
+    };
+    let columns: Vec<usize> = (0..CELLS).filter(|&column| has_changed(column)).collect();
+    burst.during.length() < BLINKS_IN
+        && columns.last().zip(columns.first()).is_none_or(|(last, first)| last - first <= 1)
 }

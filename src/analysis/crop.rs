@@ -11,6 +11,12 @@ const WORD_GAP: i32 = 12;
 /// Levels between neighbouring pixels that mean ink, and not codec noise or a shadow.
 const INK: u32 = 40;
 
+/// About how many pixels [`crop_around`] gives.
+pub fn crop_area(region: Rect) -> u64 {
+    let grown = region.grown(MARGIN);
+    Rect::new(0, 0, grown.width.max(SMALLEST), grown.height.max(SMALLEST)).area()
+}
+
 /// The region with some surroundings, widened so that no line of text through it is cut.
 pub fn crop_around(pixels: &Pixels, region: Rect) -> Rect {
     let bounds = pixels.size().bounds();

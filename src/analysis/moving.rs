@@ -1,23 +1,16 @@
 //! Finds motion that is a state of its own, such as a spinner or a flash, and not the way from one to another.
 
-use std::time::Duration;
-
 use super::bursts::{Activity, Burst};
+use super::params::{DWELLS, LASTS};
 use super::segment::SizeSegment;
-use crate::model::{Interval, Moment, ms};
+use crate::model::{Interval, Moment};
 use crate::timeline::tiles::Tile;
-
-/// Motion that leaves something else behind must last this long to be more than a transition.
-const LASTS: Duration = ms(250);
-/// Even a gradual change holds something else, if some tiles churn for this long.
-const DWELLS: Duration = ms(800);
 
 pub struct Movement {
     pub tiles: Vec<Tile>,
     pub during: Interval,
     /// When the most of it was to be seen.
     pub peak_at: Moment,
-    pub weight: u64,
     /// It left the screen as it had found it.
     pub returns: bool,
     /// It got from one screen to another bit by bit.
@@ -93,8 +86,10 @@ fn movement(segment: &SizeSegment, activity: &Activity) -> Option<Movement> {
     Some(Movement {
         tiles: parts.iter().map(|part| part.tile).collect(),
         during,
-        peak_at: halfway?.peak.1,
-        weight,
+        // At either end it is mixed with what came before or after.
+        peak_at: Some(halfway?.peak.1)
+            .filter(|at| at.distance(during.middle()) <= during.length() / 4)
+            .unwrap_or(during.middle()),
         returns,
         gradual,
     })

@@ -1,7 +1,7 @@
 //! What an analysis is asked about.
 
 use super::control::Control;
-use crate::model::{Moment, Rect, Sampling};
+use crate::model::{Interval, Moment, Rect, Sampling, TextSpan, WidgetSpan};
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -17,4 +17,20 @@ pub struct Query {
     pub sampling: Sampling,
     /// Changes outside it are not looked at.
     pub region: Option<Rect>,
+}
+
+/// What is known of a span beside its pixels. A phone or a window tells little of this.
+#[derive(Default)]
+pub struct Reports<'a> {
+    /// In order of time, with those from before the mark.
+    pub texts: &'a [TextSpan],
+    pub widgets: &'a [WidgetSpan],
+    /// When a terminal's lines moved up.
+    pub scrolls: &'a [Moment],
+    /// When we were typing, if that is the action.
+    pub typing: Option<Interval>,
+    /// The fields that changed meanwhile.
+    pub fields: Vec<Rect>,
+    /// When we were dragging, if that is the action.
+    pub dragging: Option<Interval>,
 }

@@ -5,8 +5,9 @@ use super::background::Background;
 use super::bursts::{Activity, Burst, Bursts, Cause};
 use super::control::{self, Control};
 use super::loops::{self, Loop};
+use super::params::LOOKBACK;
 use super::query::Query;
-use crate::model::{Interval, Rect, Sampling, ms};
+use crate::model::{Interval, Moment, Rect, Sampling, ms};
 use crate::timeline::tiles::{Pace, Tile, TileFingerprint, TileRuns};
 
 /// The part of a span in which the source had one size.
@@ -21,10 +22,17 @@ pub struct SizeSegment {
     pub activities: Vec<Activity>,
     pub ambient: Ambient,
     pub loops: Vec<Loop>,
+    pub background: Background,
+    /// The mark before this span's, if its screen is in `tile_runs`.
+    pub earlier_mark: Option<Moment>,
+    /// When each detailed tile that differs from the mark got the look that it has now, in order.
+    lasting: Vec<Moment>,
 }
 
 impl SizeSegment {
-    pub fn new(mut tile_runs: TileRuns, query: &Query, background: &Background) -> Self {
+    /// `earlier` reaches further back, for the background to be learnt from.
+    pub fn new(mut tile_runs: TileRuns, query: &Query, earlier: Option<&TileRuns>) -> Self {
+        let background = earlier.map(|earlier| Background::learn(earlier, query)).unwrap_or_default();
         let mut pace = Pace::of(query.sampling);
         let span = Interval::new(query.mark, tile_runs.ended.unwrap_or(query.now));
         // A machine that draws slowly is like a source that is polled.
@@ -34,9 +42,21 @@ impl SizeSegment {
             tile_runs.slow_down(pace);
         }
         let mut bursts = Bursts::find(&tile_runs, pace);
-        let ambient = ambient::classify(&tile_runs, &mut bursts, span, query, background, pace);
+        let ambient =
+            ambient::classify((&tile_runs, earlier.unwrap_or(&tile_runs)), &mut bursts, span, query, &background, pace);
         let (controls, video_regions) = (query.controls.clone(), query.video_regions.clone());
+        let is_lasting = |&tile: &Tile| {
+            let now = tile_runs.last_fingerprint(tile);
+            now.is_detailed()
+                && (tile_runs.began > span.start || now.differs(tile_runs.fingerprint_at(tile, span.start)))
+        };
+        let arrival = |tile: Tile| bursts.of(tile).last().map_or(tile_runs.began, |burst| burst.during.start);
+        let mut lasting: Vec<Moment> = (0..tile_runs.grid.len()).filter(is_lasting).map(arrival).collect();
+        lasting.sort_unstable();
         let mut segment = Self {
+            background,
+            earlier_mark: query.earlier_marks.first().copied().filter(|&at| query.mark - at < LOOKBACK),
+            lasting,
             tile_runs,
             span,
             pace,
@@ -84,7 +104,13 @@ impl SizeSegment {
     }
 
     fn set_carets_aside(&mut self) {
-        let is_caret = |activity: &&Activity| control::is_blink(activity, &self.bursts, &self.tile_runs);
+        let is_caret = |activity: &&Activity| {
+            control::are_blinks(
+                activity.bursts.iter().map(|&index| &self.bursts.all[index]),
+                activity.bounds,
+                &self.tile_runs,
+            )
+        };
         let blinks: Vec<usize> = self.activities.iter().filter(is_caret).flat_map(|a| a.bursts.clone()).collect();
         if !blinks.is_empty() {
             blinks.into_iter().for_each(|index| self.bursts.all[index].cause = Cause::Tick);
@@ -100,6 +126,16 @@ impl SizeSegment {
 
     pub fn is_going(&self, activity: &Activity) -> bool {
         self.span.end - activity.during.end < self.pace.pause
+    }
+
+    /// How many detailed tiles began in this time to change to what they show now.
+    pub fn lasting_between(&self, from: Moment, to: Moment) -> usize {
+        self.lasting.partition_point(|&at| at < to) - self.lasting.partition_point(|&at| at < from)
+    }
+
+    /// What brought the look that a tile had at `at`.
+    pub fn cause_at(&self, tile: Tile, at: Moment) -> Option<Cause> {
+        self.bursts.bringing(tile, self.tile_runs.index_at(tile, at)).map(|burst| burst.cause)
     }
 
     /// When a run was on screen.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::segment::SizeSegment;
-use crate::model::{Interval, Moment, Pixels, Rect, ms};
+use crate::model::{Interval, Moment, Pixels, Rect};
 use crate::timeline::tiles::Tile;
 
 /// The frames of the span, for the questions that tiles cannot answer.
@@ -45,8 +45,11 @@ pub struct State {
     pub began_earlier: bool,
     /// It looks just like a state before it in the same list.
     pub is_repeat: bool,
-    pub(super) amid_motion: bool,
-    pub(super) weight: u64,
+    pub(super) score: f32,
+    /// How many tiles have shapes that are its own.
+    pub(super) shapes: usize,
+    /// The box around all the places in which it has been.
+    pub(super) swept: Rect,
     /// The tiles that are its own. The region also takes in the object that they are part of.
     pub(super) tiles: Vec<Tile>,
 }
@@ -57,9 +60,9 @@ impl State {
         kind: Kind,
         during: Interval,
         whole: Interval,
-        tiles: Vec<Tile>,
-        weight: u64,
+        mut tiles: Vec<Tile>,
     ) -> Self {
+        tiles.sort_unstable();
         let region = segment.tile_runs.grid.bounds(tiles.iter().copied());
         Self {
             kind,
@@ -69,8 +72,9 @@ impl State {
             text: Vec::new(),
             began_earlier: false,
             is_repeat: false,
-            amid_motion: false,
-            weight,
+            score: 0.0,
+            shapes: 0,
+            swept: region,
             tiles,
         }
     }
@@ -78,22 +82,25 @@ impl State {
     /// States with the greater rank get the images.
     pub fn rank(&self) -> impl Ord + use<> {
         let fresh = !self.is_repeat && !self.began_earlier;
-        let seen_for = self.during.length().clamp(ms(100), ms(1000)).as_millis() as u64;
         (
             fresh,
             !matches!(self.kind, Kind::Emptied | Kind::Series(_)),
             !self.text.is_empty(),
             self.kind == Kind::Held,
-            self.weight * seen_for,
+            (self.score * 10.0) as i32,
         )
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
-        if other.kind != Kind::Moving {
-            self.whole = Interval::new(self.whole.start.max(other.whole.start), self.whole.end.min(other.whole.end));
+    /// Takes in what came and went with it. A backdrop is not worth the picture's pixels.
+    pub(super) fn take_in(&mut self, other: &Self, is_worth_showing: bool) {
+        let is_below = other.region.reading_order() > self.region.reading_order();
+        self.text.splice(if is_below { self.text.len()..self.text.len() } else { 0..0 }, other.text.iter().cloned());
+        if other.kind == Kind::Held && !self.whole.shared(other.whole).is_zero() {
+            self.whole = self.whole.intersection(other.whole);
         }
-        self.region = self.region.union(other.region);
-        self.weight += other.weight;
-        self.tiles.extend(other.tiles);
+        if is_worth_showing {
+            self.region = self.region.union(other.region);
+        }
+        self.swept = self.swept.union(self.region);
     }
 }

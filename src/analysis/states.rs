@@ -1,59 +1,308 @@
-//! From pieces and movements to the states that a reply lists.
+//! From candidates to the states that a reply lists. Each is weighed against those that were kept before it.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
-use super::bursts::REACH;
-use super::fragments::{
-    is_as_at_the_mark, is_blend, is_caret, is_emptied, is_notable_absence, is_scrollbar, is_sliver, is_uncovered_part,
-};
-use super::frames::PixelChecks;
-use super::held::{self, is_icon};
-use super::loops::Loop;
-use super::moving::{self, Movement};
-use super::objects::{looks_the_same, merge_latecomers, merge_simultaneous, outline};
+use super::candidate::{Candidate, Fate, Origin};
+use super::novelty::{Comparer, Novelty, Reference};
+use super::outline::{looks_the_same, outline};
+use super::params::*;
+use super::parts::{self, Part};
+use super::query::Reports;
+use super::score::Clue;
 use super::segment::SizeSegment;
+use super::shift::Ways;
 use super::state::{FrameSource, Kind, State};
-use super::{captions, series, things};
-use crate::model::{Interval, Moment, TextSpan, ms};
+use super::{clues, pixels, widgets, words};
+use crate::model::{Interval, Moment, ms};
 use crate::timeline::tiles::Tile;
 
-/// In order of time.
-pub fn choose(segment: &SizeSegment, frame_source: &dyn FrameSource, texts: &[TextSpan]) -> Vec<State> {
-    let mut frames = PixelChecks::new(segment, frame_source);
-    let mut states = held_states(segment, &mut frames);
-    for movement in moving::passing(segment) {
-        add_movement(segment, &mut frames, &mut states, movement);
-    }
-    let is_of_a_loop = |state: &State| {
-        let is_part = |one: &Loop| {
-            one.place.encloses(state.region)
-                && state.region.area() * 2 < one.place.area()
-                && state.during.start >= one.since
-        };
-        segment.loops.iter().any(|one| is_icon(segment, one.place) && is_part(one))
+/// The states in order of time, and every candidate with what became of it.
+pub fn choose(
+    segment: &SizeSegment,
+    frames: &dyn FrameSource,
+    reports: &Reports,
+) -> (Vec<State>, Vec<(Candidate, Fate)>) {
+    let mut candidates = words::candidates(segment, reports);
+    candidates.extend(widgets::candidates(segment, reports));
+    candidates.extend(pixels::candidates(segment));
+    candidates.iter_mut().for_each(|candidate| clues::add_surroundings(segment, reports, candidate));
+    candidates.sort_by_key(|candidate| turn(segment, candidate));
+    let mut chooser = Chooser {
+        segment,
+        reports,
+        comparer: Comparer::new(segment, frames),
+        candidates: &candidates,
+        states: Vec::new(),
     };
-    states.retain(|state| !is_scrollbar(segment, state) && !is_of_a_loop(state));
-    let mut states = merge_simultaneous(segment, states);
-    states.iter_mut().for_each(|state| state.region = outline(segment, state));
-    let mut states = merge_latecomers(segment, states);
-    captions::add(segment, &mut states, texts);
-    series::collapse(segment, &mut states, texts);
-    things::unify(segment, &mut states, texts);
+    let judged = candidates.iter().map(|candidate| chooser.judge(candidate)).collect();
+
+    let mut states = chooser.states;
     add_blank_screens(segment, &mut states);
     states.sort_by_key(|state| state.during.start);
     for index in 0..states.len() {
         let is_same = |other: &State| looks_the_same(segment, &states[index], other);
-        states[index].is_repeat = states[..index].iter().rev().take(32).any(is_same);
+        states[index].is_repeat = states[..index].iter().rev().take(REPEATS_AMONG).any(is_same);
     }
     states.extend(last_screen(segment));
-    states
+    (states, judged)
+}
+
+/// The surest come first, so that a doubtful one can be found to be a part of them. A toast is met where it first rested.
+fn turn(segment: &SizeSegment, Candidate { state, origin, score }: &Candidate) -> impl Ord + use<> {
+    let is_doubtful = score.has(Clue::Stutter) || score.has(Clue::Step);
+    let length = state.during.length();
+    match origin {
+        // The messages in a box come before its title.
+        Origin::Words => (0, length, Reverse(0)),
+        Origin::Widget => (1, Duration::MAX, Reverse(state.tiles.len())),
+        _ if state.kind == Kind::Emptied => (4, ms(0), Reverse(state.tiles.len())),
+        Origin::Movement { .. } => (2, ms(0), Reverse(state.tiles.len())),
+        Origin::Piece { is_eased, .. } => {
+            let is_solid = (length >= segment.pace.fleeting * SOLID_FRAMES || !is_eased) && !is_doubtful;
+            (if is_solid { 1 } else { 3 }, state.during.start - segment.span.start, Reverse(state.tiles.len()))
+        }
+    }
+}
+
+struct Chooser<'a> {
+    segment: &'a SizeSegment,
+    reports: &'a Reports<'a>,
+    comparer: Comparer<'a>,
+    candidates: &'a [Candidate],
+    states: Vec<State>,
+}
+
+impl Chooser<'_> {
+    fn judge(&mut self, candidate: &Candidate) -> (Candidate, Fate) {
+        let (segment, at) = (self.segment, candidate.state.whole.middle());
+        let scored = |novelty: Novelty| {
+            let mut score = candidate.score.clone();
+            clues::add_novelty(segment, candidate, &novelty, !self.reports.texts.is_empty(), &mut score);
+            (novelty, score)
+        };
+        let (tiles, neighbours) = (self.unread_tiles(candidate), self.neighbours(candidate));
+        let references = self.references(candidate, &neighbours);
+        let (mut novelty, mut score) = scored(self.comparer.estimate(&tiles, at, &references));
+        // What its words or its role have proved needs no pixels.
+        let is_proved = matches!(candidate.origin, Origin::Words | Origin::Widget) && candidate.score.total() > 0.0;
+        if !is_proved && score.total() > -PIXELS_MAY_ADD && candidate.state.kind != Kind::Emptied {
+            (novelty, score) = scored(self.comparer.compare(&tiles, at, &references));
+        }
+
+        score.add(
+            Clue::Rewritten,
+            self.reports.texts.is_empty()
+                && parts::rewrites(segment, &self.states, candidate, &novelty, self.candidates),
+        );
+        let mut judged = Candidate { score, ..candidate.clone() };
+        // A state that is found again in a later frame has lasted until then.
+        let found_in = &novelty.found_in[novelty.found_in.len() - neighbours.len()..];
+        let mut fate = Fate::Dropped;
+        for (&index, &found) in neighbours.iter().zip(found_in).filter(|_| candidate.state.kind == Kind::Held) {
+            let state = &mut self.states[index];
+            if state.text.is_empty() && found * 2 >= state.shapes.max(OWN_MESSAGE) && novelty.moved > 0 {
+                (state.during, state.swept) =
+                    (state.during.hull(judged.state.during), state.swept.union(judged.state.region));
+                fate = Fate::PartOf(state.during.start);
+            }
+        }
+        if judged.score.total() > 0.0 && (fate == Fate::Dropped || novelty.longest >= OWN_MESSAGE / 2) {
+            fate = self.keep(&mut judged, &novelty);
+        }
+        (judged, fate)
+    }
+
+    /// The tiles of new lines have been judged by their words.
+    fn unread_tiles(&self, Candidate { state, origin, .. }: &Candidate) -> Vec<Tile> {
+        let (segment, texts, at) = (self.segment, self.reports.texts, state.whole.middle());
+        let new = &texts[texts.partition_point(|span| span.shown <= segment.span.start)..];
+        let present = new.iter().take_while(|span| span.shown <= at + segment.pace.fleeting).filter(|span| {
+            *origin != Origin::Words
+                && span.gone.is_none_or(|gone| gone + segment.pace.fleeting > at)
+                && span.line.text.contains(char::is_alphanumeric)
+        });
+        let places = present
+            .flat_map(|span| span.places(segment.span.end, MOVE_TOLD_WITHIN / 2))
+            .filter(|(during, _)| during.meets(state.whole, segment.pace.pause));
+        let rects: Vec<_> = places.map(|(_, rect)| rect).filter(|rect| rect.overlaps(state.region)).collect();
+        let is_unread = |&tile: &Tile| !rects.iter().any(|rect| rect.overlaps(segment.tile_runs.grid.rect(tile)));
+        state.tiles.iter().copied().filter(is_unread).collect()
+    }
+
+    /// The states that it may be a later or an earlier look of.
+    fn neighbours(&self, Candidate { state: own, origin, .. }: &Candidate) -> Vec<usize> {
+        let is_near = |&index: &usize| {
+            let state = &self.states[index];
+            let is_same_frame = own.during.contains(state.whole.middle()) && own.kind == Kind::Held;
+            let may_hold_it = state.region.grown(FAR_APART).overlaps(own.region);
+            state.kind != Kind::Emptied
+                && state.during.meets(own.during, SAME_THING_WITHIN)
+                && !is_same_frame
+                && may_hold_it
+                && !has_left(self.segment, state, own)
+        };
+        (0..self.states.len())
+            .rev()
+            .filter(|_| !matches!(origin, Origin::Words | Origin::Widget))
+            .filter(is_near)
+            .take(MAX_NEIGHBOURS)
+            .collect()
+    }
+
+    /// The frames of `neighbours` come last.
+    fn references(&self, Candidate { state, origin, .. }: &Candidate, neighbours: &[usize]) -> Vec<Reference> {
+        let (segment, tile_runs) = (self.segment, &self.segment.tile_runs);
+        let is_large = state.region.area() * LARGE >= tile_runs.grid.size.area();
+        // A shake and a loading bar are their own content, moved.
+        let ways = if *origin == (Origin::Movement { returns: true }) && !is_large { Ways::None } else { Ways::Any };
+        let mut times = vec![segment.span.end];
+        let came_back = matches!(origin, Origin::Piece { came_back: true, .. } | Origin::Words);
+        let is_back = |&tile: &Tile| {
+            !tile_runs
+                .fingerprint_at(tile, segment.span.start)
+                .differs(tile_runs.fingerprint_at(tile, state.whole.middle()))
+        };
+        if !segment.is_fresh() && !(came_back && state.tiles.iter().all(is_back) && has_been_away(segment, state)) {
+            times.push(segment.span.start);
+        }
+        // What a dialog covered at the mark was on screen before the action that opened it.
+        let is_changed = |&&tile: &&Tile| {
+            tile_runs.fingerprint_at(tile, segment.span.start).differs(tile_runs.last_fingerprint(tile))
+        };
+        if state.tiles.iter().filter(is_changed).count() * 2 > state.tiles.len()
+            && state.during.start - segment.span.start <= UNCOVERED_WITHIN
+        {
+            times.extend(segment.earlier_mark.filter(|&at| at > tile_runs.began));
+        }
+        times.extend(segment.background.earlier_looks(state.region));
+        let mut references: Vec<Reference> = times.into_iter().map(|at| Reference { at, ways }).collect();
+        // The middle of a long scroll shows rows that neither end does, but its two neighbours between them do.
+        let around = match *origin {
+            Origin::Piece { between, .. } => Some([between.0, between.1]),
+            Origin::Movement { returns: false } => Some(steps_around(segment, state)),
+            _ => None,
+        };
+        references.extend(
+            around.filter(|_| is_large).into_iter().flatten().map(|at| Reference { at, ways: Ways::OnlyMoved }),
+        );
+        references.extend(self.successor(state, *origin));
+        references.extend(
+            neighbours.iter().map(|&index| Reference { at: self.states[index].whole.middle(), ways: Ways::Any }),
+        );
+        references
+    }
+
+    /// A longer piece that follows at once. A stop on the way to it is a part of it, or has slid in from the side.
+    fn successor(&self, own: &State, origin: Origin) -> Option<Reference> {
+        let (pace, grid) = (self.segment.pace, self.segment.tile_runs.grid);
+        let follows = |other: &&Candidate| {
+            let state = &other.state;
+            matches!(other.origin, Origin::Piece { .. })
+                && Interval::new(own.during.end - ms(1), own.during.end + pace.pause * 2).contains(state.during.start)
+                && state.during.length() > own.during.length()
+                && state.kind == Kind::Held
+                && state.region.grown(BESIDE).overlaps(own.region)
+        };
+        let is_stop = matches!(origin, Origin::Piece { .. }) && own.during.length() < STALL;
+        let next =
+            self.candidates.iter().filter(|_| is_stop).filter(follows).max_by_key(|other| other.state.tiles.len())?;
+        let is_at_edge = !grid.size.bounds().grown(-1).encloses(own.region);
+        let is_eased = own
+            .tiles
+            .iter()
+            .any(|&tile| self.segment.animates(tile, Interval::new(own.during.end, next.state.during.start)));
+        (is_eased || own.during.length() < pace.pause).then(|| Reference {
+            at: next.state.whole.middle(),
+            ways: if is_at_edge { Ways::Any } else { Ways::Sideways },
+        })
+    }
+
+    fn keep(&mut self, candidate: &mut Candidate, novelty: &Novelty) -> Fate {
+        let segment = self.segment;
+        if !matches!(candidate.origin, Origin::Words | Origin::Widget) {
+            candidate.state.region = outline(segment, &candidate.state, novelty);
+            candidate.state.swept = candidate.state.region;
+        }
+        let own = &candidate.state;
+        let Some((index, part)) = parts::find(segment, &self.states, candidate, novelty, self.candidates) else {
+            // A toast whose text is replaced ends there, though its box stays.
+            let is_replaced = |state: &&mut State| {
+                state.text.is_empty()
+                    && state.region == own.region
+                    && state.whole.middle() < own.during.start
+                    && state.during.end <= own.during.end + TOGETHER
+            };
+            self.states
+                .iter_mut()
+                .filter(is_replaced)
+                .for_each(|state| state.during.end = state.during.end.min(own.during.start));
+            self.states.push(State { score: candidate.score.total(), shapes: novelty.shapes.len(), ..own.clone() });
+            return Fate::Kept;
+        };
+        let state = &mut self.states[index];
+        match part {
+            Part::Companion => {
+                let is_backdrop =
+                    own.region.area() * LARGEST_OBJECT > segment.tile_runs.grid.size.area() && own.text.is_empty();
+                state.take_in(
+                    own,
+                    !is_backdrop
+                        && own.kind != Kind::Emptied
+                        && (!novelty.shapes.is_empty() || !own.text.is_empty() || own.region.overlaps(state.region)),
+                );
+            }
+            Part::Transition => state.during = state.during.hull(own.during),
+            // The source names only one of the dots that a spinner is made of.
+            Part::Inner
+                if (state.kind, own.kind) == (Kind::Moving, Kind::Moving) && own.region.encloses(state.region) =>
+            {
+                state.take_in(own, true)
+            }
+            Part::Inner => state.text.splice(..0, own.text.iter().cloned()).for_each(drop),
+            Part::Sequel => {
+                (state.kind, state.during, state.region) =
+                    (Kind::Moving, state.during.hull(own.during), state.region.union(own.region))
+            }
+        }
+        Fate::PartOf(state.during.start)
+    }
+}
+
+/// A moment of the step before a movement's picture, and one of the step after it.
+fn steps_around(segment: &SizeSegment, state: &State) -> [Moment; 2] {
+    let (tile_runs, at, step) = (&segment.tile_runs, state.whole.middle(), segment.pace.fleeting);
+    if state.tiles.iter().any(|&tile| segment.animates(tile, Interval::new(at - ms(1), at))) {
+        return [at - step, at + step];
+    }
+    let times = || state.tiles.iter().map(|&tile| segment.time_of(tile, tile_runs.index_at(tile, at)));
+    [times().map(|time| time.start).max().unwrap_or(at) - ms(1), times().map(|time| time.end).min().unwrap_or(at)]
+}
+
+/// Whether the place of `state` was as it is now at some time before `later` came. The same toast twice is two states.
+fn has_left(segment: &SizeSegment, state: &State, later: &State) -> bool {
+    let between = Interval::new(state.during.end, later.during.start);
+    let is_gone = |&tile: &Tile| {
+        let run = &segment.tile_runs.runs(tile)[segment.tile_runs.index_at(tile, between.middle())];
+        !run.fleeting && !run.fingerprint.differs(segment.tile_runs.last_fingerprint(tile))
+    };
+    !between.length().is_zero() && state.tiles.iter().chain(&later.tiles).all(is_gone)
+}
+
+/// Whether its place was as it is now, shortly before it came.
+fn has_been_away(segment: &SizeSegment, state: &State) -> bool {
+    state.tiles.iter().any(|&tile| {
+        segment
+            .tile_runs
+            .changes_in(tile, Interval::new(segment.span.start, state.during.start - segment.pace.fleeting))
+    })
 }
 
 /// A page that goes blank changes only the few tiles that had something, but it is the whole screen that is empty.
 fn add_blank_screens(segment: &SizeSegment, states: &mut Vec<State>) {
     for during in segment.tile_runs.blank_times(segment.pace.pause).filter(|during| during.start > segment.span.start) {
         states.retain(|state| !during.contains(state.whole.middle()));
-        states.push(State::new(segment, Kind::Emptied, during, during, (0..segment.tile_runs.grid.len()).collect(), 1));
+        states.push(State::new(segment, Kind::Emptied, during, during, (0..segment.tile_runs.grid.len()).collect()));
     }
 }
 
@@ -63,111 +312,5 @@ fn last_screen(segment: &SizeSegment) -> Option<State> {
     let changes = segment.activities.iter().map(|activity| activity.during.end);
     let since = changes.chain(segment.is_fresh().then_some(segment.tile_runs.began)).max()?;
     let (during, tiles) = (Interval::new(since, ended), (0..segment.tile_runs.grid.len()).collect());
-    (during.length() >= segment.pace.pause).then(|| State::new(segment, Kind::Held, during, during, tiles, 1))
-}
-
-fn held_states(segment: &SizeSegment, frames: &mut PixelChecks) -> Vec<State> {
-    let mut pieces = held::passing(segment);
-    // The longest first, so that each piece is weighed against those that it may be a fragment of.
-    pieces.sort_by_key(|piece| Reverse((piece.during.length().as_millis() / 50, piece.weight())));
-    let mut states: Vec<State> = Vec::new();
-    let mut uncovered = Vec::new();
-    for piece in pieces {
-        let kind = if is_emptied(segment, &piece) { Kind::Emptied } else { Kind::Held };
-        let mut state = State::new(segment, kind, piece.during, piece.whole, piece.tiles(), piece.weight());
-        (state.began_earlier, state.amid_motion) = (piece.began_earlier, piece.amid_motion);
-        if is_caret(segment, &piece)
-            || is_as_at_the_mark(segment, &piece)
-            || (kind == Kind::Emptied && !is_notable_absence(segment, &piece))
-        {
-            continue;
-        }
-        if states.iter().any(|stronger| is_uncovered_part(segment, &state, stronger)) {
-            uncovered.push(state);
-            continue;
-        }
-        let neighbours = states.iter().filter(|other| other.during.meets(state.during, ms(1000)));
-        let references: Vec<Moment> =
-            neighbours.map(|other| other.whole.middle()).filter(|&at| !state.during.contains(at)).take(3).collect();
-        let references = [&references[..], &[segment.span.start, segment.span.end]].concat();
-        if is_blend(segment, &piece, &references) || is_sliver(segment, &piece, &states) {
-            continue;
-        }
-        if frames.strip_moved(&mut state, &references) {
-            states.push(state);
-        }
-    }
-    end_replaced_states(segment, &mut states, &uncovered);
-    states
-}
-
-/// A toast whose text is replaced ends there, though its box stays. A dialog that an error covered for a while
-/// does not.
-fn end_replaced_states(segment: &SizeSegment, states: &mut [State], uncovered: &[State]) {
-    for index in 0..states.len() {
-        let state = &states[index];
-        let (at, area) = (state.whole.middle(), state.region);
-        let replaces = |other: &&State| {
-            let restored = uncovered
-                .iter()
-                .any(|part| part.during.start >= other.during.end && part.region.overlaps(other.region));
-            let had_detail =
-                |&tile: &Tile| segment.tile_runs.fingerprint_at(tile, at).is_detailed() && state.tiles.contains(&tile);
-            other.during.start > at && area.overlaps(other.region) && !restored && other.tiles.iter().any(had_detail)
-        };
-        if let Some(end) = states.iter().filter(replaces).map(|other| other.during.start).min() {
-            states[index].during.end = states[index].during.end.min(end);
-        }
-    }
-}
-
-fn add_movement(segment: &SizeSegment, frames: &mut PixelChecks, states: &mut Vec<State>, movement: Movement) {
-    let Movement { tiles, during, peak_at, weight, returns, gradual } = movement;
-    let state = State::new(segment, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles, weight);
-    let near = state.region.grown(segment.tile_runs.grid.side() * REACH as i32);
-    // The track that a spinner runs on holds still in places, but it is the spinner.
-    states.retain(|held| {
-        let turns = |&tile: &Tile| segment.steps(tile, during) >= 3 || segment.animates(tile, during);
-        let is_part = near.encloses(held.region) && held.during.meets(during, ms(1)) && held.tiles.iter().any(turns);
-        !(held.amid_motion && is_icon(segment, state.region) && is_part)
-    });
-    let mut covered = ms(0);
-    let mut is_shown = false;
-    for held in states.iter_mut().filter(|held| held.region.overlaps(near) && held.during.meets(during, ms(1))) {
-        let shared = held.during.shared(during);
-        covered += shared;
-        if shared * 2 >= held.during.length() && held.kind == Kind::Held {
-            // A bar that fills beside its label belongs in the label's picture.
-            let around = Interval::new(held.whole.middle(), held.whole.middle());
-            let is_busy = |&tile: &Tile| !segment.bursts.meeting(tile, around, segment.pace.fleeting * 3).is_empty();
-            let object = held.region.grown(8 * segment.tile_runs.grid.side());
-            held.tiles.extend(
-                state
-                    .tiles
-                    .iter()
-                    .copied()
-                    .filter(is_busy)
-                    .filter(|&tile| object.overlaps(segment.tile_runs.grid.rect(tile))),
-            );
-        }
-        let alike_in_size = held.region.area() * 5 >= state.region.area() || held.weight * 3 >= weight;
-        // What slides in, holds and slides out is one state.
-        is_shown |= returns && alike_in_size && during.length() - shared < ms(1600) && !shared.is_zero();
-        if near.encloses(held.region)
-            && shared * 5 < during.length()
-            && held.during.end < during.end
-            && during.length() > ms(1600)
-        {
-            // The same spinner, caught in a stutter.
-            (held.kind, held.during, held.region, is_shown) = (Kind::Moving, during, state.region, true);
-        }
-    }
-    // A shake and a loading bar are shifts too, but they return or are small.
-    let may_be_a_shift = match returns {
-        true => state.region.area() * 4 >= segment.tile_runs.grid.size.area(),
-        false => gradual || state.region.width.min(state.region.height) >= 4 * segment.tile_runs.grid.side(),
-    };
-    if !is_shown && covered * 2 < during.length() && !(may_be_a_shift && frames.is_scrolling(&state)) {
-        states.push(state);
-    }
+    (during.length() >= segment.pace.pause).then(|| State::new(segment, Kind::Held, during, during, tiles))
 }

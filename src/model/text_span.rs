@@ -1,6 +1,7 @@
 //! Text on screen: its lines, who put them there, when each was shown, and where none could be read.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -46,9 +47,9 @@ pub struct TextLine {
     /// Its role is to be noticed, as that of an alert or a status is.
     #[serde(default)]
     pub is_alert: bool,
-    /// The box around the places from which it has moved.
+    /// The places from which it has moved, each with when it was known to be in the next.
     #[serde(skip)]
-    pub(crate) earlier_rect: Option<Rect>,
+    pub(crate) earlier_rects: Vec<(Rect, Moment)>,
     #[serde(skip)]
     pub(crate) source: TextSource,
     /// Who put it there.
@@ -68,7 +69,7 @@ impl TextLine {
             backing: None,
             scrolled_in: false,
             is_alert: false,
-            earlier_rect: None,
+            earlier_rects: Vec::new(),
             source,
             origin,
         }
@@ -76,16 +77,20 @@ impl TextLine {
 
     /// With the box that it is drawn on.
     pub(crate) fn object(&self) -> Option<Rect> {
-        let rect = self.rect?;
-        Some(self.backing.map_or(rect, |backing| backing.moved(Point { x: rect.x, y: rect.y }).union(rect)))
+        self.rect.map(|rect| self.object_at(rect))
     }
 
-    /// All that [`Self::object`] has covered.
-    pub(crate) fn swept_object(&self) -> Option<Rect> {
-        let (rect, object) = (self.rect?, self.object()?);
-        let swept = self.earlier_rect.map_or(rect, |earlier| earlier.union(rect));
-        let (left, top) = (swept.x - (rect.x - object.x), swept.y - (rect.y - object.y));
-        Some(Rect::new(left, top, swept.width + object.width - rect.width, swept.height + object.height - rect.height))
+    pub(crate) fn object_at(&self, rect: Rect) -> Rect {
+        self.backing.map_or(rect, |backing| backing.moved(Point { x: rect.x, y: rect.y }).union(rect))
+    }
+
+    /// [`Self::object`] in each place that it has had.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Rect> {
+        self.earlier_rects.iter().map(|&(rect, _)| rect).chain(self.rect).map(|rect| self.object_at(rect))
+    }
+
+    pub(crate) fn first_rect(&self) -> Option<Rect> {
+        self.earlier_rects.first().map(|&(rect, _)| rect).or(self.rect)
     }
 
     /// Whether it echoes what we typed in a terminal.
@@ -105,6 +110,17 @@ pub(crate) struct TextSpan {
 impl TextSpan {
     pub fn during(&self, now: Moment) -> Interval {
         Interval::new(self.shown, self.gone.unwrap_or(now))
+    }
+
+    /// Each place that it has had, and when, if its moves were told `late`.
+    pub fn places(&self, now: Moment, late: Duration) -> impl Iterator<Item = (Interval, Rect)> {
+        let ends = self
+            .line
+            .earlier_rects
+            .iter()
+            .map(move |&(rect, told)| (rect, (told - late).max(self.shown)))
+            .chain(self.line.rect.map(|rect| (rect, self.gone.unwrap_or(now))));
+        ends.scan(self.shown, |start, (rect, end)| Some((Interval::new(std::mem::replace(start, end), end), rect)))
     }
 
     pub fn is_on_screen_at(&self, at: Moment) -> bool {

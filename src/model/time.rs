@@ -144,6 +144,16 @@ impl Interval {
         self.start < other.end + slack && other.start < self.end + slack
     }
 
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self::new(self.start.max(other.start), self.end.min(other.end))
+    }
+
+    /// Whether the two begin and end together, to within `slack` and a third of their length.
+    pub(crate) fn keeps_time_with(self, other: Self, slack: Duration) -> bool {
+        let slack = slack.min(self.length().min(other.length()) / 3 + ms(20));
+        self.start.distance(other.start) <= slack && self.end.distance(other.end) <= slack
+    }
+
     pub(crate) fn hull(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }

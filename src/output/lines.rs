@@ -201,12 +201,35 @@ pub fn terminal(printed: Option<&Printed>, screen: Option<&String>) -> Option<St
     })
 }
 
+pub fn changed_rows(rows: &[(usize, String)]) -> String {
+    let row = |(number, text): &(usize, String)| format!("\n{number:>2}{}", quote_block(&(short_borders(text) + "\n")));
+    format!(
+        "Rows that differ from your last screen:{}",
+        if rows.is_empty() { " none".into() } else { rows.iter().map(row).collect::<String>() }
+    )
+}
+
 /// An editor's screen is mostly empty rows.
 fn rows(screen: &str) -> String {
     let all: Vec<&str> = screen.lines().collect();
     let run = |rows: &[&str]| match rows.len() {
         4.. => format!("({} empty rows)", rows.len()),
-        _ => quote_block(&(rows.join("\n") + "\n")),
+        _ => quote_block(&rows.iter().map(|row| short_borders(row) + "\n").collect::<String>()),
     };
     all.chunk_by(|a, b| a.is_empty() && b.is_empty()).map(run).collect::<Vec<_>>().join("\n")
+}
+
+/// A border, and the space up to one, cost tokens and say nothing that the image does not.
+fn short_borders(row: &str) -> String {
+    const LONGEST: usize = 3;
+    let is_border = |character: &char| {
+        matches!(character, '\u{2500}'..='\u{257f}' | '\u{2580}' | '\u{2581}' | '\u{2584}' | '\u{2594}')
+    };
+    let characters: Vec<char> = row.chars().collect();
+    let runs: Vec<&[char]> = characters.chunk_by(|a, b| a == b).collect();
+    let kept = |(index, run): (usize, &&[char])| {
+        let is_gap = run[0] == ' ' && runs.get(index + 1).is_some_and(|next| is_border(&next[0]));
+        run[..if is_gap || is_border(&run[0]) { run.len().min(LONGEST) } else { run.len() }].to_vec()
+    };
+    runs.iter().enumerate().flat_map(kept).collect()
 }

@@ -4,6 +4,7 @@ mod batch;
 mod buffers;
 mod captures;
 pub mod data;
+mod explanation;
 mod extent;
 mod files;
 mod html;
@@ -22,8 +23,10 @@ use std::time::Duration;
 pub use batch::batch;
 pub use buffers::{acted, listing, marked, started, starting, stopped, survey, viewed};
 pub use captures::{capture, inventory, progress, recalled, sequence, taken};
+pub use explanation::{explanation, explanation_data};
 pub use extent::Extent;
 pub use files::{Files, check_replaceable, retract, retract_test_report, write, write_test_report, written};
+pub use late::{late, late_change};
 pub use reply::{Block, Reply};
 pub use verdicts::{findings, judged};
 pub use verification::{replayed, timeline, verification};
@@ -40,4 +43,3 @@ fn seconds(duration: Duration) -> String {
 fn offset(at: Moment, mark: Moment) -> String {
     format!("{}{}", if at < mark { '-' } else { '+' }, seconds(at.distance(mark)))
 }
-pub use late::late;

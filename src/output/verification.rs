@@ -8,6 +8,7 @@ use crate::verify::{GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
 
 pub fn verification(answer: &Verification) -> String {
     let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());
+    let terminal = terminal.or_else(|| answer.changed_rows.as_deref().map(lines::changed_rows));
     [timeline(answer)].into_iter().chain(terminal).chain(closing(answer)).collect::<Vec<_>>().join("\n")
 }
 
@@ -34,7 +35,10 @@ pub fn timeline(answer: &Verification) -> String {
     } else {
         "until now  current screen"
     };
-    let entries = answer.entries.iter().map(|entry| lines::entry(entry, mark, answer.screen.is_none()));
+    let entries = answer
+        .entries
+        .iter()
+        .map(|entry| lines::entry(entry, mark, answer.screen.is_none() && answer.changed_rows.is_none()));
     lines.extend(entries.map(|line| line.replacen("until now  current screen", last, 1)));
     if answer.entries_left_out > 0 {
         lines.push(format!(

@@ -7,6 +7,8 @@ use crate::model::{Pixels, Result, Size};
 
 /// It costs no more than a screenshot of a page.
 const LARGEST: Size = Size::new(1280, 720);
+/// A crop of this many pixels is shrunk only if the sheet is full, and not to save tokens.
+const MESSAGE: u64 = 40_000;
 const GAP: u32 = 8;
 /// The pixels of one dot of a digit.
 const DOT: u32 = 3;
@@ -42,14 +44,17 @@ fn write_number(image: &mut RgbImage, number: usize, (left, top): (u32, u32)) {
 }
 
 /// If they do not fit, the largest are shrunk first: a message is small, and must stay readable.
-pub fn sheet(crops: &[Pixels]) -> Result<Pixels> {
+pub fn sheet(crops: &[Pixels], max_area: u64) -> Result<Pixels> {
     let mut sizes: Vec<Size> = crops.iter().map(Pixels::size).collect();
     let (corners, whole) = loop {
         let (corners, whole) = lay_out(&sizes);
         let too_wide = sizes.iter().position(|size| size.width + LABEL + GAP * 2 > LARGEST.width);
-        let largest =
-            (0..sizes.len()).max_by_key(|&index| sizes[index].area()).filter(|_| whole.height > LARGEST.height);
-        match too_wide.or(largest).map(|index| &mut sizes[index]).filter(|size| size.area() > 1) {
+        let largest = (0..sizes.len())
+            .max_by_key(|&index| sizes[index].area())
+            .filter(|_| whole.height > LARGEST.height || whole.area() > max_area);
+        match too_wide.or(largest).map(|index| &mut sizes[index]).filter(|size| {
+            size.area() > 1 && (whole.height > LARGEST.height || too_wide.is_some() || size.area() > MESSAGE)
+        }) {
             Some(size) => *size = Size::new((size.width * 9 / 10).max(1), (size.height * 9 / 10).max(1)),
             None => break (corners, whole),
         }
@@ -79,7 +84,7 @@ mod tests {
             let mut crops: Vec<Pixels> =
                 (0..random.usize(1..8)).map(|_| crop(random.u32(1..1500), random.u32(1..760), 0)).collect();
             crops.push(crop(300, 56, 200));
-            let sheet = sheet(&crops).unwrap();
+            let sheet = sheet(&crops, u64::MAX).unwrap();
             assert!(LARGEST.bounds().encloses(sheet.size().bounds()), "{}", sheet.size());
             assert_eq!(sheet.image().pixels().filter(|pixel| pixel.0 == [200; 3]).count(), 300 * 56);
         }

@@ -6,7 +6,7 @@ use crate::model::text::quote;
 use crate::model::{Error, Moment, Output, Result, Sampling, Source, VerifyOptions};
 use crate::store::kept;
 use crate::timeline::{Mark, MarkId, Timeline, find_mark};
-use crate::verify::{RecordedSpan, Replay, Verification, VerifyRequest, describe, evaluate};
+use crate::verify::{LateResult, RecordedSpan, Replay, Verification, VerifyRequest, describe, evaluate, late_result};
 
 /// The spans of a kept buffer.
 pub struct Recorded {
@@ -65,6 +65,13 @@ impl Recorded {
         span.snapshot.probe.hidden_match.take_if(|_| live.wait_text != asked.options.wait_text);
         let options = VerifyOptions { called: live.called, ..asked.options };
         RecordedSpan { request: VerifyRequest { options, mark: span.request.mark, ..asked }, ..span }
+    }
+
+    /// What came after a check's answer and before the next action, if that changes its result.
+    pub fn late_result(&self, answered: &RecordedSpan) -> Option<LateResult> {
+        let answer = answered.answer.as_ref().filter(|answer| answer.check.is_some())?;
+        let rest = self.spans.iter().find(|span| span.request.mark.id == answer.mark.id)?;
+        late_result(&rest.snapshot, &answered.request, answer.span.end, false)
     }
 
     /// What a command had printed, if it had ended within the span.

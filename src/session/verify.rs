@@ -107,7 +107,8 @@ async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options:
                 .await?
         }
         Some(recorded) => {
-            let span = recorded.span(request);
+            let mut span = recorded.span(request);
+            span.snapshot.last_sent = buffer.last_sent.lock().and_then(|id| buffer.timeline().frames.by_id(id));
             compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
                 .await?
         }
@@ -227,7 +228,7 @@ async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind
     let Viewing { answer, request: VerifyRequest { options, mark, region }, snapshot, .. } = viewing;
     let is_present = buffer.recorded.is_none() && (options.span.is_none() || answer.now >= options.called);
     if answer.entries.last().is_some_and(|current| current.picture.is_some()) {
-        *buffer.last_sent.lock() = is_present.then_some(snapshot.current.id);
+        *buffer.last_sent.lock() = (is_present || buffer.recorded.is_some()).then_some(snapshot.current.id);
     }
     if !answer.pictures.is_empty() {
         *buffer.shown.lock() = Some(Geometry { size: snapshot.current.size, window: snapshot.state.recorded_window });

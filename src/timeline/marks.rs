@@ -49,6 +49,8 @@ pub enum Input {
     Hover,
     /// Text grows in a field.
     Typing,
+    /// Something follows the pointer.
+    Drag,
     Other,
 }
 

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Event, Gap, Interaction, LayoutShift, LongTask, Widget, Moment, Picture, Rect, Sampling, Source, TextLine, Unread};
+use crate::model::{
+    Event, Gap, Interaction, LayoutShift, LongTask, Moment, Picture, Rect, Sampling, Source, TextLine, Unread, Widget,
+};
 
 /// One report of an adapter. A `u64` is a key of the adapter's own choice, and a [`Moment`] is when the thing happened.
 #[derive(Clone, Serialize, Deserialize)]

@@ -44,7 +44,14 @@ impl Requests {
             let oldest = self.open.iter().min_by_key(|(_, open)| open.started).map(|(id, _)| id.clone());
             oldest.and_then(|id| self.open.remove(&id));
         }
-        self.open.entry(id).or_insert(Open { started: at, due: None, name, is_message: false, body: None, status: None });
+        self.open.entry(id).or_insert(Open {
+            started: at,
+            due: None,
+            name,
+            is_message: false,
+            body: None,
+            status: None,
+        });
     }
 
     /// It takes the place of the socket's earlier message.

@@ -9,7 +9,9 @@ use super::marks::Mark;
 use super::requests::Requests;
 use super::state::{BufferInfo, SourceState};
 use super::tiles::TileHistory;
-use crate::model::{Event, EventKind, Frame, Gap, LayoutShift, LongTask, WidgetSpan, Moment, Pixels, Rect, Source, TextRecord};
+use crate::model::{
+    Event, EventKind, Frame, Gap, LayoutShift, LongTask, Moment, Pixels, Rect, Source, TextRecord, WidgetSpan,
+};
 use crate::render::View;
 
 /// What the recorded tab has shown since some time.

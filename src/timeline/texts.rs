@@ -6,6 +6,7 @@ use super::log::Log;
 use crate::model::{Moment, Rect, TextLine, TextSpan, ms};
 
 const MAX_ON_SCREEN: usize = 5000;
+const MAX_PLACES: usize = 8;
 const MAX_GONE: usize = 10_000;
 /// A long paragraph that grows word by word leaves a copy of itself each time.
 const MAX_GONE_BYTES: usize = 8 << 20;
@@ -39,10 +40,14 @@ impl Texts {
         }
     }
 
-    pub fn place(&mut self, key: u64, rect: Option<Rect>) {
+    pub fn place(&mut self, now: Moment, key: u64, rect: Option<Rect>) {
         if let Some(span) = self.on_screen.get_mut(&key) {
             let earlier = std::mem::replace(&mut span.line.rect, rect);
-            span.line.earlier_rect = earlier.into_iter().chain(span.line.earlier_rect).reduce(Rect::union);
+            let earlier_rects = &mut span.line.earlier_rects;
+            earlier_rects.extend(earlier.map(|earlier| (earlier, now)));
+            if earlier_rects.len() > MAX_PLACES {
+                earlier_rects.remove(1);
+            }
         }
     }
 

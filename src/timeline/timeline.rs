@@ -16,12 +16,12 @@ use super::requests::Requests;
 use super::snapshot::{Page, Snapshot};
 use super::state::{BufferInfo, Identity, SourceState};
 use super::texts::Texts;
-use super::widgets::Widgets;
 use super::tiles::{FrameFingerprint, TileHistory};
+use super::widgets::Widgets;
 use crate::model::text::truncate;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Rect, Sampling, Size, Source,
-    TargetKind, TextLine, TextRecord, Unread, ms,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Rect,
+    Sampling, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
 
@@ -325,7 +325,7 @@ impl Timeline {
             Observation::Gap(gap) => self.gaps.push(gap.during.end, gap),
             Observation::TextHistory => drop(self.texts.get_or_insert_default()),
             Observation::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),
-            Observation::TextMoved(key, rect) => self.with_texts(|texts| texts.place(key, rect)),
+            Observation::TextMoved(key, rect) => self.with_texts(|texts| texts.place(now, key, rect)),
             Observation::TextGone(at, key) => self.with_texts(|texts| texts.hide(at, key)),
             Observation::TextMissed(at) => self.with_texts(|texts| texts.miss(at)),
             Observation::Unread(key, part) => self.coverage.begin(key, part),

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::time::Duration;
 
 use super::entries::{DecodeCache, Draft, illustrate, passing_entry, whole_entry};
 use super::evaluate::{NOT_RECORDED, Outcome};
@@ -10,16 +9,12 @@ use super::request::VerifyRequest;
 use super::text::{Hint, TextAnswer, similar};
 use super::verification::{Role, Seen, Verification};
 use super::{news, warnings};
-use crate::analysis::{Kind, Loop, State};
+use crate::analysis::{Candidate, Fate, Kind, Loop, has_grown};
 use crate::model::text::without_digits;
 use crate::model::{Frame, Interval, Moment, Rect, Result, ScreenPart, TextSpan, Unread, ms};
-use crate::timeline::{FrameRange, Input, Snapshot};
+use crate::timeline::{FrameRange, Snapshot};
 
 const MAX_STATES: usize = 24;
-/// The last keystroke is on screen within this time.
-const TYPING_DRAWN: Duration = ms(150);
-/// A state's region can reach this far past what changed.
-const TILE: i32 = 16;
 
 pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Result<Verification> {
     let (options, mark, now) = (&request.options, request.mark.at, outcome.now);
@@ -47,6 +42,7 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         drafts[0].entry.text_gone = news::went_away(snapshot, request, &outcome.lines);
     }
     let is_as_last_sent = options.screen == ScreenPart::Changes && drafts[0].narrow_to_changes(snapshot, &cache)?;
+    let changed_rows = changed_rows(snapshot).filter(|_| options.screen == ScreenPart::Changes && !is_as_last_sent);
     let before = snapshot.frames.at(mark).filter(|_| options.include_before);
     drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
     let mut passing = match options.recency {
@@ -54,7 +50,7 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
             let window = Interval::new(mark.max(now - recency), now);
             recent_frames(&snapshot.frames, window, mark, options.max_images.saturating_sub(drafts.len()))
         }
-        None => passing_states(snapshot, request, outcome, &cache, &new_lines),
+        None => passing_states(snapshot, request, outcome, &cache),
     };
     let text = text_answer(snapshot, request, outcome, &passing);
     let entries_left_out = passing.len().saturating_sub(MAX_STATES);
@@ -67,7 +63,7 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
 
     let passed = new_lines
         .iter()
-        .filter(|span| span.gone.is_some() && !span.line.is_echo())
+        .filter(|span| span.gone.is_some() && !span.line.is_echo() && !has_grown(span, &new_lines))
         .filter(|span| is_news(span) || outcome.unsampled.contains(span))
         .map(|span| span.line.text.clone());
     // A spinner's character does not make another text.
@@ -75,11 +71,10 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     let mut known: HashSet<String> = entries.iter().flat_map(|entry| &entry.text).map(|text| words(text)).collect();
     let series = entries.iter().filter(|entry| matches!(entry.role, Role::Passing(Kind::Series(_))));
     let series: HashSet<String> = series.flat_map(|entry| &entry.text).map(|text| without_digits(text)).collect();
-    let lasting: Vec<&TextSpan> = new_lines.iter().filter(|span| span.gone.is_none()).collect();
-    let has_grown = |text: &str| {
-        lasting.iter().any(|span| span.line.text.strip_prefix(text).is_some_and(|rest| rest.starts_with(' ')))
-    };
-    let passed = passed.filter(|text| !series.contains(&without_digits(text)) && !has_grown(text));
+    let ticking = analysis.ticking_shapes(&outcome.lines);
+    // A clock's readings are no news either.
+    let is_figure = |text: &String| text.contains(char::is_numeric) && ticking.contains(&without_digits(text));
+    let passed = passed.filter(|text| !series.contains(&without_digits(text)) && !is_figure(text));
     let view = snapshot.view();
     Ok(Verification {
         buffer: snapshot.info(),
@@ -109,11 +104,26 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         pictures,
         pictures_left_out,
         is_frame_older: current.at <= mark,
-        screen: current.picture.text(),
+        screen: current.picture.text().filter(|_| !is_as_last_sent && changed_rows.is_none()),
+        changed_rows,
         printed: None,
         is_still_running: !progress.is_done() && request.awaits_exit(snapshot.state.identity.kind),
         is_replay: false,
     })
+}
+
+/// The rows of a terminal that differ from those last sent, each with its number, unless that is most of them.
+fn changed_rows(snapshot: &Snapshot) -> Option<Vec<(usize, String)>> {
+    let (old, new) = (snapshot.last_sent.as_ref()?.picture.text()?, snapshot.current.picture.text()?);
+    let count = old.lines().count().max(new.lines().count());
+    let [old, new] = [&old, &new].map(|text| text.lines().chain(std::iter::repeat("")).take(count));
+    let rows: Vec<_> = (1..)
+        .zip(new)
+        .zip(old)
+        .filter(|((_, new), old)| new != old)
+        .map(|((row, new), _)| (row, new.to_owned()))
+        .collect();
+    (rows.len() * 4 < count * 3).then_some(rows)
 }
 
 /// Completes the answer about a text that was not found.
@@ -145,23 +155,12 @@ fn passing_states<'a>(
     request: &VerifyRequest,
     outcome: &Outcome,
     cache: &DecodeCache,
-    lines: &[TextSpan],
 ) -> Vec<Draft<'a>> {
     let awaited: Vec<&String> = match &outcome.text {
         Some(TextAnswer::Appeared(matches)) => matches.iter().map(|found| &found.line).collect(),
         _ => Vec::new(),
     };
-    let mut states = outcome.analysis.states(cache, lines);
-    // What left a terminal by scrolling is in its output, and was not taken back.
-    let has_scrolled = |state: &State| {
-        let during = Interval::new(state.during.start + ms(1), state.during.end + ms(1));
-        snapshot.scrolls.iter().any(|&at| during.contains(at))
-    };
-    let is_echo = |text: &String| lines.iter().filter(|span| span.line.text == *text).all(|span| span.line.is_echo());
-    states.retain(|state| match state.text.is_empty() {
-        true => !has_scrolled(state) && !is_own_typing(snapshot, request, state),
-        false => !state.text.iter().all(is_echo),
-    });
+    let mut states = outcome.analysis.states(cache, &request.reports(snapshot, &outcome.lines));
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
         Reverse((is_awaited, seen(snapshot, request, state.during.start, Some(state.region)).is_none(), state.rank()))
@@ -187,18 +186,6 @@ fn recent_frames(range: &FrameRange, window: Interval, mark: Moment, spread: usi
     drafts
 }
 
-/// Whether a state without words is only our text, growing in its field. A flash of the field has its whole width.
-fn is_own_typing(snapshot: &Snapshot, VerifyRequest { mark, .. }: &VerifyRequest, state: &State) -> bool {
-    let typing = Interval::new(mark.at, mark.done + TYPING_DRAWN);
-    let holds_it = |(at, field): &(Moment, Rect)| {
-        typing.contains(*at) && field.grown(TILE).encloses(state.region) && state.region.width < field.width
-    };
-    *mark.input() == Input::Typing
-        && typing.contains(state.during.end)
-        && snapshot.has_text_history
-        && snapshot.changed_controls.iter().any(holds_it)
-}
-
 /// Who has already shown what came at `at`. A plain verify matters only to a check, which it could mislead.
 fn seen(snapshot: &Snapshot, request: &VerifyRequest, at: Moment, place: Option<Rect>) -> Option<Seen> {
     let covers = |region: Rect| place.is_some_and(|place| region.overlaps(place));
@@ -206,4 +193,12 @@ fn seen(snapshot: &Snapshot, request: &VerifyRequest, at: Moment, place: Option<
         || snapshot.answers.iter().filter(|answer| answer.span.contains(at) && answer.region.is_none_or(covers));
     let by_check = covering().find_map(|answer| answer.check).map(Seen::Check);
     by_check.or_else(|| (request.options.expected.is_some() && covering().next().is_some()).then_some(Seen::Verify))
+}
+
+/// All that could have been a passing state, with what became of it.
+pub fn explain(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Vec<(Candidate, Fate)> {
+    let mut judged =
+        outcome.analysis.candidates(&DecodeCache::of(snapshot), &request.reports(snapshot, &outcome.lines));
+    judged.sort_by_key(|(candidate, _)| candidate.state.during.start);
+    judged
 }

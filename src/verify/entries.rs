@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::verification::{Entry, Role};
-use crate::analysis::{self, FrameSource, State};
-use crate::model::{Frame, FrameId, Interval, Moment, Picture, Pixels, Rect, Result};
+use crate::analysis::{self, FrameSource, State, crop_area};
+use crate::model::{Frame, FrameId, Interval, Moment, Picture, Pixels, Rect, Result, VerifyOptions};
 use crate::render::{self, ReplyImage, Shot, View};
 use crate::timeline::tiles::{FrameFingerprint, NOISE};
 use crate::timeline::{FrameRange, Snapshot};
@@ -125,8 +125,22 @@ pub fn illustrate(
     drafts.iter_mut().filter(|_| limit > 0).for_each(|draft| draft.note_plain_screen(cache));
     let showable = drafts.iter().enumerate().filter(|(_, draft)| !draft.entry.is_repeat);
     let mut chosen: Vec<(usize, &Frame)> = showable.filter_map(|(index, draft)| Some((index, draft.frame?))).collect();
-    let needs_sheet = limit > 0 && chosen.len() > limit && drafts[chosen[limit - 1].0].region.is_some();
-    let mut on_sheet = if needs_sheet { chosen.split_off(limit - 1) } else { Vec::new() };
+    // A higher limit than the usual one asks for the states at their full size.
+    let screen = chosen.first().map_or(0, |(_, frame)| frame.size.area());
+    let mut budget = if limit > VerifyOptions::default().max_images { u64::MAX } else { screen };
+    let fits = |(index, _): &&(usize, &Frame)| {
+        let left = budget.checked_sub(drafts[*index].region.map_or(0, |region| crop_area(region).min(screen)));
+        left.inspect(|&left| budget = left).is_some()
+    };
+    let room = chosen.iter().take(limit).take_while(fits).count();
+    let needs_sheet = room > 0 && chosen.len() > room && drafts[chosen[room - 1].0].region.is_some();
+    let mut on_sheet = if needs_sheet { chosen.split_off(room - 1) } else { Vec::new() };
+    let spent: u64 = chosen.iter().filter_map(|(index, _)| drafts[*index].region).map(crop_area).sum();
+    let sheet_area = if limit > VerifyOptions::default().max_images {
+        u64::MAX
+    } else {
+        screen.saturating_sub(spent).max(screen / 2)
+    };
     chosen.truncate(limit);
     on_sheet.sort_by_key(|&(index, _)| drafts[index].entry.during.start);
 
@@ -148,7 +162,7 @@ pub fn illustrate(
             let area = drafts[index].region.unwrap_or_default().grown(SHEET_MARGIN).intersection(frame.size.bounds());
             render::cut(&*cache.decode(frame)?, area, render::fit(area.size()))
         };
-        let sheet = render::sheet(&on_sheet.iter().map(cell).collect::<Result<Vec<_>>>()?)?;
+        let sheet = render::sheet(&on_sheet.iter().map(cell).collect::<Result<Vec<_>>>()?, sheet_area)?;
         let frame_of_sheet = Frame { size: sheet.size(), picture: Picture::raw(sheet), ..frame.clone() };
         shots.push(Shot { frame: frame_of_sheet, crop: None, pixels: None });
         chosen.push((first, frame));

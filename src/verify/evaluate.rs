@@ -8,8 +8,8 @@ use super::progress::is_busy_sign;
 use super::request::VerifyRequest;
 use super::span_text::SpanText;
 use super::text::{GoneAnswer, TextAnswer};
-use super::toasts;
 use super::wait::Progress;
+use super::{phrases, settling, toasts};
 use crate::analysis::Analysis;
 use crate::model::{EventKind, Moment, Rect, Sampling, Source, TextSpan, Unread, ms};
 use crate::timeline::Snapshot;
@@ -49,8 +49,9 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
     let query = request.query(snapshot, mark, now);
     let analysis = Analysis::of(&snapshot.tiles, &query);
 
-    let lines: Vec<TextSpan> =
-        snapshot.text.spans.iter().filter(|span| request.covers(span.line.rect)).cloned().collect();
+    let mut lines =
+        if state.identity.kind.is_terminal() { phrases::of(&snapshot.text.spans) } else { snapshot.text.spans.clone() };
+    lines.retain(|span| request.covers(span.line.rect));
     let in_span: Vec<TextSpan> =
         lines.iter().filter(|span| span.gone.is_none_or(|gone| gone > mark)).cloned().collect();
     let is_sampled = query.sampling != Sampling::Stream;
@@ -64,7 +65,8 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
     let pending = snapshot.requests.pending(mark, snapshot.at);
     let busy_sign = busy_sign(snapshot, request, &in_span, now);
     let is_idle = pending_allows(snapshot, &pending) && (busy_sign.is_none() || is_blocked(snapshot));
-    let settled = is_idle && is_still(snapshot, request, now, last_change);
+    let settle = settling::stillness_needed(snapshot, request, &analysis, &in_span);
+    let settled = is_idle && is_still(snapshot, request, now, last_change, settle);
 
     let toasts = toasts::announced(snapshot, request, now, last_change);
     let listings = Listings::of(&snapshot.lists, mark, options.called);
@@ -157,8 +159,14 @@ fn pending_allows(snapshot: &Snapshot, pending: &[String]) -> bool {
 }
 
 /// Whether something has changed, and then nothing for long enough.
-fn is_still(snapshot: &Snapshot, request: &VerifyRequest, now: Moment, last_change: Option<Moment>) -> bool {
-    let (settle, last_response) = (request.options.settle, snapshot.requests.last_end(request.mark.at));
+fn is_still(
+    snapshot: &Snapshot,
+    request: &VerifyRequest,
+    now: Moment,
+    last_change: Option<Moment>,
+    settle: Duration,
+) -> bool {
+    let last_response = snapshot.requests.last_end(request.mark.at);
     last_change.is_some_and(|last| {
         is_blocked(snapshot)
             || now - last >= settle

@@ -11,9 +11,11 @@ mod listings;
 mod negation;
 mod news;
 mod pattern;
+mod phrases;
 mod progress;
 mod replay;
 mod request;
+mod settling;
 mod span_text;
 #[cfg(test)]
 mod tests;
@@ -23,7 +25,7 @@ mod verification;
 mod wait;
 mod warnings;
 
-pub use describe::describe;
+pub use describe::{describe, explain};
 pub use evaluate::{Outcome, evaluate};
 pub use late::{LateChange, LateResult, late_result};
 pub use listings::{lines_of, unread_part};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::request::VerifyRequest;
-use crate::analysis::{Analysis, Kind, NoFrames, State};
+use crate::analysis::{Analysis, Kind, NoFrames, Reports, State};
 use crate::model::{Event, EventKind, Moment, TextLine, TextSource, TextSpan, ms};
 use crate::timeline::Snapshot;
 
@@ -48,6 +48,7 @@ fn state_at(snapshot: &Snapshot, request: &VerifyRequest, at: Moment, now: Momen
     let fits = |state: &State| {
         state.kind == Kind::Held && state.during.start <= at + APART && state.during.length() >= SHORTEST
     };
-    let states = Analysis::of(&snapshot.tiles, &request.query(snapshot, from, now)).states(&NoFrames, &[]);
+    let states =
+        Analysis::of(&snapshot.tiles, &request.query(snapshot, from, now)).states(&NoFrames, &Reports::default());
     states.into_iter().filter(fits).max_by_key(|state| state.during.length())
 }

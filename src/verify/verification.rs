@@ -119,6 +119,8 @@ pub struct Verification {
     pub is_frame_older: bool,
     /// A terminal's text now.
     pub screen: Option<String>,
+    /// In its place, the rows that differ from the agent's last screen, each with its number.
+    pub changed_rows: Option<Vec<(usize, String)>>,
     pub printed: Option<Printed>,
     /// The wait was for the program to end, and it has not.
     pub is_still_running: bool,

@@ -6,7 +6,8 @@ use super::entries::passing_entry;
 use super::evaluate::Outcome;
 use super::request::VerifyRequest;
 use super::verification::Warning;
-use crate::analysis::{Analysis, Kind, NoFrames, State};
+use crate::analysis::{Analysis, Kind, NoFrames, Reports, State};
+use crate::model::text::{fold, has_error_word};
 use crate::model::{Gap, Interval, Moment, Sampling, TextSpan, ms};
 use crate::timeline::{MarkId, Origin, Snapshot};
 
@@ -14,6 +15,8 @@ use crate::timeline::{MarkId, Origin, Snapshot};
 const SHORTLY: Duration = ms(10_000);
 /// What ends this soon after our action was ended by it.
 const REACTION: Duration = ms(500);
+/// What ended this shortly before an action that does nothing may be what the agent was waiting for.
+const RECENTLY: Duration = ms(3000);
 const MAX_UNSEEN: usize = 4;
 
 pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Vec<Warning> {
@@ -53,8 +56,18 @@ fn unseen_before(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome
     if !matches!(mark.id, MarkId::Number(_)) || !snapshot.frames.within(window).any(|frame| window.contains(frame.at)) {
         return None;
     }
+    // An agent knows its own earlier actions. What they brought misleads only if it seems to be the answer to this one.
+    let may_mislead = |span: &TextSpan| {
+        let outlasted_the_mark = span.gone > Some(mark.done + REACTION);
+        window.contains(span.shown)
+            && span.gone.is_some()
+            && (outlasted_the_mark || has_error_word(&fold(&span.line.text)))
+    };
+    if is_ours && outcome.progress.last_change.is_some() && !outcome.lines.iter().any(may_mislead) {
+        return None;
+    }
     let analysis = Analysis::of(&snapshot.tiles, &request.query(snapshot, window.start, outcome.now));
-    let lines: Vec<TextSpan> = outcome.lines.iter().filter(|span| window.contains(span.shown)).cloned().collect();
+    let lines: Vec<TextSpan> = outcome.lines.iter().filter(|span| span.shown < mark.at).cloned().collect();
     let has_flashed_by = |state: &State| {
         // What an earlier action left on screen until this one is that action's result.
         let was_ended_by_us = Interval::new(mark.at, mark.done + REACTION).contains(state.during.end);
@@ -63,7 +76,15 @@ fn unseen_before(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome
             || state.region.area() * 2 > snapshot.current.size.area();
         state.during.start < mark.at && state.kind != Kind::Emptied && !(is_ours && (was_ended_by_us || was_loading))
     };
-    let mut states: Vec<State> = analysis.states(&NoFrames, &lines).into_iter().filter(has_flashed_by).collect();
+    let mut states: Vec<State> = analysis
+        .states(&NoFrames, &Reports { texts: &lines, ..Reports::default() })
+        .into_iter()
+        .filter(has_flashed_by)
+        .collect();
+    states.retain(|state| {
+        let is_idle = outcome.progress.last_change.is_none() && state.during.end + RECENTLY > mark.at;
+        !is_ours || is_idle || lines.iter().any(|span| may_mislead(span) && state.text.contains(&span.line.text))
+    });
     states.drain(..states.len().saturating_sub(MAX_UNSEEN));
     if !states.is_empty() {
         return Some(Warning::LateMark(states.into_iter().map(|state| passing_entry(snapshot, state).entry).collect()));

@@ -1,13 +1,11 @@
 //! Whether runs that stood still together are a piece, or only a step of some motion.
 
-use super::piece::{BUSY_CHANGES, Held, Piece, STALL};
-use crate::analysis::bursts::{Activity, REACH};
+use super::piece::{Held, Piece};
+use crate::analysis::bursts::REACH;
+use crate::analysis::params::{SMALL, STALL};
 use crate::analysis::segment::SizeSegment;
-use crate::model::{Interval, Moment, Rect};
-use crate::timeline::tiles::{Tile, TileFingerprint};
-
-/// With fewer detailed tiles than this, a piece amid motion could be a digit of a counter or a part of a spinner.
-const SMALL: usize = 5;
+use crate::model::{Interval, Moment};
+use crate::timeline::tiles::Tile;
 
 /// Decides whether runs that came together are something that stood still. The first member is the most telling.
 pub(super) fn judge<'a>(segment: &'a SizeSegment, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
@@ -42,51 +40,17 @@ pub(super) fn judge<'a>(segment: &'a SizeSegment, mut members: Vec<Held<'a>>) ->
     let during = Interval::new(median(&members, |held| held.during.start), median(&members, |held| held.during.end));
     let near = pace.fleeting * 3;
     let animated = |time: Interval| !amid_motion && around.iter().any(|&tile| segment.animates(tile, time));
-    let eased_in = animated(Interval::new(during.start - near, during.start));
-    let eased_out = animated(Interval::new(during.end, during.end + near));
     let under_way = |held: &&Held| !held.is_over_ambient() && held.arrival(segment).start < segment.span.start;
-    let piece = Piece {
+    Some(Piece {
         during,
-        whole: fullest(&members),
+        whole: fullest(&members.iter().map(|held| (held.during, held.weight)).collect::<Vec<_>>()).unwrap_or(during),
         is_current: seed.to.is_none(),
         amid_motion,
-        eased: eased_in || eased_out,
+        eased_in: animated(Interval::new(during.start - near, during.start)),
+        eased_out: animated(Interval::new(during.end, during.end + near)),
         began_earlier: members.iter().filter(under_way).count() * 5 > members.len(),
         members,
-    };
-    let is_a_frame_of_something = match (eased_in, eased_out) {
-        // A frame that is mostly empty, on the way to something else, is half painted.
-        (false, false) => {
-            is_blip && piece.share(|held| held.returns()) < 0.5 && piece.share(|held| held.fingerprint.is_flat()) > 0.8
-        }
-        _ if during.length() < pace.fleeting * 3 / 2 && piece.share(|held| held.returns()) < 1.0 => true,
-        _ if is_blip => true,
-        (true, true) => during.length() < pace.pause && leads_elsewhere(segment, &piece),
-        _ => during.length() < pace.pause / 2 && resembles_a_neighbour(&piece),
-    };
-    (!is_a_frame_of_something && !is_a_step(segment, &piece) && !is_part_of_an_icon(segment, &piece)).then_some(piece)
-}
-
-pub fn is_icon(segment: &SizeSegment, bounds: Rect) -> bool {
-    bounds.width.max(bounds.height) <= 6 * segment.tile_runs.grid.side()
-}
-
-/// Whether it is a part of a small animation that rested while the other parts went on.
-fn is_part_of_an_icon(segment: &SizeSegment, piece: &Piece) -> bool {
-    piece.amid_motion
-        && is_icon(segment, segment.tile_runs.grid.bounds(piece.tiles()))
-        && piece.share(|held| !held.is_over_ambient() && !held.arrival(segment).length().is_zero()) > 0.7
-        && (piece.during.length() < segment.pace.pause || piece.share(|held| held.returns()) < 1.0)
-}
-
-/// Whether it is a small part of something that goes on in steps of about its length, such as a progress bar.
-fn is_a_step(segment: &SizeSegment, piece: &Piece) -> bool {
-    let activity =
-        piece.members.iter().find_map(|held| held.entrance?.activity).map(|index| &segment.activities[index]);
-    let is_usual = |activity: &Activity| {
-        activity.steps >= BUSY_CHANGES && piece.during.length() < activity.during.length() / activity.steps * 3
-    };
-    piece.members.iter().filter(|held| held.detailed).count() < 2 * SMALL && activity.is_some_and(is_usual)
+    })
 }
 
 /// Amid motion, tiles also hold by chance. `in_step` are those of `all` that came and went together.
@@ -150,25 +114,6 @@ fn came_with_a_jump(segment: &SizeSegment, members: &[Held]) -> bool {
     plain && jump > 4 * step + 400 * members.len() as u64
 }
 
-/// Whether the animation around it ends somewhere else than it began. If so, the piece is a stutter on the way.
-fn leads_elsewhere(segment: &SizeSegment, piece: &Piece) -> bool {
-    let own: u64 =
-        piece.members.iter().filter_map(|held| held.from.map(|from| u64::from(from.tone(held.fingerprint)))).sum();
-    let activity = piece.members.iter().find_map(|held| held.entrance?.activity);
-    activity
-        .is_some_and(|activity| segment.activities[activity].net_change(&segment.bursts, &segment.tile_runs) * 2 > own)
-}
-
-/// Whether it is nearly what came before or after: the slow first or last step of a transition.
-fn resembles_a_neighbour(piece: &Piece) -> bool {
-    let total = |pair: for<'a> fn(&Held<'a>) -> Option<(&'a TileFingerprint, &'a TileFingerprint)>| {
-        piece.members.iter().filter_map(pair).map(|(a, b)| u64::from(a.tone(b))).sum::<u64>()
-    };
-    let (to_before, to_after) =
-        (total(|held| Some((held.from?, held.fingerprint))), total(|held| Some((held.fingerprint, held.to?))));
-    to_before.min(to_after) * 3 < total(|held| held.from.zip(held.to))
-}
-
 /// Detailed tiles decide, where there are any: plain ones come early and leave late in a slide.
 fn median(members: &[Held], time: impl Fn(&Held) -> Moment) -> Moment {
     let telling = members.iter().filter(|held| held.detailed == members[0].detailed);
@@ -177,17 +122,18 @@ fn median(members: &[Held], time: impl Fn(&Held) -> Moment) -> Moment {
     times[times.len() / 2]
 }
 
-/// The stretch of time in which the greatest weight of `members` was in place.
-fn fullest(members: &[Held]) -> Interval {
-    let edges = |held: &Held| [(held.during.start, i64::from(held.weight)), (held.during.end, -i64::from(held.weight))];
-    let mut steps: Vec<(Moment, i64)> = members.iter().flat_map(edges).collect();
+/// The stretch of time that has the greatest weight of `times`.
+pub fn fullest(times: &[(Interval, u32)]) -> Option<Interval> {
+    let edges =
+        |&(during, weight): &(Interval, u32)| [(during.start, i64::from(weight)), (during.end, -i64::from(weight))];
+    let mut steps: Vec<(Moment, i64)> = times.iter().flat_map(edges).collect();
     steps.sort_unstable();
-    let (mut weight, mut best) = (0, (0, members[0].during));
+    let (mut weight, mut best) = (0, (0, times.first()?.0));
     for pair in steps.windows(2) {
         weight += pair[0].1;
         if weight > best.0 && pair[0].0 < pair[1].0 {
             best = (weight, Interval::new(pair[0].0, pair[1].0));
         }
     }
-    best.1
+    Some(best.1)
 }

@@ -5,12 +5,13 @@ mod piece;
 
 use std::cmp::Reverse;
 
-pub use self::judge::is_icon;
+pub use self::judge::fullest;
 use self::judge::judge;
-pub use self::piece::Piece;
-use self::piece::{BUSY_CHANGES, Held};
+use self::piece::Held;
+pub use self::piece::{Piece, is_icon};
 use super::bursts::{Cause, REACH};
 use super::control::has_same_shapes;
+use super::params::{BUSY_CHANGES, RESTED, SIGNALS_FOR};
 use super::segment::SizeSegment;
 use crate::model::ms;
 use crate::timeline::tiles::Tile;
@@ -26,7 +27,10 @@ pub fn passing(segment: &SizeSegment) -> Vec<Piece<'_>> {
 pub fn over_ambient(segment: &SizeSegment) -> Vec<Piece<'_>> {
     match segment.ambient.regions.is_empty() {
         true => Vec::new(),
-        false => find(segment, |held| held.is_over_ambient()),
+        false => {
+            let pieces = find(segment, |held| held.is_over_ambient()).into_iter();
+            pieces.filter(|piece| !piece.is_stutter(segment) && !piece.is_step(segment)).collect()
+        }
     }
 }
 
@@ -160,5 +164,6 @@ fn is_pointer_look(segment: &SizeSegment, held: &Held) -> bool {
     let halo = control.halo(segment.tile_runs.grid).grown(segment.tile_runs.grid.side());
     let ends_alone = exit.is_some_and(|activity| halo.encloses(segment.activities[activity].bounds));
     let strong = [held.from, held.to].into_iter().flatten().all(|other| other.distance(held.fingerprint) > 40);
-    !(ends_alone && strong && held.during.length() >= ms(200))
+    let is_relapse = held.returns() && held.during.start > control.at + RESTED && held.during.length() >= RESTED;
+    !(strong && (is_relapse || ends_alone && held.during.length() >= SIGNALS_FOR))
 }

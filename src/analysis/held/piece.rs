@@ -2,15 +2,11 @@
 
 use std::time::Duration;
 
-use crate::analysis::bursts::{Burst, Cause};
+use crate::analysis::bursts::{Activity, Burst, Cause};
+use crate::analysis::params::{BUSY_CHANGES, ICON_TILES, SMALL, STALL};
 use crate::analysis::segment::SizeSegment;
-use crate::model::{Interval, ms};
+use crate::model::{Interval, Rect, ms};
 use crate::timeline::tiles::{Tile, TileFingerprint};
-
-/// A tile that changes this often in one burst is busy: only a run well above its usual length counts there.
-pub const BUSY_CHANGES: u32 = 6;
-/// Motion that freezes for less than this has dropped frames, not stopped.
-pub const STALL: Duration = ms(600);
 
 /// A run that could be part of a state.
 #[derive(Clone, Copy)]
@@ -62,6 +58,13 @@ impl Held<'_> {
         Interval::new(start, self.during.start)
     }
 
+    /// From the end of the tile's rest before it to the start of the rest after it.
+    pub fn between(&self, segment: &SizeSegment) -> Interval {
+        let runs = segment.tile_runs.runs(self.tile);
+        let next = runs[self.run + 1..].iter().find(|run| !run.fleeting);
+        Interval::new(self.arrival(segment).start, next.map_or(segment.span.end, |run| run.start))
+    }
+
     /// By how much the parts of one thing may differ in when they come and go.
     pub fn slack(&self, segment: &SizeSegment) -> Duration {
         (self.during.length() / 5).clamp(ms(10), segment.pace.pause)
@@ -79,8 +82,10 @@ pub struct Piece<'a> {
     pub whole: Interval,
     pub is_current: bool,
     pub amid_motion: bool,
-    /// It came or went by an animation.
-    pub eased: bool,
+    /// It came by an animation.
+    pub eased_in: bool,
+    /// It went by one.
+    pub eased_out: bool,
     /// It was already on its way in at the mark.
     pub began_earlier: bool,
 }
@@ -90,12 +95,59 @@ impl Piece<'_> {
         self.members.iter().map(|held| held.tile).collect()
     }
 
-    pub fn weight(&self) -> u64 {
-        self.members.iter().map(|held| u64::from(held.weight)).sum()
+    /// Whether it is a frame of some transition, which the app was slow to draw.
+    pub fn is_stutter(&self, segment: &SizeSegment) -> bool {
+        let (pace, length, returns) = (segment.pace, self.during.length(), self.share(|held| held.returns()));
+        let is_blip = length < pace.fleeting;
+        match (self.eased_in, self.eased_out) {
+            // A frame that is mostly empty, on the way to something else, is half painted.
+            (false, false) => is_blip && returns < 0.5 && self.share(|held| held.fingerprint.is_flat()) > 0.8,
+            _ if is_blip || length < pace.fleeting * 3 / 2 && returns < 1.0 => true,
+            (true, true) => length < pace.pause && leads_elsewhere(segment, self),
+            _ => length < pace.pause / 2 && resembles_a_neighbour(self),
+        }
+    }
+
+    /// Whether it is a small part of something that goes on: a step of a progress bar, or a part of an animated icon.
+    pub fn is_step(&self, segment: &SizeSegment) -> bool {
+        let activity =
+            self.members.iter().find_map(|held| held.entrance?.activity).map(|index| &segment.activities[index]);
+        let is_usual = |activity: &Activity| {
+            activity.steps >= BUSY_CHANGES && self.during.length() < activity.during.length() / activity.steps * 3
+        };
+        let rests_in_an_icon = self.amid_motion
+            && is_icon(segment, segment.tile_runs.grid.bounds(self.tiles()))
+            && self.share(|held| !held.is_over_ambient() && !held.arrival(segment).length().is_zero()) > 0.7
+            && (self.during.length() < segment.pace.pause || self.share(|held| held.returns()) < 1.0);
+        self.members.iter().filter(|held| held.detailed).count() < 2 * SMALL
+            && (rests_in_an_icon || activity.is_some_and(is_usual))
     }
 
     /// The share of its tiles for which `test` holds.
     pub fn share(&self, test: impl Fn(&Held) -> bool) -> f32 {
         self.members.iter().filter(|held| test(held)).count() as f32 / self.members.len() as f32
     }
+}
+
+/// Whether the animation around it ends somewhere else than it began. If so, the piece is a stutter on the way.
+fn leads_elsewhere(segment: &SizeSegment, piece: &Piece) -> bool {
+    let own: u64 =
+        piece.members.iter().filter_map(|held| held.from.map(|from| u64::from(from.tone(held.fingerprint)))).sum();
+    let activity = piece.members.iter().find_map(|held| held.entrance?.activity);
+    activity
+        .is_some_and(|activity| segment.activities[activity].net_change(&segment.bursts, &segment.tile_runs) * 2 > own)
+}
+
+/// Whether it is nearly what came before or after: the slow first or last step of a transition.
+fn resembles_a_neighbour(piece: &Piece) -> bool {
+    let total = |pair: for<'a> fn(&Held<'a>) -> Option<(&'a TileFingerprint, &'a TileFingerprint)>| {
+        piece.members.iter().filter_map(pair).map(|(a, b)| u64::from(a.tone(b))).sum::<u64>()
+    };
+    let (to_before, to_after) =
+        (total(|held| Some((held.from?, held.fingerprint))), total(|held| Some((held.fingerprint, held.to?))));
+    to_before.min(to_after) * 3 < total(|held| held.from.zip(held.to))
+}
+
+pub fn is_icon(segment: &SizeSegment, bounds: Rect) -> bool {
+    bounds.width.max(bounds.height) <= ICON_TILES * segment.tile_runs.grid.side()
 }

@@ -25,7 +25,14 @@ fn describe(state: &State) -> String {
 
 #[track_caller]
 fn check(scene: Scene, expected: &[&str]) {
-    assert_eq!(scene.states().iter().map(describe).collect::<Vec<_>>(), expected);
+    let candidates = || scene.analysis().candidates(&scene, &Reports::default());
+    let why = || {
+        candidates()
+            .iter()
+            .map(|(one, fate)| format!("\n{}: {fate:?}, {:?}", describe(&one.state), one.score))
+            .collect::<String>()
+    };
+    assert_eq!(scene.states().iter().map(describe).collect::<Vec<_>>(), expected, "{}", why());
 }
 
 /// There is one state, and the frame chosen for it has all of [`TOAST`] as it is at rest.
@@ -230,7 +237,7 @@ fn a_banner_is_shown_without_the_page_that_it_pushed_down() {
         canvas.page(-50);
         canvas.message(rect(0, 0, 320, 48), "Could not save", RED);
     };
-    check(Scene::new(1000).with(20..520, banner), &["+20 for 500 at 0,0 320x64"]);
+    check(Scene::new(1000).with(20..520, banner), &["+20 for 500 at 0,0 320x48"]);
 }
 
 #[test]
@@ -266,7 +273,7 @@ fn a_brief_error_inside_a_dialog() {
     };
     let scene =
         Scene::new(2500).with(20..2020, dialog).message(rect(176, 176, 200, 56), "Name is required", RED, 800..900);
-    check(scene, &["+20 for 2000 at 0,0 640x368", "+800 for 100 at 176,176 200x56"]);
+    check(scene, &["+20 for 2000 at 136,72 368x240", "+800 for 100 at 176,176 200x56"]);
 }
 
 #[test]
@@ -336,8 +343,8 @@ fn nor_is_one_that_another_tool_does_at_some_time_after_a_mark() {
 fn a_toast_whose_pixels_outlast_its_text_is_one_state() {
     let scene = Scene::new(1000).toast(40..400);
     let line = TextLine::new("Leaving", Some(TOAST));
-    let states =
-        scene.analysis().states(&scene, &[TextSpan { line, shown: at(MARK + 30), gone: Some(at(MARK + 180)) }]);
+    let texts = [TextSpan { line, shown: at(MARK + 30), gone: Some(at(MARK + 180)) }];
+    let states = scene.analysis().states(&scene, &Reports { texts: &texts, ..Reports::default() });
     assert_eq!(states.iter().map(|state| state.text.concat()).collect::<Vec<_>>(), ["Leaving"]);
 }
 
@@ -431,7 +438,7 @@ fn random_frames_never_panic() {
         let controls = vec![Control { rect: rect(random.i32(-20..60), 5, 40, 30), at: mark }];
         let analysis = Analysis::of(&history, &Query { mark, now, controls, ..Query::default() });
         assert!(analysis.last_change().is_none_or(|last| last <= now), "seed {seed}");
-        for state in analysis.states(&NoFrames, &[]) {
+        for state in analysis.states(&NoFrames, &Reports::default()) {
             assert!(state.during.end > mark && state.during.end <= now, "seed {seed}");
             assert!(!state.region.is_empty() && rect(0, 0, 90, 90).encloses(state.region), "seed {seed}");
         }

@@ -183,7 +183,7 @@ impl Scene {
     }
 
     pub fn states(&self) -> Vec<State> {
-        self.analysis().states(self, &[])
+        self.analysis().states(self, &Reports::default())
     }
 }
 

@@ -49,6 +49,7 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
     let input = match plan.actions.last() {
         _ if is_hover => Input::Hover,
         Some(Action::Type { .. } | Action::Fill { .. }) => Input::Typing,
+        Some(Action::Drag { .. }) => Input::Drag,
         _ => Input::Other,
     };
     // What is typed joins the label only once it is known to be no password.

@@ -18,10 +18,6 @@ pub struct TileFingerprint {
 }
 
 impl TileFingerprint {
-    pub fn levels(&self) -> impl Iterator<Item = u8> {
-        self.luma.into_iter().chain(self.chroma)
-    }
-
     /// The largest difference in any cell.
     pub fn distance(&self, other: &Self) -> u8 {
         let largest = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(0, |most, (a, b)| a.abs_diff(*b).max(most));
@@ -51,6 +47,37 @@ impl TileFingerprint {
         let quarter = cell / 8 * 2 + cell % CELLS / 2;
         let color = |at: usize| self.chroma[at].abs_diff(other.chroma[at]) / 2;
         self.luma[cell].abs_diff(other.luma[cell]).max(color(quarter)).max(color(quarter + 4))
+    }
+
+    /// Whether it has the shapes of `other` with less contrast, as a stop in a fade has.
+    pub fn is_fainter(&self, other: &Self) -> bool {
+        let centered = |look: &Self| {
+            let mean = look.luma.iter().map(|&level| f32::from(level)).sum::<f32>() / look.luma.len() as f32;
+            look.luma.map(|level| f32::from(level) - mean)
+        };
+        let (own, other) = (centered(self), centered(other));
+        let pairs = || own.into_iter().zip(other);
+        let share = pairs().map(|(own, other)| own * other).sum::<f32>()
+            / (pairs().map(|(_, other)| other * other).sum::<f32>() + 1.0);
+        (0.1..1.1).contains(&share) && pairs().all(|(own, other)| (own - share * other).abs() <= f32::from(VISIBLE))
+    }
+
+    /// By how many levels its main colour lies outside all the colours of `others`.
+    pub fn color_beyond<'a>(&self, others: impl Iterator<Item = &'a Self> + Clone) -> u8 {
+        let channels: [fn(&Self) -> &[u8]; 3] = [|look| &look.luma, |look| &look.chroma[..4], |look| &look.chroma[4..]];
+        let beyond = |channel: fn(&Self) -> &[u8]| {
+            let (own, all) =
+                (channel(self).iter().copied(), others.clone().flat_map(|other| channel(other).iter().copied()));
+            let (darkest, lightest) = (all.clone().min().unwrap_or(0), all.max().unwrap_or(u8::MAX));
+            let mut apart = [0; CELLS * CELLS];
+            apart
+                .iter_mut()
+                .zip(own)
+                .for_each(|(apart, level)| *apart = darkest.saturating_sub(level).max(level.saturating_sub(lightest)));
+            let count = channel(self).len();
+            *apart[..count].select_nth_unstable(count / 2).1
+        };
+        channels.into_iter().map(beyond).max().unwrap_or(0)
     }
 
     pub fn is_flat(&self) -> bool {

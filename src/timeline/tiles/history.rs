@@ -128,8 +128,9 @@ impl TileRuns {
         let rests = changes.clone().zip(changes.skip(1)).map(|(start, end)| Interval::new(start, end));
         rests.filter(move |rest| {
             let look = |tile: Tile| self.fingerprint_at(tile, rest.start);
-            rest.length() >= least
-                && (0..self.grid.len()).all(|tile| look(tile).is_uniform() && !look(tile).differs(look(0)))
+            // The last two columns may have a scrollbar.
+            let mut tiles = (0..self.grid.len()).filter(|tile| tile % self.grid.columns + 2 < self.grid.columns.max(3));
+            rest.length() >= least && tiles.all(|tile| look(tile).is_uniform() && !look(tile).differs(look(0)))
         })
     }
 

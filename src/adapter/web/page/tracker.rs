@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{FramePlace, Line, Offset, PageError, Report, Serial, UnreadPart, UserGesture, format_message, handle};
 use crate::adapter::{Observation, Sink};
-use crate::model::{Event, EventKind, Interaction, Interval, LayoutShift, LongTask, Widget, ms, Moment, TextLine, TextOrigin, Unread};
+use crate::model::{
+    Event, EventKind, Interaction, Interval, LayoutShift, LongTask, Moment, TextLine, TextOrigin, Unread, Widget, ms,
+};
 
 pub struct TextTracker {
     document: Serial,
@@ -98,14 +100,21 @@ impl TextTracker {
         let Some(FramePlace { offset, .. }) = &self.place else { return };
         for shown in report.widgets {
             self.widgets.insert(shown.id);
-            sink.send(Observation::WidgetShown(at, self.key(shown.id), Widget::new(shown.role, offset.rect(shown.area))));
+            sink.send(Observation::WidgetShown(
+                at,
+                self.key(shown.id),
+                Widget::new(shown.role, offset.rect(shown.area)),
+            ));
         }
         for shift in report.shifts {
             let (from, to) = (offset.rect(shift.from), offset.rect(shift.to));
             sink.send(Observation::LayoutShift(LayoutShift::new(at, shift.name, from, to)));
         }
         if let Some(task) = report.task {
-            sink.send(Observation::LongTask(LongTask::new(Interval::new(at, at + ms(task.millis as u64)), task.script)));
+            sink.send(Observation::LongTask(LongTask::new(
+                Interval::new(at, at + ms(task.millis as u64)),
+                task.script,
+            )));
         }
         report
             .moved
