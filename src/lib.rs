@@ -61,7 +61,7 @@ mod verify;
 
 pub use adapter::{
     Adapter, BrowserKind, BrowserOptions, Capabilities, ColorScheme, Document, Launch, Observation, Options,
-    Permission, ScriptResult, Session, Sink, poll,
+    Permission, ScriptResult, Session, Sink, WholePage, poll,
 };
 pub use async_trait::async_trait;
 // For the binary alone.
@@ -70,7 +70,7 @@ pub use cli::Cli;
 pub use mcp::Server;
 pub use model::{
     Action, Button, Chord, DeviceButton, Drawing, Element, Error, ErrorKind, Event, EventKind, Exit, Fault, Gap,
-    Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Modifiers, Moment, Orientation, Output,
-    Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source, Target, TargetKind, TextLine,
-    TextOrigin, Unread, Widget, WidgetRole,
+    Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Mock, MockAnswer, Modifiers, Moment,
+    NetworkRules, Orientation, Output, Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source,
+    Speed, Target, TargetKind, TextLine, TextOrigin, Throttle, Unread, Widget, WidgetRole,
 };

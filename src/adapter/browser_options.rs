@@ -53,6 +53,13 @@ impl std::fmt::Debug for BrowserOptions {
 }
 
 impl BrowserOptions {
+    /// What makes the same page look different, such as "firefox-mobile-dark".
+    pub(crate) fn flavor(&self, adapter: &str) -> String {
+        let browser = self.browser.map_or_else(|| adapter.to_owned(), |kind| format!("{kind:?}").to_lowercase());
+        let traits = [(self.is_mobile, "-mobile"), (self.color_scheme == Some(ColorScheme::Dark), "-dark")];
+        traits.into_iter().filter(|(holds, _)| *holds).fold(browser, |flavor, (_, word)| flavor + word)
+    }
+
     /// A page that is granted these gets made-up devices, so that it never films or hears the user.
     pub(super) fn grants_media(&self) -> bool {
         self.permissions.iter().any(|permission| matches!(permission, Permission::Camera | Permission::Microphone))

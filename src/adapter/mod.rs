@@ -24,7 +24,7 @@ pub(crate) use registry::{Registry, Wanted};
 pub use sink::Sink;
 pub(crate) use terminal::lettering;
 use traits::command_of;
-pub use traits::{Adapter, Document, ScriptResult, Session};
+pub use traits::{Adapter, Document, ScriptResult, Session, WholePage};
 pub(crate) use web::wire::is_local;
 
 pub use crate::timeline::Observation;

@@ -5,7 +5,10 @@ use async_trait::async_trait;
 use super::capabilities::Capabilities;
 use super::options::Options;
 use super::sink::Sink;
-use crate::model::{Action, Element, Error, Handle, Moment, Output, Placement, Result, Search, Target, TargetKind};
+use crate::model::{
+    Action, Element, Error, Handle, Moment, NetworkRules, Output, Picture, Placement, Result, Search, Size, Target,
+    TargetKind,
+};
 
 /// One kind of target.
 #[async_trait]
@@ -99,6 +102,12 @@ pub trait Session: Send + Sync {
         None
     }
 
+    /// Makes all of the target's requests follow `rules`. It is called whenever they have changed.
+    async fn shape_network(&self, _rules: &NetworkRules) -> Result<()> {
+        Err(Error::new("This target's requests cannot be mocked or slowed.")
+            .next("That takes a page in Chromium or Firefox."))
+    }
+
     /// How the app that the adapter launched has ended. `None` while it runs.
     fn app_status(&self) -> Option<std::process::ExitStatus> {
         None
@@ -122,6 +131,27 @@ pub trait Document: Send + Sync {
 
     /// Runs a user's expression among the page's own scripts, and awaits its promise.
     async fn test(&self, script: &str) -> Result<ScriptResult>;
+
+    /// Runs an expression that gives the promise of a text, among the page's own scripts. `None` if the page has gone
+    /// elsewhere before that, or has opened a dialog.
+    async fn evaluate(&self, _expression: &str) -> Result<Option<String>> {
+        Err(Error::new("This target's scripts give no values.").next("That takes a page in a browser."))
+    }
+
+    /// A picture from the top of the page on, of at most `max_height` of its pixels. It is no part of the recording.
+    async fn whole_page(&self, _max_height: u32) -> Result<WholePage> {
+        Err(Error::new("This browser gives no picture of a whole page.").next("Use Chromium or Firefox, or scroll."))
+    }
+}
+
+/// A page beyond its viewport.
+pub struct WholePage {
+    /// It may end before the page does.
+    pub picture: Picture,
+    /// The page's size, in its own pixels.
+    pub size: Size,
+    /// How much of its width is in view.
+    pub view_width: u32,
 }
 
 /// What a script in a page gave.

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::bursts::{Activity, Burst, Cause};
 use super::candidate::{Candidate, Fate};
+use super::jumps::Jump;
 use super::loops::Loop;
 use super::params::{LOOKBACK, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG};
 use super::query::{Query, Reports};
 use super::segment::SizeSegment;
 use super::state::{FrameSource, State};
-use super::{held, lines, states, words};
+use super::{held, jumps, lines, states, words};
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Rect, TextSpan};
 use crate::timeline::tiles::{Tile, TileHistory};
@@ -64,6 +65,55 @@ impl Analysis {
             !old.contains(&without_digits(&span.line.text)) && !is_ambient(span) && !self.was_painted(span)
         };
         texts.iter().filter(has_passed).filter(is_news).cloned().collect()
+    }
+
+    /// When the action first showed, a control's looks aside.
+    pub fn first_change(&self) -> Option<Moment> {
+        let starts = |segment: &SizeSegment| {
+            let activities = segment.activities.iter().map(|activity| activity.during.start.max(segment.span.start));
+            activities
+                .chain(segment.loops.iter().map(|one| one.since))
+                .chain(segment.is_fresh().then_some(segment.tile_runs.began))
+                .min()
+        };
+        self.segments.iter().filter_map(starts).min()
+    }
+
+    pub fn jumps(&self, frames: &dyn FrameSource) -> Vec<Jump> {
+        self.segments.iter().flat_map(|segment| jumps::jumps(segment, frames)).collect()
+    }
+
+    /// When and where a running animation stood still, and all else with it.
+    pub fn stall(&self) -> Option<(Interval, Rect)> {
+        jumps::stall(self.segments.last()?)
+    }
+
+    pub fn has_twin(&self, frames: &dyn FrameSource, state: &State) -> bool {
+        self.segments.last().is_some_and(|segment| jumps::has_twin(segment, frames, state))
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.segments.last().map_or(0, |segment| segment.tile_runs.grid.len())
+    }
+
+    /// The mean level of the whole screen.
+    pub fn brightness(&self, at: Moment) -> u8 {
+        let Some(SizeSegment { tile_runs, .. }) = self.segments.last() else { return 0 };
+        let levels = (0..tile_runs.grid.len()).map(|tile| usize::from(tile_runs.fingerprint_at(tile, at).luma[0]));
+        (levels.sum::<usize>() / tile_runs.grid.len().max(1)) as u8
+    }
+
+    /// When something new stood still in `place`, at about the start of `during`.
+    pub fn rest_of(&self, place: Rect, during: Interval) -> Option<Interval> {
+        let segment = self.segments.last()?;
+        let (tile_runs, at) = (&segment.tile_runs, during.start + segment.pace.fleeting);
+        let rest = |tile: Tile| {
+            let index = tile_runs.index_at(tile, at);
+            let (run, time) = (&tile_runs.runs(tile)[index], segment.time_of(tile, index));
+            (!run.fleeting && run.fingerprint.is_detailed() && time.start > during.start - segment.pace.fleeting)
+                .then_some((time, 1))
+        };
+        held::fullest(&tile_runs.grid.under(place).filter_map(rest).collect::<Vec<_>>())
     }
 
     /// When the screen last changed, ambient motion and the looks of controls aside.

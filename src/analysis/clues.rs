@@ -1,11 +1,12 @@
 //! The clues that lie around a candidate: its time, its place, and what the source and our own input say.
 
 use super::candidate::{Candidate, Origin};
+use super::clue::Clue;
 use super::novelty::Novelty;
 use super::onsets::is_figure;
 use super::params::*;
 use super::query::Reports;
-use super::score::{Clue, Score, doublings};
+use super::score::{Score, doublings};
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::{Interval, Moment, Rect, TextOrigin, WidgetRole, ms};

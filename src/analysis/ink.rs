@@ -5,7 +5,9 @@
 use std::sync::Arc;
 
 use super::gray::Gray;
-use super::params::{EDGE, FAINTEST_EDGE, LEAST_EDGES, MAX_DIMMING, MAX_SHIFTS, OWN_PERCENT, SHIFT_SAMPLE};
+use super::params::{
+    EDGE, FAINTEST_EDGE, LEAST_EDGES, MAX_DIMMING, MAX_SHIFTS, OWN_MESSAGE, OWN_PERCENT, SHIFT_SAMPLE,
+};
 use super::shift::{Ways, likely_shifts};
 use crate::model::{Pixels, Point};
 use crate::timeline::tiles::{Grid, Tile};
@@ -88,9 +90,9 @@ impl OwnInk {
     }
 
     /// Takes away what `other` has in another place. What `is_vacated` denies is still in that place too, so it was
-    /// copied: a second "Saved" below the first is new.
-    pub fn remove_moved(&mut self, other: &Pixels, ways: Ways, is_vacated: impl Fn(Tile) -> bool) {
-        let grid = self.grid;
+    /// copied: a second "Saved" below the first is new. Returns the offset at which most was found.
+    pub fn remove_moved(&mut self, other: &Pixels, ways: Ways, is_vacated: impl Fn(Tile) -> bool) -> Option<Point> {
+        let (grid, mut first) = (self.grid, None);
         let has_left = |tile: Tile, shift: Point| grid.under(grid.rect(tile).moved(shift)).any(&is_vacated);
         // Where rows repeat, the best shift may only lay one on its twin. What that leaves shows the true one.
         for _ in 0..MAX_SHIFTS {
@@ -107,11 +109,32 @@ impl OwnInk {
                 likely_shifts(grid, &self.frame, other, &shapes, ways).into_iter().map(fits).max_by_key(|fit| fit.0);
             let size = sample.count();
             // One letter is found in any text, and the corner of one box in any other.
-            let Some((_, shift)) = best.filter(|&(count, _)| count >= size.min(3) && count * 4 >= size) else { return };
+            let Some((_, shift)) = best.filter(|&(count, _)| count >= size.min(3) && count * 4 >= size) else { break };
+            first = first.or(Some(shift));
             self.remove(other, &[shift, Point::default()], |tile| has_left(tile, shift));
             let left = self.shapes();
             self.moved.extend(shapes.into_iter().filter(|tile| left.binary_search(tile).is_err()));
         }
+        first
+    }
+
+    /// Whether its upper shapes are all there again further down.
+    pub fn is_doubled(&self) -> bool {
+        let (grid, shapes) = (self.grid, self.shapes());
+        let place = grid.bounds(shapes.iter().copied());
+        let is_twin = |shift: &Point| {
+            let is_upper = |(ink, is_shape): &&(TileInk, bool)| {
+                *is_shape && grid.rect(ink.tile).bottom() + shift.y <= place.bottom() + grid.side() / 2
+            };
+            let upper = || self.left.iter().filter(is_upper);
+            let found = upper().filter(|(ink, _)| ink.missing_from(grid, &self.frame, &[*shift]).is_none()).count();
+            found >= 2 * OWN_MESSAGE && found * 3 >= shapes.len() && found * 20 >= upper().count() * 19
+        };
+        let shifts = likely_shifts(grid, &self.frame, &self.frame, &shapes[..shapes.len() / 2], Ways::Any);
+        shifts
+            .iter()
+            .filter(|shift| shift.x == 0 && shift.y >= 2 * grid.side() && shift.y * 2 >= place.height - 2 * grid.side())
+            .any(is_twin)
     }
 
     fn remove(&mut self, other: &Pixels, shifts: &[Point], is_due: impl Fn(Tile) -> bool) {

@@ -59,7 +59,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn has(&self, reference: &Reference, tile: Tile, at: Moment) -> bool {
-        reference.ways != Ways::OnlyMoved && self.is_same(tile, at, reference.at)
+        reference.ways.counts_what_stayed() && self.is_same(tile, at, reference.at)
     }
 
     fn is_empty(&self, tile: Tile, at: Moment) -> bool {
@@ -73,7 +73,7 @@ impl<'a> Comparer<'a> {
             let look = self.look(tile, at);
             let is_in = |reference: &Reference| {
                 self.has(reference, tile, at)
-                    || reference.ways != Ways::OnlyMoved && look.is_fainter(self.look(tile, reference.at))
+                    || reference.ways.counts_what_stayed() && look.is_fainter(self.look(tile, reference.at))
             };
             match references.iter().position(is_in) {
                 Some(index) => novelty.found_in[index] += usize::from(look.is_detailed()),
@@ -84,7 +84,7 @@ impl<'a> Comparer<'a> {
             if look.color_beyond(
                 references
                     .iter()
-                    .filter(|reference| reference.ways != Ways::OnlyMoved)
+                    .filter(|reference| reference.ways.counts_what_stayed())
                     .map(|reference| self.look(tile, reference.at)),
             ) > OWN_COLOR
             {
@@ -126,7 +126,7 @@ impl<'a> Comparer<'a> {
             let (decoded, before) = (OnceCell::new(), ink.shapes().len());
             let other = || decoded.get_or_init(|| pixels(reference.at)).as_deref();
             let may_be_there =
-                reference.ways != Ways::OnlyMoved && ink.tiles().any(|tile| !self.is_empty(tile, reference.at));
+                reference.ways.counts_what_stayed() && ink.tiles().any(|tile| !self.is_empty(tile, reference.at));
             if let Some(other) = may_be_there.then(other).flatten() {
                 ink.remove_same(other);
             }

@@ -1,10 +1,11 @@
-//! The box around the thing that a state's tiles belong to.
+//! The box around the thing that a state's tiles belong to, and how that looks.
 
+use super::candidate::{Candidate, Origin};
 use super::novelty::Novelty;
-use super::params::{BESIDE, LARGEST_OBJECT};
+use super::params::{BESIDE, LARGEST_OBJECT, PLAIN_TO_SEE};
 use super::segment::SizeSegment;
-use super::state::{Kind, State};
-use crate::model::Rect;
+use super::state::{Kind, Looks, State};
+use crate::model::{Moment, Rect};
 use crate::timeline::tiles::{CELLS, Tile, VISIBLE};
 
 /// A banner is shown without the page that it pushed down, and a dialog without its backdrop.
@@ -81,4 +82,30 @@ pub fn looks_the_same(segment: &SizeSegment, state: &State, other: &State) -> bo
         && state.text == other.text
         && other.during.end <= state.during.start
         && state.tiles.iter().chain(&other.tiles).all(is_same)
+}
+
+pub fn looks(segment: &SizeSegment, candidate: &Candidate, novelty: &Novelty) -> Looks {
+    let (tile_runs, state) = (&segment.tile_runs, &candidate.state);
+    let (before, after) = match candidate.origin {
+        Origin::Piece { between, .. } => between,
+        _ => (state.during.start - segment.pace.fleeting, state.during.end + segment.pace.fleeting),
+    };
+    let is_same = |tile: Tile, one: Moment, other: Moment| {
+        !tile_runs.fingerprint_at(tile, one).differs(tile_runs.fingerprint_at(tile, other))
+    };
+    let back: Vec<Tile> = state.tiles.iter().copied().filter(|&tile| is_same(tile, before, after)).collect();
+    let is_hidden = |&&tile: &&Tile| {
+        tile_runs.fingerprint_at(tile, before).is_detailed() && !is_same(tile, before, state.whole.middle())
+    };
+    let as_at_mark = state.tiles.iter().filter(|&&tile| {
+        tile_runs.fingerprint_at(tile, segment.span.start).distance(tile_runs.last_fingerprint(tile)) <= PLAIN_TO_SEE
+    });
+    Looks {
+        width: novelty.longest,
+        colored: novelty.colored.len(),
+        hidden: back.iter().filter(is_hidden).count(),
+        returns: back.len() * 2 > state.tiles.len(),
+        is_as_at_mark_now: as_at_mark.count() * 4 >= state.tiles.len() * 3,
+        is_eased: candidate.is_eased(),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::score::Clue;
+use super::clue::Clue;
 use crate::model::ms;
 
 // The score.
@@ -107,6 +107,8 @@ pub const OWN_MESSAGE: usize = 4;
 pub const ICON_TILES: i32 = 6;
 /// A candidate of this part of the screen may be a scroll.
 pub const LARGE: u64 = 8;
+/// So may a movement of this part of its height.
+pub const TALL: i32 = 3;
 /// An object of more than this part of the screen may include its backdrop.
 pub const LARGEST_OBJECT: u64 = 4;
 /// A digit or two have at most this many tiles of shapes.
@@ -145,6 +147,16 @@ pub const LASTS: Duration = ms(250);
 pub const DWELLS: Duration = ms(800);
 /// Levels by which a tile must differ for nobody to overlook it.
 pub const PLAIN_TO_SEE: u8 = 32;
+
+// Jumps and stalls.
+
+/// A jump moves at least this many tiles of shapes.
+pub const JUMPED_TILES: usize = 6;
+/// Pixels are compared at this many sudden changes of a span, the largest first.
+pub const MAX_JUMPS: usize = 4;
+pub const FROZEN_FOR: Duration = ms(500);
+/// An animation is running if it has had this many frames in such a time.
+pub const STEADY_FRAMES: usize = 8;
 
 // Controls.
 

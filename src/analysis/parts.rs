@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::candidate::{Candidate, Origin};
+use super::clue::Clue;
 use super::held::is_icon;
 use super::novelty::Novelty;
 use super::params::{BESIDE, MAX_NEIGHBOURS, OWN_MESSAGE, SAME_THING_WITHIN, STALL, TOGETHER};
-use super::score::Clue;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::{Interval, Rect};
@@ -96,7 +96,9 @@ pub fn find(
     }
 
     let is_on_the_way = candidate.score.has(Clue::Gradual) && own.during.length() <= SAME_THING_WITHIN
-        || own.during.length() < segment.pace.pause / 2 && candidate.is_eased();
+        || own.during.length() < segment.pace.pause / 2 && candidate.is_eased()
+        // The plain middle of a box seems to stand still while the box slides away.
+        || own.during.length() < STALL && candidate.is_eased() && novelty.shapes.len() <= 1;
     if let Some((index, _)) = host.filter(|_| is_on_the_way) {
         return Some((index, Part::Transition));
     }

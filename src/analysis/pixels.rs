@@ -2,11 +2,12 @@
 
 use super::bursts::Cause;
 use super::candidate::{Candidate, Origin};
+use super::clue::Clue;
 use super::control;
 use super::held::{self, Piece, is_icon};
 use super::moving::{self, Movement};
 use super::params::{ALL, FILLS_IN, LARGE_ABSENCE, MOST, NEARLY_ALL, STALL};
-use super::score::{Clue, Score};
+use super::score::Score;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::{Interval, ms};
@@ -24,6 +25,7 @@ fn of_piece(segment: &SizeSegment, piece: &Piece) -> Candidate {
     }) > NEARLY_ALL
         && piece.share(|held| held.to.is_some_and(|to| !to.differs(segment.tile_runs.last_fingerprint(held.tile))))
             > NEARLY_ALL
+        && piece.share(|held| held.to.is_some_and(TileFingerprint::is_flat)) <= MOST
         && piece.during.length() < STALL;
     let kind = if is_relapse || is_emptied(segment, piece) { Kind::Emptied } else { Kind::Held };
     let state = State {

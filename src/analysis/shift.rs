@@ -13,6 +13,14 @@ pub enum Ways {
     Any,
     /// Any way, but what has stayed in its place does not count.
     OnlyMoved,
+    /// Likewise, but only up and down.
+    OnlyScrolled,
+}
+
+impl Ways {
+    pub fn counts_what_stayed(self) -> bool {
+        !matches!(self, Self::OnlyMoved | Self::OnlyScrolled)
+    }
 }
 
 /// The offsets, straight up, down or sideways, at which `other` has what `frame` has in some of `tiles`.
@@ -39,7 +47,7 @@ fn shifts_of(grid: Grid, frame: &Pixels, other: &Pixels, tile: Tile, ways: Ways)
     };
     let (limit, mut found) = (place.area() as u32 * PATCH_MISFIT, Vec::new());
     let row = Gray::of(other, Rect::new(0, place.y, bounds.width, place.height));
-    let sideways = (0..=bounds.width - place.width).map(|x| Rect { x, ..place });
+    let sideways = (0..=bounds.width - place.width).filter(|_| ways != Ways::OnlyScrolled).map(|x| Rect { x, ..place });
     found.extend(sideways.filter_map(|there| Some((misfit(&row, there, limit)?, there))));
     if ways != Ways::Sideways {
         let column = Gray::of(other, Rect::new(place.x, 0, place.width, bounds.height));

@@ -31,6 +31,23 @@ pub enum Kind {
     Series(usize),
 }
 
+/// How a state stands to what was there before and after it. Counts are of tiles.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Looks {
+    /// How wide its own shapes are, side by side.
+    pub width: usize,
+    /// How many have a colour of their own.
+    pub colored: usize,
+    /// How many had shapes before it, and the same again after it.
+    pub hidden: usize,
+    /// Most of its place went back to what it had shown before.
+    pub returns: bool,
+    /// Its place is now as it was at the mark.
+    pub is_as_at_mark_now: bool,
+    /// It came or went by an animation.
+    pub is_eased: bool,
+}
+
 /// Content that came after the mark and is not there now.
 #[derive(Clone, Debug)]
 pub struct State {
@@ -45,11 +62,12 @@ pub struct State {
     pub began_earlier: bool,
     /// It looks just like a state before it in the same list.
     pub is_repeat: bool,
+    pub looks: Looks,
     pub(super) score: f32,
     /// How many tiles have shapes that are its own.
     pub(super) shapes: usize,
     /// The box around all the places in which it has been.
-    pub(super) swept: Rect,
+    pub swept: Rect,
     /// The tiles that are its own. The region also takes in the object that they are part of.
     pub(super) tiles: Vec<Tile>,
 }
@@ -72,6 +90,7 @@ impl State {
             text: Vec::new(),
             began_earlier: false,
             is_repeat: false,
+            looks: Looks::default(),
             score: 0.0,
             shapes: 0,
             swept: region,
@@ -102,5 +121,8 @@ impl State {
             self.region = self.region.union(other.region);
         }
         self.swept = self.swept.union(self.region);
+        self.looks.hidden += other.looks.hidden;
+        self.looks.colored += other.looks.colored;
+        self.looks.width = self.looks.width.max(other.looks.width);
     }
 }

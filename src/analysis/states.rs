@@ -4,17 +4,17 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::candidate::{Candidate, Fate, Origin};
+use super::clue::Clue;
 use super::novelty::{Comparer, Novelty, Reference};
-use super::outline::{looks_the_same, outline};
+use super::outline::{looks, looks_the_same, outline};
 use super::params::*;
 use super::parts::{self, Part};
 use super::query::Reports;
-use super::score::Clue;
 use super::segment::SizeSegment;
 use super::shift::Ways;
 use super::state::{FrameSource, Kind, State};
 use super::{clues, pixels, widgets, words};
-use crate::model::{Interval, Moment, ms};
+use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::Tile;
 
 /// The states in order of time, and every candidate with what became of it.
@@ -122,8 +122,15 @@ impl Chooser<'_> {
                 && span.gone.is_none_or(|gone| gone + segment.pace.fleeting > at)
                 && span.line.text.contains(char::is_alphanumeric)
         });
+        // Text that is drawn at another size, as before its style sheet has come, is other content.
+        let is_same_size =
+            |rect: Rect, last: Rect| (rect.height - last.height).abs() <= 2 && (rect.width - last.width).abs() <= 2;
         let places = present
-            .flat_map(|span| span.places(segment.span.end, MOVE_TOLD_WITHIN / 2))
+            .flat_map(|span| {
+                span.places(segment.span.end, MOVE_TOLD_WITHIN / 2).filter(move |&(_, rect)| {
+                    span.gone.is_some() || span.line.rect.is_none_or(|last| is_same_size(rect, last))
+                })
+            })
             .filter(|(during, _)| during.meets(state.whole, segment.pace.pause));
         let rects: Vec<_> = places.map(|(_, rect)| rect).filter(|rect| rect.overlaps(state.region)).collect();
         let is_unread = |&tile: &Tile| !rects.iter().any(|rect| rect.overlaps(segment.tile_runs.grid.rect(tile)));
@@ -186,6 +193,13 @@ impl Chooser<'_> {
         references.extend(
             around.filter(|_| is_large).into_iter().flatten().map(|at| Reference { at, ways: Ways::OnlyMoved }),
         );
+        // A list whose rows look alike seems to come back when it scrolls. A shake goes sideways.
+        if matches!(origin, Origin::Movement { .. })
+            && state.region.height * TALL >= tile_runs.grid.size.bounds().height
+            && (ways == Ways::None || !is_large)
+        {
+            references.extend(steps_around(segment, state).map(|at| Reference { at, ways: Ways::OnlyScrolled }));
+        }
         references.extend(self.successor(state, *origin));
         references.extend(
             neighbours.iter().map(|&index| Reference { at: self.states[index].whole.middle(), ways: Ways::Any }),
@@ -224,6 +238,7 @@ impl Chooser<'_> {
             candidate.state.region = outline(segment, &candidate.state, novelty);
             candidate.state.swept = candidate.state.region;
         }
+        candidate.state.looks = looks(segment, candidate, novelty);
         let own = &candidate.state;
         let Some((index, part)) = parts::find(segment, &self.states, candidate, novelty, self.candidates) else {
             // A toast whose text is replaced ends there, though its box stays.
@@ -259,6 +274,7 @@ impl Chooser<'_> {
             {
                 state.take_in(own, true)
             }
+            Part::Inner if own.kind == Kind::Emptied => state.looks.hidden += own.looks.hidden,
             Part::Inner => state.text.splice(..0, own.text.iter().cloned()).for_each(drop),
             Part::Sequel => {
                 (state.kind, state.during, state.region) =

@@ -1,8 +1,9 @@
 //! Candidates from the roles that the source declares: a spinner, a bar or a tooltip that came and went.
 
 use super::candidate::{Candidate, Origin};
+use super::clue::Clue;
 use super::query::Reports;
-use super::score::{Clue, Score};
+use super::score::Score;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::{Interval, WidgetRole, WidgetSpan};

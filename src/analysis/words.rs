@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use super::bursts::Cause;
 use super::candidate::{Candidate, Origin};
+use super::clue::Clue;
 use super::held::fullest;
 use super::lines::{self, Chain};
 use super::params::{BESIDE, MOVE_TOLD_WITHIN, PAINT_DELAY, TOGETHER, UNPROMPTED_VALUES};
 use super::query::Reports;
-use super::score::{Clue, Score};
+use super::score::Score;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
 use crate::model::text::without_digits;

@@ -8,10 +8,10 @@ use super::app::App;
 use super::looking::CheckArgs;
 use super::tool::{Effect, Tool};
 use crate::model::text::quote;
-use crate::model::{Action, Button, Direction, Error, Orientation, Point, Result, ms};
+use crate::model::{Action, Button, Direction, Error, Orientation, Point, Result, VerifyOptions, ms};
 use crate::output;
 use crate::output::{Reply, meta};
-use crate::session::{self, ActOptions, Buffers, Intent, Locator, Travel};
+use crate::session::{self, ActOptions, Acted, Buffers, Intent, Locator, Travel};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -94,7 +94,7 @@ struct ClickArgs {
     hold_ms: Option<u64>,
     #[serde(flatten)]
     check: CheckArgs,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -117,6 +117,11 @@ async fn act_and_check(buffers: &Buffers, buffer: Option<&str>, intent: Intent, 
         options.as_ref().map(ActOptions::before).unwrap_or_default(),
     )
     .await?;
+    checked(buffers, acted, options).await
+}
+
+/// The reply to an action: with `options`, that of a verify.
+pub async fn checked(buffers: &Buffers, acted: Acted, options: Option<VerifyOptions>) -> Result<Reply> {
     let mark = acted.mark.id.to_string();
     match options {
         Some(options) => {
@@ -142,6 +147,7 @@ enum Verb {
     Drag,
     Open,
     Back,
+    Reload,
     Resize,
     Rotate,
     Focus,
@@ -161,7 +167,7 @@ struct ActArgs {
     action: ActionArgs,
     #[serde(flatten)]
     check: CheckArgs,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -221,6 +227,7 @@ impl ActionArgs {
             }
             (Verb::Open, _) => Intent::Open(given("open", "a URL")?.trim().to_owned()),
             (Verb::Back, _) => Intent::Direct(Action::Back, String::new()),
+            (Verb::Reload, _) => Intent::Direct(Action::Reload, String::new()),
             (Verb::Resize, _) => {
                 let size = given("resize", "a size, such as \"390x844\",")?.parse()?;
                 Intent::Direct(Action::Resize(size), format!("to {size}"))

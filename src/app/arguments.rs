@@ -22,7 +22,7 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
         }
         let coerced = coerce(&value, property).ok_or_else(|| {
             // Text may be a password.
-            let given = if name == "text" || name == "events" {
+            let given = if ["text", "events", "body"].contains(&name.as_str()) {
                 "that".into()
             } else {
                 quote_up_to(value.as_str().unwrap_or(&value.to_string()), 60)
@@ -74,6 +74,10 @@ fn coerce(value: &Value, property: &Value) -> Option<Value> {
             let text = match value {
                 Value::String(text) => text.clone(),
                 Value::Number(_) | Value::Bool(_) => value.to_string(),
+                // A mock's body is often given as the JSON that it is.
+                _ if property["description"].as_str().is_some_and(|words| words.contains("or JSON")) => {
+                    value.to_string()
+                }
                 _ => return None,
             };
             match property["enum"].as_array() {

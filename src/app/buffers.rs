@@ -140,7 +140,7 @@ async fn start_buffer(App { buffers, .. }: App, args: StartArgs) -> Result<Reply
 /// Stops recording and ends what start_buffer started. The spans of checks that have not passed are saved.
 #[derive(Deserialize, JsonSchema)]
 struct StopArgs {
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
     /// Save all frames. Default: false.
     keep: Option<bool>,

@@ -41,7 +41,7 @@ struct CaptureArgs {
     /// For each event. Default: 10000; 30000 for click, input and navigate.
     #[schemars(range(max = 3_600_000))]
     timeout_ms: Option<u64>,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -227,10 +227,10 @@ async fn record_verdicts(App { review, buffers, .. }: App, args: VerdictsArgs) -
         let by_default = settings::read(&review.config).is_detailed().unwrap_or(false);
         let judged = judging::judge(&review, &given_verdicts, || output::retract(&review.store))?;
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
-        let (findings, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
-        let text = format!("{}\n{}", output::judged(&judged, &findings, detailed), output::written(&files));
+        let (overview, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
+        let text = format!("{}\n{}", output::judged(&judged, &overview, detailed), output::written(&files));
         buffers.late_results.tell(|one| news.iter().any(|told| told.result.at == one.result.at));
-        let data = data::findings(&findings, files.as_ref().ok(), detailed, Extent::Reply);
+        let data = data::overview(&overview, files.as_ref().ok(), detailed, Extent::Reply);
         Ok(Reply::new(text, data).with_late_results(&late_lines))
     })
     .await

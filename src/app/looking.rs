@@ -40,6 +40,9 @@ pub struct CheckArgs {
     settle_ms: Option<u64>,
     /// changes: only what differs from the last image.
     screen: Option<ScreenPart>,
+    /// Compare with the screen saved under this name; the first use saves it.
+    baseline: Option<String>,
+    update_baseline: Option<bool>,
 }
 
 impl CheckArgs {
@@ -48,6 +51,9 @@ impl CheckArgs {
         if self.wait_text.iter().chain(&self.wait_text_gone).any(|text| fold(text).is_empty()) {
             return Err(Error::new("The text to wait for is blank, so anything would match.")
                 .next("Pass the words that you expect."));
+        }
+        if self.update_baseline == Some(true) && self.baseline.is_none() {
+            return Err(Error::new("`update_baseline` needs `baseline`.").next("Pass the baseline's name."));
         }
         let defaults = VerifyOptions::default();
         Ok((self != Self::default()).then(|| VerifyOptions {
@@ -58,6 +64,8 @@ impl CheckArgs {
             max_images: self.max_images.unwrap_or(defaults.max_images),
             settle: self.settle_ms.map_or(defaults.settle, ms),
             screen: self.screen.unwrap_or(defaults.screen),
+            baseline: self.baseline,
+            updates_baseline: self.update_baseline == Some(true),
             ..defaults
         }))
     }
@@ -81,7 +89,7 @@ struct VerifyArgs {
     include_before: Option<bool>,
     /// [x, y, width, height]: ignore changes elsewhere.
     region: Option<[i32; 4]>,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -105,13 +113,24 @@ struct ViewArgs {
     frame: Option<String>,
     /// [x, y, width, height] to zoom in on.
     region: Option<[i32; 4]>,
+    /// The whole page, in parts.
+    full_page: Option<bool>,
     /// Also write it to this new .png or .jpg file.
     save_to: Option<String>,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 
 async fn view_frame(App { buffers, review, .. }: App, args: ViewArgs) -> Result<Reply> {
+    if args.full_page == Some(true) {
+        if args.frame.is_some_and(|frame| frame != "current") {
+            return Err(Error::new("A frame has only what was in view.").next("Leave out `frame`, or `full_page`."));
+        }
+        let (buffer, region) = (buffers.get(args.buffer.as_deref())?, args.region.map(Rect::from));
+        return Ok(output::page::whole_page(
+            &session::view::whole_page(&buffers, &buffer, region, args.save_to.as_deref()).await?,
+        ));
+    }
     if let Some(id) = args.frame.as_deref().and_then(|frame| frame.parse().ok()) {
         let recalled =
             compute(move || viewing::recall(&review, id, args.region.map(Rect::from), args.save_to.as_deref())).await?;
@@ -138,7 +157,7 @@ async fn view_frame(App { buffers, review, .. }: App, args: ViewArgs) -> Result<
 struct ElementsArgs {
     /// Only those with this text, role or CSS selector, also out of view.
     query: Option<String>,
-    /// Needed only if several are running.
+    /// If several are running.
     buffer: Option<String>,
 }
 

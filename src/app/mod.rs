@@ -8,6 +8,7 @@ mod buffers;
 mod evidence;
 mod late;
 mod looking;
+mod provoking;
 mod schema;
 mod testing;
 mod tool;
@@ -16,7 +17,7 @@ pub use app::App;
 pub use tool::{Effect, Tool};
 
 pub fn tools() -> Vec<Tool> {
-    [buffers::tools(), acting::tools(), looking::tools(), evidence::tools(), testing::tools()]
+    [buffers::tools(), acting::tools(), looking::tools(), provoking::tools(), evidence::tools(), testing::tools()]
         .into_iter()
         .flatten()
         .collect()

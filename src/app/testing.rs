@@ -59,6 +59,8 @@ async fn run_test(App { buffers, runs, .. }: App, args: RunArgs) -> Result<Reply
                 headless: None,
                 judge,
                 jobs: 1,
+                repeats: 1,
+                updates_baselines: false,
                 publish: output::write_test_report,
                 retract: output::retract_test_report,
             };

@@ -57,6 +57,8 @@ impl Tool {
         let reply = (self.handler)(app.clone(), arguments).await?;
         // A result may come while a call waits.
         late::look(&app.buffers, began).await;
-        Ok(late::tell(&app.buffers, reply))
+        // A result that a mock has brought about must not pass for the real one.
+        let network = reply.buffer().and_then(|name| app.buffers.get(Some(name)).ok()?.rules().describe());
+        Ok(late::tell(&app.buffers, network.iter().fold(reply, |reply, line| reply.after(line))))
     }
 }

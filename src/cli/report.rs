@@ -40,15 +40,15 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     }
     out.iter().try_for_each(|page| output::check_replaceable(&page.with_extension("xml")))?;
     args.output.progress("Writing the report");
-    let (findings, files) = output::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
+    let (overview, files) = output::write(review, out.as_deref(), since.map_or(Scope::All, Scope::Since), None);
     let files = files?;
     let detailed = args.detailed || settings::read(&review.config).is_detailed()?;
     if let Some(Err(error)) = args.open.then(|| open::that_detached(&files.page)) {
         log(&format!("no browser could be opened ({error}). Open the file yourself."));
     }
-    let data = data::findings(&findings, Some(&files), detailed, Extent::Whole);
-    let text = format!("{}\n{}", output::findings(&findings, detailed, |_| false), output::written(&Ok(files)));
-    let code = match findings.outcome() {
+    let data = data::overview(&overview, Some(&files), detailed, Extent::Whole);
+    let text = format!("{}\n{}", output::overview(&overview, detailed, |_| false), output::written(&Ok(files)));
+    let code = match overview.outcome() {
         Status::Pass => 0,
         Status::Fail | Status::Unsure => FAILED,
         Status::Pending => UNJUDGED,

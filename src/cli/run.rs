@@ -33,6 +33,12 @@ pub struct Args {
     /// Only the I-th of N even parts of the files
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Run each file N times, to catch what goes wrong only now and then
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: u16,
+    /// Save the screen of each verify_baseline step, over any earlier one
+    #[arg(long, conflicts_with = "repeat")]
+    update_baselines: bool,
     /// Only read the files, and name their mistakes
     #[arg(long)]
     check: bool,
@@ -64,6 +70,8 @@ pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
         headless: args.headed.then_some(false),
         judge: Judge::Absent,
         jobs: args.jobs.into(),
+        repeats: args.repeat.into(),
+        updates_baselines: args.update_baselines,
         publish: output::write_test_report,
         retract: output::retract_test_report,
     };

@@ -92,6 +92,12 @@ pub enum Action {
     Open(String),
     /// Goes back.
     Back,
+    /// Loads the page again.
+    Reload,
+    /// Deletes what the app with this id has stored. On a page: what its origin has.
+    ClearData(Option<String>),
+    /// Takes back what the app with this id may use. On a page: what it was granted.
+    RevokePermissions(Option<String>),
     /// Changes the viewport.
     Resize(Size),
     /// Turns the screen.
@@ -142,6 +148,9 @@ impl Action {
             Self::Drag { .. } => "drag",
             Self::Open(_) => "open",
             Self::Back => "back",
+            Self::Reload => "reload",
+            Self::ClearData(_) => "clear_app_data",
+            Self::RevokePermissions(_) => "revoke_permissions",
             Self::Resize(_) => "resize",
             Self::Rotate(_) => "rotate",
             Self::FocusWindow(_) | Self::FocusElement(_) => "focus",

@@ -171,6 +171,17 @@ impl fmt::Display for Target {
     }
 }
 
+/// `text`, without the values in a query that are named like credentials.
+pub fn without_tokens(text: &str) -> String {
+    const NAMES: [&str; 9] = ["token", "key", "secret", "pass", "auth", "sig", "session", "credential", "jwt"];
+    let Some((path, query)) = text.split_once('?') else { return text.to_owned() };
+    let pair = |pair: &str| match pair.split_once('=') {
+        Some((name, _)) if NAMES.iter().any(|word| name.to_lowercase().contains(word)) => format!("{name}=***"),
+        _ => pair.to_owned(),
+    };
+    format!("{path}?{}", query.split('&').map(pair).collect::<Vec<_>>().join("&"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -53,6 +53,9 @@ pub struct VerifyOptions {
     pub include_before: bool,
     /// In the pixels of the model's image.
     pub region: Option<Rect>,
+    /// The name of the baseline that the settled screen is compared with.
+    pub baseline: Option<String>,
+    pub updates_baseline: bool,
     /// When the tool call began, which may have been with an action.
     pub called: Moment,
 }
@@ -74,6 +77,8 @@ impl Default for VerifyOptions {
             recency: None,
             include_before: false,
             region: None,
+            baseline: None,
+            updates_baseline: false,
             called: Moment::now(),
         }
     }

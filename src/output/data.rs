@@ -7,7 +7,7 @@ use super::verdicts::{self, Item};
 use crate::model::Error;
 use crate::model::text::shorten;
 use crate::store::Stored;
-use crate::store::review::{Findings, Opening, Taken, Tally};
+use crate::store::review::{Opening, Overview, Taken, Tally};
 use crate::testing::sequence::{Progress, Run};
 
 pub fn capture(capture: &Stored) -> Value {
@@ -70,7 +70,7 @@ pub fn batch(opening: &Opening) -> Value {
     data
 }
 
-pub fn findings(findings: &Findings, files: Option<&super::Files>, detailed: bool, extent: Extent) -> Value {
+pub fn overview(overview: &Overview, files: Option<&super::Files>, detailed: bool, extent: Extent) -> Value {
     let item = |item: Item| {
         let verdict = item.judgement.verdict();
         json!({
@@ -82,20 +82,20 @@ pub fn findings(findings: &Findings, files: Option<&super::Files>, detailed: boo
         })
     };
     let superseded =
-        findings.superseded.iter().rev().map(|old| json!({ "id": old.id, "status": old.status, "by": old.by }));
-    let (mut summary, criteria) = (json!(findings.tally()), Tally::of(findings.criteria()));
+        overview.superseded.iter().rev().map(|old| json!({ "id": old.id, "status": old.status, "by": old.by }));
+    let (mut summary, criteria) = (json!(overview.tally()), Tally::of(overview.criteria()));
     (summary["criteria"], summary["progress"]) = (json!(criteria), json!(criteria.percent()));
     let mut data = json!({
         "summary": summary,
-        "status": findings.outcome(),
-        "issues": extent.take(verdicts::issues(findings).into_iter().map(item), 200_000),
+        "status": overview.outcome(),
+        "issues": extent.take(verdicts::issues(overview).into_iter().map(item), 200_000),
         "superseded": extent.take(superseded, 50_000),
-        "skipped": extent.problems(&findings.problems),
+        "skipped": extent.problems(&overview.problems),
         "report": files.map(|files| files.page.to_string_lossy()),
         "junit": files.map(|files| files.junit.to_string_lossy()),
     });
     if detailed {
-        data["verdicts"] = extent.take(verdicts::items(findings).map(item), 400_000).into();
+        data["verdicts"] = extent.take(verdicts::items(overview).map(item), 400_000).into();
     }
     data
 }

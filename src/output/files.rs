@@ -10,7 +10,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{html, junit};
 use crate::model::text::clean;
 use crate::model::{Error, Moment, Result};
-use crate::store::review::{Findings, Review, Scope, findings};
+use crate::store::review::{Overview, Review, Scope, overview};
 use crate::store::{self, Store, files};
 use crate::testing::yaml::runner::Outcome;
 
@@ -50,22 +50,22 @@ pub fn retract(store: &Store) {
     files::in_reports(store, |_| Files::in_store(store).remove());
 }
 
-/// Reads the store and writes its report, to `path` or else into the store. The findings hold even if that fails.
+/// Reads the store and writes its report, to `path` or else into the store. The overview hold even if that fails.
 pub fn write(
     review: &Review,
     path: Option<&Path>,
     scope: Scope,
     deadline: Option<Moment>,
-) -> (Findings, Result<Files>) {
+) -> (Overview, Result<Files>) {
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
     let to = |files: Files, folder: Result<()>| {
         files.remove();
-        let findings = findings::gather(review, scope, deadline);
+        let overview = overview::gather(review, scope, deadline);
         let written = folder.and_then(|()| {
-            store::replace(&files.junit, junit::render(&findings)?.as_bytes())?;
-            store::replace(&files.page, html::render(&findings, &project)?.as_bytes())
+            store::replace(&files.junit, junit::render(&overview)?.as_bytes())?;
+            store::replace(&files.page, html::render(&overview, &project)?.as_bytes())
         });
-        (findings, written.map(|()| files))
+        (overview, written.map(|()| files))
     };
     match path {
         Some(path) => to(Files::at(path.to_owned()), Ok(())),

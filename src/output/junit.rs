@@ -1,4 +1,4 @@
-//! The findings as JUnit XML. What nobody judged is skipped, never passed.
+//! The overview as JUnit XML. What nobody judged is skipped, never passed.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,9 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{lines, records, run};
 use crate::model::text::{clean, clean_block, quote_up_to, shorten};
 use crate::model::{Error, Result};
-use crate::store::review::Findings;
+use crate::store::review::Overview;
 use crate::store::{Id, Judgement, Status, Store, Stored};
-use crate::testing::yaml::runner::{Outcome, Section, StepStatus, TestStatus};
+use crate::testing::yaml::runner::{Entry, Outcome, Section, StepStatus, TestStatus};
 
 fn case(suite: &str, id: Id, subject: &str, judgement: &Judgement) -> TestCase {
     let evidence = judgement.verdict().map(|verdict| verdict.evidence.as_str()).filter(|text| !text.is_empty());
@@ -42,13 +42,13 @@ fn record_case(suite: &str, stored: &Stored) -> TestCase {
     case
 }
 
-pub fn render(findings: &Findings) -> Result<String> {
+pub fn render(overview: &Overview) -> Result<String> {
     let mut suites: Vec<(String, Vec<TestCase>)> = Vec::new();
     for (name, are_checks) in [("checks", true), ("captures", false)] {
-        let records = findings.records.iter().filter(|stored| matches!(stored.id, Id::Check(_)) == are_checks);
+        let records = overview.records.iter().filter(|stored| matches!(stored.id, Id::Check(_)) == are_checks);
         suites.push((name.into(), records.map(|stored| record_case(name, stored)).collect()));
     }
-    for batch in &findings.batches {
+    for batch in &overview.batches {
         let name = batch.batch.task.as_deref().map_or_else(|| format!("criteria of {}", batch.id), clean);
         let cases = batch.criteria.iter().map(|one| case(&name, one.id, &one.text, &one.judgement)).collect();
         suites.push((name, cases));
@@ -60,7 +60,7 @@ pub fn render(findings: &Findings) -> Result<String> {
         case.set_classname("unreadable");
         case
     };
-    suites.push(("unreadable".into(), findings.problems.iter().map(unreadable).collect()));
+    suites.push(("unreadable".into(), overview.problems.iter().map(unreadable).collect()));
     let mut report = Report::new("afterimage");
     for (name, cases) in suites.into_iter().filter(|(_, cases)| !cases.is_empty()) {
         let mut suite = TestSuite::new(name);
@@ -85,12 +85,19 @@ pub fn render_test_run(outcome: &Outcome, store: &Store) -> Result<String> {
             }
             (None, _) => (TestCaseStatus::skipped(), "It did not run to its end.".into()),
         };
+        let message = section
+            .frequency()
+            .filter(|_| failure.is_some())
+            .map_or(message.clone(), |frequency| format!("{frequency}: {message}"));
         let failures = section.with_status(StepStatus::Failed).flat_map(|entry| run::failure(outcome, entry, store));
         status.set_type(section.status().name()).set_message(shorten(&clean(&message), 300));
         status.set_description(clean_block(&failures.collect::<Vec<_>>().join("\n")));
         let steps =
             section.entries.iter().map(|entry| format!("{}{} {}", "  ".repeat(entry.depth), entry.label, entry.note));
-        let scene = failure.and_then(|entry| crate::store::records::load(store, entry.check?).ok()?.path());
+        let load = |entry: &Entry| crate::store::records::load(store, entry.check?).ok();
+        let steps =
+            steps.chain(section.entries.iter().filter_map(load).flat_map(|check| records::findings(&check.record)));
+        let scene = failure.and_then(|entry| load(entry)?.path());
         let mut case = TestCase::new(clean(&section.name), status);
         case.set_classname(clean(&outcome.name)).set_time(section.duration).set_system_out(output(steps, scene));
         if let Some(errors) = errors_of([&**section]) {

@@ -3,10 +3,10 @@
 use super::{offset, seconds};
 use crate::analysis::Kind;
 use crate::model::text::{count, quote, quote_block, quote_up_to};
-use crate::model::{Event, EventKind, Moment, Source};
+use crate::model::{Event, EventKind, FindingKind, Moment, Source};
 use crate::render::ReplyImage;
 use crate::timeline::BufferInfo;
-use crate::verify::{Entry, Printed, Role, Seen, Warning};
+use crate::verify::{Entry, Finding, Printed, Role, Seen, Warning};
 
 const MAX_EVENTS: usize = 10;
 const MAX_GAPS: usize = 3;
@@ -52,6 +52,23 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
     let cell = entry.cell.map(|cell| format!(", crop {cell}")).unwrap_or_default();
     parts.extend(entry.picture.map(|index| format!("image {}{cell}", index + 1)));
     parts.join("  ")
+}
+
+/// What, when, where, in which frame, and why.
+pub fn finding(finding: &Finding, mark: Moment) -> String {
+    let place = finding.region.map(|region| format!(", at {region}")).unwrap_or_default();
+    let frame = finding.frame.map(|frame| format!(" ({frame})")).unwrap_or_default();
+    finding_line(
+        finding.kind,
+        &format!("{}{place}{frame}", offset(finding.during.start, mark)),
+        &finding.text,
+        finding.cause.as_deref(),
+    )
+}
+
+pub fn finding_line(kind: FindingKind, whereabouts: &str, text: &str, cause: Option<&str>) -> String {
+    let cause = cause.map(|cause| format!(" Likely cause: {cause}.")).unwrap_or_default();
+    format!("Finding, {} at {whereabouts}: {text}.{cause}", kind.name())
 }
 
 fn color_name(color: [u8; 3]) -> String {

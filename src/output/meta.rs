@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::model::text::{clean, shorten};
-use crate::model::{Event, Moment, Size, Source};
+use crate::model::{Event, Moment, Rect, Size, Source};
 use crate::timeline::BufferInfo;
-use crate::verify::{GoneAnswer, Role, Seen, Verification};
+use crate::verify::{Finding, GoneAnswer, Role, Seen, Verification};
 
 /// With the caps on their lengths, these keep the data to a few tens of kilobytes.
 const MAX_EVENTS: usize = 40;
@@ -61,6 +61,17 @@ pub fn verification(answer: &Verification) -> Value {
             "crop": entry.cell,
         })
     });
+    let finding = |finding: &Finding| {
+        json!({
+            "kind": finding.kind,
+            "at_ms": finding.during.start.millis_after(mark),
+            "duration_ms": finding.during.length().as_millis() as u64,
+            "region": finding.region.map(Rect::to_array),
+            "frame": finding.frame.map(|frame| frame.to_string()),
+            "text": finding.text,
+            "cause": finding.cause,
+        })
+    };
     let text_status = answer.text.as_ref().map(|(_, found)| found.status());
     let text_gone = answer.text_gone.as_ref().and_then(|(_, found)| match found {
         GoneAnswer::Gone(_) | GoneAnswer::NeverThere => Some(true),
@@ -72,6 +83,14 @@ pub fn verification(answer: &Verification) -> Value {
         "mark": answer.mark.id.to_string(),
         "changed": answer.last_change.is_some(),
         "settled": answer.settled,
+        "findings": answer.findings.iter().map(finding).collect::<Vec<_>>(),
+        "baseline": answer.baseline.as_ref().map(|baseline| json!({
+            "status": baseline.status.name(),
+            "regions": baseline.difference.regions.iter().take(MAX_EVENTS).map(|region| region.to_array()).collect::<Vec<_>>(),
+            "masks": baseline.masks.iter().take(MAX_EVENTS).map(|mask| mask.to_array()).collect::<Vec<_>>(),
+            "path": baseline.path.to_string_lossy(),
+        })),
+        "response_ms": answer.response.map(|time| time.as_millis() as u64),
         "looping": answer.loops.iter().map(|one| one.place.to_array()).collect::<Vec<_>>(),
         "timed_out": answer.timed_out,
         "text_status": text_status,

@@ -12,6 +12,7 @@ mod junit;
 mod late;
 mod lines;
 pub mod meta;
+pub mod page;
 mod records;
 mod reply;
 pub mod run;
@@ -28,7 +29,7 @@ pub use extent::Extent;
 pub use files::{Files, check_replaceable, retract, retract_test_report, write, write_test_report, written};
 pub use late::{late, late_change};
 pub use reply::{Block, Reply};
-pub use verdicts::{findings, judged};
+pub use verdicts::{judged, overview};
 pub use verification::{replayed, timeline, verification};
 
 use crate::model::Moment;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{lines, seconds};
-use crate::model::text::{quote, quote_up_to};
+use crate::model::text::{count, quote, quote_up_to};
 use crate::store::review::Tally;
 use crate::store::{Record, RecordEvent, RecordState, Timestamp};
 
@@ -41,6 +41,14 @@ pub fn event(event: &RecordEvent) -> String {
     format!("{} {}: {}", offset(event.at_ms), lines::kind(event.kind), quote_up_to(&event.text, 300))
 }
 
+pub fn findings(record: &Record) -> Vec<String> {
+    record
+        .findings
+        .iter()
+        .map(|one| lines::finding_line(one.kind, &offset(one.at_ms), &one.text, one.cause.as_deref()))
+        .collect()
+}
+
 /// What a judge must know beside the images, a sentence each.
 pub fn notes(record: &Record) -> Vec<String> {
     let waits = record.waits.iter().map(|wait| {
@@ -68,5 +76,22 @@ pub fn notes(record: &Record) -> Vec<String> {
     let stillness = stillness.into_iter().filter(|(flag, _)| *flag == Some(false)).map(|(_, words)| words);
     let dialog =
         record.dialog.iter().map(|dialog| format!("A dialog was open, which images do not show: {}.", quote(dialog)));
-    waits.chain(stillness.chain(warnings).map(str::to_owned)).chain(dialog).chain(record.ended.clone()).collect()
+    let baseline = record.baseline.iter().map(|baseline| match baseline.status.as_str() {
+        "same" => format!("The screen is the same as its baseline {}.", quote(&baseline.name)),
+        "different" => format!(
+            "The screen differs from its baseline {} in {}.",
+            quote(&baseline.name),
+            count(baseline.regions.len(), "region")
+        ),
+        _ => format!("The baseline {} is new, so nothing was compared.", quote(&baseline.name)),
+    });
+    findings(record)
+        .into_iter()
+        .chain(baseline)
+        .chain(record.network.clone())
+        .chain(waits)
+        .chain(stillness.chain(warnings).map(str::to_owned))
+        .chain(dialog)
+        .chain(record.ended.clone())
+        .collect()
 }

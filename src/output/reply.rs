@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::meta;
 use super::verification::{image_labels, verification};
 use crate::model::redact::documents;
-use crate::model::text::truncate;
+use crate::model::text::{count, truncate};
 use crate::model::{Error, redact};
-use crate::render::{Encoded, ReplyImage};
+use crate::render::{Encoded, MAX_BYTES, ReplyImage};
 use crate::store;
 use crate::verify::Verification;
 
@@ -55,16 +55,45 @@ impl Reply {
         self
     }
 
+    /// Begins it with this line.
+    pub fn after(mut self, line: &str) -> Self {
+        if let Some(Block::Text(text)) = self.blocks.first_mut() {
+            *text = format!("{line}\n{text}");
+        }
+        self
+    }
+
+    pub fn with_data(mut self, more: Value) -> Self {
+        self.data = meta::joined(self.data, more);
+        self
+    }
+
+    pub fn with_labelled(mut self, label: String, file: &Encoded) -> Self {
+        self.blocks.extend([Block::Text(label), Block::Image(file.clone())]);
+        self
+    }
+
     /// For work that failed half way, whose results so far still count.
     pub fn into_error(self) -> Self {
         Self { is_error: true, ..self }
     }
 
     pub fn with_images_of(self, answer: &Verification) -> Self {
-        image_labels(answer).into_iter().zip(&answer.pictures).fold(self, |mut reply, (label, picture)| {
-            reply.blocks.push(Block::Text(label));
-            reply.with_image(picture)
-        })
+        let pictures = image_labels(answer).into_iter().zip(&answer.pictures);
+        let reply = pictures.fold(self, |reply, (label, picture)| reply.with_labelled(label, &picture.image.file));
+        let bytes: usize = answer.pictures.iter().map(|picture| picture.image.file.bytes.len()).sum();
+        match answer.baseline.as_ref().and_then(|baseline| baseline.sheet.as_ref()) {
+            Some((sheet, pairs)) if bytes + sheet.bytes.len() <= MAX_BYTES => {
+                let label = format!(
+                    "{} that differ. In each the baseline is left or above, and the screen now is right or below",
+                    count(*pairs, "numbered region")
+                );
+                reply.with_labelled(label, sheet)
+            }
+            Some(_) => reply
+                .after("The crops of what differs are left out for the reply's size: call again with `max_images` 0."),
+            None => reply,
+        }
     }
 
     /// The text before it must end with its label.

@@ -54,6 +54,7 @@ pub fn section(file: &Outcome, section: &Section, store: &Store) -> String {
     let status = section.status();
     let name = if section.part == Part::Test { quote(&section.name) } else { format!("({})", section.name) };
     let took = if status == TestStatus::Skipped { String::new() } else { format!("  {}", seconds(section.duration)) };
+    let took = took + &section.frequency().map(|frequency| format!("  ({frequency})")).unwrap_or_default();
     let mut below: Vec<String> =
         section.with_status(StepStatus::Failed).take(5).flat_map(|entry| failure(file, entry, store)).collect();
     let doubts = section.entries.iter().filter(|entry| entry.is_doubtful).take(MAX_DOUBTS);
@@ -160,7 +161,8 @@ pub fn data(state: &State, extent: super::Extent) -> Value {
     let test = |(file, section): (&Outcome, &Section)| {
         let failure = section.with_status(StepStatus::Failed).next();
         let failure = failure.map(|entry| json!({ "line": entry.line, "step": shorten(&entry.label, 200), "message": shorten(&entry.note, 600), "check": entry.check }));
-        json!({ "file": file.name, "name": section.name, "state": section.status(), "duration_ms": section.duration.as_millis() as u64, "failure": failure })
+        json!({ "file": file.name, "name": section.name, "state": section.status(), "duration_ms": section.duration.as_millis() as u64, "failure": failure,
+            "runs": section.runs.map(|(alike, all)| json!({ "total": all, "with_this_state": alike })) })
     };
     let tests = sections(state).filter(|(_, section)| is_news(section) && state.pause.is_none());
     let count = |status| tests_that_are(state, status);

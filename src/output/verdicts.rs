@@ -2,7 +2,7 @@
 
 use super::{captures, records};
 use crate::model::text::{count, quote, quote_up_to};
-use crate::store::review::{Findings, Judged, Scope, Tally};
+use crate::store::review::{Judged, Overview, Scope, Tally};
 use crate::store::{Id, Judgement, Status};
 
 const MAX_ISSUES: usize = 15;
@@ -16,15 +16,15 @@ pub(super) struct Item<'a> {
     pub judgement: &'a Judgement,
 }
 
-pub(super) fn items(findings: &Findings) -> impl Iterator<Item = Item<'_>> {
+pub(super) fn items(overview: &Overview) -> impl Iterator<Item = Item<'_>> {
     let records =
-        findings.records.iter().map(|one| Item { id: one.id, subject: one.subject(), judgement: &one.judgement });
-    records.chain(findings.criteria().map(|one| Item { id: one.id, subject: &one.text, judgement: &one.judgement }))
+        overview.records.iter().map(|one| Item { id: one.id, subject: one.subject(), judgement: &one.judgement });
+    records.chain(overview.criteria().map(|one| Item { id: one.id, subject: &one.text, judgement: &one.judgement }))
 }
 
 /// What failed or is unsure, the latest verdict first.
-pub(super) fn issues(findings: &Findings) -> Vec<Item<'_>> {
-    let mut issues: Vec<Item> = items(findings).filter(|item| item.judgement.status() < Status::Pending).collect();
+pub(super) fn issues(overview: &Overview) -> Vec<Item<'_>> {
+    let mut issues: Vec<Item> = items(overview).filter(|item| item.judgement.status() < Status::Pending).collect();
     issues
         .sort_by_key(|item| std::cmp::Reverse(item.judgement.verdict().map(|verdict| verdict.timestamp.millis / 1000)));
     issues
@@ -49,10 +49,10 @@ fn some(heading: &str, items: &[Item], most: usize) -> Vec<String> {
 }
 
 /// With `detailed`, each item's verdict is listed, those for which `is_first` holds ahead of the rest.
-pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bool) -> String {
-    let place = if matches!(findings.scope, Scope::Session) { "of this session" } else { "in the store" };
-    let mut lines = vec![format!("Checks and captures {place}: {}.", records::tally(findings.tally()))];
-    for batch in &findings.batches[findings.batches.len().saturating_sub(10)..] {
+pub fn overview(overview: &Overview, detailed: bool, is_first: impl Fn(Id) -> bool) -> String {
+    let place = if matches!(overview.scope, Scope::Session) { "of this session" } else { "in the store" };
+    let mut lines = vec![format!("Checks and captures {place}: {}.", records::tally(overview.tally()))];
+    for batch in &overview.batches[overview.batches.len().saturating_sub(10)..] {
         let tally = Tally::of(&batch.criteria);
         let name = batch
             .batch
@@ -62,29 +62,29 @@ pub fn findings(findings: &Findings, detailed: bool, is_first: impl Fn(Id) -> bo
         lines.push(format!("{name}: {}% done; {}.", tally.percent().unwrap_or(0), records::tally(tally)));
     }
     if detailed {
-        let mut all: Vec<Item> = items(findings).collect();
+        let mut all: Vec<Item> = items(overview).collect();
         all.sort_by_key(|item| (!is_first(item.id), item.judgement.status() == Status::Pass && !is_first(item.id)));
         lines.extend(some("Each verdict:", &all, MAX_DETAILS));
     } else {
-        lines.extend(some("Issues found:", &issues(findings), MAX_ISSUES));
+        lines.extend(some("Issues found:", &issues(overview), MAX_ISSUES));
         let mut pending: Vec<Id> =
-            items(findings).filter(|item| item.judgement.status() == Status::Pending).map(|item| item.id).collect();
+            items(overview).filter(|item| item.judgement.status() == Status::Pending).map(|item| item.id).collect();
         pending.sort_by_key(|&id| !is_first(id));
         lines.extend((!pending.is_empty()).then(|| format!("Pending, so not passed: {}.", captures::ids(&pending))));
     }
     // Only those that had not passed could hide something.
-    let dropped = findings.superseded.iter().rev().filter(|old| old.status != Status::Pass);
+    let dropped = overview.superseded.iter().rev().filter(|old| old.status != Status::Pass);
     let dropped: Vec<String> = dropped.map(|old| format!("{} ({}) by {}", old.id, old.status.name(), old.by)).collect();
     if !dropped.is_empty() {
         let (named, more) = dropped.split_at(dropped.len().min(MAX_SUPERSEDED));
         let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
         lines.push(format!("Superseded by a newer check, so not counted: {}{more}.", named.join(", ")));
     }
-    lines.extend(captures::problems(&findings.problems));
+    lines.extend(captures::problems(&overview.problems));
     lines.join("\n")
 }
 
-pub fn judged(judged: &Judged, all: &Findings, detailed: bool) -> String {
+pub fn judged(judged: &Judged, all: &Overview, detailed: bool) -> String {
     let mut lines = vec![format!("Recorded {}.", count(judged.verdicts.len(), "verdict"))];
     let ids = |test: &dyn Fn(&(crate::store::Verdict, Status)) -> bool| -> Vec<Id> {
         judged.verdicts.iter().filter(|one| test(one)).map(|(verdict, _)| verdict.id).collect()
@@ -113,6 +113,6 @@ pub fn judged(judged: &Judged, all: &Findings, detailed: bool) -> String {
             .any(|batch| batch.batch.members.contains(&id) || batch.criteria.iter().any(|one| one.id == id));
         in_batch || judged.verdicts.iter().any(|(verdict, _)| verdict.id == id)
     };
-    lines.push(findings(all, detailed, is_concerned));
+    lines.push(overview(all, detailed, is_concerned));
     lines.join("\n")
 }

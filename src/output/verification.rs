@@ -4,7 +4,7 @@ use super::{lines, offset, seconds};
 use crate::model::text::{clean, count, fold, quote, shorten};
 use crate::model::{Moment, Rect, Source};
 use crate::timeline::MarkId;
-use crate::verify::{GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
+use crate::verify::{Baseline, GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
 
 pub fn verification(answer: &Verification) -> String {
     let terminal = lines::terminal(answer.printed.as_ref(), answer.screen.as_ref());
@@ -25,6 +25,8 @@ pub fn timeline(answer: &Verification) -> String {
         let id = answer.check_id().map(|id| format!(" {id}")).unwrap_or_default();
         lines.push(format!("Check{id}: {}", shorten(&clean(expected), 1000)));
     }
+    lines.extend(answer.findings.iter().map(|finding| lines::finding(finding, mark)));
+    lines.extend(answer.baseline.iter().map(Baseline::describe));
     lines.push(summary(answer));
     lines.extend(answer.text.iter().map(|(wanted, found)| text(answer, wanted, found)));
     lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(wanted, found, mark)));

@@ -8,7 +8,7 @@ mod reply_image;
 mod sheet;
 mod view;
 
-pub use budget::{MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
+pub use budget::{Image, MAX_BYTES, MAX_IMAGES, Shot, cut, render_all, render_one};
 pub use codec::{Encoded, compress, decode, file_of, jpeg, png};
 pub use image_file::{file_of_part, is_jpeg_name};
 pub use parts::parts_of;

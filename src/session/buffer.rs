@@ -16,7 +16,8 @@ use super::start::dev_server::DevServer;
 use super::turns::Turns;
 use crate::adapter::{Capabilities, Document, Session};
 use crate::model::{
-    Element, Error, Event, FrameId, Interaction, Moment, Output, Rect, Result, Search, Size, Source, TextRecord,
+    Element, Error, Event, FrameId, Interaction, Moment, NetworkRules, Output, Rect, Result, Rules, Search, Size,
+    Source, TextRecord,
 };
 use crate::render::View;
 use crate::timeline::{BufferInfo, Mark, Timeline};
@@ -43,6 +44,9 @@ pub struct Buffer {
     pub(super) captured: Mutex<Moment>,
     /// How many of its answers have had their spans saved.
     pub(super) kept_answers: Mutex<usize>,
+    pub(super) network: NetworkRules,
+    /// The browser and how it shows pages, such as "firefox-dark". For other targets, the adapter.
+    pub(super) flavor: String,
     /// Fires when it is about to stop. Its followers get a moment to finish.
     pub closing: CancellationToken,
     pub followers: TaskTracker,
@@ -77,6 +81,8 @@ impl Buffer {
             output_file: Mutex::default(),
             captured: Mutex::default(),
             kept_answers: Mutex::default(),
+            network: NetworkRules::default(),
+            flavor: String::new(),
             closing: CancellationToken::new(),
             followers: TaskTracker::new(),
             sequence: Turns::default(),
@@ -128,6 +134,10 @@ impl Buffer {
     /// The requests since `from` that the page is still waiting for.
     pub fn pending_requests(&self, from: Moment) -> Vec<String> {
         self.timeline().requests.pending(from, Moment::now())
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.network.0.lock().clone()
     }
 
     /// The address that a page shows now.

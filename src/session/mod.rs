@@ -1,11 +1,13 @@
 //! The running buffers: start, act, verify, stop. No lock is held across a wait, so one buffer never stalls another.
 
 pub mod act;
+mod baseline;
 mod buffer;
 mod buffers;
 pub mod capture;
 mod ingest;
 mod late;
+pub mod network;
 mod printed;
 pub mod replay;
 mod results;
@@ -21,6 +23,8 @@ pub use act::{ActOptions, Intent, Locator, Purpose, Travel};
 pub use buffer::Buffer;
 pub use buffers::Buffers;
 pub use late::LateNews;
-pub use results::{Acted, Listing, Marked, Opening, Started, Stopped, Survey, Viewed, Viewing};
+pub use results::{
+    Acted, Listing, Marked, Opening, ScriptValue, Started, Stopped, Survey, Viewed, ViewedPage, Viewing,
+};
 pub use saving::TestCheck;
 pub use start::{DevServer, Plan, Start};

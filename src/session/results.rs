@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::model::{Element, Event, Moment, Output, Result};
-use crate::render::ReplyImage;
+use crate::model::{Element, Event, Moment, Output, Rect, Result, Size};
+use crate::render::{Image, ReplyImage};
 use crate::timeline::{BufferInfo, Mark, Snapshot};
 use crate::verify::{Printed, Verification, VerifyRequest, Warning};
 
@@ -60,6 +60,26 @@ pub struct Acted {
     pub other_matches: usize,
 }
 
+pub enum ScriptValue {
+    Whole(serde_json::Value),
+    /// The beginning of its JSON, and how many characters that has in all.
+    Cut(String, usize),
+    /// The page went elsewhere first, or opened a dialog.
+    Lost,
+}
+
+/// Boxes are in the page's own pixels.
+pub struct ViewedPage {
+    pub buffer: BufferInfo,
+    pub size: Size,
+    pub view_width: u32,
+    /// From the top down.
+    pub parts: Vec<Image>,
+    /// What was asked for. The parts may end before it does.
+    pub area: Rect,
+    pub saved: Option<PathBuf>,
+}
+
 pub struct Listing {
     pub buffer: BufferInfo,
     pub query: Option<String>,
@@ -91,11 +111,13 @@ pub struct Viewing {
     pub(super) snapshot: Snapshot,
     /// All that a command has printed.
     pub(super) output: Option<Output>,
+    /// The mocks and the throttle that were in force.
+    pub(super) network: Option<String>,
 }
 
 impl Viewing {
     pub(super) fn new(answer: Verification, request: VerifyRequest, snapshot: Snapshot) -> Self {
         let expects_change = request.options.first_change != Some(Duration::ZERO);
-        Self { answer, expects_change, request, snapshot, output: None }
+        Self { answer, expects_change, request, snapshot, output: None, network: None }
     }
 }

@@ -7,8 +7,10 @@ use crate::analysis;
 use crate::model::text::shorten;
 use crate::model::{EventKind, FrameId, Moment, Result, Source, without_password};
 use crate::render::{self, Encoded, View};
-use crate::store::{self, Record, RecordEvent, RecordState, Store, Stored, TextWait, Timestamp, save};
-use crate::verify::{Entry, GoneAnswer, Role, Seen, TextAnswer, Verification};
+use crate::store::{
+    self, Record, RecordBaseline, RecordEvent, RecordFinding, RecordState, Store, Stored, TextWait, Timestamp, save,
+};
+use crate::verify::{Entry, Finding, GoneAnswer, Role, Seen, TextAnswer, Verification};
 
 const MAX_EVENTS: usize = 100;
 const MAX_LINES: usize = 20;
@@ -105,6 +107,18 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
             .filter(|_| answer.last_change.is_some()),
         warnings,
         waits: waits(answer),
+        findings: answer
+            .findings
+            .iter()
+            .filter(|one| one.during.start <= end)
+            .map(|one| finding_of(one, mark))
+            .collect(),
+        baseline: answer.baseline.as_ref().map(|baseline| RecordBaseline {
+            name: baseline.name.clone(),
+            status: baseline.status.name().into(),
+            regions: baseline.difference.regions.iter().take(MAX_LINES).map(|region| region.to_array()).collect(),
+        }),
+        network: viewing.network.clone(),
         dialog: answer.buffer.dialog.clone().filter(|_| cut.is_none()),
         ended: match &answer.buffer.source {
             Source::Exited(exit) if cut.is_none() => Some(format!("The program ended with {exit}.")),
@@ -137,6 +151,11 @@ fn state_of(entry: &Entry, mark: Moment) -> RecordState {
         seen_in: if let Some(Seen::Check(id)) = &entry.seen { Some(id.to_string()) } else { None },
         began_earlier: entry.began_earlier,
     }
+}
+
+fn finding_of(Finding { kind, during, text, cause, .. }: &Finding, mark: Moment) -> RecordFinding {
+    let (at_ms, duration_ms) = (during.start.millis_after(mark), during.length().as_millis() as u64);
+    RecordFinding { kind: *kind, at_ms, duration_ms, text: text.clone(), cause: cause.clone() }
 }
 
 fn waits(answer: &Verification) -> Vec<TextWait> {

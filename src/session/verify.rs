@@ -11,7 +11,7 @@ use super::printed::printed;
 use super::results::Viewing;
 use super::saving::{self, Kind, TestCheck};
 use super::view::NO_PICTURE;
-use super::{replay, text_lists};
+use super::{baseline, replay, text_lists};
 use crate::model::text::{fold, quote};
 use crate::model::{Element, Error, Interval, Moment, Result, Search, Until, VerifyOptions, ms};
 use crate::process::compute;
@@ -120,6 +120,11 @@ async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options:
             .await?
         }
     };
+    if let VerifyOptions { baseline: Some(name), updates_baseline, .. } = &viewing.request.options {
+        viewing.answer.baseline =
+            Some(baseline::check(buffers, buffer, &viewing.answer, name, *updates_baseline).await?);
+    }
+    viewing.network = buffer.rules().describe();
     viewing.output =
         buffer.recorded.as_ref().map_or_else(|| buffer.output(), |recorded| recorded.output_of(&viewing.answer));
     // What a command has printed is known only as it is now.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::buffer::{Buffer, Geometry, no_frame};
 use super::buffers::Buffers;
-use super::results::Viewed;
-use crate::model::{Error, Frame, FrameId, Rect, Result};
+use super::results::{Viewed, ViewedPage};
+use crate::model::{Error, Frame, FrameId, Moment, Point, Rect, Result};
 use crate::process::compute;
 use crate::render::{self, ReplyImage, Shot, View};
 use crate::store;
@@ -37,6 +37,48 @@ pub async fn view(
         viewed.saved = Some(compute(save).await.inspect_err(|_| *buffer.last_sent.lock() = None)?);
     }
     Ok(viewed)
+}
+
+/// `region` is in the page's own pixels.
+pub async fn whole_page(
+    buffers: &Buffers,
+    buffer: &Buffer,
+    region: Option<Rect>,
+    save_to: Option<&str>,
+) -> Result<ViewedPage> {
+    /// Browsers draw no more in one picture.
+    const MAX_HEIGHT: u32 = 16_000;
+    buffer.check_running()?;
+    let document = buffer
+        .document()
+        .ok_or_else(|| Error::new("This target is no page.").next("Leave `full_page` out, and scroll."))?;
+    let page = {
+        let _turn = buffer.action_turn.lock().await;
+        let _ = buffer.session.finish_drawing().await;
+        document.whole_page(MAX_HEIGHT).await?
+    };
+    let (info, saved) = (buffer.info(), save_to.map(|path| buffers.config.path(path)));
+    compute(move || {
+        let pixels = render::decode(&page.picture)?;
+        let frame = Frame { id: FrameId(0), at: Moment::now(), size: pixels.size(), picture: page.picture };
+        let area = frame.size.bounds().intersection(region.unwrap_or(frame.size.bounds()));
+        if area.is_empty() {
+            return Err(Error::new(format!("The region is outside the page's picture, which is {}.", frame.size))
+                .next("Pass one within it."));
+        }
+        if let Some(path) = &saved {
+            store::write_new(path, &render::file_of_part(&frame, area, path)?.bytes)?;
+        }
+        let shot = |part: Rect| Shot {
+            frame: frame.clone(),
+            crop: Some(part.moved(Point { x: area.x, y: area.y })),
+            pixels: Some(pixels.clone()),
+        };
+        let parts = render::render_all(&render::parts_of(area.size()).into_iter().map(shot).collect::<Vec<_>>())?;
+        let area = region.map_or(page.size.bounds(), |region| region.intersection(page.size.bounds()));
+        Ok(ViewedPage { buffer: info, size: page.size, view_width: page.view_width, parts, area, saved })
+    })
+    .await
 }
 
 /// A recording keeps its frames' ids, which another buffer may have too.

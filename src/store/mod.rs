@@ -1,5 +1,6 @@
 //! What is kept on disk: checks, captures, batches, verdicts and kept buffers. docs/store.md has the format.
 
+pub mod baselines;
 pub mod batches;
 mod cap;
 mod disk;
@@ -20,7 +21,9 @@ mod worked_on;
 pub use batches::{Batch, Criterion, StoredBatch};
 pub use disk::{Timestamp, mask_earlier_files, replace, write_new};
 pub use layout::{DOM_FILE, TEXT_FILE};
-pub use records::{Inventory, Record, RecordEvent, RecordState, Stored, TextWait, digest};
+pub use records::{
+    Inventory, Record, RecordBaseline, RecordEvent, RecordFinding, RecordState, Stored, TextWait, digest,
+};
 pub use sources::Stamp;
 pub use store::Store;
 pub use verdicts::{Judgement, Status, Verdict};

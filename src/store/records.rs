@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::disk::{self, Timestamp};
 use super::layout::{self, DOM_FILE, RecordKind, SHOWN, SUPERSEDED, TEXT_FILE};
 use super::{Id, Judgement, Status, Store};
-use crate::model::{Error, EventKind, Rect, Result, check_length};
+use crate::model::{Error, EventKind, FindingKind, Rect, Result, check_length};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -55,6 +55,13 @@ pub struct Record {
     pub warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waits: Vec<TextWait>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<RecordFinding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<RecordBaseline>,
+    /// A sentence on the mocks and the throttle that were in force.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub network: Option<String>,
     /// One that was open, which no image shows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dialog: Option<String>,
@@ -103,6 +110,23 @@ pub struct RecordEvent {
     pub kind: EventKind,
     pub at_ms: i64,
     pub text: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordFinding {
+    pub kind: FindingKind,
+    pub at_ms: i64,
+    pub duration_ms: u64,
+    pub text: String,
+    pub cause: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordBaseline {
+    pub name: String,
+    /// `new`, `same` or `different`.
+    pub status: String,
+    pub regions: Vec<[i32; 4]>,
 }
 
 /// A text that was waited for, and what came of it.

@@ -28,6 +28,7 @@ pub use lists::ElementLists;
 pub use marks::{Input, Mark, MarkId, Marks, Origin, find_mark};
 pub use observation::Observation;
 pub use recording::{Pictures, Playback, Recording, SavedFrame};
+pub use requests::Request;
 pub use snapshot::Snapshot;
 pub use state::{BufferInfo, Identity, SourceState};
 pub use timeline::{CONTEXT, DecodedFrame, Limits, Timeline};

@@ -25,6 +25,18 @@ struct Open {
     status: Option<u16>,
 }
 
+/// A request, as far as it has come.
+pub struct Request {
+    /// Such as "POST http://localhost/save".
+    pub name: String,
+    pub started: Moment,
+    pub ended: Option<Moment>,
+    /// 0 if it failed without one.
+    pub status: Option<u16>,
+    /// The hash of a write's body.
+    pub body: Option<u32>,
+}
+
 #[derive(Clone)]
 pub struct Requests {
     open: HashMap<String, Open>,
@@ -34,7 +46,7 @@ pub struct Requests {
 
 impl Default for Requests {
     fn default() -> Self {
-        Self { open: HashMap::new(), ended: Log::new(200) }
+        Self { open: HashMap::new(), ended: Log::new(500) }
     }
 }
 
@@ -98,6 +110,24 @@ impl Requests {
     fn take_all(self) -> Vec<(Open, Option<Moment>)> {
         let ended = self.ended.all().map(|(open, at)| (open.clone(), Some(*at)));
         ended.chain(self.open.into_values().map(|open| (open, None))).collect()
+    }
+
+    /// In the order in which they began. A socket's messages are none.
+    pub fn all(&self) -> Vec<Request> {
+        let ended = self.ended.all().map(|(open, at)| (open, Some(*at)));
+        // One whose body nobody reads has had its answer all the same.
+        let open =
+            self.open.values().filter(|open| !open.is_message).map(|open| (open, open.due.map(|due| due - BODY_TIME)));
+        let request = |(open, ended): (&Open, Option<Moment>)| Request {
+            name: open.name.clone(),
+            started: open.started,
+            ended,
+            status: open.status,
+            body: open.body,
+        };
+        let mut all: Vec<Request> = ended.chain(open).map(request).collect();
+        all.sort_by(|a, b| (a.started, &a.name).cmp(&(b.started, &b.name)));
+        all
     }
 
     /// The names of those begun since `mark` that are still awaited, oldest first.

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 
 use super::entries::{DecodeCache, Draft, illustrate, passing_entry, whole_entry};
 use super::evaluate::{NOT_RECORDED, Outcome};
+use super::findings::{self, Evidence};
 use super::request::VerifyRequest;
 use super::text::{Hint, TextAnswer, similar};
 use super::verification::{Role, Seen, Verification};
 use super::{news, warnings};
-use crate::analysis::{Candidate, Fate, Kind, Loop, has_grown};
+use crate::analysis::{Candidate, Fate, Kind, Loop, State, has_grown};
 use crate::model::text::without_digits;
 use crate::model::{Frame, Interval, Moment, Rect, Result, ScreenPart, TextSpan, Unread, ms};
 use crate::timeline::{FrameRange, Snapshot};
@@ -45,12 +46,14 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     let changed_rows = changed_rows(snapshot).filter(|_| options.screen == ScreenPart::Changes && !is_as_last_sent);
     let before = snapshot.frames.at(mark).filter(|_| options.include_before);
     drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
+    let states = analysis.states(&cache, &request.reports(snapshot, &outcome.lines));
+    let findings = findings::of(&Evidence::new(snapshot, request, outcome, &cache, &states));
     let mut passing = match options.recency {
         Some(recency) => {
             let window = Interval::new(mark.max(now - recency), now);
             recent_frames(&snapshot.frames, window, mark, options.max_images.saturating_sub(drafts.len()))
         }
-        None => passing_states(snapshot, request, outcome, &cache),
+        None => passing_states(snapshot, request, outcome, states),
     };
     let text = text_answer(snapshot, request, outcome, &passing);
     let entries_left_out = passing.len().saturating_sub(MAX_STATES);
@@ -82,6 +85,9 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         now,
         expected: options.expected.clone(),
         check: None,
+        findings,
+        baseline: None,
+        response: progress.last_change.map(|last| analysis.first_change().unwrap_or(last) - mark),
         last_change: progress.last_change,
         settled: progress.settled,
         timed_out: !progress.is_done(),
@@ -154,13 +160,12 @@ fn passing_states<'a>(
     snapshot: &'a Snapshot,
     request: &VerifyRequest,
     outcome: &Outcome,
-    cache: &DecodeCache,
+    mut states: Vec<State>,
 ) -> Vec<Draft<'a>> {
     let awaited: Vec<&String> = match &outcome.text {
         Some(TextAnswer::Appeared(matches)) => matches.iter().map(|found| &found.line).collect(),
         _ => Vec::new(),
     };
-    let mut states = outcome.analysis.states(cache, &request.reports(snapshot, &outcome.lines));
     states.sort_by_cached_key(|state| {
         let is_awaited = !state.is_repeat && state.text.iter().any(|text| awaited.contains(&text));
         Reverse((is_awaited, seen(snapshot, request, state.during.start, Some(state.region)).is_none(), state.rank()))

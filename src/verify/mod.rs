@@ -3,9 +3,11 @@
 //! [`evaluate`] says how a span stands, [`Wait`] decides whether to wait on, and [`describe`] makes the answer.
 //! [`find_text`] says whether a text appeared, is gone or is absent, for tools, event sequences and YAML tests alike.
 
+pub mod baseline;
 mod describe;
 mod entries;
 mod evaluate;
+mod findings;
 mod late;
 mod listings;
 mod negation;
@@ -27,6 +29,7 @@ mod warnings;
 
 pub use describe::{describe, explain};
 pub use evaluate::{Outcome, evaluate};
+pub use findings::Finding;
 pub use late::{LateChange, LateResult, late_result};
 pub use listings::{lines_of, unread_part};
 pub use pattern::{Doubt, Fit, Pattern};
@@ -34,5 +37,5 @@ pub use progress::{is_busy_sign, tells_of_progress};
 pub use replay::{RecordedSpan, Replay};
 pub use request::VerifyRequest;
 pub use text::{GoneAnswer, Hint, Match, TextAnswer, TextAnswers, TextQuery, find_text, fit_by_app};
-pub use verification::{Entry, Omission, Printed, Role, Seen, Verification, Warning};
+pub use verification::{Baseline, BaselineStatus, Entry, Omission, Printed, Role, Seen, Verification, Warning};
 pub use wait::{LIST_LIMIT, MAX_WAIT, Next, Wait};

@@ -6,7 +6,8 @@ use crate::model::text::{fold, has_error_word};
 pub fn tells_of_progress(line: &str) -> bool {
     let line = fold(line);
     let first = line.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();
-    let is_doing = first.ends_with("ing") && !["missing", "nothing", "something", "warning"].contains(&first);
+    let is_doing = line.split(' ').next_back() == Some("busy")
+        || first.ends_with("ing") && !["missing", "nothing", "something", "warning"].contains(&first);
     let is_bad = has_error_word(&line);
     !is_bad && (is_doing || line.contains("...") || line.contains("please wait") || line.ends_with('中'))
 }

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::baseline::Difference;
+use super::findings::Finding;
 use super::text::{GoneAnswer, TextAnswer};
 use crate::analysis::{Kind, Loop};
+use crate::model::text::quote;
 use crate::model::{Event, Frame, FrameId, Gap, Id, Interval, Moment, Rect, Result};
-use crate::render::ReplyImage;
+use crate::render::{Encoded, ReplyImage};
 use crate::timeline::tiles::TileHistory;
 use crate::timeline::{BufferInfo, Mark, SourceState};
 
@@ -80,6 +83,71 @@ impl Warning {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BaselineStatus {
+    Same,
+    Different,
+    /// There was none, and the screen was saved.
+    Saved,
+    /// It was replaced, as asked.
+    Updated,
+    /// There is none, and CI saves none.
+    Missing,
+}
+
+impl BaselineStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Different => "different",
+            Self::Saved | Self::Updated | Self::Missing => "new",
+        }
+    }
+}
+
+/// What came of the comparison with a baseline.
+pub struct Baseline {
+    pub name: String,
+    pub path: PathBuf,
+    pub status: BaselineStatus,
+    pub difference: Difference,
+    /// What moves by itself, and so is not compared.
+    pub masks: Vec<Rect>,
+    /// Crops from before and after, and how many of the regions they show.
+    pub sheet: Option<(Encoded, usize)>,
+}
+
+impl Baseline {
+    /// For a reply, and for the step of a test.
+    pub fn describe(&self) -> String {
+        fn some<T>(all: &[T], word: impl Fn(&T) -> String) -> String {
+            let more = if all.len() > 4 { format!(" and {} more", all.len() - 4) } else { String::new() };
+            all.iter().take(4).map(word).collect::<Vec<_>>().join("; ") + &more
+        }
+        let Difference { regions, text_gone, text_new } = &self.difference;
+        let (name, path) = (quote(&self.name), self.path.display());
+        let mut words = match self.status {
+            BaselineStatus::Same => format!("Baseline {name}: the same."),
+            BaselineStatus::Different => format!("Baseline {name}: different, at {}.", some(regions, Rect::to_string)),
+            BaselineStatus::Saved | BaselineStatus::Updated => {
+                format!("Baseline {name}: new, so nothing was compared. Look at it, and commit its folder: {path}.")
+            }
+            BaselineStatus::Missing => format!(
+                "Baseline {name}: missing, and CI saves none. Save it with `update_baseline` or --update-baselines, and commit {path}."
+            ),
+        };
+        for (heading, lines) in
+            [("Text before", text_gone), ("Text now", text_new)].into_iter().filter(|(_, lines)| !lines.is_empty())
+        {
+            words += &format!(" {heading}: {}.", some(lines, |line| quote(line)));
+        }
+        if !self.masks.is_empty() {
+            words += &format!(" Masked, as it moves by itself: {}.", some(&self.masks, Rect::to_string));
+        }
+        words
+    }
+}
+
 pub struct Verification {
     pub buffer: BufferInfo,
     pub mark: Mark,
@@ -87,6 +155,10 @@ pub struct Verification {
     pub expected: Option<String>,
     /// For a check: its id and its folder.
     pub check: Option<Result<(Id, PathBuf)>>,
+    pub findings: Vec<Finding>,
+    pub baseline: Option<Baseline>,
+    /// From the mark to the first change that could be seen.
+    pub response: Option<Duration>,
     pub last_change: Option<Moment>,
     pub settled: bool,
     pub timed_out: bool,

@@ -185,7 +185,8 @@ fn texts_one_digit_apart() {
 
 #[test]
 fn a_brief_error_inside_a_dialog() {
-    shows("dialogError", &[None, Some(RED), None]);
+    // Both are on one sheet.
+    assert_eq!(shows("dialogError", &[Some(RED), None]).map(|reply| reply.passing().len()), [2, 2]);
 }
 
 #[test]

@@ -151,6 +151,8 @@ impl<P: Phone> InputDriver<'_, P> {
             | Action::Rotate(_)
             | Action::PressButton(_)
             | Action::LaunchApp(_)
+            | Action::ClearData(_)
+            | Action::RevokePermissions(_)
             | Action::TerminateApp(_) => self.0.send(self.0.phone.command(&action)).await,
             _ => Err(cannot::<P>(action.name())),
         }

@@ -2,6 +2,7 @@
 
 pub mod cdp;
 pub mod chrome;
+mod mocks;
 pub mod page;
 pub mod webdriver;
 pub mod wire;

@@ -273,7 +273,7 @@ fn a_brief_error_inside_a_dialog() {
     };
     let scene =
         Scene::new(2500).with(20..2020, dialog).message(rect(176, 176, 200, 56), "Name is required", RED, 800..900);
-    check(scene, &["+20 for 2000 at 136,72 368x240", "+800 for 100 at 176,176 200x56"]);
+    check(scene, &["+20 for 2000 at 136,64 368x248", "+800 for 100 at 176,176 200x56"]);
 }
 
 #[test]

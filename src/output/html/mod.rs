@@ -1,4 +1,4 @@
-//! The findings as one HTML file. It has no script and loads nothing, and the template escapes all that it is given.
+//! The overview as one HTML file. It has no script and loads nothing, and the template escapes all that it is given.
 
 mod images;
 pub mod run;
@@ -15,7 +15,7 @@ use super::{lines, records};
 use crate::model::redact::documents;
 use crate::model::text::{clean, clean_block, shorten};
 use crate::model::{Error, Rect, Result, Size, redact};
-use crate::store::review::{Findings, Tally};
+use crate::store::review::{Overview, Tally};
 use crate::store::{Judgement, RecordState, Stored, StoredBatch, Timestamp};
 
 const MAX_RECORDS: usize = 500;
@@ -37,8 +37,8 @@ struct State {
     outline: Option<[f64; 4]>,
 }
 
-pub fn render(findings: &Findings, project: &str) -> Result<String> {
-    let mut chosen: Vec<&Stored> = findings.records.iter().collect();
+pub fn render(overview: &Overview, project: &str) -> Result<String> {
+    let mut chosen: Vec<&Stored> = overview.records.iter().collect();
     // What is most pressing, and of that the newest, has the first claim on the room.
     chosen.sort_by_key(|stored| (stored.status(), Reverse((stored.added(), stored.id))));
     chosen.truncate(MAX_RECORDS);
@@ -46,19 +46,19 @@ pub fn render(findings: &Findings, project: &str) -> Result<String> {
     let mut cards: Vec<(&Stored, Value)> =
         chosen.into_iter().map(|stored| (stored, card(stored, &mut album))).collect();
     cards.sort_by_key(|(stored, _)| (stored.status(), stored.added(), stored.id));
-    let mut batches: Vec<&StoredBatch> = findings.batches.iter().collect();
+    let mut batches: Vec<&StoredBatch> = overview.batches.iter().collect();
     batches.sort_by_key(|batch| batch.criteria.iter().map(|one| one.judgement.status()).min());
-    let statuses = findings.records.iter().map(Stored::status);
+    let statuses = overview.records.iter().map(Stored::status);
     let context = json!({
         "project": clean(project),
         "written": records::when(Timestamp::now()),
-        "outcome": findings.outcome(),
-        "all": statuses.chain(findings.criteria().map(|one| one.judgement.status())).collect::<Tally>(),
-        "tally": findings.tally(),
-        "left_out": findings.records.len() - cards.len(),
+        "outcome": overview.outcome(),
+        "all": statuses.chain(overview.criteria().map(|one| one.judgement.status())).collect::<Tally>(),
+        "tally": overview.tally(),
+        "left_out": overview.records.len() - cards.len(),
         "cards": cards.into_iter().map(|(_, card)| card).collect::<Value>(),
         "tasks": batches.into_iter().map(task).collect::<Value>(),
-        "problems": findings.problems.iter().take(100).map(|problem| clean(problem.cause())).collect::<Value>(),
+        "problems": overview.problems.iter().take(100).map(|problem| clean(problem.cause())).collect::<Value>(),
     });
     fill(include_str!("report.html"), context)
 }

@@ -44,7 +44,7 @@ fn section(section: &Section, store: &Store, album: &mut Album) -> Value {
     json!({
         "name": clean(&section.name),
         "is_test": section.part == Part::Test,
-        "description": clean_block(&section.description),
+        "description": clean_block([section.frequency().unwrap_or_default(), section.description.clone()].join("\n").trim()),
         "status": status(section.status()),
         "state": section.status(),
         "took": seconds(section.duration),

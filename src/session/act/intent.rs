@@ -92,7 +92,7 @@ impl ActionPlan {
     pub fn gesture(&self) -> Option<Gesture> {
         match self.actions.last()? {
             Action::Click { .. } => Some(Gesture::Click),
-            Action::Open(_) | Action::Back => Some(Gesture::Navigate),
+            Action::Open(_) | Action::Back | Action::Reload => Some(Gesture::Navigate),
             _ => self.typed.as_ref().map(|_| Gesture::Input),
         }
     }

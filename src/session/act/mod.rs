@@ -6,6 +6,7 @@ mod list;
 mod options;
 mod query;
 pub(super) mod refs;
+mod script;
 
 use futures_util::future::join_all;
 
@@ -14,6 +15,7 @@ use self::intent::Planner;
 pub use self::intent::{Intent, Locator, Travel};
 pub use self::list::list_elements;
 pub use self::options::{ActOptions, Purpose};
+pub use self::script::evaluate;
 use super::buffer::Buffer;
 use super::buffers::Buffers;
 use super::results::{Acted, Marked};
@@ -59,7 +61,7 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
     let is_secret = || buffer.ingest.secrets_typed() != secrets_before;
     for (index, action) in plan.actions.iter().enumerate() {
         tracing::debug!(buffer = buffer.name, mark = %mark.id, action = action.name(), "acting");
-        if matches!(action, Action::Open(_) | Action::LaunchApp(_) | Action::TerminateApp(_)) {
+        if matches!(action, Action::Open(_) | Action::Reload | Action::LaunchApp(_) | Action::TerminateApp(_)) {
             buffer.ingest.add(Entry::Opened);
         }
         let performed = {

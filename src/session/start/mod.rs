@@ -137,7 +137,13 @@ async fn open(
         await_rest(&ingest, &*session).await;
         ingest.add(Entry::Ready);
     }
-    Ok(Arc::new(Buffer { recorded, dev_server: dev_server.into(), ..Buffer::new(capabilities, session, ingest) }))
+    let flavor = start.options.web.flavor(adapter.name());
+    Ok(Arc::new(Buffer {
+        recorded,
+        flavor,
+        dev_server: dev_server.into(),
+        ..Buffer::new(capabilities, session, ingest)
+    }))
 }
 
 async fn await_first_frame(ingest: &Ingest, deadline: Moment) -> Result<()> {

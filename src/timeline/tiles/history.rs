@@ -122,11 +122,15 @@ impl TileRuns {
         &self.runs[tile][self.runs[tile].len() - 1].fingerprint
     }
 
+    /// The times from each change to the next.
+    pub fn rests(&self) -> impl Iterator<Item = Interval> {
+        let changes = self.frames.iter().filter(|(_, changed)| *changed > 0).map(|(at, _)| *at);
+        changes.clone().zip(changes.skip(1)).map(|(start, end)| Interval::new(start, end))
+    }
+
     /// The times, of at least `least`, in which the whole screen had one colour and then showed something again.
     pub fn blank_times(&self, least: Duration) -> impl Iterator<Item = Interval> {
-        let changes = self.frames.iter().filter(|(_, changed)| *changed > 0).map(|(at, _)| *at);
-        let rests = changes.clone().zip(changes.skip(1)).map(|(start, end)| Interval::new(start, end));
-        rests.filter(move |rest| {
+        self.rests().filter(move |rest| {
             let look = |tile: Tile| self.fingerprint_at(tile, rest.start);
             // The last two columns may have a scrollbar.
             let mut tiles = (0..self.grid.len()).filter(|tile| tile % self.grid.columns + 2 < self.grid.columns.max(3));

@@ -6,4 +6,4 @@ mod history;
 
 pub use fingerprint::{FrameFingerprint, NOISE, TileFingerprint, VISIBLE, luma};
 pub use grid::{CELLS, Grid, Tile};
-pub use history::{Pace, TileHistory, TileRuns};
+pub use history::{Pace, Run, TileHistory, TileRuns};

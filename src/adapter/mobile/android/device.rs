@@ -87,6 +87,28 @@ impl Device {
         }
     }
 
+    async fn clear_data(&self, app: &str) -> Result<()> {
+        let said = self.screen.shell.text(&format!("pm clear {}", self.installed(app).await?), INPUT_LIMIT).await?;
+        if said.contains("Success") {
+            Ok(())
+        } else {
+            Err(Error::new(format!("The app's data was not cleared: {}.", quote(&said))))
+        }
+    }
+
+    /// One by one, since `pm reset-permissions` would take those of every app.
+    async fn revoke_permissions(&self, app: &str) -> Result<()> {
+        let package = self.installed(app).await?;
+        let dump = self.screen.shell.text(&format!("dumpsys package {package}"), INPUT_LIMIT).await?;
+        let lists = dump.split("runtime permissions:").skip(1);
+        let lines = lists.flat_map(|list| list.lines().skip(1).take_while(|line| line.contains(": granted=")));
+        let granted = lines
+            .filter(|line| !line.contains("_FIXED") || line.contains("USER_FIXED"))
+            .filter_map(|line| line.split_once(": granted=true"));
+        self.order(granted.map(|(name, _)| format!("pm revoke {package} {}", sh_word(name.trim()))).collect::<Vec<_>>())
+            .await
+    }
+
     /// Not by `monkey`, which turns the device's auto-rotation on.
     async fn launch(&self, app: &str) -> Result<()> {
         const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
@@ -174,6 +196,8 @@ impl Phone for Device {
             Action::TerminateApp(app) => {
                 return self.order([format!("am force-stop {}", self.installed(app).await?)]).await;
             }
+            Action::ClearData(Some(app)) => return self.clear_data(app).await,
+            Action::RevokePermissions(Some(app)) => return self.revoke_permissions(app).await,
             Action::Rotate(orientation) => return self.rotation.turn(&self.screen, *orientation).await,
             Action::Back => "BACK",
             Action::PressButton(DeviceButton::VolumeUp) => "VOLUME_UP",

@@ -70,6 +70,34 @@ impl Simctl {
     }
 
     /// It cannot write to a pipe.
+    /// Installing an app again is the one way that also empties the preferences that the system holds in memory.
+    pub async fn clear_data(&self, udid: &str, bundle: &str) -> Result<()> {
+        let installed = self.call(&["get_app_container", udid, bundle]).await?;
+        let installed = std::path::PathBuf::from(String::from_utf8_lossy(&installed).trim());
+        let failed =
+            |error: std::io::Error| Error::new(format!("The app could not be copied: {error}.")).nothing_was("done");
+        let folder = tempfile::tempdir().map_err(failed)?;
+        let status = tokio::process::Command::new("cp")
+            .arg("-R")
+            .arg(&installed)
+            .arg(folder.path())
+            .status()
+            .await
+            .map_err(failed)?;
+        if !status.success() {
+            return Err(failed(std::io::Error::other(status.to_string())));
+        }
+        self.call(&["uninstall", udid, bundle]).await?;
+        // The copy is the only one now, so it stays unless it is installed.
+        let folder = folder.keep();
+        let copy = folder.join(installed.file_name().unwrap_or_default()).to_string_lossy().into_owned();
+        self.call(&["install", udid, &copy])
+            .await
+            .map_err(|error| error.next(format!("Install it from {copy}.")).after_input())?;
+        let _ = std::fs::remove_dir_all(folder);
+        Ok(())
+    }
+
     pub async fn screenshot(&self, udid: &str) -> Result<Vec<u8>> {
         run(&self.0, &["simctl", "io", udid, "screenshot", "--type=png", FILE], "", ms(6000)).await
     }

@@ -210,6 +210,19 @@ impl Phone for Simulator {
             Action::TerminateApp(app) => {
                 ("get_app_container", mobile::app_id(app)?, "`xcrun simctl listapps booted` names the installed apps.")
             }
+            Action::ClearData(Some(app)) => {
+                self.command(&Action::TerminateApp(app.clone())).await?;
+                return self.camera.simctl.clear_data(&self.camera.udid, mobile::app_id(app)?).await;
+            }
+            Action::RevokePermissions(Some(app)) => {
+                self.command(&Action::TerminateApp(app.clone())).await?;
+                return self
+                    .camera
+                    .simctl
+                    .call(&["privacy", &self.camera.udid, "reset", "all", mobile::app_id(app)?])
+                    .await
+                    .map(drop);
+            }
             Action::PressButton(DeviceButton::Power) => return self.driver()?.button("lock").await,
             Action::PressButton(_) => return Err(mobile::cannot::<Self>("press any button but Home and Power")),
             Action::Back => {

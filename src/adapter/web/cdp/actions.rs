@@ -5,7 +5,7 @@ use serde_json::json;
 use super::attach::{ANSWER_LIMIT, silent_tab};
 use super::browser::Browser;
 use super::frames::RecordedTab;
-use super::{attach, emulation, frames, navigation, network, pointer};
+use super::{attach, emulation, frames, navigation, pointer, shaping, storage};
 use crate::adapter::web::page;
 use crate::adapter::web::page::fields;
 use crate::adapter::web::wire::ROOT;
@@ -37,19 +37,24 @@ pub async fn perform(browser: &Browser, action: Action) -> Result<()> {
         Action::Select { option, field } => fields::select(page, &option, &field).await,
         Action::Upload { paths, field } => fields::upload(page, &paths, field.as_ref()).await,
         Action::FocusElement(field) => fields::press(page, &[], Some(&field)).await,
-        Action::GoOffline => network::set_offline(browser, true).await,
-        Action::GoOnline => network::set_offline(browser, false).await,
+        Action::GoOffline => shaping::set_offline(browser, true).await,
+        Action::GoOnline => shaping::set_offline(browser, false).await,
         Action::Open(address) => navigation::open(browser, &address).await,
         Action::Back => navigation::back(browser).await,
+        Action::Reload => navigation::reload(browser).await,
+        Action::ClearData(None) => storage::clear(browser).await,
+        Action::RevokePermissions(None) => emulation::revoke(browser).await,
         Action::Resize(size) => resize(browser, size).await,
         Action::Rotate(orientation) => {
             let size = browser.tabs.borrow().viewport;
             resize(browser, orientation.of(size)).await
         }
         Action::FocusWindow(_) | Action::AcceptDialog(_) | Action::DismissDialog => Ok(()),
-        Action::PressButton(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
-            Err(page::only_for_phones(action.name()))
-        }
+        Action::ClearData(_)
+        | Action::RevokePermissions(_)
+        | Action::PressButton(_)
+        | Action::LaunchApp(_)
+        | Action::TerminateApp(_) => Err(page::only_for_phones(action.name())),
     }
 }
 

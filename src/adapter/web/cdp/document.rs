@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::frames::RecordedTab;
+use super::whole_page;
 use crate::adapter::web::page::{self, Host};
 use crate::adapter::web::wire::{Failure, text_of};
-use crate::adapter::{Document, ScriptResult};
-use crate::model::{Handle, Moment, Result};
+use crate::adapter::{Document, ScriptResult, WholePage};
+use crate::model::{Error, Handle, Moment, Result};
 
 /// What the page keeps for us while a script runs.
 const GROUP: &str = "afterimage";
@@ -77,5 +78,27 @@ impl Document for TabDocument {
             Err(Failure::Refused(why)) => Ok(ScriptResult::NotYet(Some(why))),
             result => Ok(result?),
         }
+    }
+
+    async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
+        self.0.check_usable()?;
+        // The time limit ends a script that loops.
+        let params = json!({ "expression": expression, "awaitPromise": true, "silent": true, "userGesture": true, "timeout": 5000 });
+        let answer = tokio::select! {
+            answer = self.0.connection.call(&self.0.recorded(), "Runtime.evaluate", params) => answer,
+            () = self.0.wait_until(|tabs| tabs.dialog().is_some()) => return Ok(None),
+        };
+        match answer {
+            Err(Failure::Refused(why)) if why.contains("terminated") || why.contains("Internal error") => {
+                Err(Error::new("The script ran for 5 s without a pause, and was ended.")
+                    .next("Look for an endless loop."))
+            }
+            Err(Failure::Refused(_)) => Ok(None),
+            answer => Ok(answer?["result"]["value"].as_str().map(str::to_owned)),
+        }
+    }
+
+    async fn whole_page(&self, max_height: u32) -> Result<WholePage> {
+        whole_page::capture(&self.0, max_height).await
     }
 }

@@ -19,6 +19,15 @@ pub async fn grant(browser: &Browser, permissions: &[Permission]) -> Result<()> 
     Ok(())
 }
 
+pub async fn revoke(browser: &Browser) -> Result<()> {
+    if browser.emulation.is_none() {
+        return Err(Error::new("A browser that is attached to keeps its permissions.")
+            .nothing_was("done")
+            .next("Record the page by its URL."));
+    }
+    Ok(browser.connection.call(ROOT, "Browser.resetPermissions", json!({})).await.map(drop)?)
+}
+
 /// Makes the page exactly the viewport's size.
 pub async fn fit(browser: &Browser, session: &str) {
     let Size { width, height } = browser.tabs.borrow().viewport;

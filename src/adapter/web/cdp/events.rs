@@ -10,6 +10,7 @@ use super::network::Network;
 use super::pages::on_page;
 use super::protocol::{Message, OtherEvent, PageEvent, TargetEvent};
 use super::runtime::on_runtime;
+use super::shaping;
 use super::targets::{on_crash, on_target};
 use crate::adapter::web::wire::Notice;
 use crate::model::{Event, EventKind, Fault, Source};
@@ -55,8 +56,8 @@ fn hand_on(browser: &Arc<Browser>, network: &mut Network, session: &str, message
             on_target(browser, session, event);
         }
         Message::Runtime(event) => on_runtime(browser, session, event),
-        Message::Other(OtherEvent::RequestPaused { request_id }) => {
-            browser.connection.send(session, "Fetch.continueRequest", json!({ "requestId": request_id }));
+        Message::Other(OtherEvent::RequestPaused { request_id, request }) => {
+            shaping::on_paused(browser, session, request_id, &request)
         }
         Message::Other(OtherEvent::AuthRequired { request_id, auth_challenge }) => {
             let mut answer = None;

@@ -20,9 +20,12 @@ mod protocol;
 mod reports;
 mod runtime;
 mod screencast;
+mod shaping;
 mod start;
+mod storage;
 mod tabs;
 mod targets;
+mod whole_page;
 
 use std::sync::Arc;
 
@@ -41,7 +44,7 @@ use super::page::{
 };
 use super::wire::{Endpoint, ROOT};
 use crate::adapter::{Adapter, BrowserOptions, Capabilities, Document, Options, Permission, Session, Sink};
-use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Size, Target, ms};
+use crate::model::{Action, Element, Error, Handle, NetworkRules, Placement, Result, Search, Size, Target, ms};
 use crate::process::Process;
 
 pub struct Chromium;
@@ -188,6 +191,10 @@ impl Session for Running {
         Some(&self.document)
     }
 
+    async fn shape_network(&self, rules: &NetworkRules) -> Result<()> {
+        shaping::set_rules(&self.browser, rules).await
+    }
+
     async fn stop(&self) {
         let owned = self.owned.lock().take();
         let Some((process, tasks)) = owned else { return };
@@ -201,7 +208,12 @@ impl Session for Running {
                 drop(tasks);
                 process.end().await;
             }
-            None => attach::leave(&self.browser).await,
+            None => {
+                if self.browser.tabs.borrow().rules.0.lock().describe().is_some() {
+                    let _ = tokio::time::timeout(ms(1000), self.shape_network(&NetworkRules::default())).await;
+                }
+                attach::leave(&self.browser).await;
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::browser::Browser;
 use super::login::Login;
+use super::shaping;
 use super::tabs::{Loading, Tabs};
 use crate::adapter::web::page;
 use crate::adapter::web::wire::text_of;
@@ -13,8 +14,8 @@ use crate::model::{Error, Result, ms, without_password};
 pub async fn navigate(browser: &Browser, url: &str) -> Result<()> {
     let (login, bare) = Login::split_off(url);
     if let Some(login) = login {
-        browser.connection.send(&browser.recorded(), "Fetch.enable", login.interception());
         browser.tabs.send_modify(|tabs| tabs.login = Some(login));
+        drop(shaping::shape(browser, &browser.recorded()));
     }
     let answer = browser.connection.call(&browser.recorded(), "Page.navigate", json!({ "url": bare })).await?;
     let problem = text_of(&answer["errorText"]);
@@ -61,6 +62,13 @@ async fn await_arrival(browser: &Browser) {
         browser.wait_until(has_arrived).await;
     };
     let _ = tokio::time::timeout(ms(1000), arrival).await;
+}
+
+pub async fn reload(browser: &Browser) -> Result<()> {
+    await_arrival(browser).await;
+    browser.input(&browser.recorded(), "Page.reload", json!({})).await?;
+    await_arrival(browser).await;
+    Ok(())
 }
 
 pub async fn back(browser: &Browser) -> Result<()> {

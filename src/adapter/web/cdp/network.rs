@@ -3,16 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use futures_util::future::join_all;
-use serde_json::{Value, json};
-use tokio::time::timeout;
-
 use super::browser::Browser;
 use super::protocol::{Frame, NetworkEvent};
 use crate::adapter::Observation;
-use crate::adapter::web::wire::Failure;
 use crate::model::text::shorten;
-use crate::model::{Event, EventKind, Fault, Result, ms, without_password};
+use crate::model::{Event, EventKind, Fault, without_password};
 
 struct Request {
     session: String,
@@ -137,43 +132,4 @@ impl Network {
             browser.sink.send(Observation::RequestEnded(id));
         }
     }
-}
-
-pub fn conditions(is_offline: bool) -> Value {
-    json!({ "offline": is_offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
-}
-
-/// For all tabs that are attached to, with their frames and workers.
-pub async fn set_offline(browser: &Browser, is_offline: bool) -> Result<()> {
-    let mut sessions = Vec::new();
-    browser.tabs.send_modify(|tabs| {
-        tabs.is_offline = is_offline;
-        sessions.extend(
-            tabs.list
-                .iter()
-                .filter(|tab| tab.is_attached())
-                .map(|tab| tab.session.clone())
-                .chain(tabs.owners.keys().cloned()),
-        );
-    });
-    let (method, recorded) = ("Network.emulateNetworkConditions", browser.recorded());
-    sessions
-        .iter()
-        .filter(|&session| *session != recorded)
-        .for_each(|session| browser.connection.send(session, method, conditions(is_offline)));
-    let workers = browser.tabs.borrow().shared_workers.clone();
-    // A worker that has been stopped answers only when it runs again.
-    let _ =
-        timeout(ms(500), join_all(workers.iter().map(|worker| set_worker_offline(browser, worker, is_offline)))).await;
-    browser.input(&recorded, method, conditions(is_offline)).await.map(drop)
-}
-
-/// Sends at once. A worker's requests are its own, so a page's conditions do not hold for them.
-pub fn set_worker_offline(
-    browser: &Browser,
-    session: &str,
-    is_offline: bool,
-) -> impl Future<Output = Result<Value, Failure>> + use<> {
-    browser.connection.send(session, "Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
-    browser.connection.call(session, "Network.emulateNetworkConditions", conditions(is_offline))
 }

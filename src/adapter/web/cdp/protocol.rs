@@ -100,7 +100,7 @@ pub enum RuntimeEvent {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum OtherEvent {
-    RequestPaused { request_id: String },
+    RequestPaused { request_id: String, request: Request },
     AuthRequired { request_id: String, auth_challenge: AuthChallenge },
     TargetCrashed {},
     DragIntercepted { data: Value },
@@ -170,6 +170,7 @@ pub struct FrameTree {
 pub struct Request {
     pub url: String,
     pub method: String,
+    pub headers: std::collections::HashMap<String, String>,
     pub post_data: Option<String>,
     /// It is true also for a body that is too large to be given, or is a file.
     pub has_post_data: bool,

@@ -27,7 +27,9 @@ pub fn take_frame(browser: &Browser, session: &str, frame: &ScreencastFrame) {
     browser.connection.send(session, "Page.screencastFrameAck", json!({ "sessionId": frame.session_id }));
     let Ok(bytes) = BASE64_STANDARD.decode(&frame.data) else { return };
     let size = size_in(&bytes);
-    if let Some(size) = size.filter(|_| browser.emulation.is_none() && browser.recorded() == session) {
+    if let Some(size) = size
+        .filter(|_| browser.emulation.is_none() && browser.recorded() == session && !browser.tabs.borrow().is_enlarged)
+    {
         let density =
             Some(frame.metadata.device_width).filter(|&width| width > 0.0).map(|width| f64::from(size.width) / width);
         browser.tabs.send_if_modified(|tabs| {
@@ -36,7 +38,7 @@ pub fn take_frame(browser: &Browser, session: &str, frame: &ScreencastFrame) {
         });
     }
     // A new or resized window gives a few frames of its old size.
-    let is_wanted = |tabs: &Tabs| tabs.recorded == session && size == Some(tabs.viewport);
+    let is_wanted = |tabs: &Tabs| tabs.recorded == session && !tabs.is_enlarged && size == Some(tabs.viewport);
     if is_wanted(&browser.tabs.borrow()) {
         let at = frame.metadata.timestamp.map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
         let picture = Picture::encoded(bytes);
@@ -62,16 +64,16 @@ pub async fn await_frames_in_flight(browser: &Browser, changed: Option<Moment>) 
 }
 
 /// What is to be recorded, if anything can be.
-fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>)> {
+fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>, u32)> {
     let size = browser.emulation.map(|_| tabs.viewport);
-    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size))
+    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size, tabs.restarts))
 }
 
 pub async fn record(browser: Arc<Browser>, interval: Duration) {
     while !browser.tabs.borrow().is_closed {
         let recorded = subject(&browser, &browser.tabs.borrow());
         let changes = browser.wait_until(|tabs| subject(&browser, tabs) != recorded);
-        let Some((session, _)) = &recorded else {
+        let Some((session, ..)) = &recorded else {
             changes.await;
             continue;
         };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::login::Login;
 use super::protocol::TargetInfo;
 use crate::adapter::web::page::{self, Serial};
-use crate::model::{Error, Moment, Result, Size};
+use crate::model::{Error, Moment, NetworkRules, Result, Size};
 
 /// Our script's world in one document.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +93,11 @@ pub struct Tabs {
     /// The login in the last address that had one.
     pub login: Option<Login>,
     pub is_offline: bool,
+    pub rules: NetworkRules,
+    /// The whole page is being drawn, which is not what a person would see.
+    pub is_enlarged: bool,
+    /// When this rises, the stream is started again, and so sends the present screen.
+    pub restarts: u32,
     pub is_closed: bool,
     pub tabs_opened: u32,
     pub worlds_made: u32,

@@ -8,7 +8,7 @@ use super::browser::Browser;
 use super::protocol::{TargetEvent, TargetInfo};
 use super::runtime::forget_worlds;
 use super::tabs::{Tab, Tabs};
-use super::{attach, emulation, network};
+use super::{attach, emulation, shaping};
 use crate::adapter::web::page;
 use crate::adapter::web::wire::ROOT;
 use crate::model::{Event, EventKind, Fault, Source};
@@ -74,9 +74,7 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &TargetInfo
     });
     if matches!(kind, "service_worker" | "shared_worker") {
         browser.tabs.send_modify(|tabs| tabs.shared_workers.push(session.to_owned()));
-        if browser.tabs.borrow().is_offline {
-            drop(network::set_worker_offline(browser, session, true));
-        }
+        shaping::begin(browser, session);
     }
     if kind == "shared_worker" && browser.emulation.is_some() {
         // Its exceptions reach no page.
@@ -121,9 +119,7 @@ fn set_up(browser: &Browser, session: &str, is_worker: bool) {
         send("Network.setCacheDisabled", json!({ "cacheDisabled": true }));
     }
     send("Target.setAutoAttach", auto_attach(browser));
-    if browser.tabs.borrow().is_offline {
-        send("Network.emulateNetworkConditions", network::conditions(true));
-    }
+    shaping::begin(browser, session);
     if !is_worker {
         // Our script runs apart from the page's own, which can neither see nor break it.
         let world = &browser.world_name;

@@ -88,13 +88,24 @@ function withoutLogin(url) {
   return address.href.slice(0, 300);
 }
 
-/** @param {Sent} sent @returns {(failure: string | null) => void} to be called when it is answered or has failed */
-function beginRequest({ method, url }) {
+/** The last write, and how many different ones there have been. Its body never leaves the page. */
+const lastWrite = { text: "", number: 0 };
+
+/** @param {string} name @param {unknown} body @returns {number | undefined} the same for the same write twice in a row */
+function numberOfWrite(name, body) {
+  if (name.startsWith("GET ") || (body != null && typeof body !== "string" && !(body instanceof URLSearchParams))) return undefined;
+  const text = `${name} ${body ?? ""}`;
+  if (text !== lastWrite.text) Object.assign(lastWrite, { text, number: lastWrite.number + 1 });
+  return lastWrite.number;
+}
+
+/** @param {Sent} sent @param {unknown} body @returns {(status?: number) => void} takes 0 for a failure, and none if it was aborted */
+function beginRequest({ method, url }, body) {
   const [id, name] = [`${token}.${++lastRequest}`, tidy(`${method.toUpperCase()} ${withoutLogin(url)}`)];
-  send({ at: Date.now(), request: [id, name] });
-  return (failure) => {
-    send({ at: Date.now(), request: [id, null] });
-    if (failure) complain("request_failed", [`${failure} ${name}`]);
+  send({ at: Date.now(), request: [id, name], body: numberOfWrite(name, body) });
+  return (status) => {
+    send({ at: Date.now(), request: [id, null], status });
+    if (status === 0 || (status ?? 0) >= 400) complain("request_failed", [`${status || "failed"} ${name}`]);
   };
 }
 
@@ -127,12 +138,12 @@ function watchRequests() {
   window.fetch = (input, init) => {
     const isRequest = input instanceof Request;
     const url = isRequest ? input.url : String(input);
-    const end = beginRequest({ method: init?.method ?? (isRequest ? input.method : "GET"), url });
+    const end = beginRequest({ method: init?.method ?? (isRequest ? input.method : "GET"), url }, init?.body ?? (isRequest ? input : null));
     // The page gets a promise of its own, so that a failure which it does not handle is still unhandled.
     return fetch.call(window, input, init).then(
-      (response) => (end(response.status >= 400 ? `${response.status}` : null), response),
+      (response) => (end(response.status || undefined), response),
       (error) => {
-        end(error?.name === "AbortError" ? null : "failed");
+        end(error?.name === "AbortError" ? undefined : 0);
         throw error;
       },
     );
@@ -149,10 +160,10 @@ function watchRequests() {
   XMLHttpRequest.prototype.send = function (body) {
     const sent = opened.get(this);
     if (sent) {
-      const end = beginRequest(sent);
+      const end = beginRequest(sent, body);
       let isAborted = false;
       this.addEventListener("abort", () => (isAborted = true), { once: true });
-      this.addEventListener("loadend", () => end(isAborted ? null : this.status >= 400 ? `${this.status}` : this.status ? null : "failed"), { once: true });
+      this.addEventListener("loadend", () => end(isAborted ? undefined : this.status), { once: true });
     }
     post.call(this, body);
   };

@@ -34,10 +34,14 @@ pub struct Report {
     pub unread: Option<Vec<UnreadPart>>,
     /// Some text was missed: the page is too large to be read in every frame.
     pub lagging: bool,
-    /// These two come only from `mailbox.js`.
+    /// These come only from `mailbox.js`.
     pub trouble: Option<PageError>,
     /// A request's id, with its name when it begins.
     pub request: Option<(String, Option<String>)>,
+    /// With a request's end. 0 if it failed without one.
+    pub status: Option<u16>,
+    /// With a write's beginning: a number that is the same for the same body.
+    pub body: Option<u32>,
 }
 
 #[derive(Debug, Deserialize)]

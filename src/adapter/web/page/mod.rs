@@ -67,3 +67,15 @@ pub const IS_TRUE: &str = "async function () {
   if (typeof value?.then === 'function' && (value = await value) === undefined) return true;
   return typeof value?.length === 'number' && typeof value.window !== 'object' && !value.nodeType ? value.length > 0 : !!value;
 }";
+
+/// A promise that the page's origin has nothing left in the stores that its scripts can reach.
+pub const CLEAR_STORAGE: &str = "(async () => {
+  localStorage.clear();
+  sessionStorage.clear();
+  for (const { name } of await indexedDB.databases()) indexedDB.deleteDatabase(name);
+  for (const name of (await window.caches?.keys()) ?? []) await caches.delete(name);
+  for (const worker of (await navigator.serviceWorker?.getRegistrations()) ?? []) await worker.unregister();
+})()";
+
+/// A picture of a whole page is cut at this width.
+pub const MAX_PAGE_WIDTH: u32 = 4000;

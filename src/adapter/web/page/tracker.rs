@@ -74,9 +74,11 @@ impl TextTracker {
         match report.request {
             Some((id, Some(name))) => {
                 self.requests.insert(id.clone());
-                sink.send(Observation::RequestStarted { id, name });
+                sink.send(Observation::RequestStarted { id: id.clone(), name });
+                report.body.into_iter().for_each(|body| sink.send(Observation::RequestBody(id.clone(), body)));
             }
             Some((id, None)) => {
+                report.status.into_iter().for_each(|status| sink.send(Observation::RequestStatus(id.clone(), status)));
                 self.requests.take(&id).into_iter().for_each(|id| sink.send(Observation::RequestEnded(id)))
             }
             None => {}

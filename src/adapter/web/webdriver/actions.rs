@@ -58,14 +58,21 @@ pub async fn perform(browser: &Arc<Browser>, action: Action) -> Result<()> {
             navigation::open(browser, &url).await
         }
         Action::Back => navigation::back(browser).await,
+        Action::Reload => navigation::reload(browser).await,
+        Action::ClearData(None) => clear_data(browser).await,
+        Action::RevokePermissions(None) => Err(Error::new("This browser's permissions cannot be taken back.")
+            .nothing_was("done")
+            .next("Use Chromium.")),
         Action::Resize(size) => resize(browser, page::checked_viewport(size)?).await,
         Action::Rotate(orientation) => resize(browser, orientation.of(inner_size(browser).await?)).await,
         Action::FocusWindow(name) => browser.turn_to(&name).await,
         Action::AcceptDialog(answer) => answer_dialog(browser, "alert/accept", answer).await,
         Action::DismissDialog => answer_dialog(browser, "alert/dismiss", None).await,
-        Action::PressButton(_) | Action::LaunchApp(_) | Action::TerminateApp(_) => {
-            Err(page::only_for_phones(action.name()))
-        }
+        Action::ClearData(_)
+        | Action::RevokePermissions(_)
+        | Action::PressButton(_)
+        | Action::LaunchApp(_)
+        | Action::TerminateApp(_) => Err(page::only_for_phones(action.name())),
     }
 }
 
@@ -143,6 +150,14 @@ async fn set_offline(browser: &Browser, is_offline: bool) -> Result<()> {
             .nothing_was("done")
             .next("Use Chromium, or a recent Firefox; or stop the app's server.")
     })
+}
+
+async fn clear_data(browser: &Browser) -> Result<()> {
+    let refusal = || Error::new("This browser's cookies cannot be cleared.").next("Use Chromium or Firefox.");
+    let bidi = browser.bidi.as_ref().ok_or_else(refusal)?;
+    let script = format!("return {}.then(() => location.hostname)", page::CLEAR_STORAGE);
+    let host = browser.driver.turn(PATIENCE).await?.run(&[], &script, json!([])).await?;
+    if bidi.deletes_cookies(host.as_str().unwrap_or_default()).await { Ok(()) } else { Err(refusal().after_input()) }
 }
 
 pub async fn set_position(browser: &Browser) -> Result<()> {

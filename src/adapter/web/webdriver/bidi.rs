@@ -1,14 +1,20 @@
-//! What Firefox offers over WebDriver BiDi and not otherwise: our script ahead of a page's own, any viewport, offline, a position.
+//! What Firefox offers over WebDriver BiDi and not otherwise: our script ahead of a page's own, any viewport, offline, mocks, a position.
+
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::driver::Driver;
+use super::shaping::Shaping;
 use crate::adapter::web::page;
 use crate::adapter::web::wire::{Connection, Endpoint, ROOT};
-use crate::model::{Size, ms};
+use crate::model::{NetworkRules, Result, Size, ms};
 
-pub struct Bidi(Connection);
+pub struct Bidi {
+    connection: Arc<Connection>,
+    shaping: Shaping,
+}
 
 impl Bidi {
     /// `None` where the session has none, or it cannot be reached, as behind some grids.
@@ -20,14 +26,16 @@ impl Bidi {
             return None;
         }
         socket.authorization.clone_from(&driver.endpoint.authorization);
-        let bidi = Self(timeout(ms(3000), Connection::over_websocket(&socket)).await.ok()?.ok()?.0);
+        let (connection, notices) = timeout(ms(3000), Connection::over_websocket(&socket)).await.ok()?.ok()?;
+        let connection = Arc::new(connection);
+        let bidi = Self { shaping: Shaping::start(&connection, notices), connection };
         let script = format!("() => {{ {} }}", page::SCRIPT_WITH_MAILBOX);
         bidi.does("script.addPreloadScript", json!({ "functionDeclaration": script })).await;
         Some(bidi)
     }
 
     async fn does(&self, method: &str, params: Value) -> bool {
-        matches!(timeout(ms(5000), self.0.call(ROOT, method, params)).await, Ok(Ok(_)))
+        matches!(timeout(ms(5000), self.connection.call(ROOT, method, params)).await, Ok(Ok(_)))
     }
 
     pub async fn resizes(&self, Size { width, height }: Size) -> bool {
@@ -42,6 +50,21 @@ impl Bidi {
     pub async fn sets_position(&self) -> bool {
         let position = json!({ "coordinates": page::position(), "userContexts": ["default"] });
         self.does("emulation.setGeolocationOverride", position).await
+    }
+
+    pub async fn deletes_cookies(&self, domain: &str) -> bool {
+        self.does("storage.deleteCookies", json!({ "filter": { "domain": domain } })).await
+    }
+
+    pub async fn shape(&self, rules: &NetworkRules) -> Result<()> {
+        self.shaping.set(&self.connection, rules).await
+    }
+
+    /// From the top of the page, in base64.
+    pub async fn picture(&self, tab: &str, Size { width, height }: Size) -> Result<Value> {
+        let clip = json!({ "type": "box", "x": 0, "y": 0, "width": width, "height": height });
+        let params = json!({ "context": tab, "origin": "document", "clip": clip, "format": { "type": "image/jpeg", "quality": 0.85 } });
+        Ok(self.connection.call(ROOT, "browsingContext.captureScreenshot", params).await?["data"].take())
     }
 
     pub async fn sets_offline(&self, is_offline: bool) -> bool {

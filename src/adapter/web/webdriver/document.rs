@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::browser::{Browser, PATIENCE};
 use super::driver::Failure;
 use super::frames::RecordedTab;
 use crate::adapter::web::page::{self, Host};
-use crate::adapter::{Document, ScriptResult};
-use crate::model::{Handle, Moment, Result};
+use crate::adapter::web::wire::text_of;
+use crate::adapter::{Document, ScriptResult, WholePage};
+use crate::model::{Error, Handle, Moment, Picture, Result, Size, ms};
 
 /// Starts the script unless its promise is still pending, since waiting here would hold up every poll.
 fn attempt(script: &str) -> String {
@@ -67,5 +69,37 @@ impl Document for TabDocument {
             Err(Failure::Script(why)) => ScriptResult::NotYet(Some(why)),
             Err(failure) => return Err(failure.into()),
         })
+    }
+
+    /// The page keeps the value until it is asked for, since waiting there would hold up every poll.
+    async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
+        const ALL: &str = "const all = window.__afterimageMail.attempts;";
+        let mut script =
+            format!("{ALL} all.set('', false); ({expression}).then((text) => all.set('', text)); return false");
+        loop {
+            let answer = self.0.driver.turn(PATIENCE).await?.run(&[], &script, json!([])).await;
+            match answer {
+                Ok(value) if value == false => tokio::time::sleep(ms(10)).await,
+                Ok(value) => return Ok(value.as_str().map(str::to_owned)),
+                Err(Failure::Script(_)) => return Ok(None),
+                Err(_) if RecordedTab(&self.0).has_dialog() => return Ok(None),
+                Err(failure) => return Err(failure.into()),
+            }
+            script = format!("{ALL} const text = all.get(''); if (text) all.delete(''); return text");
+        }
+    }
+
+    async fn whole_page(&self, max_height: u32) -> Result<WholePage> {
+        let refusal =
+            || Error::new("This browser gives no picture of a whole page.").next("Use Chromium or Firefox, or scroll.");
+        let (bidi, mut turn) = (self.0.bidi.as_ref().ok_or_else(refusal)?, self.0.driver.turn(PATIENCE).await?);
+        let script = "const page = document.scrollingElement ?? document.documentElement; return [page.scrollWidth, page.scrollHeight, page.clientWidth]";
+        let (sides, tab) = (turn.run(&[], script, json!([])).await?, turn.get("window").await?);
+        drop(turn);
+        let [width, height, view_width] = [0, 1, 2].map(|index| sides[index].as_f64().unwrap_or_default() as u32);
+        let data =
+            bidi.picture(text_of(&tab), Size::new(width.min(page::MAX_PAGE_WIDTH), height.min(max_height))).await?;
+        let bytes = BASE64_STANDARD.decode(text_of(&data)).map_err(|_| Error::new("The picture was damaged."))?;
+        Ok(WholePage { picture: Picture::encoded(bytes), size: Size::new(width, height), view_width })
     }
 }

@@ -13,6 +13,7 @@ mod local;
 mod login;
 mod navigation;
 mod polls;
+mod shaping;
 mod survey;
 
 use std::sync::Arc;
@@ -30,7 +31,7 @@ use super::page;
 use super::page::locate;
 use super::wire::Endpoint;
 use crate::adapter::{Adapter, BrowserKind, Capabilities, Document, Options, Permission, Session, Sink, polling};
-use crate::model::{Action, Element, Error, Handle, Placement, Result, Search, Target, ms};
+use crate::model::{Action, Element, Error, Handle, NetworkRules, Placement, Result, Search, Target, ms};
 
 pub struct WebDriver;
 
@@ -164,6 +165,14 @@ impl Session for Running {
 
     fn document(&self) -> Option<&dyn Document> {
         Some(&self.document)
+    }
+
+    async fn shape_network(&self, rules: &NetworkRules) -> Result<()> {
+        let refusal = || {
+            Error::new("This browser's requests cannot be mocked or slowed: it has no WebDriver BiDi.")
+                .next("Use Chromium or Firefox.")
+        };
+        self.browser.bidi.as_ref().ok_or_else(refusal)?.shape(rules).await
     }
 
     async fn stop(&self) {

@@ -42,6 +42,13 @@ pub async fn open(browser: &Browser, url: &Url) -> Result<()> {
     }
 }
 
+pub async fn reload(browser: &Browser) -> Result<()> {
+    let left = whereabouts(browser);
+    browser.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?;
+    await_arrival(browser, left, false).await;
+    Ok(())
+}
+
 pub async fn back(browser: &Browser) -> Result<()> {
     let script = "return window.navigation ? navigation.canGoBack || history.length > navigation.entries().length + 1 : history.length > 1";
     if browser.driver.turn(PATIENCE).await?.run(&[], script, json!([])).await? == false {

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::health::{Cause, Expectations, Lifetime};
+use super::health::{Cause, Expectations, Lifetime, allows};
 use super::monitor::{Checkpoint, Monitor};
 use super::screen::{argument, dialog_answer};
 use super::span::{STEP_TIMEOUT, Span};
 use crate::adapter::ScriptResult;
 use crate::model::text::{count, quote};
 use crate::model::{
-    Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, Size, Target,
-    TargetKind, ms, without_password,
+    Action, Button, Chord, Direction, Error, Event, EventKind, Fault, Key, Moment, Point, Result, RuleChange, Rules,
+    Size, Target, TargetKind, ms, without_password,
 };
 use crate::session::{self, ActOptions, Acted, Buffer, Buffers, Intent, Plan};
 use crate::testing::yaml::suite::step::{ActionStep, Locator};
@@ -159,6 +159,28 @@ impl App {
         std::mem::take(&mut self.errors)
     }
 
+    /// Those of the running test that neither `allow_errors` names nor a mock has brought about.
+    pub fn unexpected_errors(&self) -> Vec<Event> {
+        let rules = self.rules();
+        let is_named =
+            |event: &Event| self.allowed_errors != AllowedErrors::All && allows(&self.allowed_errors, &event.text);
+        let is_provoked = |event: &Event| {
+            let mut words = event.text.rsplit(' ');
+            event.kind == EventKind::RequestFailed
+                && words.next().zip(words.next()).is_some_and(|(url, method)| rules.provokes(method, url))
+        };
+        let all = self.errors.iter().cloned().chain(self.monitor.iter().flat_map(Monitor::errors));
+        all.filter(|event| !is_named(event) && !is_provoked(event)).collect()
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.span.as_ref().map(|span| span.buffer.rules()).unwrap_or_default()
+    }
+
+    pub async fn change_network(&self, change: RuleChange) -> Result<()> {
+        session::network::change(&self.span()?.buffer, change).await
+    }
+
     pub async fn verify_exit(&mut self, code: i32, timeout: Option<Duration>) -> Result<()> {
         match (self.lifetime(), has_launch(&self.plan)) {
             (Lifetime::Command, _) | (Lifetime::Windowed, true) => {}
@@ -194,22 +216,32 @@ impl App {
         let intent = match action {
             ActionStep::Launch(id) if is_ours(id) => return self.launch().await.map(|()| Done::default()),
             ActionStep::Terminate(id) if is_ours(id) => return self.terminate().await.map(|()| Done::default()),
+            ActionStep::ClearData(id) if is_ours(id) && self.kind == Kind::Page => {
+                return self.clear_origin().await.map(|()| Done::default());
+            }
+            ActionStep::RevokePermissions(id) if is_ours(id) && self.kind == Kind::Page => {
+                Intent::Direct(Action::RevokePermissions(None), String::new())
+            }
+            ActionStep::Evaluate(script) => return self.evaluate(script).await.map(|()| Done::default()),
             action => self.intent(action)?,
         };
         if let ActionStep::Launch(Some(id)) = action {
             self.apps.push(id.clone());
         }
         // A page can fail before the action that asks for it has returned.
-        if matches!(action, ActionStep::Open(_)) {
+        let opens = matches!(action, ActionStep::Open(_) | ActionStep::Reload);
+        if opens {
             self.note_cause(Moment::now(), Cause::OpenUrl);
         }
         let acted = self.act(intent, timeout).await?;
-        if !matches!(action, ActionStep::Open(_)) {
+        if !opens {
             self.note_cause(acted.mark.at, if is_interrupt(action) { Cause::Interrupt } else { Cause::Input });
         }
         let typed = match action {
-            ActionStep::Type(text) | ActionStep::Press(text) if !acted.is_secret => Some(quote(text)),
-            ActionStep::Type(_) | ActionStep::Press(_) => Some("a password".into()),
+            ActionStep::Type(text) | ActionStep::TypeIn { text, .. } | ActionStep::Press(text) if !acted.is_secret => {
+                Some(quote(text))
+            }
+            ActionStep::Type(_) | ActionStep::TypeIn { .. } | ActionStep::Press(_) => Some("a password".into()),
             _ => None,
         };
         let doubt = (acted.other_matches > 0)
@@ -223,6 +255,30 @@ impl App {
         let acted = session::act::act(&self.buffers, &buffer, intent, options).await?;
         self.span = Some(Span::new(self.buffers.clone(), buffer, acted.mark.clone()));
         Ok(acted)
+    }
+
+    async fn evaluate(&mut self, script: &str) -> Result<()> {
+        let buffer = self.span()?.buffer.clone();
+        let (acted, _) = session::act::evaluate(&self.buffers, &buffer, script).await?;
+        self.note_cause(acted.mark.at, Cause::Input);
+        self.span = Some(Span::new(self.buffers.clone(), buffer, acted.mark));
+        Ok(())
+    }
+
+    /// A browser clears the origin that it shows, so a page that is elsewhere goes home for that, and is then left blank.
+    async fn clear_origin(&mut self) -> Result<()> {
+        let origin = |address: Option<String>| {
+            address
+                .and_then(|address| url::Url::parse(&address).ok())
+                .map(|url| (url.scheme().to_owned(), url.host_str().map(str::to_owned), url.port()))
+        };
+        let is_away = origin(self.span()?.buffer.address()) != origin(self.home.clone());
+        if is_away {
+            self.launch().await?;
+            self.span()?.rest(STEP_TIMEOUT).await?;
+        }
+        self.act(Intent::Direct(Action::ClearData(None), String::new()), None).await?;
+        if is_away { self.terminate().await } else { Ok(()) }
     }
 
     /// Whether the process that showed the page has ended, as that of an Electron app can.
@@ -290,6 +346,20 @@ impl App {
             ActionStep::Terminate(id) => Intent::Direct(Action::TerminateApp(app(id)?), quote(&app(id)?)),
             &ActionStep::Turn(orientation) => Intent::Direct(Action::Rotate(orientation), String::new()),
             ActionStep::Open(address) => Intent::Open(address.clone()),
+            ActionStep::TypeIn { element, text } => {
+                Intent::Type { text: text.clone(), into: Some(session::Locator::Element(argument(element))) }
+            }
+            ActionStep::Reload => Intent::Direct(Action::Reload, String::new()),
+            ActionStep::ClearData(_) | ActionStep::RevokePermissions(_) if self.kind != Kind::Phone => {
+                return Err(Error::new(
+                    "Only a phone's app, or the page under test, has data and permissions that a test can reset.",
+                ));
+            }
+            ActionStep::ClearData(id) => Intent::Direct(Action::ClearData(Some(app(id)?)), quote(&app(id)?)),
+            ActionStep::RevokePermissions(id) => {
+                Intent::Direct(Action::RevokePermissions(Some(app(id)?)), quote(&app(id)?))
+            }
+            ActionStep::Evaluate(_) => return Err(Error::new("A script is no input.")),
         })
     }
 

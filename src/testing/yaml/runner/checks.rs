@@ -7,13 +7,14 @@ use super::file_runner::FileRunner;
 use super::limits::Problem;
 use super::screen::{Screen, Unmet, Wanted};
 use super::span::{POLL, STEP_TIMEOUT, Span};
-use super::{Entry, Judge, StepStatus, inspection};
+use super::{Entry, Judge, StepStatus, glitches, inspection};
 use crate::model::text::quote;
 use crate::model::{Error, MatchMode, Moment, Result, VerifyOptions, ms};
 use crate::session;
 use crate::session::TestCheck;
+use crate::store::{self, Status};
 use crate::testing::yaml::suite::step::{Check, Step};
-use crate::verify::tells_of_progress;
+use crate::verify::{BaselineStatus, tells_of_progress};
 
 const LONG_WAIT: Duration = ms(10_000);
 
@@ -28,6 +29,32 @@ pub(super) async fn check(
         Check::Screen(expected) => return judge(runner, expected.clone(), step.timeout, entry).await,
         Check::Contains(texts) => (texts, true),
         Check::Lacks(texts) => (texts, false),
+        Check::Baseline(name) => return baseline(runner, name, entry).await,
+        Check::Never(texts) => {
+            let mut outcomes = Vec::new();
+            for text in texts {
+                let outcome = glitches::never(span, Wanted { text, mode: step.matching }, step.timeout);
+                let expected = format!("The text {} is not shown at any time since the action.", quote(text));
+                outcomes.push((expected, runner.limits.guard(async { Ok(outcome.await) }).await?));
+            }
+            return conclude(runner, outcomes, entry).await;
+        }
+        Check::NoGlitch(kinds) => {
+            let outcome =
+                runner.limits.guard(async { Ok(glitches::no_glitch(span, kinds, step.timeout).await) }).await?;
+            let names: Vec<&str> = kinds.iter().map(|kind| kind.name()).collect();
+            return conclude(
+                runner,
+                vec![(format!("There is no glitch of these kinds: {}.", names.join(", ")), outcome)],
+                entry,
+            )
+            .await;
+        }
+        Check::NoErrors => {
+            let waited = runner.limits.guard(async { Ok(glitches::await_errors(span, step.timeout).await) }).await?;
+            let outcome = glitches::no_errors(&runner.app.unexpected_errors()).and(waited).map(|()| String::new());
+            return conclude(runner, vec![("The action leads to no error.".into(), outcome)], entry).await;
+        }
         check => {
             let outcome = runner.limits.guard(async { Ok(inspect(span, check, step.matching, limit).await) }).await?;
             return conclude(runner, vec![(format!("The step {} holds.", quote(&step.label)), outcome)], entry).await;
@@ -88,6 +115,33 @@ async fn conclude(
     if open.is_empty() { Ok(()) } else { judge(runner, open.join(" "), Some(Duration::ZERO), entry).await }
 }
 
+/// A baseline that nobody has asked for or seen is no pass.
+async fn baseline(runner: &mut FileRunner<'_>, name: &str, entry: &mut Entry) -> Result<(), Problem> {
+    let span = runner.app.span()?;
+    runner.limits.guard(span.rest(STEP_TIMEOUT)).await?;
+    let (baseline, updates_baseline) = (Some(name.to_owned()), runner.run.updates_baselines);
+    let answer = runner
+        .limits
+        .guard(span.look(VerifyOptions { baseline, updates_baseline, timeout: Some(Duration::ZERO), ..span.ask() }))
+        .await?;
+    let baseline = answer.baseline.ok_or_else(|| Error::new("The baseline was not looked at."))?;
+    if let Some((sheet, _)) = &baseline.sheet {
+        let path = screenshot_path(runner, name).with_extension(sheet.extension());
+        entry.screenshot = store::replace(&path, &sheet.bytes).ok().map(|()| path);
+    }
+    (entry.note, entry.is_doubtful) = (baseline.describe(), baseline.status == BaselineStatus::Updated);
+    match baseline.status {
+        BaselineStatus::Same | BaselineStatus::Updated => Ok(()),
+        BaselineStatus::Different | BaselineStatus::Missing => Err(Error::new(&entry.note).into()),
+        BaselineStatus::Saved => {
+            let expected = format!("The screen looks right: it has just been saved as the baseline {}.", quote(name));
+            judge(runner, expected, Some(Duration::ZERO), entry).await?;
+            entry.is_doubtful = entry.status == StepStatus::Pending;
+            Ok(())
+        }
+    }
+}
+
 /// Saves the span as a check. Its verdict is waited for, or left for later.
 pub(super) async fn judge(
     runner: &mut FileRunner<'_>,
@@ -95,6 +149,19 @@ pub(super) async fn judge(
     timeout: Option<Duration>,
     entry: &mut Entry,
 ) -> Result<(), Problem> {
+    match verdict(runner, expected, timeout, entry).await? {
+        None | Some(Status::Pass) => Ok(()),
+        Some(_) => Err(Error::new(&entry.note).into()),
+    }
+}
+
+/// `None` if it is left for later.
+pub(super) async fn verdict(
+    runner: &mut FileRunner<'_>,
+    expected: String,
+    timeout: Option<Duration>,
+    entry: &mut Entry,
+) -> Result<Option<Status>, Problem> {
     let is_deferred = match runner.run.judge {
         Judge::AtOnce => runner.run.cancel.is_cancelled(),
         Judge::Later => runner.steering == 0 || runner.run.cancel.is_cancelled(),
@@ -115,15 +182,15 @@ pub(super) async fn judge(
     (entry.check, entry.status, entry.is_doubtful) = (answer.check_id(), StepStatus::Pending, false);
     if is_deferred {
         let unsaved = answer.check.and_then(Result::err);
-        return unsaved.map_or(Ok(()), |error| Err(error.within("It cannot be judged later").into()));
+        return unsaved.map_or(Ok(None), |error| Err(error.within("It cannot be judged later").into()));
     }
     let asked = Moment::now();
     let given = runner.run.cancel.run_until_cancelled(runner.run.ask(runner.place(entry), answer)).await.flatten();
     runner.limits.postpone(Moment::now() - asked);
     // A cancel ends the test. A teardown goes on, with this check left pending.
-    let Some((status, evidence)) = given else { return runner.limits.guard(async { Ok(()) }).await };
+    let Some((status, evidence)) = given else { return runner.limits.guard(async { Ok(None) }).await };
     entry.take(status, &evidence);
-    if entry.status == StepStatus::Passed { Ok(()) } else { Err(Error::new(&entry.note).into()) }
+    Ok(Some(status))
 }
 
 /// `path` may be written over: the test names it anew at each run.
@@ -188,6 +255,6 @@ async fn inspect(span: &Span, check: &Check, mode: MatchMode, limit: Duration) -
             })
             .await
         }
-        Check::Screen(_) | Check::Contains(_) | Check::Lacks(_) => Ok(String::new()),
+        _ => Err(Error::new("That is no check of an element.").into()),
     }
 }

@@ -89,7 +89,10 @@ impl<'a> FileRunner<'a> {
         let section = self.section.clone();
         if section.part == Part::Test || !section.entries.is_empty() {
             self.outcome.sections.push(Arc::new(section));
-            self.run.tell_outcome(self.index, self.outcome.clone());
+            // Of several runs, only what they come to together is told.
+            if self.run.repeats == 1 {
+                self.run.tell_outcome(self.index, self.outcome.clone());
+            }
         }
     }
 

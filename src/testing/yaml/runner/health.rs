@@ -162,7 +162,7 @@ impl Facts<'_> {
 }
 
 /// A number matches only as a whole, so "exit code 1" does not allow 12, nor "500" a page on port 5000.
-fn allows(allowed: &AllowedErrors, message: &str) -> bool {
+pub fn allows(allowed: &AllowedErrors, message: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let has = |message: &str, text: &str| {
         message.match_indices(text).any(|(at, _)| {

@@ -14,6 +14,8 @@ pub enum Stop {
     Expired(usize),
     /// The app is broken. No step can catch that.
     Unhealthy,
+    /// What runs next depends on a verdict, and there is no model to give it.
+    Unjudged,
     Break,
     Cancelled,
 }

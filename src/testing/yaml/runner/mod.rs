@@ -2,13 +2,16 @@
 
 mod app;
 mod checks;
+mod conditions;
 mod file_runner;
+mod glitches;
 mod health;
 mod inspection;
 mod limits;
 mod monitor;
 mod numbers;
 mod outcome;
+mod repeats;
 mod run;
 mod screen;
 mod sections;

@@ -169,6 +169,11 @@ impl Monitor {
         summary(&failures)
     }
 
+    /// All that [`Self::take_errors`] has not been called for yet.
+    pub fn errors(&self) -> impl Iterator<Item = Event> {
+        self.buffer.events_since(self.errors_from).into_iter().filter(|event| event.kind.is_error())
+    }
+
     /// The errors since the last call that failed no test, each once.
     pub fn take_errors(&mut self) -> Vec<Event> {
         let events = self.buffer.events_since(self.errors_from);

@@ -91,8 +91,10 @@ pub struct Section {
     /// Console errors, failed requests and the like that failed nothing.
     pub errors: Vec<Event>,
     pub duration: Duration,
-    /// `Cancelled` or `Skipped`, if it did not run to its end.
+    /// `Cancelled`, `Skipped` or `Unjudged`, if it did not run to its end.
     pub cut_off: Option<TestStatus>,
+    /// With `--repeat`: in how many runs it had this status, and of how many.
+    pub runs: Option<(usize, usize)>,
 }
 
 impl Section {
@@ -106,7 +108,13 @@ impl Section {
             errors: Vec::new(),
             duration: Duration::ZERO,
             cut_off: None,
+            runs: None,
         }
+    }
+
+    /// Such as "failed in 4 of 10 runs".
+    pub fn frequency(&self) -> Option<String> {
+        self.runs.map(|(alike, all)| format!("{} in {alike} of {all} runs", self.status().name()))
     }
 
     pub fn with_status(&self, status: StepStatus) -> impl Iterator<Item = &Entry> {

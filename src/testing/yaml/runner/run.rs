@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::file_runner::FileRunner;
 use super::outcome::verdict_on;
 use super::shared::{Pause, RunRequest, Shared, State};
-use super::{Outcome, sections, target};
+use super::{Outcome, repeats, sections, target};
 use crate::model::text::quote;
 use crate::model::{Error, Result};
 use crate::process::compute;
@@ -62,6 +62,8 @@ impl TestRun {
             id,
             buffers,
             judge: request.judge,
+            repeats: request.repeats,
+            updates_baselines: request.updates_baselines,
             cancel: CancellationToken::new(),
             publish: request.publish,
             state: watch::Sender::new(State { files, ..State::default() }),
@@ -212,8 +214,10 @@ async fn play(shared: &Shared, index: usize, suite: Suite, plan: Plan) {
     // Another command's server could be taken for this file's own, by its port.
     let stale = shared.service.lock().take_if(|service| !service.is_of(&plan));
     compute(move || drop(stale)).await;
-    let outcome =
-        sections::play(FileRunner::new(shared, index, &suite, plan, Outcome { began: Timestamp::now(), ..outcome }))
-            .await;
+    let (blank, mut outcomes) = (Outcome { began: Timestamp::now(), ..outcome }, Vec::new());
+    while outcomes.is_empty() || outcomes.len() < shared.repeats && !shared.cancel.is_cancelled() {
+        outcomes.push(sections::play(FileRunner::new(shared, index, &suite, plan.clone(), blank.clone())).await);
+    }
+    let outcome = repeats::merge(blank, outcomes);
     shared.publish(index, outcome).await;
 }

@@ -9,7 +9,7 @@ use super::file_runner::{FileRunner, key};
 use super::limits::{Limits, Problem};
 use super::monitor::Checkpoint;
 use super::{Entry, Outcome, Part, Section, StepStatus, TestStatus, steps};
-use crate::model::{Error, Moment, ms};
+use crate::model::{Error, Moment, RuleChange, Rules, ms};
 use crate::process::compute;
 use crate::store::{Stored, records};
 use crate::testing::yaml::suite::Test;
@@ -64,7 +64,7 @@ async fn run_section(runner: &mut FileRunner<'_>, steps: &[Step], limit: Duratio
     let later_codes: Vec<i32> = later.iter().flat_map(|test| &test.steps).flat_map(Step::exit_codes).collect();
     runner.exit_codes = steps.iter().flat_map(Step::exit_codes).chain(later_codes.iter().copied()).collect();
     let depth = runner.limits.enter(["setup", "test", "teardown"][part as usize], limit);
-    let mut is_whole = true;
+    let (mut is_whole, rules) = (true, runner.app.rules());
     // One step of the teardown is no reason to leave the next one's mess.
     for steps in steps.chunks(if part == Part::Teardown { 1 } else { usize::MAX }) {
         let ran = AssertUnwindSafe(steps::run(runner, steps)).catch_unwind().await;
@@ -91,10 +91,31 @@ async fn run_section(runner: &mut FileRunner<'_>, steps: &[Step], limit: Duratio
         let line = runner.section.entries.last().map_or(last.line, |entry| entry.line);
         is_whole &= runner.check_health(line, checkpoint).await.is_ok();
         runner.section.errors = runner.app.take_errors();
+        if part == Part::Test {
+            end_mocks(runner, &rules, line, is_whole, later.is_empty()).await;
+        }
     }
     runner.section.duration = Moment::now() - began;
     runner.end_section();
     is_whole
+}
+
+/// A test's mocks and its throttle end with it, and leave those of the setup. A mock that matched nothing has tested nothing.
+async fn end_mocks(runner: &mut FileRunner<'_>, before: &Rules, line: usize, is_whole: bool, is_last: bool) {
+    let (now, entry) = (runner.app.rules(), runner.entry(line, "the mocks".into()));
+    match (now.unused(before.mocks.len()), now.unused(0)) {
+        (Some(note), _) if is_whole => drop(runner.fail(entry.clone(), Error::new(note).into()).await),
+        // The tests that it is meant for may have been left out by their tags.
+        (None, Some(note)) if is_last => runner.log(Entry { note, is_doubtful: true, ..entry.clone() }),
+        _ => {}
+    }
+    let has_changed = now.mocks.len() > before.mocks.len() || now.throttle != before.throttle;
+    if has_changed
+        && let Err(error) = runner.app.change_network(RuleChange::BackTo(before.mocks.len(), before.throttle)).await
+        && is_whole
+    {
+        runner.fail(entry, error.into()).await;
+    }
 }
 
 /// The store's tally is of each test's last whole run.

@@ -39,6 +39,9 @@ pub struct RunRequest {
     pub judge: Judge,
     /// How many files run at once.
     pub jobs: usize,
+    /// How often each file runs.
+    pub repeats: usize,
+    pub updates_baselines: bool,
     pub publish: Publish,
     /// Takes a file's old reports away, given their path without its ending.
     pub retract: fn(&Path),
@@ -73,6 +76,8 @@ pub(super) struct Shared {
     pub id: String,
     pub buffers: Arc<Buffers>,
     pub judge: Judge,
+    pub repeats: usize,
+    pub updates_baselines: bool,
     pub cancel: CancellationToken,
     pub publish: Publish,
     pub state: watch::Sender<State>,

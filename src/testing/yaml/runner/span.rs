@@ -40,7 +40,7 @@ impl Span {
         }
     }
 
-    async fn look(&self, ask: VerifyOptions) -> Result<Verification> {
+    pub async fn look(&self, ask: VerifyOptions) -> Result<Verification> {
         Ok(session::verify::look(&self.buffers, &self.buffer, self.mark.clone(), ask).await?.answer)
     }
 

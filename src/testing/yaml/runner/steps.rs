@@ -4,11 +4,10 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
+use super::conditions::{holds, shows};
 use super::file_runner::{FileRunner, sleep};
 use super::limits::{Problem, Stop};
 use super::monitor::Checkpoint;
-use super::screen::Unmet;
-use super::span::STEP_TIMEOUT;
 use super::{Entry, StepStatus, checks};
 use crate::model::text::{count, quote};
 use crate::model::{Error, Moment, Result};
@@ -41,7 +40,7 @@ async fn run_step(runner: &mut FileRunner<'_>, step: &Step) -> Result<(), Stop> 
         Kind::Check(_)
             | Kind::Exit(_)
             | Kind::WaitFor { .. }
-            | Kind::Action(ActionStep::Tap { .. })
+            | Kind::Action(ActionStep::Tap { .. } | ActionStep::TypeIn { .. })
             | Kind::Flow(Flow::If { .. })
     );
     let own = step.timeout.filter(|_| is_limited).map(|length| runner.limits.enter("step", length));
@@ -111,6 +110,7 @@ async fn carry_out(runner: &mut FileRunner<'_>, step: &Step, entry: &mut Entry) 
             entry.is_check = true;
             runner.limits.guard(runner.app.verify_exit(*code, step.timeout)).await
         }
+        Kind::Network(change) => runner.limits.guard(runner.app.change_network(change.clone())).await,
         Kind::Wait(length) => runner.limits.guard(sleep(*length)).await,
         Kind::WaitFor { element, is_wanted, poll } => {
             checks::wait_for(runner, (element, *is_wanted), *poll, step, entry).await
@@ -128,9 +128,14 @@ async fn carry_out(runner: &mut FileRunner<'_>, step: &Step, entry: &mut Entry) 
 
 async fn run_flow(runner: &mut FileRunner<'_>, step: &Step, flow: &Flow) -> Result<(), Stop> {
     match flow {
-        Flow::If { element, present, absent } => {
-            let is_present = shows(runner, step, element).await?;
-            runner.heading(step, if is_present { "It is present." } else { "It is absent." });
+        Flow::If { condition, present, absent } => {
+            let is_present = holds(runner, step, condition).await?;
+            let notes = if condition.elements.len() == 1 && condition.screen.is_none() {
+                ["It is absent.", "It is present."]
+            } else {
+                ["It does not hold.", "It holds."]
+            };
+            runner.heading(step, notes[usize::from(is_present)]);
             nested(runner, if is_present { present } else { absent }).await
         }
         Flow::Group(steps) => {
@@ -165,29 +170,6 @@ async fn steered(runner: &mut FileRunner<'_>, steps: &[Step]) -> Result<(), Stop
     let outcome = nested(runner, steps).await;
     runner.steering -= 1;
     outcome
-}
-
-async fn shows(runner: &mut FileRunner<'_>, step: &Step, element: &str) -> Result<bool, Stop> {
-    let limit = step.timeout.filter(|_| matches!(step.kind, Kind::Flow(Flow::If { .. }))).unwrap_or(STEP_TIMEOUT);
-    match runner.limits.guard(async { Ok(runner.app.span()?.shows(element, limit).await) }).await {
-        Ok(Ok(is_present)) => Ok(is_present),
-        Ok(Err(Unmet::Unsure(why))) => assume_absent(runner, step, element, &why).await.map(|()| false),
-        Ok(Err(Unmet::Failed(error))) => Err(runner.fail_block(step, error.into()).await),
-        Err(problem) => Err(runner.fail_block(step, problem).await),
-    }
-}
-
-/// The test goes on as if the element were absent, and passes only if a verdict bears that out.
-async fn assume_absent(runner: &mut FileRunner<'_>, step: &Step, element: &str, why: &str) -> Result<(), Stop> {
-    let mut entry = Entry { is_check: true, note: why.to_owned(), ..runner.entry(step.line, step.label.clone()) };
-    let expected = format!("The text {} is not on screen. The text alone cannot tell. {why}", quote(element));
-    match checks::judge(runner, expected, Some(Duration::ZERO), &mut entry).await {
-        Ok(()) => {
-            runner.log(entry);
-            Ok(())
-        }
-        Err(problem) => Err(runner.fail(entry, problem).await),
-    }
 }
 
 /// Also where a loop notices that its time is up.

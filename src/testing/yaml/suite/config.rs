@@ -11,7 +11,7 @@ use crate::session::Start;
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
-    "app", "device", "allow_errors",
+    "app", "device", "allow_errors", "precondition", "preconditions",
     "target", "name", "adapter", "launch", "window", "cwd", "env", "viewport", "headless", "browser", "profile", "mobile",
     "color_scheme", "permissions", "webdriver_url", "interval_ms", "retention_ms", "text_history", "timeout_ms",
 ];
@@ -51,6 +51,13 @@ pub fn read(config: Option<&Pair>) -> Read<AppConfig> {
         allowed_errors: fields.optional("allow_errors", allowed_errors)?.unwrap_or_default(),
         start: start(&fields)?,
     })
+}
+
+/// Their names. [`read`] tells of a `config` that is no map.
+pub fn preconditions(config: Option<&Pair>) -> Vec<Pair> {
+    let Some(fields) = config.and_then(|config| config.map(KEYS).ok()) else { return Vec::new() };
+    let lists = ["precondition", "preconditions"].into_iter().filter_map(|key| fields.get(key));
+    lists.filter(|list| !list.node.is_nothing()).flat_map(Pair::each).collect()
 }
 
 /// No struct here is filled up with defaults, so a new option does not compile until `config` reads it.

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use regex::RegexBuilder;
 
+use super::network;
 use super::step::{ActionStep, Check, Kind, Locator};
 use super::values::{Fields, Pair, Read};
 use super::yaml::{Mistake, Value};
-use crate::model::{Action, Direction, MatchMode, Orientation, Point, Target, ms};
+use crate::model::{Action, Direction, FindingKind, MatchMode, Orientation, Point, Target, ms};
 use crate::render::is_jpeg_name;
 
 const DIRECTIONS: [(&str, Direction); 4] =
@@ -77,6 +78,34 @@ pub fn read(main: &Pair) -> Read<(Kind, Modifiers)> {
             let enter = if fields.optional("submit", Pair::switch)? == Some(true) { "\n" } else { "" };
             Kind::Action(ActionStep::Type(fields.need("text")?.verbatim()? + enter))
         }
+        "type_in" => {
+            let stray = |Mistake { line, .. }| {
+                Mistake::new(
+                    line,
+                    "`type_in` takes `element` and `text`, and may have `submit` and `timeout`.",
+                    "Put a text with a comma in quotes.",
+                )
+            };
+            let fields = fields(&["element", "text", "submit"], false).map_err(stray)?;
+            let enter = if fields.optional("submit", Pair::switch)? == Some(true) { "\n" } else { "" };
+            Kind::Action(ActionStep::TypeIn {
+                element: fields.need("element")?.text()?,
+                text: fields.need("text")?.verbatim()? + enter,
+            })
+        }
+        "reload" | "verify_no_errors" if !main.node.is_nothing() && main.switch().ok() != Some(true) => {
+            return Err(main.takes("no value"));
+        }
+        "reload" => Kind::Action(ActionStep::Reload),
+        "evaluate" => Kind::Action(ActionStep::Evaluate(fields(&["script"], true)?.need("script")?.text()?)),
+        "clear_app_data" => Kind::Action(ActionStep::ClearData(app()?)),
+        "revoke_permissions" => Kind::Action(ActionStep::RevokePermissions(app()?)),
+        "mock" => Kind::Network(network::mock(main)?),
+        "throttle" => Kind::Network(network::throttle(main)?),
+        "verify_never" => Kind::Check(Check::Never(texts(fields(&["element", "match"], true)?.need("element")?)?)),
+        "verify_no_glitch" => Kind::Check(Check::NoGlitch(glitches(fields(&["kinds"], true)?.get("kinds"))?)),
+        "verify_no_errors" => Kind::Check(Check::NoErrors),
+        "verify_baseline" => Kind::Check(Check::Baseline(fields(&["name"], true)?.need("name")?.text()?)),
         "swipe" => {
             let fields = fields(&["direction", "distance"], true)?;
             Kind::Action(ActionStep::Swipe(
@@ -141,9 +170,19 @@ fn locator(pair: &Pair) -> Read<Locator> {
     }
 }
 
-fn texts(pair: &Pair) -> Read<Vec<String>> {
+pub fn texts(pair: &Pair) -> Read<Vec<String>> {
     let texts = pair.each().iter().map(Pair::text).collect::<Read<Vec<_>>>()?;
     if texts.is_empty() { Err(pair.takes("one or more texts")) } else { Ok(texts) }
+}
+
+fn glitches(list: Option<&Pair>) -> Read<Vec<FindingKind>> {
+    match list.filter(|list| !list.node.is_nothing() && list.switch().ok() != Some(true)) {
+        None => Ok(FindingKind::ALL.into()),
+        Some(list) if list.each().is_empty() => Err(list.takes("no value, or one or more kinds")),
+        Some(list) => {
+            list.each().iter().map(|kind| kind.choice(&FindingKind::ALL.map(|kind| (kind.name(), kind)))).collect()
+        }
+    }
 }
 
 fn element(fields: &Fields) -> Read<Check> {

@@ -3,6 +3,8 @@
 mod config;
 mod files;
 mod leaves;
+mod network;
+mod precondition;
 pub mod step;
 mod steps;
 #[cfg(test)]
@@ -48,12 +50,12 @@ pub struct Test {
 impl Suite {
     /// The errors are all of its mistakes, in the order of their lines.
     fn parse(path: &Path, name: &str, text: &str) -> Result<Self, Vec<Error>> {
-        let mut reader = Reader::default();
+        let mut reader = Reader::new(path);
         let suite = top_level(text).map(|fields| Self {
             path: path.to_owned(),
             name: name.to_owned(),
             subject: reader.keep(config::read(fields.get("config"))).unwrap_or_default(),
-            setup: reader.any_steps(fields.get("setup")),
+            setup: setup(&mut reader, &fields),
             teardown: reader.any_steps(fields.get("teardown")),
             tests: reader.keep(fields.need("tests")).map(|list| tests(&mut reader, list)).unwrap_or_default(),
         });
@@ -92,6 +94,17 @@ fn top_level(text: &str) -> Read<Fields> {
     };
     let meant = pairs.iter().filter(|pair| TOP_KEYS.contains(&pair.key.as_str()) || !holds_anchors(pair));
     Fields::new("A test file", root.line, meant.cloned().collect(), &TOP_KEYS)
+}
+
+/// The preconditions come first.
+fn setup(reader: &mut Reader, fields: &Fields) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for name in config::preconditions(fields.get("config")) {
+        let step = reader.precondition(&name);
+        steps.extend(reader.keep(step));
+    }
+    steps.extend(reader.any_steps(fields.get("setup")));
+    steps
 }
 
 fn tests(reader: &mut Reader, list: &Pair) -> Vec<Test> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use crate::model::{Direction, MatchMode, Orientation, Point};
+use crate::model::{Direction, FindingKind, MatchMode, Orientation, Point, RuleChange};
 
 #[derive(Debug)]
 pub struct Step {
@@ -54,6 +54,7 @@ pub enum Kind {
     Exit(i32),
     Screenshot(String),
     SaveScreenshot(String),
+    Network(RuleChange),
 }
 
 /// Something that is done to the target. The span of the checks after it begins here.
@@ -65,6 +66,10 @@ pub enum ActionStep {
         hold: Duration,
     },
     Type(String),
+    TypeIn {
+        element: String,
+        text: String,
+    },
     Swipe(Direction, Option<u32>),
     Press(String),
     /// Without an id, the app under test.
@@ -72,6 +77,10 @@ pub enum ActionStep {
     Terminate(Option<String>),
     Turn(Orientation),
     Open(String),
+    Reload,
+    Evaluate(String),
+    ClearData(Option<String>),
+    RevokePermissions(Option<String>),
 }
 
 #[derive(Debug)]
@@ -87,6 +96,11 @@ pub enum Check {
     Screen(String),
     Contains(Vec<String>),
     Lacks(Vec<String>),
+    /// At no time since the last action.
+    Never(Vec<String>),
+    NoGlitch(Vec<FindingKind>),
+    NoErrors,
+    Baseline(String),
     Element {
         element: String,
         enabled: Option<bool>,
@@ -113,12 +127,21 @@ pub enum Check {
 
 #[derive(Debug)]
 pub enum Flow {
-    If { element: String, present: Vec<Step>, absent: Vec<Step> },
+    If { condition: Condition, present: Vec<Step>, absent: Vec<Step> },
     Retry { attempts: u32, delay: Duration, until: Option<String>, steps: Vec<Step> },
     Repeat(Loop),
     Group(Vec<Step>),
     Try { steps: Vec<Step>, catch: Vec<Step> },
     Break,
+}
+
+/// It holds if the elements are present, and a model sees the screen that it describes.
+#[derive(Clone, Debug, Default)]
+pub struct Condition {
+    pub elements: Vec<String>,
+    /// One of the elements is enough.
+    pub takes_any: bool,
+    pub screen: Option<String>,
 }
 
 #[derive(Debug)]

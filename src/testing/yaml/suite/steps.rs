@@ -1,16 +1,18 @@
 //! From a list in a test file to its steps. Reading goes on after a mistake, so that one pass names them all.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::leaves::{self, Modifiers};
-use super::step::{Check, Flow, Kind, Loop, Step};
+use super::precondition::Precondition;
+use super::step::{Check, Condition, Flow, Kind, Loop, Step};
 use super::values::{Fields, Pair, Read, advice, brief};
 use super::yaml::{Mistake, Node, Value};
 use crate::model::text::quote_up_to;
-use crate::model::without_password;
+use crate::model::{RuleChange, without_password};
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 31] = [
+pub const NAMES: [&str; 51] = [
     "tap",
     "double_tap",
     "long_press",
@@ -32,10 +34,30 @@ pub const NAMES: [&str; 31] = [
     "verify_count",
     "verify_value",
     "verify_exit",
+    "type_in",
+    "reload",
+    "evaluate",
+    "clear_app_data",
+    "revoke_permissions",
+    "mock",
+    "throttle",
+    "verify_never",
+    "verify_no_glitch",
+    "verify_no_errors",
+    "verify_baseline",
     "wait_for",
     "wait_for_gone",
     "if_present",
     "if_not_present",
+    "if_exists",
+    "if_absent",
+    "if_not_exists",
+    "if_all_present",
+    "if_all_exist",
+    "if_any_present",
+    "if_any_exist",
+    "if_screen",
+    "if_precondition",
     "skip_if_present",
     "retry",
     "repeat",
@@ -43,6 +65,7 @@ pub const NAMES: [&str; 31] = [
     "group",
     "try",
 ];
+const NEGATIONS: [&str; 3] = ["if_not_present", "if_absent", "if_not_exists"];
 const OF_ANY_STEP: [&str; 2] = ["timeout", "continue_on_failure"];
 const OF_SOME: [&str; 5] = ["then", "else", "steps", "catch", "match"];
 
@@ -51,9 +74,67 @@ pub struct Reader {
     pub mistakes: Vec<Mistake>,
     /// How many `repeat`s are around the step that is being read.
     loops: usize,
+    /// The test file, beside or above which its preconditions lie.
+    file: PathBuf,
+    /// While a precondition's steps are read: the line of the test file that names it, which is given as theirs.
+    named_at: Option<usize>,
 }
 
 impl Reader {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.to_owned(), ..Self::default() }
+    }
+
+    /// One step that has all of a precondition's, and then its checks.
+    pub fn precondition(&mut self, name: &Pair) -> Read<Step> {
+        let precondition = Precondition::read(&self.file, name)?;
+        let mut own = Self { named_at: Some(name.line), ..Self::new(&self.file) };
+        let mut steps = own.steps(&precondition.steps);
+        self.mistakes.extend(own.mistakes.into_iter().map(|mistake| precondition.place(mistake)));
+        let step = |label: String, kind| Step {
+            line: name.line,
+            label,
+            kind,
+            timeout: None,
+            matching: Default::default(),
+            continues_on_failure: false,
+        };
+        let Condition { elements, screen, .. } = precondition.condition;
+        let element = |element: String| {
+            step(
+                format!("verify element {}", quote_up_to(&element, 300)),
+                Kind::WaitFor { element, is_wanted: true, poll: None },
+            )
+        };
+        steps.extend(elements.into_iter().map(element));
+        steps.extend(screen.map(|screen| {
+            step(format!("verify screen {}", quote_up_to(&screen, 300)), Kind::Check(Check::Screen(screen)))
+        }));
+        Ok(step(format!("precondition {}", brief(&name.node)), Kind::Flow(Flow::Group(steps))))
+    }
+
+    fn condition(&self, main: &Pair) -> Read<Condition> {
+        let of = |elements| Condition { elements, takes_any: main.key.starts_with("if_any"), screen: None };
+        match main.key.as_str() {
+            "if_screen" => Ok(Condition { screen: Some(main.text()?), ..Condition::default() }),
+            "if_precondition" => {
+                let condition = Precondition::read(&self.file, main)?.condition;
+                let is_empty = condition.elements.is_empty() && condition.screen.is_none();
+                if is_empty {
+                    Err(Mistake::new(
+                        main.line,
+                        "That precondition has no `verify`.",
+                        "Add one, with `element` or `screen`.",
+                    ))
+                } else {
+                    Ok(condition)
+                }
+            }
+            key if key.starts_with("if_all") || key.starts_with("if_any") => leaves::texts(main).map(of),
+            _ => Ok(of(vec![main.text()?])),
+        }
+    }
+
     pub fn keep<T>(&mut self, read: Read<T>) -> Option<T> {
         read.map_err(|mistake| self.mistakes.push(mistake)).ok()
     }
@@ -85,10 +166,10 @@ impl Reader {
     fn step(&mut self, node: &Node) -> Read<Step> {
         let (main, siblings) = split(node)?;
         let own: &[&str] = match main.key.as_str() {
-            "if_present" | "if_not_present" => &["then", "else"],
+            key if key.starts_with("if_") => &["then", "else"],
             "skip_if_present" => &["steps"],
             "try" => &["catch"],
-            "verify_contains" | "wait_for" | "verify_text" => &["match"],
+            "verify_contains" | "verify_never" | "wait_for" | "verify_text" => &["match"],
             _ => &[],
         };
         let siblings =
@@ -105,13 +186,22 @@ impl Reader {
         }
         let value = match main.key.as_str() {
             // It may be a password, which only the field that gets it can tell.
-            "type" | "press" => String::new(),
+            "type" | "press" | "evaluate" => String::new(),
+            "type_in" => brief(&main.map(&["element", "text", "submit", "timeout"])?.need("element")?.node),
+            // Its body may hold credentials.
+            "mock" => {
+                if let Kind::Network(RuleChange::Mock(mock)) = &kind {
+                    mock.to_string()
+                } else {
+                    String::new()
+                }
+            }
             "open_url" => quote_up_to(&without_password(&main.text()?), 300),
             "group" | "try" => String::new(),
             _ => brief(&main.node),
         };
         Ok(Step {
-            line: main.line,
+            line: self.named_at.unwrap_or(main.line),
             label: format!("{} {value}", main.key).trim_end().to_owned(),
             kind,
             timeout: beside.timeout.or(within.timeout),
@@ -123,17 +213,19 @@ impl Reader {
     /// `None` for a step that holds no others. Also returns the timeout that it has within.
     fn flow(&mut self, main: &Pair, siblings: &Fields) -> Read<Option<(Flow, Option<Duration>)>> {
         let flow = match main.key.as_str() {
-            "if_present" | "if_not_present" => {
+            key if key.starts_with("if_") => {
                 if siblings.get("then").or(siblings.get("else")).is_none() {
                     return Err(siblings.lacks("`then` below it"));
                 }
                 let (then, otherwise) = (self.any_steps(siblings.get("then")), self.any_steps(siblings.get("else")));
-                let (present, absent) = if main.key == "if_present" { (then, otherwise) } else { (otherwise, then) };
-                Flow::If { element: main.text()?, present, absent }
+                let (present, absent) = if NEGATIONS.contains(&key) { (otherwise, then) } else { (then, otherwise) };
+                Flow::If { condition: self.condition(main)?, present, absent }
             }
-            "skip_if_present" => {
-                Flow::If { absent: self.steps(siblings.need("steps")?), present: Vec::new(), element: main.text()? }
-            }
+            "skip_if_present" => Flow::If {
+                absent: self.steps(siblings.need("steps")?),
+                present: Vec::new(),
+                condition: self.condition(main)?,
+            },
             "retry" => {
                 let fields = main.map(&["attempts", "steps", "delay", "until"])?;
                 Flow::Retry {

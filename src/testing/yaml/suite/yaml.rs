@@ -114,10 +114,19 @@ pub fn parse(text: &str) -> Result<Rc<Node>, Mistake> {
             Some(parent) => parent.children.push(node),
             None if node.is_nothing() => {}
             None if root.is_none() => root = Some(node),
+            None if root.as_deref().is_some_and(is_maestro_header) => {
+                let next =
+                    "Run it with Maestro while a buffer records the device, and read that with verify_from_buffer.";
+                return Err(Mistake::new(1, "This is a Maestro flow, which is another tool's format.", next));
+            }
             None => return Err(Mistake::new(node.line, "A second YAML document begins.", "Take the `---` out.")),
         }
     }
     Ok(root.unwrap_or_else(|| Node::empty(1)))
+}
+
+fn is_maestro_header(document: &Node) -> bool {
+    matches!(&document.value, Value::Map(pairs) if pairs.iter().any(|pair| ["appId", "url"].contains(&pair.key.as_str())))
 }
 
 fn not_yaml(text: &str, line: usize, why: &str) -> Mistake {

@@ -54,7 +54,7 @@ pub enum Scope {
     Since(Timestamp),
 }
 
-pub struct Findings {
+pub struct Overview {
     pub scope: Scope,
     /// Checks and captures, in order of time.
     pub records: Vec<Stored>,
@@ -65,7 +65,7 @@ pub struct Findings {
     pub problems: Vec<Error>,
 }
 
-impl Findings {
+impl Overview {
     pub fn tally(&self) -> Tally {
         self.records.iter().map(Stored::status).collect()
     }
@@ -120,7 +120,7 @@ fn add_new_items(review: &Review, batch: &mut StoredBatch) {
     }
 }
 
-pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Findings {
+pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Overview {
     let unread = super::watch::collect(review, deadline);
     let (found, all) = match scope {
         Scope::Session => (worked_on::all_records(&review.store), worked_on::all_batches(&review.store)),
@@ -150,5 +150,5 @@ pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Findin
     records.retain(|one| Some(one.added()).max(one.judgement.verdict().map(|verdict| verdict.timestamp)) >= since);
     records.sort_by_key(|one| (one.added(), one.id));
     let superseded = take_superseded(&mut records);
-    Findings { scope, records, superseded, batches, problems }
+    Overview { scope, records, superseded, batches, problems }
 }

@@ -1,0 +1,57 @@
+//! What can speak for a candidate, or against it.
+
+/// params.rs has the weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clue {
+    Words,
+    NewWords,
+    Role,
+    OwnInk,
+    OwnLines,
+    OwnColor,
+    Length,
+    Returns,
+    Absence,
+    Series,
+    Spins,
+    Rewritten,
+    Stutter,
+    Gradual,
+    BuildUp,
+    Step,
+    Figure,
+    Background,
+    ControlLook,
+    OwnInput,
+    Caret,
+    Scrolled,
+}
+
+impl Clue {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Words => "words",
+            Self::Rewritten => "a message was changed once",
+            Self::Spins => "it went round or filled up",
+            Self::NewWords => "new words",
+            Self::Role => "its role",
+            Self::OwnInk => "shapes seen nowhere else",
+            Self::OwnLines => "lines seen nowhere else",
+            Self::OwnColor => "a colour of its own",
+            Self::Length => "its length",
+            Self::Returns => "its place went back",
+            Self::Absence => "content was missing",
+            Self::Series => "many values",
+            Self::Stutter => "a stop in a transition",
+            Self::Gradual => "a gradual change",
+            Self::BuildUp => "a screen was building up",
+            Self::Step => "a step of something",
+            Self::Figure => "a figure gave way to the next",
+            Self::Background => "the place changes by itself",
+            Self::ControlLook => "the look of a touched control",
+            Self::OwnInput => "our own input",
+            Self::Caret => "a caret",
+            Self::Scrolled => "scrolling",
+        }
+    }
+}
