@@ -6,7 +6,7 @@ use super::bursts::{Activity, Burst, Cause};
 use super::candidate::{Candidate, Fate};
 use super::jumps::Jump;
 use super::loops::Loop;
-use super::params::{LOOKBACK, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG};
+use super::params::{LOOKBACK, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG, UNLIKE};
 use super::query::{Query, Reports};
 use super::segment::SizeSegment;
 use super::state::{FrameSource, State};
@@ -101,6 +101,23 @@ impl Analysis {
         let Some(SizeSegment { tile_runs, .. }) = self.segments.last() else { return 0 };
         let levels = (0..tile_runs.grid.len()).map(|tile| usize::from(tile_runs.fingerprint_at(tile, at).luma[0]));
         (levels.sum::<usize>() / tile_runs.grid.len().max(1)) as u8
+    }
+
+    /// When `place` looked plainly unlike it did at the mark, if it is as it was by now.
+    pub fn other_look(&self, place: Rect) -> Option<Interval> {
+        let segment = self.segments.last()?;
+        let (tile_runs, mark) = (&segment.tile_runs, segment.span.start);
+        let is_other = |tile: Tile, index: usize| {
+            tile_runs.runs(tile)[index].fingerprint.distance(tile_runs.fingerprint_at(tile, mark)) > UNLIKE
+        };
+        let tiles = || tile_runs.grid.under(place);
+        let is_back = tiles().all(|tile| !is_other(tile, tile_runs.runs(tile).len() - 1));
+        let runs = tiles().flat_map(|tile| {
+            (tile_runs.index_at(tile, mark)..tile_runs.runs(tile).len()).map(move |index| (tile, index))
+        });
+        runs.filter(|&(tile, index)| is_back && is_other(tile, index))
+            .map(|(tile, index)| segment.time_of(tile, index))
+            .reduce(Interval::hull)
     }
 
     /// When something new stood still in `place`, at about the start of `during`.

@@ -47,7 +47,9 @@ pub fn jumps(segment: &SizeSegment, frames: &dyn FrameSource) -> Vec<Jump> {
         let pixels = |at: Moment| frames.pixels(at).filter(|pixels| pixels.size() == grid.size);
         let (mut ink, before) = (OwnInk::of(grid, pixels(at)?, tiles.into_iter()), pixels(at - ms(1))?);
         ink.remove_same(&before);
-        let shift = ink.remove_moved(&before, Ways::Any, is_vacated)?;
+        let shift = ink
+            .remove_moved(&before, Ways::Any, is_vacated)
+            .or_else(|| ink.remove_moved(&before, Ways::Aslant, is_vacated))?;
         let by = Point { x: -shift.x, y: -shift.y };
         (ink.moved.len() >= JUMPED_TILES).then(|| Jump { at, by, place: grid.bounds(ink.moved.iter().copied()) })
     };

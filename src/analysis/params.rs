@@ -84,6 +84,8 @@ pub const PATCH_MISFIT: u32 = 8;
 /// Each offset is tried on this many tiles, and only the best on all.
 pub const SHIFT_SAMPLE: usize = 24;
 pub const MAX_SHIFTS: usize = 3;
+/// A scrollbar moves centred content by half its width, and what is at the right by all of it.
+pub const SCROLLBAR_SHIFTS: [i32; 6] = [-15, -8, -7, 7, 8, 15];
 
 // Things and their parts.
 
@@ -115,6 +117,8 @@ pub const LARGEST_OBJECT: u64 = 4;
 pub const DIGITS: f32 = 3.0;
 /// A bar that takes this long to fill is more than a transition.
 pub const FILLS_IN: Duration = ms(700);
+/// An icon that has moved for this long is a spinner, even if it faded in and out.
+pub const SPINS_FOR: Duration = ms(1200);
 /// A dialog has at least this many tiles.
 pub const SMALLEST_DIALOG: usize = 40;
 /// A dialog that the action closes has gone within this time.
@@ -147,6 +151,9 @@ pub const LASTS: Duration = ms(250);
 pub const DWELLS: Duration = ms(800);
 /// Levels by which a tile must differ for nobody to overlook it.
 pub const PLAIN_TO_SEE: u8 = 32;
+
+/// Levels that no hover and no ripple reaches.
+pub const UNLIKE: u8 = 72;
 
 // Jumps and stalls.
 

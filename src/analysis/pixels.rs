@@ -6,7 +6,7 @@ use super::clue::Clue;
 use super::control;
 use super::held::{self, Piece, is_icon};
 use super::moving::{self, Movement};
-use super::params::{ALL, FILLS_IN, LARGE_ABSENCE, MOST, NEARLY_ALL, STALL};
+use super::params::{ALL, FILLS_IN, LARGE_ABSENCE, MOST, NEARLY_ALL, SPINS_FOR, STALL};
 use super::score::Score;
 use super::segment::SizeSegment;
 use super::state::{Kind, State};
@@ -64,6 +64,8 @@ fn of_piece(segment: &SizeSegment, piece: &Piece) -> Candidate {
 
 fn of_movement(segment: &SizeSegment, movement: Movement) -> Candidate {
     let Movement { tiles, during, peak_at, returns, gradual } = movement;
+    let gradual = gradual
+        && !(is_icon(segment, segment.tile_runs.grid.bounds(tiles.iter().copied())) && during.length() >= SPINS_FOR);
     let mut score = Score::default();
     score.add(Clue::Returns, returns);
     score.add(Clue::Gradual, gradual);

@@ -1,7 +1,7 @@
 //! Finds how far content has moved: a scroll, a page pushed down by a banner, a toast making room for another.
 
 use super::gray::Gray;
-use super::params::{MATCHES_PER_PROBE, PATCH_MISFIT, PROBES};
+use super::params::{MATCHES_PER_PROBE, PATCH_MISFIT, PROBES, SCROLLBAR_SHIFTS};
 use crate::model::{Pixels, Point, Rect};
 use crate::timeline::tiles::{Grid, Tile};
 
@@ -15,6 +15,8 @@ pub enum Ways {
     OnlyMoved,
     /// Likewise, but only up and down.
     OnlyScrolled,
+    /// Up or down, and aside by a scrollbar that came or went with that.
+    Aslant,
 }
 
 impl Ways {
@@ -49,9 +51,14 @@ fn shifts_of(grid: Grid, frame: &Pixels, other: &Pixels, tile: Tile, ways: Ways)
     let row = Gray::of(other, Rect::new(0, place.y, bounds.width, place.height));
     let sideways = (0..=bounds.width - place.width).filter(|_| ways != Ways::OnlyScrolled).map(|x| Rect { x, ..place });
     found.extend(sideways.filter_map(|there| Some((misfit(&row, there, limit)?, there))));
-    if ways != Ways::Sideways {
-        let column = Gray::of(other, Rect::new(place.x, 0, place.width, bounds.height));
-        let upright = (0..=bounds.height - place.height).map(|y| Rect { y, ..place });
+    let asides: &[i32] = if ways == Ways::Aslant { &SCROLLBAR_SHIFTS } else { &[0] };
+    for x in asides
+        .iter()
+        .map(|aside| place.x + aside)
+        .filter(|&x| ways != Ways::Sideways && (0..=bounds.width - place.width).contains(&x))
+    {
+        let column = Gray::of(other, Rect::new(x, 0, place.width, bounds.height));
+        let upright = (0..=bounds.height - place.height).map(|y| Rect { x, y, ..place });
         found.extend(upright.filter_map(|there| Some((misfit(&column, there, limit)?, there))));
     }
     let shift = |there: Rect| Point { x: there.x - place.x, y: there.y - place.y };

@@ -196,7 +196,7 @@ impl Chooser<'_> {
         // A list whose rows look alike seems to come back when it scrolls. A shake goes sideways.
         if matches!(origin, Origin::Movement { .. })
             && state.region.height * TALL >= tile_runs.grid.size.bounds().height
-            && (ways == Ways::None || !is_large)
+            && (*origin == (Origin::Movement { returns: true }) || !is_large)
         {
             references.extend(steps_around(segment, state).map(|at| Reference { at, ways: Ways::OnlyScrolled }));
         }

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import install, packing, report, sheets, site
+from . import glitches, install, packing, report, sheets, site
 from .flows import FLOWS
 from .record import record
 from .replay import Build
@@ -13,12 +13,15 @@ from .replay import Build
 
 def main() -> int:
     parser = argparse.ArgumentParser("tools/corpus", description=__doc__)
-    parser.add_argument("command", choices=["install", "record", "sheets", "score"])
+    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches"])
     parser.add_argument("names", nargs="*", metavar="program", help="all, unless some are named")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--beside", type=Path, help="score: the binary of an older build, to compare with")
     parser.add_argument("--failures", action="store_true", help="score: list them, but not those that are set aside")
     options = parser.parse_intermixed_args()
+    if options.command == "glitches":
+        glitches.run(options.names, Build(options.binary), site.serve())
+        return 0
     if unknown := set(options.names) - set(FLOWS):
         parser.error(f"There is no program {min(unknown)}. These are known: {', '.join(FLOWS)}")
     names: list[str] = options.names or list(FLOWS)

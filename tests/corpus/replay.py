@@ -74,8 +74,8 @@ class Build:
         self.binary, self.is_older = binary, is_older
 
     @contextmanager
-    def variant(self, name: str, left_out: tuple[str, ...], added: list[list[int | Json]]) -> Iterator[Path]:
-        frames, recording = unpack(name), read(name)
+    def variant(self, frames: Path, left_out: tuple[str, ...], added: list[list[int | Json]]) -> Iterator[Path]:
+        recording = json.loads((frames / "recording.json").read_text())
         left_out += NEWER_KINDS if self.is_older else ()
         kept = [entry for entry in recording["entries"] if not entry[1]["kind"].startswith(left_out)]
         # A live verify waits for the frames and the text that are on their way. The verifies that are added cannot.
@@ -105,7 +105,7 @@ class Build:
             return [[ask(span, more) for span in spans] for more in arguments]
 
     def as_answered(self, name: str, times: list[tuple[Span, float]]) -> list[Json]:
-        with self.variant(name, (), [verify_at(span, at) for span, at in times]) as folder:
+        with self.variant(unpack(name), (), [verify_at(span, at) for span, at in times]) as folder:
             printed = subprocess.check_output([self.binary, "replay", folder, "--as-answered", "--json"])
         answers: list[Json] = json.loads(printed)["spans"]
         return answers
@@ -121,9 +121,9 @@ class Build:
 
     def answers(self, name: str) -> list[Answers]:
         spans = spans_of(read(name))
-        with self.variant(name, (), []) as folder:
+        with self.variant(unpack(name), (), []) as folder:
             whole, changes = self.at_the_ends(folder, spans, [{}, {"screen": "changes"}])
-        with self.variant(name, WEB_ONLY, []) as folder:
+        with self.variant(unpack(name), WEB_ONLY, []) as folder:
             [without_text] = self.at_the_ends(folder, spans, [{}])
         all_ways = zip(whole, changes, without_text, self.waited(name, spans), strict=True)
         return [Answers(one, changed, plain, waited) for one, changed, plain, waited in all_ways if one and plain]

@@ -70,6 +70,10 @@ mod native;
 #[cfg(target_os = "linux")]
 mod packaging;
 #[cfg(target_os = "linux")]
+mod proving;
+#[cfg(target_os = "linux")]
+mod provoking;
+#[cfg(target_os = "linux")]
 mod reading;
 #[cfg(target_os = "linux")]
 mod real_programs;

@@ -15,6 +15,7 @@ fn each_file_is_served_and_names_only_tools_and_arguments_that_exist() {
     let mut client = Client::start();
     let (tools, prompts) = (client.request("tools/list", json!({})), client.request("prompts/list", json!({})));
     let (call, word) = (Regex::new(r"`(\w+)\(([^)]*)\)`").unwrap(), Regex::new(r"\b[a-z]+(_[a-z]+)+\b").unwrap());
+    let is_of_a_test = |word: &str| include_str!("../../docs/test.schema.json").contains(&format!("\"{word}\":"));
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/commands");
     assert_eq!(prompts["prompts"].as_array().unwrap().len(), std::fs::read_dir(folder).unwrap().count());
     for prompt in prompts["prompts"].as_array().unwrap() {
@@ -34,7 +35,7 @@ fn each_file_is_served_and_names_only_tools_and_arguments_that_exist() {
             );
         }
         assert_eq!(
-            word.find(&call.replace_all(&text, "")).map(|found| found.as_str()),
+            word.find_iter(&call.replace_all(&text, "")).map(|found| found.as_str()).find(|word| !is_of_a_test(word)),
             None,
             "{name} names it unchecked"
         );

@@ -155,10 +155,17 @@ fn the_schema_agrees_with_the_parser() {
         "tap: [1]",
         "verify_exit: ok",
         "{tap: A, match: exact}",
+        "verify_no_glitch: [blink]",
+        "mock: {status: 500}",
+        "if_screen: A",
+        "type_in: A",
     ];
+    let right =
+        ["verify_no_glitch", "mock: {url: /a, body: [1]}", "throttle: 4g", "{if_any_exist: [A, B], then: [reload]}"];
     let texts = wrong
         .iter()
         .map(|steps| (file("x", "", steps), false))
+        .chain(right.map(|steps| (file("x", "", steps), true)))
         .chain([(fs::read_to_string(crate::harness::fixture("orders/every-step.yaml")).unwrap(), true)]);
     for (text, is_valid) in texts {
         let path = client.put("t.yaml", &text);

@@ -42,7 +42,7 @@ pub fn flashes(evidence: &Evidence) -> Vec<Finding> {
     let mut found: Vec<Finding> = evidence.states.iter().filter(is_flash).map(of_state).collect();
     found.extend(evidence.states.iter().filter_map(|state| dazzle(evidence, state)));
     if found.is_empty() {
-        found.extend(misplaced_popup(evidence).or_else(|| scrolled_away(evidence)));
+        found.extend(misplaced_popup(evidence).or_else(|| unstyled(evidence)).or_else(|| scrolled_away(evidence)));
     }
     found
 }
@@ -53,7 +53,11 @@ fn is_worth_reading(evidence: &Evidence, state: &State) -> bool {
     let is_in_status_bar = state.region.y >= screen.bottom() - screen.height / 20;
     let is_typing =
         *evidence.request.mark.input() == Input::Typing && state.during.start <= evidence.request.mark.done + SOON;
-    let is_wrong_theme = state.looks.colored * 2 >= evidence.outcome.analysis.tile_count();
+    let is_wrong_theme = {
+        let [then, now] =
+            [state.whole.middle(), evidence.outcome.now].map(|at| evidence.outcome.analysis.brightness(at));
+        then.abs_diff(now) >= OTHER_THEME || state.looks.colored * 2 >= evidence.outcome.analysis.tile_count()
+    };
     let is_message = |line: &String| {
         let line = fold(line);
         has_error_word(&line) || line.contains(' ') || !evidence.has_navigated(state.during.start)
@@ -116,6 +120,35 @@ fn misplaced_popup(evidence: &Evidence) -> Option<Finding> {
         );
         (is_popup && is_far && during.length() <= UNREADABLE)
             .then(|| evidence.finding(FindingKind::Flash, during, first, text))
+    })
+}
+
+/// Lines that were drawn at another size first, as before their style sheet has come.
+fn unstyled(evidence: &Evidence) -> Option<Finding> {
+    let first_look = |span: &TextSpan| {
+        let first = span.line.first_rect()?;
+        let (until, last) = match span.gone {
+            Some(gone) => (
+                gone,
+                evidence.new_lines().find(|next| next.shown == gone && next.line.text == span.line.text)?.line.rect?,
+            ),
+            None => (span.line.earlier_rects.first()?.1, span.line.rect?),
+        };
+        let is_resized = first.width.abs_diff(last.width) * 10 > last.width as u32
+            && first.height < last.height * 3 / 2
+            && last.height < first.height * 3 / 2;
+        let during =
+            evidence.outcome.analysis.rest_of(first, Interval::new(span.shown, until)).filter(|_| is_resized)?;
+        (SOON / 4..=UNREADABLE).contains(&during.length()).then(|| (during, first, span.line.text.clone()))
+    };
+    let looks: Vec<_> = evidence.new_lines().take(100).filter_map(first_look).collect();
+    let (during, _, words) = looks.first().filter(|_| looks.len() >= DELIBERATE)?;
+    let text =
+        format!("{} and more showed in another style for {}", name(std::slice::from_ref(words), ""), millis(*during));
+    let place = looks.iter().map(|(_, rect, _)| *rect).reduce(Rect::union);
+    Some(Finding {
+        cause: causes::awaited(evidence, *during),
+        ..evidence.finding(FindingKind::Flash, *during, place, text)
     })
 }
 

@@ -24,7 +24,9 @@ pub fn reverted(evidence: &Evidence) -> Vec<Finding> {
     }
     let by_words = || line_that_came_back(evidence).or_else(|| row_that_left(evidence));
     let by_pixels = || status_that_went_back(evidence).or_else(|| rows_that_moved_back(evidence));
-    let found = toggle(evidence).or_else(|| if evidence.has_text() { by_words() } else { by_pixels() });
+    let found = toggle(evidence)
+        .or_else(|| toggle_under_a_ripple(evidence))
+        .or_else(|| if evidence.has_text() { by_words() } else { by_pixels() });
     found
         .map(|finding| Finding { cause: causes::before(evidence, finding.during.end), ..finding })
         .into_iter()
@@ -62,6 +64,24 @@ fn toggle(evidence: &Evidence) -> Option<Finding> {
     Some(finding)
 }
 
+/// A ripple keeps a tick from ever standing still. The source has said that this control's state changed.
+fn toggle_under_a_ripple(evidence: &Evidence) -> Option<Finding> {
+    let is_toggle = |(at, rect): &&(Moment, Rect)| is_prompt(evidence, *at) && rect.width <= TOGGLE;
+    let &(_, control) = evidence
+        .snapshot
+        .changed_controls
+        .iter()
+        .find(is_toggle)
+        .filter(|_| evidence.snapshot.changed_controls.len() == 1)?;
+    let during = evidence.outcome.analysis.other_look(control).filter(|during| during.length() >= SOON)?;
+    Some(evidence.finding(
+        FindingKind::Reverted,
+        during,
+        control,
+        format!("the control changed, and went back after {}", millis(during)),
+    ))
+}
+
 /// A status that has its old words again, or a row that is back.
 fn line_that_came_back(evidence: &Evidence) -> Option<Finding> {
     evidence.old_lines().find_map(|old| {
@@ -81,11 +101,12 @@ fn line_that_came_back(evidence: &Evidence) -> Option<Finding> {
         let is_count = between.is_some_and(|span| without_digits(&span.line.text) == without_digits(&old.line.text));
         // A button says "Copied" for a while, and in a terminal a pop-up takes the place of what it covers.
         let is_own_label = pressed(evidence).any(|control| control.overlaps(place)) && between.is_some() && !is_count;
-        let is_covered = evidence.states.iter().any(|state| {
-            state.region.encloses(place)
-                && state.region.height > place.height * 2
-                && state.during.contains(during.middle())
-        });
+        let is_covered = evidence.snapshot.state.identity.kind.is_terminal()
+            && evidence.states.iter().any(|state| {
+                state.region.encloses(place)
+                    && state.region.height > place.height * 2
+                    && state.during.contains(during.middle())
+            });
         let is_ambient = evidence.outcome.analysis.ambient().iter().any(|region| region.overlaps(place));
         // A whole table that goes and is back has been loaded again.
         let is_reloaded = between.is_none()

@@ -19,6 +19,9 @@ const SCROLLBAR: i32 = 20;
 /// Less than this part of the screen is a label making room for its neighbour.
 const SMALLEST: u64 = 100;
 
+/// What goes sideways by more than this part of the screen is a slide that has turned.
+const SLIDE: i32 = 4;
+
 /// A jump, with the words of what jumped if they are known.
 type Named<'a> = (Jump, Option<&'a str>);
 
@@ -96,7 +99,7 @@ fn finding(evidence: &Evidence, (Jump { at, by, place }, words): Named) -> Optio
         || is_message
         || is_a_state
         || is_direct
-        || is_sideways && distance > SCROLLBAR && words.is_none();
+        || is_sideways && distance * SLIDE > snapshot.current.size.bounds().width && words.is_none();
     if is_slight || is_expected && !is_under_dialog || !was_read(evidence, from, at) {
         return None;
     }

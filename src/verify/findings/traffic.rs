@@ -44,7 +44,8 @@ fn same_words(evidence: &Evidence) -> Option<Finding> {
     let now = evidence.outcome.now;
     messages.iter().enumerate().find_map(|(index, first)| {
         let is_twin = |other: &TextSpan| {
-            let is_beside = other.during(now).shared(first.during(now)) >= SOON && other.line.rect != first.line.rect;
+            let is_beside = other.during(now).shared(first.during(now)) >= SOON
+                && first.line.objects().any(|place| Some(place) != other.line.object());
             other.line.text == first.line.text && other.shown - first.shown <= TWICE_WITHIN && is_beside
         };
         let second = messages[index + 1..].iter().find(|other| is_twin(other))?;
@@ -56,7 +57,8 @@ fn same_words(evidence: &Evidence) -> Option<Finding> {
             };
             evidence.new_lines().filter(is_with_it).map(|other| &other.line.text).collect::<Vec<_>>()
         };
-        let (one, other) = (first.line.object()?, second.line.object()?);
+        let other = second.line.object()?;
+        let one = first.line.objects().filter(|place| !place.overlaps(other)).last()?;
         let are_stacked =
             one.grown(one.height.min(other.height) * 3 / 4).overlaps(other) && first.line.backing.is_some();
         let during = first.during(now).intersection(second.during(now));

@@ -103,10 +103,15 @@ impl Browser {
         self.tabs.send_modify(|tabs| tabs.recorded = session.to_owned());
         let _ = self.reports.send(Job::Forget(None));
         self.raise(session);
-        for world in self.tabs.borrow().recorded_worlds() {
-            self.connection.send(&world.session, "Runtime.callFunctionOn", invocation(&world, "resend", Vec::new()));
-        }
+        self.tell_worlds("resend");
         self.announce();
+    }
+
+    /// Calls a method of the page script in each frame of the recorded tab, and awaits none.
+    pub fn tell_worlds(&self, method: &str) {
+        for world in self.tabs.borrow().recorded_worlds() {
+            self.connection.send(&world.session, "Runtime.callFunctionOn", invocation(&world, method, Vec::new()));
+        }
     }
 
     /// Tells the sink about the tabs and the open dialog.

@@ -13,7 +13,7 @@ use crate::adapter::web::mocks::{self, Fate};
 use crate::adapter::web::wire::Failure;
 use crate::model::{NetworkRules, Result, Throttle, ms};
 
-fn commands(tabs: &Tabs) -> [(&'static str, Value); 3] {
+fn commands(tabs: &Tabs, is_shared: bool) -> [(&'static str, Value); 3] {
     let Throttle { speed, cpu } = tabs.rules.throttle();
     let (latency, down, up) = speed
         .map_or((0, -1, -1), |speed| (speed.latency.as_millis() as u64, i64::from(speed.down), i64::from(speed.up)));
@@ -24,6 +24,8 @@ fn commands(tabs: &Tabs) -> [(&'static str, Value); 3] {
             ("Fetch.enable", json!({ "handleAuthRequests": login.is_some(), "patterns": [{ "urlPattern": "*" }] }))
         }
         Some(login) => ("Fetch.enable", login.interception()),
+        // A shared worker that began without any interception can never be given one.
+        None if is_shared => ("Fetch.enable", json!({ "patterns": [{ "urlPattern": "about:nothing" }] })),
         None => ("Fetch.disable", json!({})),
     };
     [
@@ -36,14 +38,15 @@ fn commands(tabs: &Tabs) -> [(&'static str, Value); 3] {
 /// Sends at once. A worker refuses the commands that it has no use for.
 pub fn shape(browser: &Browser, session: &str) -> impl Future<Output = Vec<Result<Value, Failure>>> + use<> {
     let tabs = browser.tabs.borrow();
-    if tabs.shared_workers.iter().any(|worker| worker == session) {
+    let is_shared = tabs.shared_workers.iter().any(|worker| worker == session);
+    if is_shared {
         browser.connection.send(
             session,
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }),
         );
     }
-    join_all(commands(&tabs).map(|(method, params)| browser.connection.call(session, method, params)))
+    join_all(commands(&tabs, is_shared).map(|(method, params)| browser.connection.call(session, method, params)))
 }
 
 /// For a session that has just come.

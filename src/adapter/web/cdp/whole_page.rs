@@ -10,11 +10,12 @@ use crate::adapter::web::page::MAX_PAGE_WIDTH;
 use crate::adapter::web::wire::text_of;
 use crate::model::{Error, Picture, Result, Size};
 
-/// The browser draws the page anew for this, without its scrollbars. No frame is recorded while this is held.
+/// While this is held, no frame is recorded, and the page hears of no change of size.
 struct Enlarged<'a>(&'a Browser);
 
 impl Drop for Enlarged<'_> {
     fn drop(&mut self) {
+        self.0.tell_worlds("endEnlarging");
         self.0.tabs.send_modify(|tabs| (tabs.is_enlarged, tabs.restarts) = (false, tabs.restarts + 1));
     }
 }
@@ -34,12 +35,14 @@ pub async fn capture(browser: &Browser, max_height: u32) -> Result<WholePage> {
     let clip = json!({ "x": 0, "y": 0, "width": size.width.min(MAX_PAGE_WIDTH), "height": size.height.min(max_height), "scale": scale });
     browser.tabs.send_modify(|tabs| tabs.is_enlarged = true);
     let _enlarged = Enlarged(browser);
+    browser.tell_worlds("beginEnlarging");
     let is_larger = !view.bounds().encloses(size.bounds());
     let answer = call(
         "Page.captureScreenshot",
         json!({ "format": "jpeg", "quality": 85, "clip": clip, "captureBeyondViewport": is_larger }),
     )
     .await?;
+    browser.tell_worlds("endEnlarging");
     catch_up::synchronize(browser, "finishDrawing").await?;
     let bytes = BASE64_STANDARD.decode(text_of(&answer["data"])).map_err(|_| Error::new("The picture was damaged."))?;
     Ok(WholePage { picture: Picture::encoded(bytes), size, view_width: view.width })

@@ -23,6 +23,8 @@ Object.defineProperty(globalThis, "__afterimage", {
     insertText: (text) => !!focusField(null, "keep") && document.execCommand("insertText", false, text),
     snapshot,
     mutatedAt,
+    beginEnlarging,
+    endEnlarging,
     resend: () => textWatch.resend(),
     retire: () => textWatch.retire(),
     now: () => Date.now(),

@@ -40,6 +40,7 @@ macro_rules! script {
             include_str!("input.js"),
             include_str!("snapshot.js"),
             include_str!("happenings.js"),
+            include_str!("enlarging.js"),
             $(include_str!($more),)*
             include_str!("permissions.js"),
             include_str!("api.js"),

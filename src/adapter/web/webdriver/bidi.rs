@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use super::driver::Driver;
 use super::shaping::Shaping;
 use crate::adapter::web::page;
-use crate::adapter::web::wire::{Connection, Endpoint, ROOT};
+use crate::adapter::web::wire::{Connection, Endpoint, Failure, ROOT};
 use crate::model::{NetworkRules, Result, Size, ms};
 
 pub struct Bidi {
@@ -58,6 +58,15 @@ impl Bidi {
 
     pub async fn shape(&self, rules: &NetworkRules) -> Result<()> {
         self.shaping.set(&self.connection, rules).await
+    }
+
+    /// Unlike a driver's script, it sees what the page has declared with `const`, and holds up no poll.
+    pub async fn evaluate(&self, tab: &str, expression: &str) -> Result<Option<String>> {
+        let params = json!({ "expression": expression, "target": { "context": tab }, "awaitPromise": true, "userActivation": true });
+        match self.connection.call(ROOT, "script.evaluate", params).await {
+            Err(Failure::Refused(_)) => Ok(None),
+            answer => Ok(answer?["result"]["value"].as_str().map(str::to_owned)),
+        }
     }
 
     /// From the top of the page, in base64.

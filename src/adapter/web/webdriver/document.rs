@@ -71,8 +71,20 @@ impl Document for TabDocument {
         })
     }
 
-    /// The page keeps the value until it is asked for, since waiting there would hold up every poll.
+    /// Without BiDi the page keeps the value until it is asked for, since waiting there would hold up every poll.
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
+        if let Some(bidi) = &self.0.bidi {
+            let tab = self.0.driver.turn(PATIENCE).await?.get("window").await?;
+            let dialog = async {
+                while !RecordedTab(&self.0).has_dialog() {
+                    tokio::time::sleep(ms(50)).await;
+                }
+            };
+            return tokio::select! {
+                value = bidi.evaluate(text_of(&tab), expression) => value,
+                () = dialog => Ok(None),
+            };
+        }
         const ALL: &str = "const all = window.__afterimageMail.attempts;";
         let mut script =
             format!("{ALL} all.set('', false); ({expression}).then((text) => all.set('', text)); return false");
