@@ -10,6 +10,7 @@ mod evidence;
 #[path = "../../tests/integration/harness/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod harness;
+mod lively;
 mod meter;
 #[cfg(target_os = "linux")]
 mod peers;
@@ -26,6 +27,8 @@ fn main() {
         ("web catch", web::catch),
         ("web quiet", web::quiet),
         ("web scale", web::scale),
+        ("web dashboard", lively::dashboard),
+        ("web baseline", lively::baseline),
         ("web still", web::still),
         ("web motion", web::motion),
         #[cfg(target_os = "linux")]

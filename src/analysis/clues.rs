@@ -17,6 +17,15 @@ pub fn add_surroundings(segment: &SizeSegment, reports: &Reports, candidate: &mu
     let Candidate { state, score, origin } = candidate;
     let length = state.during.length().max(ms(1)).div_duration_f32(READABLE);
     score.add(Clue::Length, length.log2().clamp(-MAX_LENGTH_DOUBLINGS, MAX_LENGTH_DOUBLINGS));
+    // A wrong theme or a missing style sheet is large, and a spinner moves.
+    let is_loading =
+        reports.navigations.iter().any(|&at| Interval::new(at, at + LOADS_IN).contains(state.during.start));
+    let is_small = state.region.area() * LARGEST_OBJECT < segment.tile_runs.grid.size.area();
+    let is_part = state.kind == Kind::Emptied || state.kind == Kind::Held && is_small && *origin != Origin::Widget;
+    score.add(
+        Clue::Loading,
+        is_loading && is_part && !reports.texts.is_empty() && !has_role(reports, state, segment.span.end),
+    );
     if matches!(origin, Origin::Words | Origin::Widget) {
         return;
     }
@@ -129,8 +138,14 @@ fn is_own_input(segment: &SizeSegment, reports: &Reports, state: &State) -> bool
 /// From 0 to 1: how far it is outweighed by content that came with it, or as it went, and that has stayed.
 fn build_up(segment: &SizeSegment, state: &State, own: usize) -> f32 {
     let near = |at: Moment| segment.lasting_between(at - segment.pace.fleeting, at + segment.pace.pause);
-    let lasting = near(state.during.start)
-        .max(near(state.during.end) / 2)
+    // What stands in for content until that comes is a state, if it stays long enough to be seen.
+    let successor = if state.during.length() < STANDS_IN_FOR { near(state.during.end) / 2 } else { 0 };
+    let lasting = segment
+        .lasting_between(
+            state.during.start - segment.pace.fleeting,
+            (state.during.start + segment.pace.pause).min(state.during.middle()),
+        )
+        .max(successor)
         .max(segment.lasting_between(state.during.start - BUILDS_UP_IN, state.during.start) / 2);
     let is_brief = (BUILDS_UP_IN.div_duration_f32(state.during.length().max(ms(1)))).min(1.0);
     is_brief * lasting as f32 / (lasting + LASTING_PER_OWN * own).max(1) as f32

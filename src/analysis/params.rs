@@ -28,6 +28,7 @@ pub const fn weight(clue: Clue) -> f32 {
         Clue::Stutter => -14.0,
         Clue::Gradual => -4.0,
         Clue::BuildUp => -8.0,
+        Clue::Loading => -6.5,
         Clue::Step => -8.0,
         Clue::Figure => -2.0,
         Clue::Background => -12.0,
@@ -49,6 +50,9 @@ pub const MOVED_PER_OWN: usize = 12;
 pub const LASTING_PER_OWN: usize = 6;
 /// A page draws its parts within this time of each other.
 pub const BUILDS_UP_IN: Duration = ms(400);
+pub const STANDS_IN_FOR: Duration = ms(150);
+/// A new page puts its parts in place within this time.
+pub const LOADS_IN: Duration = ms(2500);
 /// The last keystroke is on screen within this time.
 pub const TYPING_DRAWN: Duration = ms(150);
 /// An empty place of this part of the screen is missed even if something else comes there.

@@ -31,6 +31,7 @@ pub fn find(
     candidate: &Candidate,
     novelty: &Novelty,
     others: &[Candidate],
+    has_text: bool,
 ) -> Option<(usize, Part)> {
     let own = &candidate.state;
     let recent = || states.iter().enumerate().rev().filter(|(_, state)| state.during.meets(own.during, TOGETHER));
@@ -77,9 +78,11 @@ pub fn find(
             covered * 4 >= own.during.length() * 3
         }
         Kind::Held if host.is_some_and(|(_, host)| is_its_box(host)) => true,
+        // With a text history, a message of its own would have had words.
         Kind::Held => {
-            !(is_a_message(segment, own, novelty, others)
-                && (novelty.longest >= OWN_MESSAGE || candidate.score.has(Clue::Rewritten)))
+            (has_text
+                || !is_a_message(segment, own, novelty, others)
+                || novelty.longest < OWN_MESSAGE && !candidate.score.has(Clue::Rewritten))
                 && host.is_some_and(|(_, host)| {
                     host.during.shared(own.during) * 2 >= own.during.length()
                         || host.during.start.distance(own.during.start) <= segment.pace.fleeting
@@ -95,7 +98,7 @@ pub fn find(
         return Some((index, Part::Inner));
     }
 
-    let is_on_the_way = candidate.score.has(Clue::Gradual) && own.during.length() <= SAME_THING_WITHIN
+    let is_on_the_way = candidate.origin == Origin::Widget && own.during.length() < segment.pace.pause / 2 || candidate.score.has(Clue::Gradual) && own.during.length() <= SAME_THING_WITHIN
         || own.during.length() < segment.pace.pause / 2 && candidate.is_eased()
         // The plain middle of a box seems to stand still while the box slides away.
         || own.during.length() < STALL && candidate.is_eased() && novelty.shapes.len() <= 1;

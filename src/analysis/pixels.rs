@@ -72,9 +72,12 @@ fn of_movement(segment: &SizeSegment, movement: Movement) -> Candidate {
     let is_cosmetic = |&&tile: &&usize| segment.bursts.of(tile).iter().any(|burst| burst.cause == Cause::Cosmetic);
     score.add(Clue::ControlLook, tiles.iter().filter(is_cosmetic).count() as f32 / tiles.len() as f32);
     let state = State::new(segment, Kind::Moving, during, Interval::new(peak_at, peak_at), tiles);
+    // An arrow that turns also ends elsewhere than it began, but no content comes as it stops.
+    let is_replaced = segment.lasting_between(during.end - segment.pace.fleeting, during.end + segment.pace.pause)
+        > state.tiles.len();
     let is_spinner = is_icon(segment, state.region)
         && !gradual
-        && during.length() >= if returns { segment.pace.pause } else { FILLS_IN };
+        && during.length() >= if returns || is_replaced { segment.pace.pause } else { FILLS_IN };
     let is_bar = state.region.height <= 2 * segment.tile_runs.grid.side()
         && !is_icon(segment, state.region)
         && during.length() >= FILLS_IN;

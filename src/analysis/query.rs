@@ -27,6 +27,8 @@ pub struct Reports<'a> {
     pub widgets: &'a [WidgetSpan],
     /// When a terminal's lines moved up.
     pub scrolls: &'a [Moment],
+    /// When another page, or another route of one, was asked for.
+    pub navigations: Vec<Moment>,
     /// When we were typing, if that is the action.
     pub typing: Option<Interval>,
     /// The fields that changed meanwhile.

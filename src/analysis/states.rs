@@ -240,7 +240,9 @@ impl Chooser<'_> {
         }
         candidate.state.looks = looks(segment, candidate, novelty);
         let own = &candidate.state;
-        let Some((index, part)) = parts::find(segment, &self.states, candidate, novelty, self.candidates) else {
+        let Some((index, part)) =
+            parts::find(segment, &self.states, candidate, novelty, self.candidates, !self.reports.texts.is_empty())
+        else {
             // A toast whose text is replaced ends there, though its box stays.
             let is_replaced = |state: &&mut State| {
                 state.text.is_empty()

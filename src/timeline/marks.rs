@@ -66,6 +66,11 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// Whether its input is known to have ended by then. One that is under way is `done` when it began.
+    pub fn is_over_by(&self, time: Moment) -> bool {
+        self.origin != Origin::Outside && self.at < self.done && self.done < time
+    }
+
     /// The start of a span that no agent has marked.
     pub fn unlisted(at: Moment, label: String) -> Self {
         Self { id: MarkId::Start, label, at, done: at, origin: Origin::Outside }

@@ -35,6 +35,8 @@ const FIRST_DRAWING: Duration = ms(1000);
 const DIALOG_KEY: u64 = u64::MAX;
 const MAX_TYPED: usize = 200;
 const EARLIER_MARKS: usize = 32;
+/// A message that is sent later than this after our input is the app's own chatter, such as a heartbeat or a receipt.
+const MESSAGE_PROMPTED: Duration = ms(1000);
 
 /// How much a timeline keeps.
 #[derive(Clone, Copy, Debug)]
@@ -125,6 +127,11 @@ impl Timeline {
 
     pub fn info(&self) -> BufferInfo {
         self.state.info(self.view())
+    }
+
+    /// Whether our last input was over by then, and nobody else has acted since.
+    fn is_left_alone(&self, since: Moment) -> bool {
+        self.marks.last().is_some_and(|mark| mark.is_over_by(since)) && self.interactions.since(since).next().is_none()
     }
 
     pub fn has_text_history(&self) -> bool {
@@ -316,6 +323,9 @@ impl Timeline {
     }
 
     fn observe(&mut self, now: Moment, observation: Observation) {
+        if matches!(observation, Observation::MessageSent { .. }) && self.is_left_alone(now - MESSAGE_PROMPTED) {
+            return;
+        }
         let (state, cut) = (&mut self.state, |text: String| truncate(&text, 1000));
         match observation {
             Observation::Frame(..) | Observation::Secret(_) | Observation::SecretSeen(_) => {}

@@ -66,3 +66,22 @@ pub fn of(rows: &[TextSpan]) -> Vec<TextSpan> {
     }
     phrases
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ms;
+
+    #[test]
+    fn a_row_that_is_redrawn_keeps_the_phrases_that_did_not_change() {
+        let at = |millis| Moment::default() + ms(millis);
+        let row = |text: &str, shown, gone: Option<u64>| {
+            let rect = Rect::new(0, 16, 8 * text.chars().count() as i32, 16);
+            TextSpan { line: TextLine::new(text, Some(rect)), shown: at(shown), gone: gone.map(at) }
+        };
+        let phrases = of(&[row("│ Open files │ ⣀⣤ 12%", 0, Some(500)), row("│ Open files │ ⣤⣶ 40%", 500, None)]);
+        let found: Vec<_> = phrases.iter().map(|span| (span.line.text.as_str(), span.shown, span.gone)).collect();
+        assert_eq!(found, [("Open files", at(0), None), ("12%", at(0), Some(at(500))), ("40%", at(500), None)]);
+        assert_eq!(phrases[0].line.rect, Some(Rect::new(16, 16, 80, 16)));
+    }
+}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::analysis::{Control, Query, Reports};
-use crate::model::{Interval, Moment, Rect, TargetKind, TextSpan, Until, VerifyOptions, ms};
+use crate::model::{EventKind, Interval, Moment, Rect, TargetKind, TextSpan, Until, VerifyOptions, ms};
 use crate::timeline::{Input, Mark, Origin, Snapshot};
 
 /// The pointer may have reached a control this long before the mark, as when an element is scrolled to.
@@ -37,6 +37,11 @@ impl VerifyRequest {
             texts: lines,
             widgets: &snapshot.widgets,
             scrolls: &snapshot.scrolls,
+            navigations: snapshot
+                .events_since(mark.at)
+                .filter(|event| event.kind == EventKind::Navigation)
+                .map(|event| event.at)
+                .collect(),
             typing: (*mark.input() == Input::Typing).then_some(during),
             fields: edited.map(|&(_, field)| field).collect(),
             dragging: (*mark.input() == Input::Drag).then_some(during),

@@ -2,8 +2,8 @@
 
 use super::{Next, Verification, VerifyRequest, Wait, describe, evaluate};
 use crate::model::{
-    Event, EventKind, FrameId, Gap, Interval, Moment, Picture, Pixels, Rect, Sampling, Size, Source, TextLine, Unread,
-    VerifyOptions, ms,
+    Event, EventKind, FindingKind, FrameId, Gap, Interval, Moment, Picture, Pixels, Rect, Sampling, Size, Source,
+    TextLine, Unread, VerifyOptions, ms,
 };
 use crate::timeline::tiles::FrameFingerprint;
 use crate::timeline::{
@@ -258,4 +258,50 @@ fn what_may_have_been_missed_is_a_warning() {
 fn a_target_that_does_not_answer_has_not_settled() {
     let probe = Probe { silence: Some("It hangs.".into()), ..Probe::default() };
     ends(Script { probe, ..page().show(100, "Saving") }.verify(plain()), 3000, false, true);
+}
+
+/// A write to /save, with its body's hash and its status.
+fn write(script: Script, id: &str, (from, to): (i64, i64), body: u32, status: u16) -> Script {
+    let name = "POST http://shop.test/save";
+    let script = script
+        .report(from, Observation::RequestStarted { id: id.into(), name: name.into() })
+        .report(from, Observation::RequestBody(id.into(), body))
+        .report(to, Observation::RequestStatus(id.into(), status))
+        .report(to, Observation::RequestEnded(id.into()));
+    let failure = Event::new(at(to), EventKind::RequestFailed, format!("{status} {name}"));
+    if status >= 400 { script.report(to, Observation::Event(failure)) } else { script }
+}
+
+#[test]
+fn a_glitch_is_named_and_its_healthy_twin_is_not() {
+    use FindingKind::{Duplicate, Error, Flash, Reverted, Stuck};
+    let twice = |first: u16, (from, body)| write(write(page(), "1", (10, 200), 7, first), "2", (from, 400), body, 200);
+    let status = |steps: &[(i64, &str, u8)]| {
+        steps.iter().fold(page(), |script, &(at, text, grey)| script.write(at, text).draw(at + 10, Some(grey)))
+    };
+    let cases: [(Script, &[FindingKind]); 12] = [
+        (page().show(100, "No orders yet").hide(300), &[Flash]),
+        (page().show(100, "No orders yet").hide(1500), &[]),
+        (page().show(100, "Loading…").hide(300), &[]),
+        (write(page(), "1", (10, 200), 7, 500).show(220, "Saved"), &[Error]),
+        (write(page(), "1", (10, 200), 7, 200).show(220, "Saved"), &[]),
+        (twice(200, (20, 7)), &[Duplicate]),
+        (twice(200, (20, 8)), &[]),
+        (twice(503, (250, 7)), &[Error]),
+        (status(&[(-9000, "Unpaid", 60), (50, "Paid", 160), (900, "Unpaid", 60)]), &[Reverted]),
+        (status(&[(-9000, "Unpaid", 60), (50, "Paid", 160)]), &[]),
+        (page().show(50, "Saving…"), &[Stuck]),
+        (page().show(50, "Saving…").request(20, 9000), &[]),
+    ];
+    for (index, (script, expected)) in cases.into_iter().enumerate() {
+        let found: Vec<FindingKind> = script.verify_at(6000, plain()).0.findings.iter().map(|one| one.kind).collect();
+        assert_eq!(found, expected, "case {index}");
+    }
+}
+
+#[test]
+fn the_response_is_the_first_change_and_not_the_last() {
+    let response = |script: Script| script.verify_at(4000, plain()).0.response;
+    assert_eq!(response(page().show(240, "Saved").hide(2000)), Some(ms(250)));
+    assert_eq!(response(page()), None);
 }

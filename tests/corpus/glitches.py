@@ -52,7 +52,9 @@ PUSH = "setTimeout(() => table.style.marginTop = '90px', 800)"
 
 
 def planted() -> list[Glitch]:
-    own = [Glitch(name, kind, f"glitches.html?case={name}") for kind, names in IN_THE_APP.items() for name in names.split()]
+    own = [
+        Glitch(name, kind, f"glitches.html?case={name}") for kind, names in IN_THE_APP.items() for name in names.split()
+    ]
     return [
         *own,
         Glitch("bootstrap-500", "error", "bootstrap.html", "Save", mock(status=500)),
@@ -86,7 +88,10 @@ def play(glitch: Glitch, build: Build, site: str) -> dict[tuple[bool, bool], set
         kept = KEPT / "glitches" / glitch.name
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(Path(project, ".afterimage/buffers/b1"), kept)
-        with build.variant(kept, (*WEB_ONLY, "request", "control_changed"), []) as folder, Client(build.binary, Path(project), {}) as client:
+        with (
+            build.variant(kept, (*WEB_ONLY, "request", "control_changed"), []) as folder,
+            Client(build.binary, Path(project), {}) as client,
+        ):
             client.call("start_buffer", {"target": str(folder)})
             for is_healthy, mark in marks.items():
                 found[is_healthy, True] = kinds(client.call("verify_from_buffer", {"since": mark}).data)

@@ -38,7 +38,9 @@ def pack(name: str) -> None:
     recording = json.loads((kept / "recording.json").read_text())
     for part in ["file", "sketch"]:
         frames = [frame for frame in recording["frames"] if part in frame]
-        for index, ((extension, _), alike) in enumerate(groupby(frames, lambda frame: kind_of(kept / frame[part]))):
+        kinds = [(kind_of(kept / frame[part]), frame) for frame in frames]
+        for index, ((extension, _), pairs) in enumerate(groupby(kinds, lambda pair: pair[0])):
+            alike = [frame for _, frame in pairs]
             video = f"{part}{index}-{extension}"
             with tempfile.TemporaryDirectory() as folder:
                 for number, frame in enumerate(alike, 1):

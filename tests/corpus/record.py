@@ -22,7 +22,9 @@ from .paths import KEPT, SOURCE
 def running(command: list[str], variables: dict[str, str]) -> Iterator[str]:
     """Gives the first line that the command prints."""
     environment = {**os.environ, **variables}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment, text=True
+    ) as process:
         try:
             yield next(process.stdout or iter([""])).strip()
         finally:

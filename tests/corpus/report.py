@@ -16,6 +16,8 @@ SHARES = {
     "changed and settled": "actions with `changed` and `settled` right",
     "results told": "results that are in the answer, or in a late result",
     "results quoted": "results whose text is quoted",
+    "undisputed": "actions with no finding that their label lacks",
+    "undisputed without text": "the same, without the text history",
 }
 COSTS = {"cost": "screenshots' tokens for an action", "cost of changes": "the same with `screen: changes`"}
 
@@ -32,7 +34,9 @@ def cell(figure: str, values: list[float]) -> str:
     if not values:
         return "-"
     mean = sum(values) / len(values)
-    return f"{mean:.2f}, at most {max(values):.2f}" if figure in COSTS else f"{mean:.0%} ({sum(values)} of {len(values)})"
+    return (
+        f"{mean:.2f}, at most {max(values):.2f}" if figure in COSTS else f"{mean:.0%} ({sum(values)} of {len(values)})"
+    )
 
 
 def below_the_floor(groups: dict[str, Score]) -> list[str]:

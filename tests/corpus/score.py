@@ -115,6 +115,13 @@ def score_wait(score: Score, where: str, label: Json, waited: Waited) -> None:
         score.count("results told", not is_early or waited.has_late_result, what)
 
 
+def score_findings(score: Score, where: str, label: Json, answer: Answer, suffix: str) -> None:
+    """Frames show no request, so the labels can neither bear an `error` out nor dispute it."""
+    if "findings" in answer.data:
+        disputed = [one for one in answer.data["findings"] if one["kind"] not in [*label["glitches"], "error"]]
+        score.count("undisputed" + suffix, not disputed, f"{where} {disputed}")
+
+
 def image_tokens(size: tuple[int, int]) -> int:
     return math.ceil(size[0] / 28) * math.ceil(size[1] / 28)
 
@@ -135,9 +142,11 @@ def score(name: str, all_answers: list[Answers]) -> Score:
         score_states(result, where, span, label, answers.whole, "")
         score_states(result, where, span, label, answers.without_text, " without text")
         score_wait(result, where, label, answers.waited)
+        score_findings(result, where, label, answers.whole, "")
+        score_findings(result, where, label, answers.without_text, " without text")
         if label["result"]:
-            # The first line names the action, which often has the same words.
-            quoted = letters(answers.whole.text.partition("\n")[2])
+            # The summary names the action, which often has the same words.
+            quoted = letters(re.sub(r"(?m)^Since m.*", "", answers.whole.text))
             is_quoted = any(letters(words) in quoted for words in label["result"])
             result.count("results quoted", is_quoted, f"{where} {label['result']}")
         result.values["cost"].append(cost(answers.whole))

@@ -35,10 +35,12 @@ def difference(one: Image.Image, other: Image.Image) -> tuple[int, int, int, int
 def draw(span: Span, files: dict[int, Path], folder: Path) -> list[str]:
     """Writes the span's sheets, and returns a line for each of its frames."""
     cells: list[Image.Image] = []
-    lines, before = [], None
+    lines: list[str] = []
+    before: Image.Image | None = None
     for frame in chosen(span):
         image = Image.open(files[frame.id]).convert("RGB")
-        box, before = before and difference(before, image), image
+        box = difference(before, image) if before else None
+        before = image
         change = f"{box[0]},{box[1]} {box[2] - box[0]}x{box[3] - box[1]}" if box else "-"
         title = f"f{frame.id} {frame.start:+.0f}..{frame.end:+.0f}"
         lines.append(f"  {title}  differs at {change}")
@@ -73,5 +75,8 @@ def write(name: str) -> None:
     lines = []
     for span in spans_of(recording):
         size = Image.open(files[span.frames[-1].id]).size
-        lines += [f"{span.id}: {span.mark['label']}; {span.length:.0f} ms; {size[0]}x{size[1]}", *draw(span, files, folder)]
+        lines += [
+            f"{span.id}: {span.mark['label']}; {span.length:.0f} ms; {size[0]}x{size[1]}",
+            *draw(span, files, folder),
+        ]
     (folder / "index.txt").write_text("\n".join(lines) + "\n")

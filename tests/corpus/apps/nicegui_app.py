@@ -20,7 +20,12 @@ def orders():
         ui.notify("Order deleted", timeout=1000)
 
     async def watch_stock():
-        for pause, text in [(2, "Bolts are low"), (5, "Nuts are sold out"), (0.6, "Reorder failed"), (5, "Washers came")]:
+        for pause, text in [
+            (2, "Bolts are low"),
+            (5, "Nuts are sold out"),
+            (0.6, "Reorder failed"),
+            (5, "Washers came"),
+        ]:
             await asyncio.sleep(pause)
             ui.notify(text, position="top-right", type="warning", timeout=1500)
 
@@ -40,7 +45,9 @@ def orders():
         current, history = ui.tab("Current"), ui.tab("History")
     with ui.tab_panels(tabs, value=current).classes("w-full"):
         with ui.tab_panel(current):
-            table = ui.table(rows=[{"id": 1040 + row, "item": item} for row, item in enumerate(["Bolts", "Nuts", "Washers"])])
+            table = ui.table(
+                rows=[{"id": 1040 + row, "item": item} for row, item in enumerate(["Bolts", "Nuts", "Washers"])]
+            )
         with ui.tab_panel(history):
             ui.label("Nothing was shipped this week.")
     with ui.expansion("Advanced"):

@@ -13,7 +13,9 @@ def confirm():
 
 st.title("Orders")
 names = ["Load", "Save", "Import", "Notify", "Remove", "Celebrate"]
-load, save, bring, notify, remove, celebrate = (column.button(name) for column, name in zip(st.columns(6), names))
+load, save, bring, notify, remove, celebrate = (
+    column.button(name) for column, name in zip(st.columns(6), names, strict=True)
+)
 with st.expander("Details"):
     st.write("Three parcels, one of them fragile.")
 if load:

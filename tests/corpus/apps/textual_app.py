@@ -55,7 +55,12 @@ class Orders(App):
 
     @work
     async def action_listen(self):
-        for pause, text in [(2, "Bolts are low"), (5, "Nuts are sold out"), (0.6, "Reorder failed"), (5, "Washers came")]:
+        for pause, text in [
+            (2, "Bolts are low"),
+            (5, "Nuts are sold out"),
+            (0.6, "Reorder failed"),
+            (5, "Washers came"),
+        ]:
             await asyncio.sleep(pause)
             self.notify(text, severity="warning")
 
