@@ -17,10 +17,11 @@ pub fn add_surroundings(segment: &SizeSegment, reports: &Reports, candidate: &mu
     let Candidate { state, score, origin } = candidate;
     let length = state.during.length().max(ms(1)).div_duration_f32(READABLE);
     score.add(Clue::Length, length.log2().clamp(-MAX_LENGTH_DOUBLINGS, MAX_LENGTH_DOUBLINGS));
-    // A wrong theme or a missing style sheet is large, and a spinner moves.
+    // A wrong theme is large, a message has several words, and a spinner moves.
     let is_loading =
         reports.navigations.iter().any(|&at| Interval::new(at, at + LOADS_IN).contains(state.during.start));
     let is_small = state.region.area() * LARGEST_OBJECT < segment.tile_runs.grid.size.area();
+    let is_small = is_small && state.text.iter().all(|line| !line.contains(' '));
     let is_part = state.kind == Kind::Emptied || state.kind == Kind::Held && is_small && *origin != Origin::Widget;
     score.add(
         Clue::Loading,

@@ -85,7 +85,7 @@ impl Reply {
         match answer.baseline.as_ref().and_then(|baseline| baseline.sheet.as_ref()) {
             Some((sheet, pairs)) if bytes + sheet.bytes.len() <= MAX_BYTES => {
                 let label = format!(
-                    "{} that differ. In each the baseline is left or above, and the screen now is right or below",
+                    "{} with a difference. In each the baseline is left or above, and the screen now is right or below",
                     count(*pairs, "numbered region")
                 );
                 reply.with_labelled(label, sheet)

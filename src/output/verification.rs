@@ -210,7 +210,7 @@ fn closing(answer: &Verification) -> Vec<String> {
         lines.push(format!("Motion that was already going on is no change: {places}."));
     }
     lines.extend(answer.is_as_last_sent.then(|| "The current screen is just as in your last image.".into()));
-    if !answer.loops.is_empty() {
+    if answer.settled && !answer.loops.is_empty() {
         lines.push("What loops counts as settled. If it is a busy indicator, call again with `timeout_ms`.".into());
     }
     let unshown = answer

@@ -30,6 +30,8 @@ pub struct Request {
     /// Such as "POST http://localhost/save".
     pub name: String,
     pub started: Moment,
+    /// When its headers came, which may be long before the browser tells of its end. Or else its end.
+    pub answered: Option<Moment>,
     pub ended: Option<Moment>,
     /// 0 if it failed without one.
     pub status: Option<u16>,
@@ -121,6 +123,7 @@ impl Requests {
         let request = |(open, ended): (&Open, Option<Moment>)| Request {
             name: open.name.clone(),
             started: open.started,
+            answered: open.due.map(|due| due - BODY_TIME).or(ended),
             ended,
             status: open.status,
             body: open.body,

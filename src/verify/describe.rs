@@ -9,7 +9,7 @@ use super::findings::{self, Evidence};
 use super::request::VerifyRequest;
 use super::text::{Hint, TextAnswer, similar};
 use super::verification::{Role, Seen, Verification};
-use super::{news, warnings};
+use super::{news, toasts, warnings};
 use crate::analysis::{Candidate, Fate, Kind, Loop, State, has_grown};
 use crate::model::text::without_digits;
 use crate::model::{Frame, Interval, Moment, Rect, Result, ScreenPart, TextSpan, Unread, ms};
@@ -46,7 +46,8 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     let changed_rows = changed_rows(snapshot).filter(|_| options.screen == ScreenPart::Changes && !is_as_last_sent);
     let before = snapshot.frames.at(mark).filter(|_| options.include_before);
     drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
-    let states = analysis.states(&cache, &request.reports(snapshot, &outcome.lines));
+    let mut states = analysis.states(&cache, &request.reports(snapshot, &outcome.lines));
+    toasts::caption(&mut states, &outcome.toasts, now);
     let findings = findings::of(&Evidence::new(snapshot, request, outcome, &cache, &states));
     let mut passing = match options.recency {
         Some(recency) => {

@@ -42,6 +42,17 @@ pub fn announced(
         .collect()
 }
 
+/// Gives each wordless state the words of the toast that was announced in its place and time.
+pub fn caption(states: &mut [State], toasts: &[TextSpan], now: Moment) {
+    for state in states.iter_mut().filter(|state| state.text.is_empty()) {
+        let is_its_own = |toast: &&TextSpan| {
+            toast.line.rect.is_some_and(|rect| rect.overlaps(state.region))
+                && toast.during(now).contains(state.during.middle())
+        };
+        state.text = toasts.iter().rfind(is_its_own).map(|toast| toast.line.text.clone()).into_iter().collect();
+    }
+}
+
 /// The passing state that began with an announcement.
 fn state_at(snapshot: &Snapshot, request: &VerifyRequest, at: Moment, now: Moment) -> Option<State> {
     let from = if at > request.mark.at { (at - APART).max(request.mark.at) } else { at - APART };

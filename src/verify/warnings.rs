@@ -7,7 +7,7 @@ use super::evaluate::Outcome;
 use super::request::VerifyRequest;
 use super::verification::Warning;
 use crate::analysis::{Analysis, Kind, NoFrames, Reports, State};
-use crate::model::text::{fold, has_error_word};
+use crate::model::text::{fold, has_error_word, without_digits};
 use crate::model::{Gap, Interval, Moment, Sampling, TextSpan, ms};
 use crate::timeline::{MarkId, Origin, Snapshot};
 
@@ -17,6 +17,7 @@ const SHORTLY: Duration = ms(10_000);
 const REACTION: Duration = ms(500);
 /// What ended this shortly before an action that does nothing may be what the agent was waiting for.
 const RECENTLY: Duration = ms(3000);
+const FAR_BEHIND: Duration = ms(500);
 const MAX_UNSEEN: usize = 4;
 
 pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Vec<Warning> {
@@ -24,7 +25,14 @@ pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Ve
     let started = state.identity.started;
     let late_start = (mark < started)
         .then(|| Gap { during: Interval::new(mark, started), reason: "the buffer started after the mark".into() });
-    let gaps = late_start.into_iter().chain(snapshot.gaps.iter().cloned()).map(Warning::Gap);
+    // Without this, a reply would say "not settled" of a screen that has long been still, and give no reason.
+    let behind =
+        snapshot.probe.backlog.filter(|&oldest| !outcome.progress.settled && snapshot.at - oldest >= FAR_BEHIND);
+    let behind = behind.map(|oldest| Gap {
+        during: Interval::new(oldest, snapshot.at),
+        reason: "the newest frames were still being decoded".into(),
+    });
+    let gaps = late_start.into_iter().chain(behind).chain(snapshot.gaps.iter().cloned()).map(Warning::Gap);
     let sampled = match (state.sampling, state.sampling_since(mark)) {
         (Sampling::Every(interval), _) | (_, Sampling::Every(interval)) => Some(Warning::Sampled(interval)),
         _ => None,
@@ -59,8 +67,16 @@ fn unseen_before(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome
     // An agent knows its own earlier actions. What they brought misleads only if it seems to be the answer to this one.
     let may_mislead = |span: &TextSpan| {
         let outlasted_the_mark = span.gone > Some(mark.done + REACTION);
+        // A figure that gave way to its next value was no message.
+        let has_successor = || {
+            let later = &outcome.lines[outcome.lines.partition_point(|next| Some(next.shown) < span.gone)..];
+            let mut next = later.iter().take_while(|next| Some(next.shown - REACTION / 4) <= span.gone);
+            span.line.text.contains(char::is_numeric)
+                && next.any(|next| without_digits(&next.line.text) == without_digits(&span.line.text))
+        };
         window.contains(span.shown)
             && span.gone.is_some()
+            && !has_successor()
             && (outlasted_the_mark || has_error_word(&fold(&span.line.text)))
     };
     if is_ours && outcome.progress.last_change.is_some() && !outcome.lines.iter().any(may_mislead) {

@@ -33,7 +33,7 @@ fn the_official_client_is_served_by_the_desktop_bundle() {
     output_of(Command::new(&mcpb).arg("unpack").args([&bundle, &unpacked]));
     let seen: Value = serde_json::from_str(&output_of(node("host.cjs").args([&unpacked, folder.path()]))).unwrap();
     let expected = json!({
-        "version": env!("CARGO_PKG_VERSION"), "bundled": env!("CARGO_PKG_VERSION"), "tools": 15, "prompts": 9, "prompted": true,
+        "version": env!("CARGO_PKG_VERSION"), "bundled": env!("CARGO_PKG_VERSION"), "tools": 17, "prompts": 10, "prompted": true,
         "blocks": ["text", "text", "image"], "paused": "paused", "ended": "passed", "refused": true, "progressed": true,
     });
     assert_eq!(seen, expected);

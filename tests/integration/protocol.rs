@@ -53,7 +53,7 @@ fn annotations_say_what_each_tool_can_do() {
     assert_eq!(with("openWorldHint", false), ["add_capture", "list_captures", "batch_verify", "record_verdicts"]);
     assert_eq!(
         with("destructiveHint", true),
-        ["start_buffer", "stop_buffer", "native_click", "act", "capture_on_event", "run_test"]
+        ["start_buffer", "stop_buffer", "native_click", "act", "network", "evaluate", "capture_on_event", "run_test"]
     );
 }
 

@@ -11,16 +11,23 @@ use crate::timeline::tiles::Tile;
 pub(super) fn judge<'a>(segment: &'a SizeSegment, mut members: Vec<Held<'a>>) -> Option<Piece<'a>> {
     let (grid, pace, seed) = (segment.tile_runs.grid, segment.pace, members[0]);
     let length = seed.during.length();
+    let over_ambient = members.iter().filter(|held| held.is_over_ambient()).count() * 2 > members.len();
+    let all = members.len();
+    // Most pieces on a dashboard end here, before their surroundings are looked at.
+    if over_ambient {
+        let in_step: Vec<Held> =
+            members.iter().copied().filter(|held| held.keeps_time_with(&seed, seed.slack(segment))).collect();
+        stands_out(segment, &in_step, all).then_some(())?;
+    }
     let around = grid.widen(members.iter().map(|held| held.tile), REACH);
     let middle = Interval::new(seed.during.start + length / 4, seed.during.end - length / 4);
-    let over_ambient = members.iter().filter(|held| held.is_over_ambient()).count() * 2 > members.len();
     let is_blip = length < pace.fleeting;
     let amid_motion = match over_ambient {
         true => {
             // A frozen video may have a spinner on it, so a fair part of the border must go on moving.
             let border = (around.len() - members.len()).min(4 * members.len().isqrt());
             segment.tile_runs.frames_within(seed.during, border / 4) >= 2
-                && around.iter().filter(|&&tile| segment.tile_runs.changes_in(tile, middle)).count() * 4 > border
+                && around.iter().filter(|&&tile| segment.tile_runs.changes_in(tile, middle)).nth(border / 4).is_some()
         }
         false => {
             !is_blip
@@ -28,9 +35,8 @@ pub(super) fn judge<'a>(segment: &'a SizeSegment, mut members: Vec<Held<'a>>) ->
         }
     };
     if amid_motion || over_ambient {
-        let all = members.len();
         members.retain(|held| held.keeps_time_with(&seed, seed.slack(segment)));
-        if !stands_out(segment, &members, all)
+        if !over_ambient && !stands_out(segment, &members, all)
             || (!amid_motion && length < STALL && !came_with_a_jump(segment, &members))
         {
             return None;

@@ -19,7 +19,7 @@ pub fn has_failed(request: &Request) -> bool {
 fn ending_at<'a>(evidence: &'a Evidence, at: Moment) -> impl Iterator<Item = &'a Request> {
     let just_before = Interval::new(at - SOON, at + ms(30));
     evidence.requests.iter().filter(move |request| {
-        request.started >= evidence.mark && request.ended.is_some_and(|end| just_before.contains(end))
+        request.started >= evidence.mark && request.answered.is_some_and(|end| just_before.contains(end))
     })
 }
 
@@ -37,7 +37,9 @@ pub fn failure_before(evidence: &Evidence, at: Moment) -> Option<String> {
 
 /// That, or else the answer that had just come.
 pub fn before(evidence: &Evidence, at: Moment) -> Option<String> {
-    let answered = ending_at(evidence, at).max_by_key(|request| request.ended);
+    // That a page has loaded explains nothing on it.
+    let is_data = |request: &&Request| evidence.snapshot.pages.iter().all(|page| !request.name.ends_with(&page.url));
+    let answered = ending_at(evidence, at).filter(is_data).max_by_key(|request| request.answered);
     failure_before(evidence, at)
         .or_else(|| Some(format!("{} had just been answered", request_name(evidence, &answered?.name))))
 }
@@ -45,8 +47,8 @@ pub fn before(evidence: &Evidence, at: Moment) -> Option<String> {
 /// The request that something stood in for, until its answer came.
 pub fn awaited(evidence: &Evidence, during: Interval) -> Option<String> {
     let request = ending_at(evidence, during.end)
-        .filter(|request| request.started <= during.middle())
-        .max_by_key(|request| request.ended);
+        .filter(|request| request.started <= during.middle() && request.answered >= Some(during.middle()))
+        .max_by_key(|request| request.answered);
     let awaited =
         request.map(|request| format!("it lasted until {} was answered", request_name(evidence, &request.name)));
     awaited.or_else(|| before(evidence, during.start))

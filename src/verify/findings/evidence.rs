@@ -115,6 +115,16 @@ impl<'a> Evidence<'a> {
                 .any(|state| state.kind == Kind::Moving && is_then(state.during) && is_there(state.region))
     }
 
+    /// The first of the lines that went at about that time, quoted, and the box around them all.
+    pub(super) fn what_went(&self, at: Moment) -> Option<(String, Rect)> {
+        let gone = self.outcome.lines.iter().filter(|span| span.gone.is_some_and(|gone| gone.distance(at) <= SOON / 2));
+        let lines: Vec<(&str, Rect)> =
+            gone.filter_map(|span| Some((span.line.text.as_str(), span.line.rect?))).collect();
+        let (first, _) = lines.iter().min_by_key(|(_, rect)| rect.reading_order())?;
+        let more = if lines.len() > 1 { " and more" } else { "" };
+        Some((quote_up_to(first, 60) + more, lines.iter().map(|(_, rect)| *rect).reduce(Rect::union)?))
+    }
+
     /// Finding these takes pixels, so it is done only where the source has not named them.
     pub(super) fn jumps(&self) -> &[Jump] {
         self.jumps.get_or_init(|| self.outcome.analysis.jumps(self.frames))

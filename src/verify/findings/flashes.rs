@@ -12,6 +12,8 @@ use crate::model::{FindingKind, Interval, Rect, TextSpan, WidgetRole, ms};
 use crate::timeline::Input;
 
 const UNREADABLE: Duration = ms(350);
+/// A busy machine draws a flash out, and a whole sentence cannot be read in this time either.
+const UNREADABLE_SENTENCE: Duration = ms(500);
 /// A screen of the wrong colour dazzles for as long as this, and is still no page of its own.
 const DAZZLES: Duration = ms(1500);
 /// Levels of brightness between a light theme and a dark one.
@@ -21,12 +23,15 @@ const DELIBERATE: usize = 3;
 /// A word takes this many tiles. Less is an icon, or a status that nobody reads.
 const WORD: usize = 4;
 const SENTENCE: usize = 12;
+const SENTENCE_WORDS: usize = 4;
 /// A tooltip that moves this far was in the wrong place.
 const MISPLACED: i32 = 40;
 
 pub fn flashes(evidence: &Evidence) -> Vec<Finding> {
     let is_flash = |state: &&&State| {
-        let is_brief = state.kind == Kind::Held && state.during.length() <= UNREADABLE;
+        let is_sentence = state.text.iter().any(|line| line.split(' ').count() >= SENTENCE_WORDS);
+        let is_brief = state.kind == Kind::Held
+            && state.during.length() <= if is_sentence { UNREADABLE_SENTENCE } else { UNREADABLE };
         is_brief
             && is_worth_reading(evidence, state)
             && !evidence.was_busy(state.during, Some(state.region))
@@ -160,9 +165,15 @@ fn scrolled_away(evidence: &Evidence) -> Option<Finding> {
     let during = first.during(evidence.outcome.now);
     let glimpsed: Vec<&TextSpan> =
         evidence.new_lines().filter(|span| span.during(evidence.outcome.now) == during).collect();
-    let left: HashSet<&String> =
-        evidence.old_lines().filter(|span| span.gone == Some(during.start)).map(|span| &span.line.text).collect();
-    let back = evidence.new_lines().filter(|span| span.shown == during.end && left.contains(&span.line.text)).count();
+    let left: HashSet<&String> = evidence
+        .old_lines()
+        .filter(|span| span.gone.is_some_and(|gone| gone.distance(during.start) <= SOON / 4))
+        .map(|span| &span.line.text)
+        .collect();
+    let back = evidence
+        .new_lines()
+        .filter(|span| span.shown.distance(during.end) <= SOON / 4 && left.contains(&span.line.text))
+        .count();
     let place = glimpsed.iter().filter_map(|span| span.line.rect).reduce(Rect::union);
     let text = format!(
         "a list jumped to {} for {}, and back",
@@ -190,19 +201,10 @@ pub fn flickers(evidence: &Evidence) -> Vec<Finding> {
             && !blinks(evidence, state)
     };
     let of_state = |state: &&State| {
-        let left = evidence
-            .outcome
-            .lines
-            .iter()
-            .filter(|span| span.gone.is_some_and(|gone| gone.distance(state.during.start) <= SOON / 2));
-        let left: Vec<String> = left.map(|span| span.line.text.clone()).take(2).collect();
-        let more = if left.len() > 1 { " and more" } else { "" };
-        let text =
-            format!("{}{more} went for {}, and came back the same", name(&left, "content"), millis(state.during));
-        Finding {
-            cause: causes::awaited(evidence, state.during),
-            ..evidence.finding_of(FindingKind::Flicker, state, text)
-        }
+        let (what, place) = evidence.what_went(state.during.start).unwrap_or(("content".into(), state.region));
+        let text = format!("{what} went for {}, and came back the same", millis(state.during));
+        let (cause, region) = (causes::awaited(evidence, state.during), Some(place.union(state.region)));
+        Finding { cause, region, ..evidence.finding_of(FindingKind::Flicker, state, text) }
     };
     evidence.states.iter().filter(is_flicker).map(of_state).collect()
 }

@@ -125,9 +125,11 @@ fn line_that_came_back(evidence: &Evidence) -> Option<Finding> {
             return None;
         }
         let words = quote_up_to(&old.line.text, 60);
-        let text = match between {
-            Some(span) => format!("{} went back to {words} after {}", quote_up_to(&span.line.text, 60), millis(during)),
-            None => format!("{words} went, and was back after {}", millis(during)),
+        let (text, place) = match (between, evidence.what_went(gone).unwrap_or((words.clone(), place))) {
+            (Some(span), _) => {
+                (format!("{} went back to {words} after {}", quote_up_to(&span.line.text, 60), millis(during)), place)
+            }
+            (None, (row, place)) => (format!("{row} went, and was back after {}", millis(during)), place),
         };
         Some(evidence.finding(FindingKind::Reverted, during, place, text))
     })

@@ -1,14 +1,16 @@
 // To picture a whole page, Chromium takes its scrollbars away, tells it of a new size, and does not bring them back.
 
-/** @param {Event} event @returns {void} */
-const swallow = (event) => event.stopImmediatePropagation();
+let isEnlarged = false;
 /** @type {ScrollToOptions | null} */
 let scrolledTo = null;
+
+// A window's listeners are called in the order in which they were added, so these must be ahead of the page's own.
+for (const type of ["resize", "scroll"]) addEventListener(type, (event) => isEnlarged && event.stopImmediatePropagation(), true);
 
 /** @returns {void} */
 function beginEnlarging() {
   scrolledTo = { left: scrollX, top: scrollY };
-  for (const type of ["resize", "scroll"]) addEventListener(type, swallow, true);
+  isEnlarged = true;
 }
 
 /** One layout without scrollbars, which is never painted, makes the browser build them anew. @returns {Promise<void>} */
@@ -24,5 +26,5 @@ async function endEnlarging() {
   scrolledTo = null;
   await nextPaint();
   await nextPaint();
-  for (const type of ["resize", "scroll"]) removeEventListener(type, swallow, true);
+  isEnlarged = scrolledTo !== null;
 }
