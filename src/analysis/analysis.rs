@@ -6,7 +6,7 @@ use super::bursts::{Activity, Burst, Cause};
 use super::candidate::{Candidate, Fate};
 use super::jumps::Jump;
 use super::loops::Loop;
-use super::params::{LOOKBACK, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG, UNLIKE};
+use super::params::{LOOKBACK, NEARLY_ALL, PLAIN_TO_SEE, SMALL, SMALLEST_DIALOG, UNLIKE};
 use super::query::{Query, Reports};
 use super::segment::SizeSegment;
 use super::state::{FrameSource, State};
@@ -101,6 +101,19 @@ impl Analysis {
         let Some(SizeSegment { tile_runs, .. }) = self.segments.last() else { return 0 };
         let levels = (0..tile_runs.grid.len()).map(|tile| usize::from(tile_runs.fingerprint_at(tile, at).luma[0]));
         (levels.sum::<usize>() / tile_runs.grid.len().max(1)) as u8
+    }
+
+    /// Whether nearly all the shapes that were missing in this time are back after it. Two lists have much in common.
+    pub fn is_restored_after(&self, during: Interval) -> bool {
+        let Some(SizeSegment { tile_runs, pace, .. }) = self.segments.last() else { return false };
+        let looks = |tile: Tile| {
+            [during.start - pace.fleeting, during.middle(), during.end + pace.pause]
+                .map(|at| tile_runs.fingerprint_at(tile, at))
+        };
+        let missing =
+            (0..tile_runs.grid.len()).map(looks).filter(|[before, then, _]| before.is_detailed() && then.is_flat());
+        let are_back: Vec<bool> = missing.map(|[before, _, after]| !before.differs(after)).collect();
+        are_back.iter().filter(|&&is_back| is_back).count() as f32 >= are_back.len() as f32 * NEARLY_ALL
     }
 
     /// When `place` looked plainly unlike it did at the mark, if it is as it was by now.

@@ -170,7 +170,7 @@ impl Chooser<'_> {
                 .fingerprint_at(tile, segment.span.start)
                 .differs(tile_runs.fingerprint_at(tile, state.whole.middle()))
         };
-        if !segment.is_fresh() && !(came_back && state.tiles.iter().all(is_back) && has_been_away(segment, state)) {
+        if !(segment.is_fresh() || came_back && state.tiles.iter().all(is_back) && has_been_away(segment, state)) {
             times.push(segment.span.start);
         }
         // What a dialog covered at the mark was on screen before the action that opened it.

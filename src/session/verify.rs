@@ -244,6 +244,8 @@ async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind
         let request = VerifyRequest { options: options.clone(), mark: mark.clone(), region };
         buffers.late_results.watch(&buffer.name, check, request, answer.now);
     }
+    // A replay has no baselines to compare with.
+    let options = VerifyOptions { baseline: None, updates_baseline: false, ..options };
     buffer.ingest.add(Entry::Answer(Box::new(Answer { mark, options, at, probe, span, region, check })));
     answer
 }

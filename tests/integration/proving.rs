@@ -159,3 +159,28 @@ fn an_android_app_alone_loses_its_data_and_permissions() {
     client.run_test(json!({ "path": "a.yaml" })).has("state", "passed");
     assert_eq!(phone.get("reset"), json!(["clear", "revoke android.permission.CAMERA"]));
 }
+
+#[test]
+fn a_jump_names_what_pushed_it_and_a_list_that_scrolls_away_flashes() {
+    let page = "<button onclick=\"setTimeout(() => promo.hidden = false, 500)\">Load</button>
+        <button onclick='chat.scrollTop = 0; setTimeout(() => chat.scrollTop = 9999, 200)'>Send</button>
+        <div id=promo hidden style='height:50px'>Free shipping</div><div id=chat style='height:300px;width:600px;overflow:auto'></div>
+        <script>for (let row = 0; row < 50; row++) chat.append(say('Message ' + row)); chat.scrollTop = 9999</script>";
+    let (mut client, _site) = crate::harness::on_page(page);
+    client.click("Send");
+    client.verify(json!({ "span_ms": 1200 })).says("Finding, flash").says("a list jumped");
+    client.click("Load");
+    client.verify(json!({ "span_ms": 1500 })).says("jumped 50 px down").says("\"Free shipping\" pushed it");
+}
+
+#[test]
+fn a_terminal_gives_only_the_rows_that_changed_on_request() {
+    let mut client = Client::start();
+    client.call(
+        "start_buffer",
+        json!({ "target": "tui:printf 'First row\\nSecond row\\nThird row\\n'; read name; echo \"Hello $name\"; cat" }),
+    );
+    client.verify(json!({ "wait_text": "Third row", "timeout_ms": 1000 }));
+    let typing = json!({ "action": "type", "text": "Ada\n", "wait_text": "Hello Ada", "screen": "changes" });
+    client.call("act", typing).says("Hello Ada").omits("Second row");
+}

@@ -172,3 +172,16 @@ fn diagnostics_go_to_stderr_without_secrets() {
     let log = fs::read_to_string(client.path("log")).unwrap();
     assert!(log.contains("evaluated") && log.contains("start_buffer") && !log.contains("Zq-secret"), "{log}");
 }
+
+#[test]
+fn explain_gives_the_points_of_each_candidate() {
+    let (mut client, _site) = on_page(APP);
+    client.call("native_click", json!({ "element": "Save", "wait_text": "Saved", "wait_text_gone": "Saved" }));
+    let kept = keep(&mut client);
+    let (code, printed, _) = client.run(&["replay", "--explain", &kept]);
+    let toast = printed.lines().find(|line| line.contains("words at") && line.contains("\"Saved\""));
+    assert!(
+        code == 0 && toast.is_some_and(|line| line.contains(": kept, ") && line.contains("new words +")),
+        "{printed}"
+    );
+}

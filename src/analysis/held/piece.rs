@@ -47,7 +47,14 @@ impl Held<'_> {
     pub fn recurs(&self, segment: &SizeSegment) -> bool {
         let runs = segment.tile_runs.runs(self.tile);
         let near = &runs[self.run.saturating_sub(24)..runs.len().min(self.run + 24)];
-        near.iter().filter(|run| run.motion.is_none() && !run.fingerprint.differs(self.fingerprint)).count() > 2
+        // The same toast after each of several actions is no spinner.
+        let is_an_old_answer = |start| start < segment.span.start && segment.background.is_prompted(start);
+        near.iter()
+            .filter(|run| {
+                run.motion.is_none() && !is_an_old_answer(run.start) && !run.fingerprint.differs(self.fingerprint)
+            })
+            .count()
+            > 2
     }
 
     /// From the first change that led to it until it was in place.

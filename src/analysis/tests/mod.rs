@@ -201,6 +201,15 @@ fn a_toast_that_stays_over_a_video_is_a_change() {
 }
 
 #[test]
+fn the_same_short_toast_after_each_action_is_a_change_over_a_video() {
+    let toasts = [-1700..-1400, -900..-600, 100..400].into_iter();
+    let scene = toasts.fold(Scene::new(1000).video(SIZE.bounds()), |scene, during| {
+        scene.message(rect(400, 20, 208, 56), "Saved", GREEN, during)
+    });
+    assert!(scene.after_marks(&[1000, 1800]).analysis().last_change().is_some());
+}
+
+#[test]
 fn a_spinner_counts_once() {
     let states = Scene::new(3000).spinner(400, 200, 40..2040).toast(2040..2500).states();
     assert_eq!(states.len(), 2, "{:?}", states.iter().map(describe).collect::<Vec<_>>());

@@ -146,6 +146,12 @@ impl Scene {
         self
     }
 
+    /// The newest first, in ms before the mark.
+    pub fn after_marks(mut self, before: &[u64]) -> Self {
+        self.query.earlier_marks = before.iter().map(|before| at(MARK - before)).collect();
+        self
+    }
+
     pub fn polled(mut self, interval: u64) -> Self {
         (self.step, self.query.sampling) = (interval, Sampling::Every(ms(interval)));
         self

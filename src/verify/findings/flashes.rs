@@ -34,7 +34,8 @@ pub fn flashes(evidence: &Evidence) -> Vec<Finding> {
             && state.during.length() <= if is_sentence { UNREADABLE_SENTENCE } else { UNREADABLE };
         is_brief
             && is_worth_reading(evidence, state)
-            && !evidence.was_busy(state.during, Some(state.region))
+            // Without words of its own, it may be a part of the backdrop of a spinner elsewhere.
+            && !evidence.was_busy(state.during, Some(state.region).filter(|_| !state.text.is_empty()))
             && !blinks(evidence, state)
     };
     let of_state = |state: &&State| {
@@ -197,6 +198,7 @@ pub fn flickers(evidence: &Evidence) -> Vec<Finding> {
         state.during.length() <= UNREADABLE
             && state.looks.hidden >= WORD
             && hides_content(state)
+            && evidence.outcome.analysis.is_restored_after(state.during)
             && !evidence.has_navigated(state.during.end)
             && !blinks(evidence, state)
     };

@@ -38,9 +38,11 @@ pub fn take_frame(browser: &Browser, session: &str, frame: &ScreencastFrame) {
         });
     }
     // A new or resized window gives a few frames of its old size.
-    let is_wanted = |tabs: &Tabs| tabs.recorded == session && !tabs.is_enlarged && size == Some(tabs.viewport);
+    let at = frame.metadata.timestamp.map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
+    let is_wanted = |tabs: &Tabs| {
+        tabs.recorded == session && !tabs.is_enlarged && Some(at) >= tabs.resumed && size == Some(tabs.viewport)
+    };
     if is_wanted(&browser.tabs.borrow()) {
-        let at = frame.metadata.timestamp.map_or_else(Moment::now, |seconds| browser.clock.moment(seconds * 1000.0));
         let picture = Picture::encoded(bytes);
         *browser.last_fingerprint.lock() = picture.fingerprint();
         browser.sink.frame(at, picture);
@@ -64,9 +66,9 @@ pub async fn await_frames_in_flight(browser: &Browser, changed: Option<Moment>) 
 }
 
 /// What is to be recorded, if anything can be.
-fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>, u32)> {
+fn subject(browser: &Browser, tabs: &Tabs) -> Option<(String, Option<Size>, Option<Moment>)> {
     let size = browser.emulation.map(|_| tabs.viewport);
-    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size, tabs.restarts))
+    tabs.current().filter(|tab| tab.is_ready && !tab.crashed).map(|tab| (tab.session.clone(), size, tabs.resumed))
 }
 
 pub async fn record(browser: Arc<Browser>, interval: Duration) {

@@ -96,8 +96,8 @@ pub struct Tabs {
     pub rules: NetworkRules,
     /// The whole page is being drawn, which is not what a person would see.
     pub is_enlarged: bool,
-    /// When this rises, the stream is started again, and so sends the present screen.
-    pub restarts: u32,
+    /// When that last ended. The stream is then started again, and so sends the present screen.
+    pub resumed: Option<Moment>,
     pub is_closed: bool,
     pub tabs_opened: u32,
     pub worlds_made: u32,

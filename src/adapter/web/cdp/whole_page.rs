@@ -8,7 +8,7 @@ use super::catch_up;
 use crate::adapter::WholePage;
 use crate::adapter::web::page::MAX_PAGE_WIDTH;
 use crate::adapter::web::wire::text_of;
-use crate::model::{Error, Picture, Result, Size};
+use crate::model::{Error, Moment, Picture, Result, Size};
 
 /// While this is held, no frame is recorded, and the page hears of no change of size.
 struct Enlarged<'a>(&'a Browser);
@@ -16,7 +16,7 @@ struct Enlarged<'a>(&'a Browser);
 impl Drop for Enlarged<'_> {
     fn drop(&mut self) {
         self.0.tell_worlds("endEnlarging");
-        self.0.tabs.send_modify(|tabs| (tabs.is_enlarged, tabs.restarts) = (false, tabs.restarts + 1));
+        self.0.tabs.send_modify(|tabs| (tabs.is_enlarged, tabs.resumed) = (false, Some(Moment::now())));
     }
 }
 
@@ -44,6 +44,8 @@ pub async fn capture(browser: &Browser, max_height: u32) -> Result<WholePage> {
     .await?;
     browser.tell_worlds("endEnlarging");
     catch_up::synchronize(browser, "finishDrawing").await?;
+    // The page has painted by now, but only a screenshot waits until that is on screen.
+    call("Page.captureScreenshot", json!({ "format": "jpeg", "quality": 1, "optimizeForSpeed": true })).await?;
     let bytes = BASE64_STANDARD.decode(text_of(&answer["data"])).map_err(|_| Error::new("The picture was damaged."))?;
     Ok(WholePage { picture: Picture::encoded(bytes), size, view_width: view.width })
 }

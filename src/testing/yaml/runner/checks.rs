@@ -131,6 +131,11 @@ async fn baseline(runner: &mut FileRunner<'_>, name: &str, entry: &mut Entry) ->
     }
     (entry.note, entry.is_doubtful) = (baseline.describe(), baseline.status == BaselineStatus::Updated);
     match baseline.status {
+        BaselineStatus::Same if !answer.pending.is_empty() => Err(Error::new(format!(
+            "The screen is as in the baseline, but {} is still pending.",
+            quote(&answer.pending[0])
+        ))
+        .into()),
         BaselineStatus::Same | BaselineStatus::Updated => Ok(()),
         BaselineStatus::Different | BaselineStatus::Missing => Err(Error::new(&entry.note).into()),
         BaselineStatus::Saved => {
