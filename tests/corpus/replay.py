@@ -21,7 +21,7 @@ DEFAULT_WAIT_MS, LOOK_EVERY_MS = 3000, 100
 WEB_ONLY = ("text_", "unread", "widget_", "layout_shift", "long_task")
 DATED = ("frame", "text_shown", "text_gone", "widget_shown", "widget_gone")
 # Builds before the corpus refuse a recording that has these.
-NEWER_KINDS = ("widget_", "layout_shift", "long_task", "request_body", "request_status")
+NEWER_KINDS = ("widget_", "layout_shift", "long_task", "request_body", "request_status", "message_sent", "aiming")
 
 
 @dataclass
@@ -86,7 +86,10 @@ class Build:
             for file in frames.iterdir():
                 if file.name != "recording.json":
                     os.link(file, Path(folder, file.name))
-            Path(folder, "recording.json").write_text(json.dumps(recording))
+            text = json.dumps(recording)
+            # Nor do those builds know a drag from other input.
+            text = text.replace('"input": "drag"', '"input": "other"') if self.is_older else text
+            Path(folder, "recording.json").write_text(text)
             yield Path(folder)
 
     def at_the_ends(self, folder: Path, spans: list[Span], arguments: list[Json]) -> list[list[Answer | None]]:
