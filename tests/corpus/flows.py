@@ -83,6 +83,14 @@ WEB_APPS = [
         press("Ctrl+Alt+C", 6.5), press("Ctrl+D"), act("drag", x=510, y=300, to_x=820, to_y=400),
         press("Delete"), click("css=.main-menu-trigger"), press("Escape"), click_at(1000, 600),
     ]),
+    Flow("dash", server("python {apps}/dash_app.py {port}", viewport="1100x700"), lead=4, steps=[
+        act("open", "/", 4.5), click("Next", 2.5), click("Total"), click("Export", 3), click("Save"),
+        click("css=#copy", 2.5), click("Notes", 2.5), click_at(800, 600),
+    ]),
+    Flow("shiny", server("shiny run --port {port} {apps}/shiny_app.py", viewport="1200x800"), lead=4, steps=[
+        act("open", "/", 4.5), click("Save", 4), click("Refresh", 3.5), click("Upload", 5), click("Check", 5),
+        click("Delete"), click("Confirm", 4), click_at(120, 700),
+    ]),
 ]
 
 LIBRARIES = [
@@ -118,6 +126,18 @@ LIBRARIES = [
     Flow("splide-echarts", page("splide"), lead=10, is_set_aside=True, steps=[
         click("Nothing", 3.5), click("Update", 3.5), click("Save", 3), click("Nothing", 3),
     ]),
+    Flow("element-plus", page("element-plus", viewport="1536x864"), steps=[
+        act("open", "/element-plus.html", 3), click("Save", 4.5), click("Refresh"), click("Import", 6), click("Check"),
+        click("Delete"), click("Confirm", 6.5), click("Nothing"),
+    ]),
+    Flow("mantine", page("mantine", viewport="1180x740", color_scheme="dark"), steps=[
+        act("open", "/mantine.html", 3), click("Save", 5.5), click("Upload", 4.5), click("Import", 7), click("Next", 3),
+        click("Refresh"), click("Copy", 2.5), click("Nothing"),
+    ]),
+    Flow("blueprint", page("blueprint", viewport="900x620"), steps=[
+        act("open", "/blueprint.html", 3), click("Save", 3), click("Upload", 5.5), click("Import", 5.5), click("Sync", 3),
+        click("Delete"), click("Confirm", 4.5), click("Nothing"),
+    ]),
 ]
 
 TERMINALS = [
@@ -141,6 +161,13 @@ TERMINALS = [
         press("Space"), press("c"), act("type", "Add a line"), press("Enter", 3), press("Shift+P", 4), press("4"),
         press("?"), press("Escape"), press("3"), press("d", 5.5), press("Escape"),
     ]),
+    Flow("nano", {"target": "tui:nano --rcfile nanorc notes.txt", "viewport": "90x28"}, prepare="""
+        printf 'Totals are wrong\\nBolts are low\\nNuts are sold out\\n' > notes.txt
+        printf '#!/bin/sh\\nsleep 0.5; sort -o "$1" "$1"\\n' > tidy && chmod +x tidy
+        printf 'set minibar\\nset linenumbers\\nsyntax notes "txt$"\\ncolor yellow "low"\\nformatter ./tidy\\n' > nanorc""", steps=[
+        press("Ctrl+S", 3), press("Alt+F", 3.5), press("Ctrl+W"), act("type", "missing", 1), press("Enter", 3),
+        press("Alt+U"), press("Ctrl+L"), press("Ctrl+T"), act("type", "sleep 0.7; echo Hinges came", 1), press("Enter", 3.5),
+    ]),
 ]
 
 DESKTOPS = [
@@ -153,6 +180,14 @@ DESKTOPS = [
         variables={"GTK_THEME": "Adwaita:dark"}, lead=3, is_loaded=True, is_set_aside=True, steps=[
         act("type", "Totals are wrong "), press("Ctrl+F"), act("type", "missing"), press("Escape"), press("Alt+F"),
         press("Escape"), press("Ctrl+W"), press("Escape"), press("Ctrl+S"), press("F7"),
+    ]),
+    Flow("geany", {"target": "window:Geany", "launch": "geany --no-terminal totals.py"}, prepare="""
+        printf 'import time\\n\\nprint("Totals are wrong")\\n' > totals.py
+        mkdir -p ~/.config/geany/filedefs
+        printf '[build-menu]\\nFT_00_LB=Check\\nFT_00_CM=sleep 1.3\\nFT_01_LB=Build\\nFT_01_CM=sh -c "sleep 0.6; false"\\n' \
+            > ~/.config/geany/filedefs/filetypes.python""", lead=4, steps=[
+        act("type", "# Note ", 1.5), press("Ctrl+S"), press("F8", 3.5), press("F9", 3), press("Ctrl+L"), press("Escape"),
+        press("Ctrl+N"), click_at(780, 55),
     ]),
 ]
 # fmt: on

@@ -7,14 +7,26 @@ from pathlib import Path
 
 from .paths import PROGRAMS, ROOT, SOURCE
 
-DEBIAN = ["btop", "gnome-calculator", "mousepad", "adwaita-icon-theme", "fonts-noto-core", "git", "iproute2"]
+DEBIAN = [
+    "btop",
+    "geany",
+    "gnome-calculator",
+    "mousepad",
+    "nano",
+    "adwaita-icon-theme",
+    "fonts-noto-core",
+    "git",
+    "iproute2",
+]
 CONDA = ["code-server=4.114.0", "lazygit=0.62.1"]
 PYPI = [
+    "dash==4.5.2",
     "django==5.2.20",
     "gradio==6.34.0",
     "jupyterlab==4.7.0",
     "marimo==0.26.1",
     "nicegui==4.2.0",
+    "shiny==1.8.0",
     "streamlit==1.69.0",
     "textual==8.2.8",
 ]
