@@ -20,9 +20,11 @@ pub fn check(tool: &str, arguments: JsonObject, schema: &JsonObject) -> Result<J
             checked.insert(name.clone(), objects(&name, value, property)?);
             continue;
         }
+        // A mock's body is often given as the JSON that it is.
+        let value = if name == "body" && !value.is_string() { value.to_string().into() } else { value };
         let coerced = coerce(&value, property).ok_or_else(|| {
             // Text may be a password.
-            let given = if ["text", "events", "body"].contains(&name.as_str()) {
+            let given = if ["text", "events"].contains(&name.as_str()) {
                 "that".into()
             } else {
                 quote_up_to(value.as_str().unwrap_or(&value.to_string()), 60)
@@ -74,10 +76,6 @@ fn coerce(value: &Value, property: &Value) -> Option<Value> {
             let text = match value {
                 Value::String(text) => text.clone(),
                 Value::Number(_) | Value::Bool(_) => value.to_string(),
-                // A mock's body is often given as the JSON that it is.
-                _ if property["description"].as_str().is_some_and(|words| words.contains("or JSON")) => {
-                    value.to_string()
-                }
                 _ => return None,
             };
             match property["enum"].as_array() {

@@ -58,7 +58,7 @@ impl Tool {
         // A result may come while a call waits.
         late::look(&app.buffers, began).await;
         // A result that a mock has brought about must not pass for the real one.
-        let network = reply.buffer().and_then(|name| app.buffers.get(Some(name)).ok()?.rules().describe());
+        let network = reply.buffer().and_then(|name| app.buffers.get(Some(name)).ok()?.shaping());
         Ok(late::tell(&app.buffers, network.iter().fold(reply, |reply, line| reply.after(line))))
     }
 }

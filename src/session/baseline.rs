@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use chrono::Local;
 use tokio::time::sleep;
 
 use super::buffer::{Buffer, no_frame};
@@ -82,30 +83,32 @@ async fn save(buffer: &Buffer, mark: Moment, path: PathBuf) -> Result<Vec<Rect>>
     let began = Moment::now();
     sleep(WATCH).await;
     let snapshot = snapshot(buffer, began).await?;
-    if let Some(request) =
-        buffer.pending_requests(mark).iter().find(|_| snapshot.requests.pending(began, snapshot.at).is_empty())
-    {
+    // A request that began during the watch is a poll. The list has the oldest first.
+    let [all, polls] = [mark, began].map(|from| snapshot.requests.pending(from, snapshot.at));
+    if let Some(request) = all.first().filter(|_| all.len() > polls.len()) {
         let cause = format!("The page still waits for {}, so no baseline was saved.", quote(request));
         return Err(Error::new(cause).next("Wait for what it brings, and call again."));
     }
     compute(move || {
-        let screen = Screen::of(&snapshot, began)?.without_changing_lines(&snapshot, began);
+        let screen = Screen::of(&snapshot, began, Local::now().into())?.without_changing_lines(&snapshot, began);
         if screen.masked_percent() > MAX_MASKED_PERCENT {
             return Err(Error::new("Nearly all of the screen moves by itself, so no baseline was saved.")
                 .next("Stop the motion first."));
         }
         let lines = screen.lines.iter().map(|(text, rect)| (redact::mask(text), rect.to_array()));
-        let details = Details::new(screen.masks.iter().map(|mask| mask.to_array()).collect(), lines.collect());
+        let details =
+            Details::new(screen.taken, screen.masks.iter().map(|mask| mask.to_array()).collect(), lines.collect());
         baselines::save(&path, &render::png(&screen.pixels)?.bytes, &details).map(|()| screen.masks)
     })
     .await
 }
 
 fn load(path: &Path) -> Result<Screen> {
-    let (picture, Details { masks, lines, .. }) = baselines::load(path)?;
+    let (picture, Details { taken, masks, lines, .. }) = baselines::load(path)?;
     let pixels = render::decode(&picture).map_err(|error| error.within(&format!("The baseline {}", path.display())))?;
     Ok(Screen {
         pixels,
+        taken,
         masks: masks.into_iter().map(Rect::from).collect(),
         lines: lines.into_iter().map(|(text, rect)| (text, rect.into())).collect(),
     })
@@ -119,7 +122,7 @@ async fn compare(buffer: &Buffer, began: Moment, same: Baseline) -> Result<Basel
     loop {
         let (snapshot, own, is_last) = (snapshot(buffer, began).await?, saved.clone(), Moment::now() >= began + WATCH);
         let (difference, sheet) = compute(move || {
-            let mut now = Screen::of(&snapshot, snapshot.at)?;
+            let mut now = Screen::of(&snapshot, snapshot.at, Local::now().into())?;
             if now.pixels.size() != own.pixels.size() {
                 return Err(Error::new(format!(
                     "The baseline is {}, and the screen is {}.",

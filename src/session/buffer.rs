@@ -136,6 +136,11 @@ impl Buffer {
         self.timeline().requests.pending(from, Moment::now())
     }
 
+    /// The line that names its mocks and its throttle, if it has any.
+    pub fn shaping(&self) -> Option<String> {
+        self.network.0.lock().describe()
+    }
+
     pub fn rules(&self) -> Rules {
         self.network.0.lock().clone()
     }

@@ -124,7 +124,7 @@ async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options:
         viewing.answer.baseline =
             Some(baseline::check(buffers, buffer, &viewing.answer, name, *updates_baseline).await?);
     }
-    viewing.network = buffer.rules().describe();
+    viewing.network = buffer.shaping();
     viewing.output =
         buffer.recorded.as_ref().map_or_else(|| buffer.output(), |recorded| recorded.output_of(&viewing.answer));
     // What a command has printed is known only as it is now.

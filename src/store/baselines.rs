@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
 use super::disk::replace;
@@ -16,13 +17,15 @@ const REMEDY: &str = "Restore it, or save it again with `update_baseline` or --u
 #[derive(Serialize, Deserialize)]
 pub struct Details {
     format: u32,
+    /// By the clock of the machine that saved it.
+    pub taken: DateTime<FixedOffset>,
     pub masks: Vec<[i32; 4]>,
     pub lines: Vec<(String, [i32; 4])>,
 }
 
 impl Details {
-    pub fn new(masks: Vec<[i32; 4]>, lines: Vec<(String, [i32; 4])>) -> Self {
-        Self { format: FORMAT, masks, lines }
+    pub fn new(taken: DateTime<FixedOffset>, masks: Vec<[i32; 4]>, lines: Vec<(String, [i32; 4])>) -> Self {
+        Self { format: FORMAT, taken, masks, lines }
     }
 }
 

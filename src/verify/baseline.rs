@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use chrono::{DateTime, FixedOffset};
 use image::{RgbImage, imageops};
 
+use super::present::timeless;
 use crate::model::text::without_digits;
 use crate::model::{Interval, Moment, Pixels, Point, Rect, Result, TextOrigin, TextSpan, ms};
 use crate::render::{self, Encoded};
@@ -31,6 +33,7 @@ const CONTEXT: i32 = 24;
 /// Boxes are in the source's pixels.
 pub struct Screen {
     pub pixels: Arc<Pixels>,
+    pub taken: DateTime<FixedOffset>,
     pub lines: Vec<(String, Rect)>,
     pub masks: Vec<Rect>,
 }
@@ -49,15 +52,19 @@ fn lines_at(snapshot: &Snapshot, at: Moment) -> Vec<(String, Rect)> {
     present.filter_map(|span| Some((span.line.text.clone(), span.line.rect?))).collect()
 }
 
+fn is_in_place(line: Rect, other: Rect) -> bool {
+    other.overlaps(line) && other.y.abs_diff(line.y) <= 1
+}
+
 impl Screen {
     /// The snapshot's last screen. Nothing was done to the target since `watched_from`.
-    pub fn of(snapshot: &Snapshot, watched_from: Moment) -> Result<Self> {
+    pub fn of(snapshot: &Snapshot, watched_from: Moment, taken: DateTime<FixedOffset>) -> Result<Self> {
         let pixels = snapshot.pixels.clone().map_or_else(|| render::decode(&snapshot.current.picture), Ok)?;
         let masks = snapshot
             .tiles
             .runs_at(snapshot.at)
             .map(|runs| masks(runs, &snapshot.text.spans, Interval::new(watched_from, snapshot.at)));
-        Ok(Self { pixels, lines: lines_at(snapshot, snapshot.at), masks: masks.unwrap_or_default() })
+        Ok(Self { pixels, taken, lines: lines_at(snapshot, snapshot.at), masks: masks.unwrap_or_default() })
     }
 
     pub fn masked_percent(&self) -> u64 {
@@ -69,10 +76,10 @@ impl Screen {
 
     /// How `now`, which has the same size, differs from this baseline.
     pub fn compare(&self, now: &Self, noise: u8) -> Difference {
-        let grid = Grid::new(self.pixels.size());
+        let (grid, clocks) = (Grid::new(self.pixels.size()), self.clocks(now));
         let differs = |&tile: &Tile| {
             let rect = grid.rect(tile).intersection(grid.size.bounds());
-            let masks: Vec<&Rect> = self.masks.iter().filter(|mask| mask.overlaps(rect)).collect();
+            let masks: Vec<&Rect> = self.masks.iter().chain(&clocks).filter(|mask| mask.overlaps(rect)).collect();
             let points = (rect.y..rect.bottom()).flat_map(|y| (rect.x..rect.right()).map(move |x| Point { x, y }));
             let mut changed = points.filter(|point| {
                 let [old, new] =
@@ -88,7 +95,8 @@ impl Screen {
         let is_masked = |rect: &Rect| self.masks.iter().any(|mask| mask.overlaps(*rect));
         let is_kept = |(text, rect): &(String, Rect)| {
             now.lines.iter().any(|(other, place)| {
-                without_digits(other) == without_digits(text) && place.overlaps(*rect) && place.y.abs_diff(rect.y) <= 1
+                is_in_place(*rect, *place)
+                    && (without_digits(other) == without_digits(text) || self.tells_the_time(text, now, other))
             })
         };
         regions.extend(
@@ -106,6 +114,20 @@ impl Screen {
             own.lines.iter().filter(is_news).map(|(text, _)| text.clone()).collect()
         };
         Difference { text_gone: only_in(self, now), text_new: only_in(now, self), regions }
+    }
+
+    /// The lines that differ from those of `now` only by the time that has passed, such as today's date.
+    fn clocks(&self, now: &Self) -> Vec<Rect> {
+        let clock = |(text, rect): &(String, Rect)| {
+            let mut others = now.lines.iter().filter(|(other, place)| is_in_place(*rect, *place) && other != text);
+            others.find(|(other, _)| self.tells_the_time(text, now, other)).map(|(_, place)| rect.union(*place))
+        };
+        let grid = Grid::new(self.pixels.size());
+        self.lines.iter().filter_map(clock).map(|line| grid.bounds(grid.under(line)).grown(BLEED)).collect()
+    }
+
+    fn tells_the_time(&self, own: &str, now: &Self, other: &str) -> bool {
+        timeless(own, self.taken) == timeless(other, now.taken)
     }
 
     /// Leaves out the lines whose words, and not only whose digits, have changed since `from`.
@@ -189,7 +211,7 @@ mod tests {
         let is_ink = |x: u32, y: u32| boxes.iter().any(|rect| rect.contains(Point { x: x as i32, y: y as i32 }));
         let image = RgbImage::from_fn(320, 240, |x, y| image::Rgb([if is_ink(x, y) { 238 } else { 255 }; 3]));
         let lines = lines.iter().map(|&(text, rect)| (text.to_owned(), rect)).collect();
-        Screen { pixels: Arc::new(Pixels::from_image(image)), lines, masks: masks.to_vec() }
+        Screen { pixels: Arc::new(Pixels::from_image(image)), taken: DateTime::default(), lines, masks: masks.to_vec() }
     }
 
     #[test]
@@ -201,6 +223,17 @@ mod tests {
         assert_eq!(regions(&[], card), 0);
         assert_eq!(regions(&[card.grown(4)], moved), 0);
         assert!(regions(&[], moved) > 0);
+    }
+
+    #[test]
+    fn a_line_may_follow_the_clock_but_not_change_by_itself() {
+        let (place, ink) = (Rect::new(40, 40, 160, 20), Rect::new(120, 44, 30, 12));
+        let baseline = screen(&[], &[("Now 00:00", place)], &[]);
+        let taken = baseline.taken + Duration::from_secs(7 * 60);
+        let regions = |text: &str| {
+            baseline.compare(&Screen { taken, ..screen(&[ink], &[(text, place)], &[]) }, STILL_NOISE).regions.len()
+        };
+        assert_eq!([regions("Now 00:07"), regions("Now 00:30"), regions("Due 00:07")], [0, 1, 1]);
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod negation;
 mod news;
 mod pattern;
 mod phrases;
+mod present;
 mod progress;
 mod replay;
 mod request;

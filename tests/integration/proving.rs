@@ -32,6 +32,16 @@ fn run(client: &Client, text: &str, flags: &[&str]) -> (Vec<String>, String) {
 }
 
 #[test]
+fn no_flash_is_ruled_out_between_two_screenshots() {
+    let (client, site) = (Client::start(), Site::start());
+    let tests = ["tap: Calm, verify_no_glitch", "reload, tap: Calm, verify_no_glitch: [error]"];
+    let config = format!("target: '{}', browser: firefox", site.page(LIST));
+    let (states, printed) = run(&client, &file(&config, &tests), &[]);
+    assert_eq!(states[0], "unjudged", "{printed}");
+    assert_ne!(states[1], "failed", "{printed}");
+}
+
+#[test]
 fn a_baseline_masks_what_moves_and_shows_a_word_or_two_pixels() {
     let (mut client, site) = (outside_ci(), Site::start());
     client.call("start_buffer", json!({ "target": site.page(LIVELY) }));

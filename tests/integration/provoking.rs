@@ -83,6 +83,20 @@ fn a_mock_holds_in_frames_workers_and_new_tabs() {
     }
 }
 
+/// A worker starts without waiting for us, so one alone would pass by luck.
+#[test]
+fn no_shared_worker_escapes_a_mock() {
+    let (mut client, _site) = open(
+        "chromium",
+        "<script>const code = `onconnect = ({ ports: [port] }) => port.onmessage = () => fetch('${location.origin}/api').then((r) => port.postMessage(r.status))`;
+        const ports = Array.from({ length: 12 }, () => new SharedWorker(URL.createObjectURL(new Blob([code]))).port);
+        const all = () => Promise.all(ports.map((port) => new Promise((resolve) => { port.onmessage = (event) => resolve(event.data); port.postMessage(1) })));</script>",
+    );
+    assert_eq!(value(&mut client, "all()"), json!(vec![200; 12]));
+    mock(&mut client, json!({ "url": "/api", "status": 418 }));
+    assert_eq!(value(&mut client, "all()"), json!(vec![418; 12]));
+}
+
 #[test]
 fn a_throttle_slows_requests_and_what_cannot_be_done_is_refused() {
     for browser in BROWSERS {
@@ -169,6 +183,9 @@ fn the_whole_page_comes_in_parts_and_disturbs_nothing() {
         );
         let after = client.verify(json!({ "wait_text": "The end", "timeout_ms": 600 }));
         after.has("changed", false).has("text_status", "absent").has("findings", json!([]));
+        if browser == "chromium" {
+            after.says("the whole page was being pictured");
+        }
         assert!(after.passing().is_empty(), "{}", after.text);
     }
     let (mut client, _site) = on_page("Short");

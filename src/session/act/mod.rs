@@ -22,7 +22,7 @@ use super::results::{Acted, Marked};
 use super::text_lists;
 use crate::model::text::{clean, quote_up_to, truncate};
 use crate::model::{Action, ErrorKind, Interaction, Moment, Result};
-use crate::timeline::{Entry, Input, Observation, Origin};
+use crate::timeline::{Entry, Input, Mark, Observation, Origin};
 
 pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: ActOptions) -> Result<Acted> {
     if buffer.recorded.is_some() {
@@ -55,8 +55,7 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
         _ => Input::Other,
     };
     // What is typed joins the label only once it is known to be no password.
-    let mark = buffers.marks.lock().add(plan.label(None), at, at, Origin::Ours { buffer: buffer.name.clone(), input });
-    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    let mark = begin_mark(buffers, buffer, plan.label(None), at, input);
     let secrets_before = buffer.ingest.secrets_typed();
     let is_secret = || buffer.ingest.secrets_typed() != secrets_before;
     for (index, action) in plan.actions.iter().enumerate() {
@@ -81,10 +80,21 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
         buffer.ingest.sink().send(Observation::Interaction(interaction));
     }
     let typed = plan.typed.as_ref().map(|typed| if is_secret() { "a password".into() } else { quote_up_to(typed, 60) });
-    let mark = buffers.marks.lock().finish(mark.id, plan.label(typed.as_deref()), Moment::now()).unwrap_or(mark);
-    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    let mark = finish_mark(buffers, buffer, Mark { label: plan.label(typed.as_deref()), ..mark });
     let (events, other_matches) = (buffer.events_since(at), planner.other_matches);
     Ok(Acted { buffer: buffer.info(), mark, events, is_secret: is_secret(), other_matches })
+}
+
+fn begin_mark(buffers: &Buffers, buffer: &Buffer, label: String, at: Moment, input: Input) -> Mark {
+    let mark = buffers.marks.lock().add(label, at, at, Origin::Ours { buffer: buffer.name.clone(), input });
+    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    mark
+}
+
+fn finish_mark(buffers: &Buffers, buffer: &Buffer, mark: Mark) -> Mark {
+    let mark = buffers.marks.lock().finish(mark.id, mark.label.clone(), Moment::now()).unwrap_or(mark);
+    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    mark
 }
 
 /// Notes what an action typed, also if that fails or is cancelled. Only afterwards is it known whether it was a password.

@@ -5,13 +5,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::{begin_mark, finish_mark};
 use crate::config::{NO_EXEC, may_run_commands};
 use crate::model::text::quote_up_to;
 use crate::model::{Error, Moment, Result, ms};
 use crate::session::buffer::Buffer;
 use crate::session::buffers::Buffers;
 use crate::session::results::{Acted, ScriptValue};
-use crate::timeline::{Entry, Input, Origin};
+use crate::timeline::Input;
 
 const MAX_CHARACTERS: usize = 10_000;
 const LIMIT: Duration = ms(30_000);
@@ -65,16 +66,15 @@ pub async fn evaluate(buffers: &Buffers, buffer: &Buffer, script: &str) -> Resul
     }
     let _ = buffer.session.finish_drawing().await;
     // The script stays out of the label, since it may hold a token.
-    let (at, origin) = (Moment::now(), Origin::Ours { buffer: buffer.name.clone(), input: Input::Other });
-    let mark = buffers.marks.lock().add("evaluate".into(), at, at, origin);
-    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    let at = Moment::now();
+    let mark = begin_mark(buffers, buffer, "evaluate".into(), at, Input::Other);
     let late = |_| {
         Error::new("The script's promise was still pending after 30 s.")
             .next("Let it return sooner, and wait with `wait_text`.")
     };
-    let text = tokio::time::timeout(LIMIT, document.evaluate(&wrapped(&function))).await.map_err(late)??;
-    let mark = buffers.marks.lock().finish(mark.id, mark.label.clone(), Moment::now()).unwrap_or(mark);
-    buffers.share(Some(buffer), &Entry::Mark(mark.clone()));
+    let text = tokio::time::timeout(LIMIT, document.evaluate(&wrapped(&function))).await;
+    let mark = finish_mark(buffers, buffer, mark);
+    let text = text.map_err(late)??;
     let unreadable = |error| {
         Error::new(format!("The script ran, but its value cannot be read: {error}.")).next("Return a simpler one.")
     };

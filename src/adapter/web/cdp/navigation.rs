@@ -42,8 +42,9 @@ pub async fn open(browser: &Browser, address: &str) -> Result<()> {
         && browser.tabs.borrow().current().is_some_and(|tab| tab.url == url.as_str() && !tab.crashed)
     {
         // Going to the same fragment would load nothing.
-        browser.input(&browser.recorded(), "Page.reload", json!({})).await?;
-    } else if let Ok(Some(answer)) = browser.unless_blocked(navigate(browser, url.as_str())).await {
+        return reload(browser).await;
+    }
+    if let Ok(Some(answer)) = browser.unless_blocked(navigate(browser, url.as_str())).await {
         answer?;
     } else {
         // A slow server is no error: the request stays pending, and the next check says so.

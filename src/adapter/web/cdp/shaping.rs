@@ -1,4 +1,5 @@
-//! The network that pages get: offline, slow or mocked. Each tab, frame and worker is told by itself.
+//! The network that pages get: offline, slow or mocked. Each tab, frame and worker is told by itself, except that a
+//! browser of our own is mocked as a whole. A shared worker starts without waiting for us, and cannot be mocked afterwards.
 
 use std::sync::Arc;
 
@@ -10,22 +11,32 @@ use super::browser::Browser;
 use super::protocol::Request;
 use super::tabs::Tabs;
 use crate::adapter::web::mocks::{self, Fate};
-use crate::adapter::web::wire::Failure;
+use crate::adapter::web::wire::{Failure, ROOT};
 use crate::model::{NetworkRules, Result, Throttle, ms};
 
-fn commands(tabs: &Tabs, is_shared: bool) -> [(&'static str, Value); 3] {
+/// Whether mocks answer the requests that are held up for this session.
+fn is_mocked(browser: &Browser, session: &str) -> bool {
+    browser.emulation.is_some() == (session == ROOT)
+}
+
+/// For a browser of our own, before it loads anything: only what began under an interception can be given another.
+pub async fn intercept_all(browser: &Browser) -> Result<()> {
+    let pattern = if browser.tabs.borrow().rules.has_mocks() { "*" } else { "about:nothing" };
+    browser.connection.call(ROOT, "Fetch.enable", json!({ "patterns": [{ "urlPattern": pattern }] })).await?;
+    Ok(())
+}
+
+fn commands(tabs: &Tabs, is_mocked: bool) -> [(&'static str, Value); 3] {
     let Throttle { speed, cpu } = tabs.rules.throttle();
     let (latency, down, up) = speed
         .map_or((0, -1, -1), |speed| (speed.latency.as_millis() as u64, i64::from(speed.down), i64::from(speed.up)));
     let conditions =
         json!({ "offline": tabs.is_offline, "latency": latency, "downloadThroughput": down, "uploadThroughput": up });
     let interception = match &tabs.login {
-        login if tabs.rules.has_mocks() => {
+        login if is_mocked && tabs.rules.has_mocks() => {
             ("Fetch.enable", json!({ "handleAuthRequests": login.is_some(), "patterns": [{ "urlPattern": "*" }] }))
         }
         Some(login) => ("Fetch.enable", login.interception()),
-        // A shared worker that began without any interception can never be given one.
-        None if is_shared => ("Fetch.enable", json!({ "patterns": [{ "urlPattern": "about:nothing" }] })),
         None => ("Fetch.disable", json!({})),
     };
     [
@@ -38,15 +49,15 @@ fn commands(tabs: &Tabs, is_shared: bool) -> [(&'static str, Value); 3] {
 /// Sends at once. A worker refuses the commands that it has no use for.
 pub fn shape(browser: &Browser, session: &str) -> impl Future<Output = Vec<Result<Value, Failure>>> + use<> {
     let tabs = browser.tabs.borrow();
-    let is_shared = tabs.shared_workers.iter().any(|worker| worker == session);
-    if is_shared {
+    if tabs.shared_workers.iter().any(|worker| worker == session) {
         browser.connection.send(
             session,
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }),
         );
     }
-    join_all(commands(&tabs, is_shared).map(|(method, params)| browser.connection.call(session, method, params)))
+    let commands = commands(&tabs, is_mocked(browser, session));
+    join_all(commands.map(|(method, params)| browser.connection.call(session, method, params)))
 }
 
 /// For a session that has just come.
@@ -79,14 +90,18 @@ pub async fn set_offline(browser: &Browser, is_offline: bool) -> Result<()> {
 }
 
 pub async fn set_rules(browser: &Browser, rules: &NetworkRules) -> Result<()> {
-    change(browser, |tabs| tabs.rules = rules.clone()).await
+    change(browser, |tabs| tabs.rules = rules.clone()).await?;
+    if is_mocked(browser, ROOT) { intercept_all(browser).await } else { Ok(()) }
 }
 
 pub fn on_paused(browser: &Arc<Browser>, session: &str, id: String, request: &Request) {
     let header = |wanted: &str| {
         request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.clone())
     };
-    let (delay, fate) = mocks::fate(&browser.tabs.borrow().rules, &request.method, &request.url, header);
+    let (delay, fate) = match is_mocked(browser, session) {
+        true => mocks::fate(&browser.tabs.borrow().rules, &request.method, &request.url, header),
+        false => (ms(0), Fate::Continue),
+    };
     let (method, params) = match fate {
         Fate::Continue => ("Fetch.continueRequest", json!({ "requestId": id })),
         Fate::Fail => ("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Failed" })),

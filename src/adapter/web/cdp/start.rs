@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::browser::{Browser, Emulation};
 use super::tabs::{Loading, Tabs};
-use super::{emulation, events, navigation, reports, screencast};
+use super::{emulation, events, navigation, reports, screencast, shaping};
 use crate::adapter::web::page::Offset;
 use crate::adapter::web::wire::{Clock, Connection, Failure, Notices, ROOT};
 use crate::adapter::{Options, Permission, Sink};
@@ -58,6 +58,7 @@ pub async fn begin(browser: &Browser, url: &str, permissions: &[Permission], lim
             json!({ "behavior": "deny", "eventsEnabled": true }),
         );
         emulation::grant(browser, permissions).await?;
+        shaping::intercept_all(browser).await?;
         browser.connection.call(ROOT, "Target.setAutoAttach", super::targets::auto_attach(browser)).await?;
         browser.wait_until(|tabs| tabs.current().is_some_and(|tab| tab.is_ready)).await;
         // Recording the empty tab first means that nothing of the page's load is missed.

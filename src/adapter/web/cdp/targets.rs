@@ -74,11 +74,7 @@ fn attach(browser: &Arc<Browser>, parent: &str, session: &str, info: &TargetInfo
     });
     if matches!(kind, "service_worker" | "shared_worker") {
         browser.tabs.send_modify(|tabs| tabs.shared_workers.push(session.to_owned()));
-        if browser.emulation.is_some() {
-            drop(shaping::shape(browser, session))
-        } else {
-            shaping::begin(browser, session)
-        }
+        drop(shaping::shape(browser, session));
     }
     if kind == "shared_worker" && browser.emulation.is_some() {
         // Its exceptions reach no page.

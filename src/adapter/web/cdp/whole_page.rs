@@ -11,12 +11,13 @@ use crate::adapter::web::wire::text_of;
 use crate::model::{Error, Moment, Picture, Result, Size};
 
 /// While this is held, no frame is recorded, and the page hears of no change of size.
-struct Enlarged<'a>(&'a Browser);
+struct Enlarged<'a>(&'a Browser, Moment);
 
 impl Drop for Enlarged<'_> {
     fn drop(&mut self) {
         self.0.tell_worlds("endEnlarging");
         self.0.tabs.send_modify(|tabs| (tabs.is_enlarged, tabs.resumed) = (false, Some(Moment::now())));
+        self.0.sink.gap(self.1, "the whole page was being pictured");
     }
 }
 
@@ -33,10 +34,10 @@ pub async fn capture(browser: &Browser, max_height: u32) -> Result<WholePage> {
     let view = Size::new(length("cssLayoutViewport", "clientWidth"), length("cssLayoutViewport", "clientHeight"));
     let scale = 1.0 / browser.tabs.borrow().density.unwrap_or(1.0);
     let clip = json!({ "x": 0, "y": 0, "width": size.width.min(MAX_PAGE_WIDTH), "height": size.height.min(max_height), "scale": scale });
-    browser.tabs.send_modify(|tabs| tabs.is_enlarged = true);
-    let _enlarged = Enlarged(browser);
-    browser.tell_worlds("beginEnlarging");
     let is_larger = !view.bounds().encloses(size.bounds());
+    browser.tabs.send_modify(|tabs| tabs.is_enlarged = true);
+    let _enlarged = Enlarged(browser, Moment::now());
+    browser.tell_worlds("beginEnlarging");
     let answer = call(
         "Page.captureScreenshot",
         json!({ "format": "jpeg", "quality": 85, "clip": clip, "captureBeyondViewport": is_larger }),

@@ -19,34 +19,36 @@ const ARRIVAL_LIMIT: Duration = ms(5000);
 pub async fn open(browser: &Browser, url: &Url) -> Result<()> {
     let left = whereabouts(browser);
     let without_fragment = |url: &str| url.split('#').next().unwrap_or_default().to_owned();
-    match url.fragment() {
-        // Going to the same fragment would load nothing.
-        Some(_) if left.1 == url.as_str() => {
-            browser.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?
-        }
-        _ => {
-            let mut turn = browser.driver.turn(PATIENCE).await?;
-            turn.enter(&[]).await?;
-            go_to(&mut turn, url).await?;
-        }
+    // Going to the same fragment would load nothing.
+    if url.fragment().is_some() && left.1 == url.as_str() {
+        return reload(browser).await;
+    }
+    {
+        let mut turn = browser.driver.turn(PATIENCE).await?;
+        turn.enter(&[]).await?;
+        go_to(&mut turn, url).await?;
     }
     let is_same_document = url.fragment().is_some() && without_fragment(&left.1) == without_fragment(url.as_str());
     match await_arrival(browser, left, is_same_document).await {
-        Some(page) if page.is_error_page => {
-            Err(Error::new(format!("The browser could not open {}.", without_password(url.as_str())))
-                .next("Check the address, and that its server runs.")
-                .after_input())
-        }
+        Some(page) if page.is_error_page => Err(unreachable(url.as_str())),
         None if RecordedTab(browser).has_dialog() => check_login(Some(url)).await,
         _ => Ok(()),
     }
 }
 
+fn unreachable(url: &str) -> Error {
+    Error::new(format!("The browser could not open {}.", without_password(url)))
+        .next("Check the address, and that its server runs.")
+        .after_input()
+}
+
 pub async fn reload(browser: &Browser) -> Result<()> {
     let left = whereabouts(browser);
     browser.command("execute/sync", json!({ "script": "location.reload()", "args": [] })).await?;
-    await_arrival(browser, left, false).await;
-    Ok(())
+    match await_arrival(browser, left.clone(), false).await {
+        Some(page) if page.is_error_page => Err(unreachable(&left.1)),
+        _ => Ok(()),
+    }
 }
 
 pub async fn back(browser: &Browser) -> Result<()> {

@@ -20,10 +20,10 @@ async fn watch(span: &Span, timeout: Option<Duration>) -> Result<VerifyOptions, 
 }
 
 /// What was not seen may still have been there, or may yet come, unless the span is whole.
-fn check_complete(span: &Span, answer: &Verification) -> Result<(), Unmet> {
+fn check_complete(answer: &Verification, needs_each_frame: bool) -> Result<(), Unmet> {
     let flaw = answer.warnings.iter().find_map(|warning| match warning {
         Warning::Gap(gap) => Some(format!("The recording has a gap: {}.", gap.reason)),
-        Warning::Sampled(every) if !span.buffer.has_text_history() => {
+        Warning::Sampled(every) if needs_each_frame => {
             Some(format!("The screen is seen only every {} ms.", every.as_millis()))
         }
         Warning::Unresponsive(why) => Some(why.clone()),
@@ -53,7 +53,7 @@ pub async fn never(span: &Span, Wanted { text, mode }: Wanted<'_>, timeout: Opti
         _ if !span.buffer.has_text_history() => {
             return Err(Unmet::Unsure("This target does not tell of text that comes and goes.".into()));
         }
-        _ => return check_complete(span, &answer).map(|()| String::new()),
+        _ => return check_complete(&answer, false).map(|()| String::new()),
     };
     let length = found
         .gone
@@ -70,7 +70,9 @@ pub async fn no_glitch(span: &Span, kinds: &[FindingKind], timeout: Option<Durat
     };
     let found: Vec<String> = answer.findings.iter().filter(|finding| kinds.contains(&finding.kind)).map(line).collect();
     if found.is_empty() {
-        check_complete(span, &answer).map(|()| String::new())
+        // All other kinds can come and go between two screenshots.
+        let is_brief = |kind: &FindingKind| !matches!(kind, FindingKind::Error | FindingKind::Stuck);
+        check_complete(&answer, kinds.iter().any(is_brief)).map(|()| String::new())
     } else {
         Err(Error::new(found.join("\n")).into())
     }
