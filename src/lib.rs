@@ -50,6 +50,7 @@ mod cli;
 mod config;
 mod mcp;
 mod model;
+mod ocr;
 mod output;
 mod process;
 mod render;

@@ -13,6 +13,8 @@ mod harness;
 mod lively;
 mod meter;
 #[cfg(target_os = "linux")]
+mod ocr;
+#[cfg(target_os = "linux")]
 mod peers;
 mod runner;
 #[cfg(target_os = "linux")]
@@ -44,6 +46,12 @@ fn main() {
         ("android catch", android::catch),
         #[cfg(target_os = "linux")]
         ("android load", android::load_and_memory),
+        #[cfg(target_os = "linux")]
+        ("ocr near", ocr::near_misses),
+        #[cfg(target_os = "linux")]
+        ("ocr cost", ocr::cost),
+        #[cfg(target_os = "linux")]
+        ("ocr phone", ocr::phone),
         ("runner", runner::overhead),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),

@@ -1,6 +1,7 @@
 //! One span of a buffer, with every change in it given a cause.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use super::bursts::{Activity, Burst, Cause};
 use super::candidate::{Candidate, Fate};
@@ -18,6 +19,7 @@ use crate::timeline::tiles::{Tile, TileHistory};
 pub struct Analysis {
     /// More than one if the source changed its size in the span.
     segments: Vec<SizeSegment>,
+    last_change: OnceLock<Option<Moment>>,
 }
 
 impl Analysis {
@@ -27,7 +29,7 @@ impl Analysis {
         let mut earlier = tiles.runs_at(query.mark);
         // What was learnt at one size says nothing of the next.
         let segment = |tile_runs| SizeSegment::new(tile_runs, query, earlier.take());
-        Self { segments: in_span.map(segment).collect() }
+        Self { segments: in_span.map(segment).collect(), last_change: OnceLock::new() }
     }
 
     /// The passing states, in order of time.
@@ -148,7 +150,7 @@ impl Analysis {
 
     /// When the screen last changed, ambient motion and the looks of controls aside.
     pub fn last_change(&self) -> Option<Moment> {
-        self.segments.iter().filter_map(last_change).max()
+        *self.last_change.get_or_init(|| self.segments.iter().filter_map(last_change).max())
     }
 
     /// The first change of the action's after `since` that is more than something leaving. Unless it may be `anywhere`,
@@ -180,6 +182,16 @@ impl Analysis {
             .filter(is_change)
             .map(|activity| (activity.during.end, activity.bounds))
             .min_by_key(|(at, _)| *at)
+    }
+
+    /// Where the action has changed something.
+    pub fn changed_places(&self) -> Vec<Rect> {
+        self.segments
+            .last()
+            .into_iter()
+            .flat_map(|segment| &segment.activities)
+            .map(|activity| activity.bounds)
+            .collect()
     }
 
     /// The box around the changes that began before `until`.

@@ -11,6 +11,8 @@ pub enum Origin {
     Words,
     /// The source had a spinner or a bar there.
     Widget,
+    /// A pressed control showed other shapes.
+    Face,
     /// Tiles stood still together.
     Piece {
         /// When the rest before it ended, and the rest after it began.
@@ -32,6 +34,13 @@ pub struct Candidate {
     pub state: State,
     pub origin: Origin,
     pub score: Score,
+}
+
+impl Origin {
+    /// Whether its place and its time were not made out from tiles.
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Words | Self::Widget | Self::Face)
+    }
 }
 
 impl Candidate {

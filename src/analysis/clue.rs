@@ -15,6 +15,7 @@ pub enum Clue {
     Series,
     Spins,
     Rewritten,
+    InControl,
     Stutter,
     Gradual,
     BuildUp,
@@ -33,6 +34,7 @@ impl Clue {
         match self {
             Self::Words => "words",
             Self::Rewritten => "a message was changed once",
+            Self::InControl => "other shapes in the pressed control",
             Self::Spins => "it went round or filled up",
             Self::NewWords => "new words",
             Self::Role => "its role",

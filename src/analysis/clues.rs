@@ -27,7 +27,7 @@ pub fn add_surroundings(segment: &SizeSegment, reports: &Reports, candidate: &mu
         Clue::Loading,
         is_loading && is_part && !reports.texts.is_empty() && !has_role(reports, state, segment.span.end),
     );
-    if matches!(origin, Origin::Words | Origin::Widget) {
+    if origin.is_exact() {
         return;
     }
     score.add(Clue::Role, has_role(reports, state, segment.span.end));
@@ -49,7 +49,7 @@ pub fn add_novelty(segment: &SizeSegment, candidate: &Candidate, novelty: &Novel
         Clue::Background,
         novelty.shapes.is_empty() && segment.background.earlier_looks(state.region).next().is_some(),
     );
-    if matches!(candidate.origin, Origin::Words | Origin::Widget) {
+    if candidate.origin.is_exact() {
         return;
     }
     // Where much has moved, a few scattered tiles are the codec's noise.

@@ -45,7 +45,7 @@ impl Control {
 }
 
 /// Whether two looks have the same shapes, in whatever colours.
-pub(super) fn has_same_shapes(one: &TileFingerprint, other: &TileFingerprint) -> bool {
+pub fn has_same_shapes(one: &TileFingerprint, other: &TileFingerprint) -> bool {
     let pairs = |a: &TileFingerprint, b: &TileFingerprint| -> Vec<(f32, f32)> {
         a.luma.iter().zip(b.luma).map(|(&a, b)| (a.into(), b.into())).collect()
     };

@@ -14,6 +14,7 @@ mod clue;
 mod clues;
 mod control;
 mod crop;
+mod faces;
 mod figures;
 mod gray;
 mod held;
@@ -36,13 +37,15 @@ mod state;
 mod states;
 #[cfg(test)]
 mod tests;
+mod top_bar;
 mod widgets;
 mod words;
 
 pub use analysis::Analysis;
 pub use candidate::{Candidate, Fate, Origin};
-pub use control::Control;
+pub use control::{Control, has_same_shapes};
 pub use crop::{crop_area, crop_around};
+pub use held::fullest;
 pub use jumps::Jump;
 pub use lines::has_grown;
 pub use loops::Loop;

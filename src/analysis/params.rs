@@ -16,6 +16,7 @@ pub const fn weight(clue: Clue) -> f32 {
         Clue::Words => 3.0,
         Clue::NewWords => 13.0,
         Clue::Rewritten => 5.0,
+        Clue::InControl => 9.0,
         Clue::Spins => 4.0,
         Clue::Role => 5.0,
         Clue::OwnInk => 2.0,
@@ -123,6 +124,10 @@ pub const DIGITS: f32 = 3.0;
 pub const FILLS_IN: Duration = ms(700);
 /// An icon that has moved for this long is a spinner, even if it faded in and out.
 pub const SPINS_FOR: Duration = ms(1200);
+/// A bar along the top edge grows to at least this many tiles.
+pub const BAR_TILES: usize = 8;
+/// A thing is the same after a disturbance of at most this length, such as the next toast sliding over it.
+pub const DISTURBED_FOR: Duration = ms(700);
 /// A dialog has at least this many tiles.
 pub const SMALLEST_DIALOG: usize = 40;
 /// A dialog that the action closes has gone within this time.
@@ -183,6 +188,22 @@ pub const BLINKS_IN: Duration = ms(400);
 pub const GLOW: u8 = 28;
 /// Levels by which a ripple may stray from a plain recolouring.
 pub const RIPPLE: f32 = 36.0;
+
+/// A control of more than this part of the screen is a card or a row, and the tiles can tell what is in it.
+pub const LARGEST_CONTROL: u64 = 16;
+/// Pixels along a control's border that its ring and its corners may take.
+pub const RIM: i32 = 3;
+/// How long after its first change a pressed control's face is looked at.
+pub const FACE_LOOKS: [Duration; 9] =
+    [ms(50), ms(140), ms(240), ms(360), ms(520), ms(750), ms(1100), ms(1600), ms(2400)];
+/// A spinner or a tick has this many edge pixels each way.
+pub const FACE_EDGES: usize = 10;
+/// A label is still found at this fraction of its contrast.
+pub const FACE_DIMMING: i16 = 3;
+/// A label has gone if this part of its edges has. A spinner in its place has some of the same.
+pub const LABEL_LOST: usize = 4;
+/// A screen is calm while less than this part of it differs from the mark.
+pub const CALM: usize = 5;
 
 // The background.
 

@@ -39,6 +39,13 @@ pub fn find(
     let is_near = |state: &State, margin: i32| state.swept.grown(margin).overlaps(own.region);
     let is_in_picture = |state: &State| own.kind == Kind::Moving || own.during.contains(state.whole.middle());
 
+    if candidate.origin == Origin::Face {
+        let is_it = |state: &State| is_near(state, 0) && state.during.shared(own.during) * 2 >= own.during.length();
+        if let Some((index, _)) = recent().find(|(_, state)| is_it(state)) {
+            return Some((index, Part::Inner));
+        }
+    }
+
     // A box whose icon went on moving came to rest later than its words.
     let is_its_box = |state: &State| {
         let is_within = state.during.shared(own.during) * 4 >= own.during.length() * 3

@@ -30,7 +30,13 @@ fn of_piece(segment: &SizeSegment, piece: &Piece) -> Candidate {
     let kind = if is_relapse || is_emptied(segment, piece) { Kind::Emptied } else { Kind::Held };
     let state = State {
         began_earlier: piece.began_earlier,
-        ..State::new(segment, kind, piece.during, piece.whole, piece.tiles())
+        ..State::new(
+            segment,
+            kind,
+            if kind == Kind::Held { piece.lasting(segment) } else { piece.during },
+            piece.whole,
+            piece.tiles(),
+        )
     };
     let (mut score, returns) = (Score::default(), piece.share(|held| held.returns()));
     score.add(Clue::Returns, returns);

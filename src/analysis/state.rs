@@ -58,6 +58,7 @@ pub struct State {
     pub region: Rect,
     /// The lines of text that it brought.
     pub text: Vec<String>,
+    pub is_by_ocr: bool,
     /// It was already on its way in at the mark, so the action did not cause it.
     pub began_earlier: bool,
     /// It looks just like a state before it in the same list.
@@ -88,6 +89,7 @@ impl State {
             whole,
             region,
             text: Vec::new(),
+            is_by_ocr: false,
             began_earlier: false,
             is_repeat: false,
             looks: Looks::default(),

@@ -13,7 +13,7 @@ use super::query::Reports;
 use super::segment::SizeSegment;
 use super::shift::Ways;
 use super::state::{FrameSource, Kind, State};
-use super::{clues, pixels, widgets, words};
+use super::{clues, faces, pixels, top_bar, widgets, words};
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::Tile;
 
@@ -26,6 +26,8 @@ pub fn choose(
     let mut candidates = words::candidates(segment, reports);
     candidates.extend(widgets::candidates(segment, reports));
     candidates.extend(pixels::candidates(segment));
+    candidates.extend(faces::candidates(segment, frames, reports));
+    candidates.extend(top_bar::candidate(segment));
     candidates.iter_mut().for_each(|candidate| clues::add_surroundings(segment, reports, candidate));
     candidates.sort_by_key(|candidate| turn(segment, candidate));
     let mut chooser = Chooser {
@@ -50,12 +52,15 @@ pub fn choose(
 
 /// The surest come first, so that a doubtful one can be found to be a part of them. A toast is met where it first rested.
 fn turn(segment: &SizeSegment, Candidate { state, origin, score }: &Candidate) -> impl Ord + use<> {
-    let is_doubtful = score.has(Clue::Stutter) || score.has(Clue::Step);
+    let has_shapes =
+        state.tiles.iter().any(|&tile| segment.tile_runs.fingerprint_at(tile, state.whole.middle()).is_detailed());
+    let is_doubtful = score.has(Clue::Stutter) || score.has(Clue::Step) || !has_shapes && state.tiles.len() < SMALLEST_DIALOG;
     let length = state.during.length();
     match origin {
         // The messages in a box come before its title.
         Origin::Words => (0, length, Reverse(0)),
         Origin::Widget => (1, Duration::MAX, Reverse(state.tiles.len())),
+        Origin::Face => (5, ms(0), Reverse(0)),
         _ if state.kind == Kind::Emptied => (4, ms(0), Reverse(state.tiles.len())),
         Origin::Movement { .. } => (2, ms(0), Reverse(state.tiles.len())),
         Origin::Piece { is_eased, .. } => {
@@ -85,7 +90,7 @@ impl Chooser<'_> {
         let references = self.references(candidate, &neighbours);
         let (mut novelty, mut score) = scored(self.comparer.estimate(&tiles, at, &references));
         // What its words or its role have proved needs no pixels.
-        let is_proved = matches!(candidate.origin, Origin::Words | Origin::Widget) && candidate.score.total() > 0.0;
+        let is_proved = candidate.origin.is_exact() && candidate.score.total() > 0.0;
         if !is_proved && score.total() > -PIXELS_MAY_ADD && candidate.state.kind != Kind::Emptied {
             (novelty, score) = scored(self.comparer.compare(&tiles, at, &references));
         }
@@ -149,12 +154,7 @@ impl Chooser<'_> {
                 && may_hold_it
                 && !has_left(self.segment, state, own)
         };
-        (0..self.states.len())
-            .rev()
-            .filter(|_| !matches!(origin, Origin::Words | Origin::Widget))
-            .filter(is_near)
-            .take(MAX_NEIGHBOURS)
-            .collect()
+        (0..self.states.len()).rev().filter(|_| !origin.is_exact()).filter(is_near).take(MAX_NEIGHBOURS).collect()
     }
 
     /// The frames of `neighbours` come last.
@@ -234,7 +234,7 @@ impl Chooser<'_> {
 
     fn keep(&mut self, candidate: &mut Candidate, novelty: &Novelty) -> Fate {
         let segment = self.segment;
-        if !matches!(candidate.origin, Origin::Words | Origin::Widget) {
+        if !candidate.origin.is_exact() {
             candidate.state.region = outline(segment, &candidate.state, novelty);
             candidate.state.swept = candidate.state.region;
         }

@@ -13,6 +13,7 @@ use crate::adapter::Options;
 use crate::config::{self, Config, Setting, Settings, settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
+use crate::ocr::ModelFiles;
 use crate::session;
 use crate::session::{Buffers, Plan, Start};
 use crate::testing::sequence;
@@ -52,6 +53,8 @@ pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
         .adapters
         .into_iter()
         .map(|one| Finding::new("Adapters", one.name, one.readiness, needed == Some(one.name)));
+    let models = ModelFiles::find().map(|files| files.folder.display().to_string());
+    let adapters = adapters.chain([Finding::new("Text", "ocr", models, false)]);
     let findings: Vec<Finding> =
         adapters.chain(setting_findings(&buffers, &settings)).chain(host_findings(&buffers.config)).collect();
     let mut lines = Vec::new();

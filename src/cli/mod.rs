@@ -8,6 +8,7 @@ mod capture;
 mod demo;
 mod diagnostics;
 mod doctor;
+mod ocr;
 mod output;
 mod replay;
 mod report;
@@ -81,6 +82,9 @@ enum Command {
     ///
     /// Exits with 0, or with 2 if the recording cannot be read.
     Replay(replay::Args),
+    /// Text in pictures: a canvas, a phone's toast, a window without a tree
+    #[command(subcommand)]
+    Ocr(ocr::Command),
     /// Print a shell's completions, such as for `source <(afterimage completions bash)`
     Completions { shell: clap_complete::Shell },
     /// The program that the demo records
@@ -129,7 +133,7 @@ impl Command {
             Self::Report(args) => args.output,
             Self::Replay(args) => args.output,
             Self::Setup(args) => args.output,
-            Self::Doctor(output) => *output,
+            Self::Doctor(output) | Self::Ocr(ocr::Command::Install(output)) => *output,
             Self::Serve | Self::Demo | Self::Completions { .. } | Self::DemoApp => Output { json: false },
         }
     }
@@ -145,7 +149,8 @@ impl Command {
             Self::Add(args) => add::run(&*review(project)?, &args),
             Self::Report(args) => report::run(&*review(project)?, &args),
             Self::Replay(args) => replay::run(&args),
-            Self::Setup(args) => setup::run(Config::new(project)?, &args),
+            Self::Setup(args) => setup::run(Config::new(project)?, &args).await,
+            Self::Ocr(command) => ocr::run(command).await,
             Self::Doctor(output) => doctor::run(Config::new(project)?, output).await,
             Self::Completions { shell } => {
                 // Written at once, since the generator panics on a reader that has gone.

@@ -20,6 +20,7 @@ pub const BROWSER: &str = "AFTERIMAGE_BROWSER";
 pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";
 
 pub const STORE_MB: &str = "AFTERIMAGE_STORE_MB";
+pub const OCR_DIR: &str = "AFTERIMAGE_OCR_DIR";
 pub const NO_EXEC: &str = "AFTERIMAGE_NO_EXEC";
 
 /// Whether a tool call may name a command to run. Any doubtful value forbids it.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{BROWSER, BROWSER_ARGS, Config, NO_EXEC, STORE_MB, lines, read_text, variable};
+use super::{BROWSER, BROWSER_ARGS, Config, NO_EXEC, OCR_DIR, STORE_MB, lines, read_text, variable};
 use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result, Size};
 
@@ -122,7 +122,7 @@ fn variable_for(key: &str) -> String {
 
 /// A sentence for each variable that has our prefix and no meaning.
 pub fn unknown_variables() -> Vec<String> {
-    let others = [BROWSER, BROWSER_ARGS, STORE_MB, NO_EXEC].map(str::to_owned);
+    let others = [BROWSER, BROWSER_ARGS, STORE_MB, NO_EXEC, OCR_DIR].map(str::to_owned);
     let known: Vec<String> = KEYS.map(variable_for).into_iter().chain(others).collect();
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let sentence = |name: String| {

@@ -44,6 +44,10 @@ impl Element {
     pub const UNREADABLE: &str = "unreadable";
     /// The state of an element that a modal dialog keeps input from, in view or not.
     pub const INERT: &str = "inert";
+    /// The state of a line that was read from the picture.
+    pub(crate) const OCR: &str = "by OCR";
+    /// The state of one that may have been misread.
+    pub(crate) const DOUBTFUL: &str = "doubtful";
 
     /// A plain, visible element; set the other fields as needed.
     pub fn new(handle: Handle, role: impl Into<String>, text: impl Into<String>, rect: Rect) -> Self {
@@ -71,8 +75,12 @@ impl Element {
         self.labels().chain(self.code_name.as_deref())
     }
 
+    pub(crate) fn has_state(&self, wanted: &str) -> bool {
+        self.states.iter().any(|state| state == wanted)
+    }
+
     pub(crate) fn is_inert(&self) -> bool {
-        self.states.iter().any(|state| state == Self::INERT)
+        self.has_state(Self::INERT)
     }
 
     pub(crate) fn is_field(&self) -> bool {

@@ -17,6 +17,8 @@ pub(crate) enum TextSource {
     Elements,
     /// A device announced it as a toast.
     Toast,
+    /// It was read from a frame. Unless it `is_dated`, it may have been on screen at the mark too.
+    Ocr { is_sure: bool, is_dated: bool },
 }
 
 /// Who put a line on screen. Only what the app shows proves that the app works.
@@ -93,6 +95,10 @@ impl TextLine {
         self.earlier_rects.first().map(|&(rect, _)| rect).or(self.rect)
     }
 
+    pub(crate) fn is_by_ocr(&self) -> bool {
+        matches!(self.source, TextSource::Ocr { .. })
+    }
+
     /// Whether it echoes what we typed in a terminal.
     pub(crate) fn is_echo(&self) -> bool {
         matches!(self.origin, TextOrigin::Echo(_))
@@ -135,6 +141,8 @@ pub(crate) struct TextRecord {
     pub unread: Vec<Unread>,
     /// What we have typed, which fields may still hold.
     pub typed: Vec<String>,
+    /// Some part has been read by OCR alone.
+    pub relies_on_ocr: bool,
 }
 
 /// A place and time in which text could not be read. A text that was not found may have been there.

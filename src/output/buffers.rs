@@ -111,6 +111,7 @@ pub fn listing(listing: &Listing) -> String {
     lines.extend(
         (listing.left_out > 0).then(|| format!("{} more left out; narrow the list with `query`.", listing.left_out)),
     );
+    lines.extend(listing.ocr_problem.clone());
     lines.extend(lines::condition(&listing.buffer));
     lines.join("\n")
 }

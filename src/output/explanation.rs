@@ -12,6 +12,7 @@ fn sort(candidate: &Candidate) -> &'static str {
         (_, Kind::Series(_)) => "series",
         (Origin::Words, _) => "words",
         (Origin::Widget, _) => "widget",
+        (Origin::Face, _) => "control",
         (Origin::Piece { .. }, _) => "piece",
         (Origin::Movement { .. }, _) => "movement",
     }

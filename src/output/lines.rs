@@ -39,6 +39,7 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
     let most = if matches!(entry.role, Role::Passing(Kind::Series(_))) { 4 } else { 3 };
     if !entry.text.is_empty() && (with_new_text || entry.role != Role::Current) {
         parts.push(format!("{}{}", if entry.role == Role::Current { "new: " } else { "" }, some_of(&entry.text, most)));
+        parts.extend(entry.is_by_ocr.then(|| "(by OCR)".into()));
     }
     if with_new_text && !entry.text_gone.is_empty() {
         parts.push(format!("gone: {}", some_of(&entry.text_gone, 2)));

@@ -29,7 +29,7 @@ pub fn timeline(answer: &Verification) -> String {
     lines.extend(answer.baseline.iter().map(Baseline::describe));
     lines.push(summary(answer));
     lines.extend(answer.text.iter().map(|(wanted, found)| text(answer, wanted, found)));
-    lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(wanted, found, mark)));
+    lines.extend(answer.text_gone.iter().map(|(wanted, found)| text_gone(answer, wanted, found)));
     let last = if matches!(answer.buffer.source, Source::Lost(_)) {
         "until lost  last frame"
     } else if answer.has_fixed_end {
@@ -126,7 +126,7 @@ fn lines_of(matches: &[Match], wanted: &str) -> String {
     lines.dedup();
     let more = if lines.len() > 3 { format!(" and {} more", lines.len() - 3) } else { String::new() };
     lines.truncate(3);
-    format!("in the line {}{more}", lines.join(", "))
+    format!("in the line {}{more}{}", lines.join(", "), if matches[0].is_by_ocr { " (by OCR)" } else { "" })
 }
 
 fn fate(matches: &[Match], mark: Moment) -> String {
@@ -166,11 +166,11 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
                 Some(Hint::Similar(line)) => format!(" The nearest line: {}.", quote(line)),
                 None => String::new(),
             };
-            format!("{subject} did not appear.{hint}")
+            format!("{subject} did not appear.{hint}{}", ocr_remark(answer))
         }
         TextAnswer::Undated(found) => format!(
-            "{subject} is on screen, in the line {}, but may have been there before the mark. Judge by the images.",
-            quote_match(&found.line, wanted)
+            "{subject} is on screen, {}, but may have been there before the mark. Judge by the images.",
+            lines_of(std::slice::from_ref(found), wanted)
         ),
         TextAnswer::Doubtful(found, doubt) => format!(
             "{subject} was found only {}: {}; {}. Judge what that means.",
@@ -184,15 +184,21 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
     }
 }
 
-fn text_gone(wanted: &str, found: &GoneAnswer, mark: Moment) -> String {
-    let subject = format!("Text {}", quote(wanted));
+fn ocr_remark(answer: &Verification) -> &'static str {
+    if answer.relies_on_ocr { " Pictures were read by OCR." } else { "" }
+}
+
+fn text_gone(answer: &Verification, wanted: &str, found: &GoneAnswer) -> String {
+    let (mark, subject) = (answer.mark.at, format!("Text {}", quote(wanted)));
     match found {
         GoneAnswer::Gone(found) => format!(
             "{subject} is {}; it was {}.",
             fate(std::slice::from_ref(found), mark),
             lines_of(std::slice::from_ref(found), wanted)
         ),
-        GoneAnswer::NeverThere => format!("{subject} is not there, and was not seen at any time since the mark."),
+        GoneAnswer::NeverThere => {
+            format!("{subject} is not there, and was not seen at any time since the mark.{}", ocr_remark(answer))
+        }
         GoneAnswer::StillThere(found) => {
             format!("{subject} is still there, {}.", lines_of(std::slice::from_ref(found), wanted))
         }

@@ -90,6 +90,8 @@ pub struct Listing {
     pub screen: Option<String>,
     /// Nothing matched the query, and these are the nearest instead.
     pub is_guess: bool,
+    /// Why text in pictures is missing, with the next step.
+    pub ocr_problem: Option<String>,
 }
 
 pub struct Viewed {

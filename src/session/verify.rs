@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use tokio::time::{sleep, timeout};
 
 use super::buffer::{Buffer, Geometry, no_frame};
@@ -11,13 +13,13 @@ use super::printed::printed;
 use super::results::Viewing;
 use super::saving::{self, Kind, TestCheck};
 use super::view::NO_PICTURE;
-use super::{baseline, replay, text_lists};
+use super::{baseline, ocr, text_lists};
 use crate::model::text::{fold, quote};
-use crate::model::{Element, Error, Interval, Moment, Result, Search, Until, VerifyOptions, ms};
+use crate::model::{Element, Error, Interval, Moment, OcrState, Result, Search, Until, VerifyOptions, ms};
 use crate::process::compute;
 use crate::timeline::{Answer, Entry, Mark, MarkId, Origin, Probe, Snapshot, find_mark};
 use crate::verify::{
-    MAX_WAIT, Next, Outcome, RecordedSpan, TextAnswer, Verification, VerifyRequest, Wait, Warning, describe, evaluate,
+    MAX_WAIT, Next, Outcome, RecordedSpan, TextAnswer, Verification, VerifyRequest, Wait, Warning, describe,
 };
 
 /// `since` names the mark.
@@ -34,7 +36,7 @@ pub async fn verify(
             Error::new(format!("A {} target has no exit to wait for.", info.adapter)).next("Leave `until` out.")
         );
     }
-    let viewing = view_span(buffers, &buffer, mark_of(buffers, &buffer, since)?, options).await?;
+    let viewing = view_span(buffers, &buffer, mark_of(buffers, &buffer, since)?, options, true).await?;
     Ok(conclude(buffers, &buffer, viewing, Kind::Check).await)
 }
 
@@ -46,7 +48,7 @@ pub async fn verify_step(
     options: VerifyOptions,
     check: TestCheck,
 ) -> Result<Verification> {
-    let mut viewing = view_span(buffers, buffer, mark, options).await?;
+    let mut viewing = view_span(buffers, buffer, mark, options, true).await?;
     viewing.answer.entries.iter_mut().for_each(|entry| entry.seen = None);
     viewing.answer.warnings.retain(|warning| !matches!(warning, Warning::LateMark(_)));
     Ok(conclude(buffers, buffer, viewing, Kind::Step(check)).await)
@@ -54,7 +56,7 @@ pub async fn verify_step(
 
 /// Like a verify, but nothing is shown, so a later check does not count it as seen.
 pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: VerifyOptions) -> Result<Viewing> {
-    view_span(buffers, buffer, mark, VerifyOptions { max_images: 0, ..options }).await
+    view_span(buffers, buffer, mark, VerifyOptions { max_images: 0, ..options }, false).await
 }
 
 /// The mark that `since` names, or else the newest that concerns the buffer.
@@ -95,31 +97,42 @@ fn named_mark(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result
     Ok(mark)
 }
 
-async fn view_span(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: VerifyOptions) -> Result<Viewing> {
+async fn view_span(
+    buffers: &Buffers,
+    buffer: &Arc<Buffer>,
+    mark: Mark,
+    options: VerifyOptions,
+    is_shown: bool,
+) -> Result<Viewing> {
     let region = options.region.map(|region| buffer.view()?.region_to_source(region)).transpose()?;
     let (request, own, store) = (VerifyRequest { options, mark, region }, buffer.clone(), buffers.store.clone());
     let is_timed = matches!(request.mark.id, MarkId::Time { .. });
-    let mut viewing = match &buffer.recorded {
+    let (request, past) = match &buffer.recorded {
         recorded if request.options.span.is_some() || is_timed && recorded.is_some() => {
             let snapshot = past_snapshot(buffer, &request).await?;
-            let span = RecordedSpan { request, snapshot, answer: None };
-            compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
-                .await?
+            (request, Some(snapshot))
         }
         Some(recorded) => {
-            let mut span = recorded.span(request);
-            span.snapshot.last_sent = buffer.last_sent.lock().and_then(|id| buffer.timeline().frames.by_id(id));
-            compute(move || replay::answer(&span).map(|answer| Viewing::new(answer, span.request, span.snapshot)))
-                .await?
+            let RecordedSpan { request, mut snapshot, .. } = recorded.span(request);
+            snapshot.last_sent = buffer.last_sent.lock().and_then(|id| buffer.timeline().frames.by_id(id));
+            (request, Some(snapshot))
         }
-        None => {
-            let (snapshot, outcome) = wait(buffer, &request).await?;
-            compute(move || {
-                describe(&snapshot, &request, &outcome).map(|answer| Viewing::new(answer, request, snapshot))
-            })
-            .await?
-        }
+        None => (request, None),
     };
+    let is_replay = past.is_some();
+    let evaluated = match past {
+        Some(mut snapshot) => {
+            snapshot.probe.ocr = crate::ocr::state();
+            ocr::evaluated(snapshot, &request).await
+        }
+        None => wait(buffer, &request).await?,
+    };
+    let (snapshot, outcome) = ocr::complete(buffer, &request, evaluated, is_shown).await;
+    let mut viewing = compute(move || {
+        describe(&snapshot, &request, &outcome)
+            .map(|answer| Viewing::new(Verification { is_replay, ..answer }, request, snapshot))
+    })
+    .await?;
     if let VerifyOptions { baseline: Some(name), updates_baseline, .. } = &viewing.request.options {
         viewing.answer.baseline =
             Some(baseline::check(buffers, buffer, &viewing.answer, name, *updates_baseline).await?);
@@ -161,6 +174,8 @@ async fn past_snapshot(buffer: &Buffer, VerifyRequest { mark, options, .. }: &Ve
 async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Outcome)> {
     let mut wait = Wait::new(request, buffer.info().kind, buffer.has_text_history(), Moment::now());
     let (mark, mut silence, last_sent) = (request.mark.at, None, *buffer.last_sent.lock());
+    // OCR reads beside the wait, so that it holds up no text that another source brings.
+    let (mut ocr_state, mut reading) = (crate::ocr::state(), FuturesUnordered::new());
     loop {
         if wait.begin_round(Moment::now()) {
             let answer = timeout(wait.cutoff - Moment::now(), catch_up(buffer)).await;
@@ -179,16 +194,21 @@ async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Out
             timeline.snapshot(
                 mark,
                 Moment::now(),
-                Probe { backlog, silence: silence.clone(), hidden_match: None, last_sent },
+                Probe { backlog, silence: silence.clone(), hidden_match: None, last_sent, ocr: ocr_state.clone() },
             )
         };
-        let (snapshot, own) = (snapshot.ok_or_else(no_frame)?, request.clone());
-        let (outcome, mut snapshot) = compute(move || (evaluate(&snapshot, &own), snapshot)).await;
+        let (mut snapshot, mut outcome) = ocr::evaluated(snapshot.ok_or_else(no_frame)?, request).await;
         let now = Moment::now();
         let next = wait.next(&outcome.progress, now);
         tracing::debug!(buffer = buffer.name, mark = %request.mark.id, progress = ?outcome.progress, ?next, "evaluated");
         match next {
             Next::Done => {
+                if outcome.to_read.is_some()
+                    && let Some(Ok(readings)) = reading.next().await
+                {
+                    snapshot.readings.extend(readings);
+                    (snapshot, outcome) = ocr::evaluated(snapshot, request).await;
+                }
                 if let (Some(wanted), Some(TextAnswer::Absent(None))) = (&request.options.wait_text, &outcome.text) {
                     snapshot.probe.hidden_match = hidden_match(buffer, wanted).await;
                 }
@@ -196,9 +216,18 @@ async fn wait(buffer: &Buffer, request: &VerifyRequest) -> Result<(Snapshot, Out
             }
             Next::Confirm => {}
             Next::WaitUntil(next) => {
-                // Evaluating takes at most a quarter of the time, however fast frames come.
-                sleep(((now - snapshot.at) * 3).clamp(ms(10), ms(250)).min(wait.time_left(now))).await;
-                let _ = timeout(next - Moment::now(), changes.changed()).await;
+                if let Some((job, true)) = outcome.to_read.filter(|_| reading.is_empty()) {
+                    reading.push(ocr::read(buffer, job, now + wait.time_left(now)));
+                }
+                let pause = async {
+                    // Evaluating takes at most a quarter of the time, however fast frames come.
+                    sleep(((now - snapshot.at) * 3).clamp(ms(10), ms(250)).min(wait.time_left(now))).await;
+                    let _ = timeout(next - Moment::now(), changes.changed()).await;
+                };
+                tokio::select! {
+                    Some(read) = reading.next() => read.err().into_iter().for_each(|error| ocr_state = OcrState::Unusable(error.in_a_line())),
+                    () = pause => {}
+                }
             }
         }
     }

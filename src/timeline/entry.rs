@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::{Mark, MarkId};
 use super::observation::Observation;
-use crate::model::{Element, FrameId, Id, Interval, Moment, Rect, VerifyOptions};
+use crate::model::{Element, FrameId, Id, Interval, Moment, OcrState, Reading, Rect, VerifyOptions};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "data", rename_all = "snake_case")]
@@ -34,6 +34,8 @@ pub enum Entry {
     /// It did so again, and found the same.
     ListedAgain,
     ListFailed(String),
+    /// OCR read a part of a frame.
+    Read(Arc<Reading>),
     Answer(Box<Answer>),
     #[serde(untagged)]
     Observed(Observation),
@@ -51,6 +53,7 @@ pub struct Probe {
     pub hidden_match: Option<Element>,
     /// The screen that the agent was last shown.
     pub last_sent: Option<FrameId>,
+    pub ocr: OcrState,
 }
 
 /// A verify that was answered. It holds all that is needed to answer it again.

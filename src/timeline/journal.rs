@@ -107,6 +107,7 @@ fn bytes_of(entry: &Entry) -> usize {
             Entry::Observed(Observation::RequestStarted { name: text, .. } | Observation::Page { url: text, .. })
             | Entry::Typed { text, .. } => text.len(),
             Entry::Observed(Observation::Windows { titles, .. }) => titles.iter().map(String::len).sum(),
+            Entry::Read(reading) => reading.lines.iter().map(|line| 64 + line.text.len() * 9).sum(),
             Entry::Listed(elements) | Entry::ListedAtMark(_, elements) => elements.iter().map(of_element).sum(),
             _ => 0,
         }

@@ -10,7 +10,7 @@ use super::requests::Requests;
 use super::state::{BufferInfo, SourceState};
 use super::tiles::TileHistory;
 use crate::model::{
-    Event, EventKind, Frame, Gap, LayoutShift, LongTask, Moment, Pixels, Rect, Source, TextRecord, WidgetSpan,
+    Event, EventKind, Frame, Gap, LayoutShift, LongTask, Moment, Pixels, Reading, Rect, Source, TextRecord, WidgetSpan,
 };
 use crate::render::View;
 
@@ -48,6 +48,8 @@ pub struct Snapshot {
     /// Since the mark.
     pub long_tasks: Vec<LongTask>,
     pub lists: ElementLists,
+    /// Of any time, since a frame may be on screen for long.
+    pub readings: Vec<Arc<Reading>>,
     pub events: Vec<Event>,
     /// How many events since the mark were not kept.
     pub events_left_out: usize,
@@ -77,6 +79,7 @@ impl Snapshot {
         self.frames.forget_after(end);
         self.tiles.forget_after(end);
         self.lists.forget_after(end);
+        self.readings.retain(|reading| reading.at <= end);
         self.text.spans.retain(|span| span.shown <= end);
         self.text.spans.iter_mut().for_each(|span| span.gone = span.gone.filter(|&gone| gone <= end));
         self.text.unread.retain(|part| part.since <= end);

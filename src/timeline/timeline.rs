@@ -20,8 +20,8 @@ use super::tiles::{FrameFingerprint, TileHistory};
 use super::widgets::Widgets;
 use crate::model::text::truncate;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Rect,
-    Sampling, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels,
+    Reading, Rect, Sampling, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
 
@@ -77,6 +77,7 @@ pub struct Timeline {
     layout_shifts: Log<LayoutShift>,
     long_tasks: Log<LongTask>,
     pub lists: ElementLists,
+    readings: Log<Arc<Reading>>,
     /// What we have typed since the page or the app was opened.
     typed: Log<String>,
     /// Those of all buffers, oldest first.
@@ -107,6 +108,7 @@ impl Timeline {
             layout_shifts: Log::new(1000),
             long_tasks: Log::new(200),
             lists: ElementLists::default(),
+            readings: Log::new(300),
             typed: Log::new(MAX_TYPED),
             marks: Vec::new(),
             answers: Vec::new(),
@@ -167,7 +169,7 @@ impl Timeline {
             unread.push(Unread::new(None, self.state.sampled_at.unwrap_or(mark), "The source was lost."));
         }
         let spans = self.texts.as_ref().map(|texts| texts.since(mark - TEXT_LOOKBACK)).unwrap_or_default();
-        TextRecord { spans, unread, typed: self.typed.all().cloned().collect() }
+        TextRecord { spans, unread, typed: self.typed.all().cloned().collect(), relies_on_ocr: false }
     }
 
     /// An empty canvas hides nothing, and nor does a logo that has not changed since it was first drawn.
@@ -200,6 +202,7 @@ impl Timeline {
             layout_shifts: self.layout_shifts.since(mark).cloned().collect(),
             long_tasks: self.long_tasks.since(mark).cloned().collect(),
             lists: self.lists.clone(),
+            readings: self.readings.all().cloned().collect(),
             events: self.events_since(from),
             events_left_out: self.events.dropped_since(mark),
             gaps: self.gaps.since(mark).cloned().collect(),
@@ -291,6 +294,7 @@ impl Timeline {
             Entry::Listed(elements) => self.lists.add(now, Ok(elements)),
             Entry::ListedAgain => self.lists.repeat_last(now),
             Entry::ListFailed(why) => self.lists.add(now, Err(why)),
+            Entry::Read(reading) => self.readings.push(now, reading),
             Entry::Answer(answer) => self.answers.push(answer.into()),
             Entry::Observed(observation) => self.observe(now, observation),
         }

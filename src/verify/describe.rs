@@ -9,10 +9,10 @@ use super::findings::{self, Evidence};
 use super::request::VerifyRequest;
 use super::text::{Hint, TextAnswer, similar};
 use super::verification::{Role, Seen, Verification};
-use super::{news, toasts, warnings};
+use super::{news, ocr, toasts, warnings};
 use crate::analysis::{Candidate, Fate, Kind, Loop, State, has_grown};
 use crate::model::text::without_digits;
-use crate::model::{Frame, Interval, Moment, Rect, Result, ScreenPart, TextSpan, Unread, ms};
+use crate::model::{Frame, Interval, Moment, OcrState, Rect, Result, ScreenPart, TextSpan, Unread, ms};
 use crate::timeline::{FrameRange, Snapshot};
 
 const MAX_STATES: usize = 24;
@@ -42,12 +42,16 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     if progress.last_change.is_some() {
         drafts[0].entry.text_gone = news::went_away(snapshot, request, &outcome.lines);
     }
+    if drafts[0].entry.text.is_empty() && !snapshot.readings.is_empty() {
+        drafts[0].entry.text = ocr::new_lines(snapshot, request, now, &analysis.changed_places());
+        drafts[0].entry.is_by_ocr = !drafts[0].entry.text.is_empty();
+    }
     let is_as_last_sent = options.screen == ScreenPart::Changes && drafts[0].narrow_to_changes(snapshot, &cache)?;
     let changed_rows = changed_rows(snapshot).filter(|_| options.screen == ScreenPart::Changes && !is_as_last_sent);
     let before = snapshot.frames.at(mark).filter(|_| options.include_before);
     drafts.extend(before.map(|frame| whole_entry(Role::Before, frame, Interval::new(mark, mark))));
-    let mut states = analysis.states(&cache, &request.reports(snapshot, &outcome.lines));
-    toasts::caption(&mut states, &outcome.toasts, now);
+    let mut states = states(snapshot, request, outcome, &cache);
+    ocr::caption(snapshot, request, now, &mut states);
     let findings = findings::of(&Evidence::new(snapshot, request, outcome, &cache, &states));
     let mut passing = match options.recency {
         Some(recency) => {
@@ -102,6 +106,7 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         control_reacted: analysis.control_reacted(),
         text: options.wait_text.clone().zip(text),
         text_gone: options.wait_text_gone.clone().zip(outcome.text_gone.clone()),
+        relies_on_ocr: outcome.relies_on_ocr(),
         other_text: passed.filter(|text| known.insert(words(text))).collect(),
         entries,
         entries_left_out,
@@ -117,6 +122,40 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         is_still_running: !progress.is_done() && request.awaits_exit(snapshot.state.identity.kind),
         is_replay: false,
     })
+}
+
+fn states(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome, cache: &DecodeCache) -> Vec<State> {
+    let mut states = outcome.analysis.states(cache, &request.reports(snapshot, &outcome.lines));
+    toasts::caption(&mut states, &outcome.toasts, outcome.now);
+    states
+}
+
+/// What OCR could give words to in an answer.
+pub struct Captions {
+    /// The most important first.
+    states: Vec<State>,
+    changes: Vec<Rect>,
+}
+
+impl Captions {
+    /// `None` if the action has changed nothing that only OCR can read.
+    pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Option<Self> {
+        let (places, mut changes) = (ocr::blind_places(snapshot, request.region), outcome.analysis.changed_places());
+        let mut stirred = changes.iter().chain(outcome.analysis.ambient());
+        stirred.find(|change| {
+            outcome.progress.last_change.is_some() && places.iter().any(|place| place.overlaps(**change))
+        })?;
+        let mut states = states(snapshot, request, outcome, &DecodeCache::of(snapshot));
+        states.sort_by_cached_key(|state| Reverse(state.rank()));
+        if outcome.lines.iter().chain(&outcome.toasts).any(|span| span.shown > request.mark.at && span.gone.is_none()) {
+            changes.clear();
+        }
+        Some(Self { states, changes })
+    }
+
+    pub fn next(&self, snapshot: &Snapshot, request: &VerifyRequest, now: Moment) -> Option<ocr::Job> {
+        ocr::caption_job(snapshot, request, now, &self.states, &self.changes)
+    }
 }
 
 /// The rows of a terminal that differ from those last sent, each with its number, unless that is most of them.
@@ -142,11 +181,15 @@ fn text_answer(
 ) -> Option<TextAnswer> {
     let Some(TextAnswer::Absent(hint)) = &outcome.text else { return outcome.text.clone() };
     // Without a text history, a state that passed may have had the text between two lists of elements.
-    if !snapshot.has_text_history && !passing.is_empty() {
+    if !snapshot.has_text_history && !passing.is_empty() && !outcome.has_read_passing {
         let mut span_text = outcome.span_text.clone();
+        let why = match &snapshot.probe.ocr {
+            OcrState::Unusable(remedy) => format!("{NOT_RECORDED} {remedy}"),
+            _ => NOT_RECORDED.to_owned(),
+        };
         span_text.record.unread.extend(passing.iter().map(|Draft { entry, region, .. }| Unread {
             until: Some(entry.during.end),
-            ..Unread::new(*region, entry.during.start, NOT_RECORDED)
+            ..Unread::new(*region, entry.during.start, &why)
         }));
         return span_text.answers(&request.options, &outcome.analysis).0;
     }

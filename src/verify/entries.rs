@@ -91,6 +91,7 @@ pub fn whole_entry(role: Role, frame: &Frame, during: Interval) -> Draft<'_> {
         during,
         region: View::of(frame.size).size.bounds(),
         text: Vec::new(),
+        is_by_ocr: false,
         seen: None,
         began_earlier: false,
         is_repeat: false,
@@ -108,6 +109,7 @@ pub fn passing_entry(snapshot: &Snapshot, state: State) -> Draft<'_> {
         frame: frame.map(|frame| frame.id),
         region: View::of(frame.unwrap_or(&snapshot.current).size).rect_from_source(state.region),
         text: state.text,
+        is_by_ocr: state.is_by_ocr,
         began_earlier: state.began_earlier,
         is_repeat: state.is_repeat,
         ..whole_entry(Role::Passing(state.kind), &snapshot.current, state.during).entry

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::listings::Listings;
+use super::ocr::{Job, SpanReading};
 use super::pattern::Pattern;
 use super::progress::is_busy_sign;
 use super::request::VerifyRequest;
@@ -11,13 +12,15 @@ use super::text::{GoneAnswer, TextAnswer};
 use super::wait::Progress;
 use super::{phrases, settling, toasts};
 use crate::analysis::Analysis;
-use crate::model::{EventKind, Moment, Rect, Sampling, Source, TextSpan, Unread, ms};
+use crate::model::{EventKind, Moment, OcrState, Rect, Sampling, Source, TextSpan, Unread, ms};
 use crate::timeline::Snapshot;
 
 /// The time that a page needs to show what a response brought.
 const AFTER_RESPONSE: Duration = ms(120);
 /// A busy sign that stays for longer is the result.
 const LONGEST_BUSY: Duration = ms(10_000);
+/// A terminal keeps its "Installing..." for good, so there it counts for less, and only while it is the newest line.
+const LONGEST_BUSY_IN_TERMINAL: Duration = ms(2000);
 /// With frames this old still to be decoded, the screen that we know is not the current one.
 const MAX_LAG: Duration = ms(200);
 
@@ -33,6 +36,10 @@ pub struct Outcome {
     pub busy_sign: Option<String>,
     pub text: Option<TextAnswer>,
     pub text_gone: Option<GoneAnswer>,
+    /// What OCR could read that may change those two, and whether it is worth reading before the wait is over.
+    pub to_read: Option<(Job, bool)>,
+    /// OCR has read all that came and went.
+    pub(super) has_read_passing: bool,
     pub(super) analysis: Analysis,
     /// The text history's lines in the region.
     pub(super) lines: Vec<TextSpan>,
@@ -40,6 +47,25 @@ pub struct Outcome {
     pub(super) unsampled: Vec<TextSpan>,
     pub(super) toasts: Vec<TextSpan>,
     pub(super) span_text: SpanText,
+}
+
+impl Outcome {
+    /// Whether OCR has found an awaited text, or has helped to rule it out.
+    pub(super) fn relies_on_ocr(&self) -> bool {
+        let coming = self.text.as_ref().map(|answer| match answer {
+            TextAnswer::Appeared(all) | TextAnswer::AlreadyPresent(all) => all.first(),
+            TextAnswer::Undated(found) | TextAnswer::Doubtful(found, _) => Some(found),
+            TextAnswer::Absent(_) | TextAnswer::Unavailable(_) => None,
+        });
+        let going = self.text_gone.as_ref().map(|answer| match answer {
+            GoneAnswer::Gone(found) | GoneAnswer::StillThere(found) => Some(found),
+            GoneAnswer::NeverThere | GoneAnswer::Unavailable(_) => None,
+        });
+        coming
+            .into_iter()
+            .chain(going)
+            .any(|found| found.map_or(self.span_text.record.relies_on_ocr, |found| found.is_by_ocr))
+    }
 }
 
 pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
@@ -70,12 +96,14 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
 
     let toasts = toasts::announced(snapshot, request, now, last_change);
     let listings = Listings::of(&snapshot.lists, mark, options.called);
-    let cannot_list = listings.has_failed;
+    let is_unreadable = listings.has_failed && snapshot.probe.ocr != OcrState::Ready;
     let mut record = snapshot.text.clone();
     let missed = missed_text(snapshot, request, now, last_change, &listings);
     listings.add_to(&mut record);
     record.spans.extend(toasts.iter().cloned());
     record.unread.extend(missed);
+    let reading = options.wants_text().then(|| SpanReading::of(snapshot, request, now)).flatten();
+    reading.iter().for_each(|reading| reading.add_to(&mut record));
     let span_text = SpanText {
         record,
         mark,
@@ -85,13 +113,18 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
         lacks_frames: snapshot.horizon > Some(mark) || !snapshot.gaps.is_empty(),
     };
     let (text, text_gone) = span_text.answers(options, &analysis);
+    let to_read = reading.as_ref().and_then(|reading| reading.next(text.as_ref(), text_gone.as_ref()));
+    let has_read_passing = reading.is_some_and(|reading| reading.has_passing());
+    let may_be_there =
+        text_gone.is_some() && to_read.as_ref().is_some_and(|(job, _)| job.frame.id == snapshot.current.id);
 
     let progress = Progress {
         last_change,
         settled,
         is_final: (state.source.has_ended() || state.dialog.is_some()) && snapshot.probe.backlog.is_none(),
         is_met: !request.awaits_exit(state.identity.kind)
-            && (cannot_list || text.as_ref().is_none_or(has_come))
+            && (is_unreadable || text.as_ref().is_none_or(has_come))
+            && !may_be_there
             && !matches!(text_gone, Some(GoneAnswer::StillThere(_))),
         has_doubtful_text: pending.is_empty()
             && matches!(&text, Some(TextAnswer::Doubtful(found, _)) if found.shown > mark),
@@ -100,10 +133,24 @@ pub fn evaluate(snapshot: &Snapshot, request: &VerifyRequest) -> Outcome {
         is_looping: !analysis.loops().is_empty(),
         is_silent: snapshot.probe.silence.is_some(),
     };
-    Outcome { now, progress, pending, busy_sign, text, text_gone, analysis, lines, unsampled, toasts, span_text }
+    Outcome {
+        now,
+        progress,
+        pending,
+        busy_sign,
+        text,
+        text_gone,
+        to_read,
+        has_read_passing,
+        analysis,
+        lines,
+        unsampled,
+        toasts,
+        span_text,
+    }
 }
 
-/// A terminal keeps its "Installing..." for good, and an agent that waits for such a line wants no more than that.
+/// An agent that waits for such a line wants no more than that.
 fn busy_sign(snapshot: &Snapshot, request: &VerifyRequest, lines: &[TextSpan], now: Moment) -> Option<String> {
     let awaited = request.options.wait_text.as_deref().map(|text| Pattern::new(text, request.options.matching));
     let is_sign = |span: &&TextSpan| {
@@ -114,11 +161,13 @@ fn busy_sign(snapshot: &Snapshot, request: &VerifyRequest, lines: &[TextSpan], n
             && is_busy_sign(&span.line.text)
             && awaited.as_ref().is_none_or(|awaited| awaited.fit(&span.line.text).is_none())
     };
-    lines
-        .iter()
-        .find(is_sign)
-        .filter(|_| !snapshot.state.identity.kind.is_terminal())
-        .map(|span| span.line.text.clone())
+    let is_current = |span: &&TextSpan| {
+        !snapshot.state.identity.kind.is_terminal()
+            || now - span.shown < LONGEST_BUSY_IN_TERMINAL
+                && lines.iter().all(|other| other.shown <= span.shown)
+                && !request.options.wants_text()
+    };
+    lines.iter().filter(is_sign).find(is_current).map(|span| span.line.text.clone())
 }
 
 /// Whether there is no point in waiting on for `wait_text`. An old text that has left may yet come anew.

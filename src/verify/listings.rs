@@ -6,11 +6,12 @@ use crate::timeline::ElementLists;
 
 /// An element's name, and what it holds. An image's name is not drawn.
 pub fn lines_of(element: &Element) -> Vec<TextLine> {
-    let line = |text: &String, origin: TextOrigin| TextLine {
-        source: TextSource::Elements,
-        origin,
-        ..TextLine::new(text, Some(element.rect))
+    let source = match element.has_state(Element::OCR) {
+        true => TextSource::Ocr { is_sure: !element.has_state(Element::DOUBTFUL), is_dated: true },
+        false => TextSource::Elements,
     };
+    let line =
+        |text: &String, origin: TextOrigin| TextLine { source, origin, ..TextLine::new(text, Some(element.rect)) };
     let is_drawn = !matches!(element.role.as_str(), "image" | Element::UNREADABLE);
     // A phone names a field by what it holds.
     let name = Some(&element.text).filter(|&name| is_drawn && Some(name) != element.value.as_ref());

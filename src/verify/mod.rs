@@ -12,6 +12,7 @@ mod late;
 mod listings;
 mod negation;
 mod news;
+pub mod ocr;
 mod pattern;
 mod phrases;
 mod present;
@@ -28,7 +29,7 @@ mod verification;
 mod wait;
 mod warnings;
 
-pub use describe::{describe, explain};
+pub use describe::{Captions, describe, explain};
 pub use evaluate::{Outcome, evaluate};
 pub use findings::Finding;
 pub use late::{LateChange, LateResult, late_result};

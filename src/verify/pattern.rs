@@ -9,6 +9,9 @@ use crate::model::text::fold;
 pub enum Doubt {
     Negated,
     InsideWord,
+    Misread,
+    /// OCR does not know a field from the app's own text.
+    Typed,
 }
 
 impl Doubt {
@@ -17,6 +20,8 @@ impl Doubt {
         match self {
             Self::Negated => "in a line that seems to negate it",
             Self::InsideWord => "inside a longer word or number",
+            Self::Misread => "by OCR, in a line that it is not sure of",
+            Self::Typed => "by OCR, and may be our own typing",
         }
     }
 }
@@ -58,6 +63,30 @@ impl Pattern {
             }
             MatchMode::Words => cells(line).filter_map(|cell| self.fit_words(&cell)).min().or(self.fit_words(&folded)),
         }
+    }
+
+    /// Whether `line` could be the text, or hold it, misread. A line that `is_sure` is off by less.
+    pub fn is_near(&self, line: &str, is_sure: bool) -> bool {
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
+        let wanted = letters(&self.folded);
+        let allowed = (wanted.len() / if is_sure { 4 } else { 2 }).max(1).min(wanted.len().saturating_sub(1));
+        // For each beginning of the text, the fewest edits by which it ends at this letter of the line.
+        let mut edits: Vec<usize> = (0..=wanted.len()).collect();
+        letters(&fold(line)).into_iter().any(|letter| {
+            let mut before = 0;
+            for (index, &own) in wanted.iter().enumerate() {
+                let fewest = (before + usize::from(own != letter)).min(edits[index] + 1).min(edits[index + 1] + 1);
+                before = std::mem::replace(&mut edits[index + 1], fewest);
+            }
+            edits[wanted.len()] <= allowed
+        })
+    }
+
+    /// Whether OCR would find it: its models know Latin letters, Chinese and Japanese, and take a lone sign for an icon.
+    pub fn is_legible(&self) -> bool {
+        let mut letters = self.folded.chars().filter(|c| c.is_alphanumeric()).peekable();
+        letters.peek().is_some()
+            && letters.all(|c| matches!(c, '0'..='\u{17f}' | '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}'))
     }
 
     fn fit_words(&self, line: &str) -> Option<Fit> {
@@ -201,6 +230,14 @@ mod tests {
             ("저장", "저장되지 않았습니다"),
         ];
         check(MatchMode::Words, Some(Fit::Doubtful(Doubt::Negated)), &cases);
+    }
+
+    #[test]
+    fn a_near_reading_is_one_that_a_few_edits_make_the_text() {
+        let is_near = |wanted, line, is_sure| Pattern::new(wanted, MatchMode::Words).is_near(line, is_sure);
+        assert!(is_near("4477", "Order 4471 saved", true) && is_near("Order saved", "0rdersaved.", true));
+        assert!(is_near("Failed", "Fa1!cd", false) && !is_near("Failed", "Fa1!cd", true));
+        assert!(!is_near("Error", "Order saved", true) && !is_near("5", "Saved", false));
     }
 
     #[test]

@@ -14,7 +14,7 @@ pub fn tells_of_progress(line: &str) -> bool {
 
 /// A line that says nothing else: "Saving…", but not "Billing" or a long title that is cut with dots.
 pub fn is_busy_sign(line: &str) -> bool {
-    let line = fold(line);
+    let line = fold(line.trim_matches(['[', ']', ' ']));
     let is_doing = line.split([' ', '.']).next().is_some_and(|word| word.ends_with("ing")) && line.ends_with("...");
     let is_plain = matches!(line.trim_end_matches('.'), "loading" | "saving" | "please wait");
     is_plain || is_doing && line.split(' ').count() <= 3 && tells_of_progress(&line)

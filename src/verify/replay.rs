@@ -74,6 +74,12 @@ impl Replay {
             playback.play(cut.at)?;
             taken.extend(playback.has_screen().then(|| cut.take(&playback.timeline)).flatten());
         }
+        // A verify has frames read after it has taken its snapshot.
+        let read =
+            |(_, entry): &(Moment, Entry)| if let Entry::Read(reading) = entry { Some(reading.clone()) } else { None };
+        for RecordedSpan { snapshot, .. } in &mut taken {
+            snapshot.readings = recording.entries.iter().filter_map(read).filter(|one| one.at <= snapshot.at).collect();
+        }
         playback.play(recording.ended)?;
         let (timeline, ended) = playback.finish(recording.ended);
         let whole = Cut::plain(&timeline.state.start_mark(), ended).take(&timeline).ok_or_else(|| {

@@ -40,7 +40,7 @@ impl SpanText {
     fn was_painted(&self, span: &TextSpan, analysis: &Analysis) -> bool {
         match span.line.source {
             // The frames were asked when it was taken in.
-            TextSource::Toast => true,
+            TextSource::Toast | TextSource::Ocr { .. } => true,
             // A list tells only that a line came at some time since the mark.
             TextSource::Elements => analysis.was_painted(&TextSpan { shown: self.mark, ..span.clone() }),
             TextSource::History => analysis.was_painted(span) || self.may_have_escaped_the_frames(span),

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::pattern::{Doubt, Fit, Pattern};
-use crate::model::text::{fold, likeness, nearest, without_digits};
+use crate::model::text::{fold, likeness, nearest, quote_up_to, without_digits};
 use crate::model::{Moment, Rect, TextLine, TextOrigin, TextRecord, TextSource, TextSpan, Unread, ms};
 
 pub struct TextQuery<'a> {
@@ -29,6 +29,8 @@ pub struct Match {
     pub shown: Moment,
     pub gone: Option<Moment>,
     pub scrolled_in: bool,
+    pub rect: Option<Rect>,
+    pub is_by_ocr: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +93,9 @@ impl GoneAnswer {
 
 impl From<&TextSpan> for Match {
     fn from(span: &TextSpan) -> Self {
-        Self { line: span.line.text.clone(), shown: span.shown, gone: span.gone, scrolled_in: span.line.scrolled_in }
+        let TextSpan { line, shown, gone } = span;
+        let (scrolled_in, rect, is_by_ocr) = (line.scrolled_in, line.rect, line.is_by_ocr());
+        Self { line: line.text.clone(), shown: *shown, gone: *gone, scrolled_in, rect, is_by_ocr }
     }
 }
 
@@ -100,12 +104,44 @@ pub fn find_text(record: &TextRecord, query: &TextQuery) -> TextAnswers {
     let has_it = |span: &&TextSpan| query.pattern.fit(&span.line.text).is_some();
     let matches: Vec<&TextSpan> = record.spans.iter().filter(is_in_region).filter(has_it).collect();
     let is_relevant = |part: &&Unread| part.overlaps(query.region) && part.until.is_none_or(|at| at >= query.mark);
-    let unread: Vec<&Unread> = record.unread.iter().filter(is_relevant).collect();
+    let misread = misreadings(record, record.spans.iter().filter(is_in_region), query.pattern);
+    let unread: Vec<&Unread> = record.unread.iter().chain(&misread).filter(is_relevant).collect();
     TextAnswers { coming: coming(record, &matches, &unread, query), going: going(&matches, &unread, query.mark) }
+}
+
+/// Where OCR may have misread the text, it is neither there nor absent.
+fn misreadings<'a>(record: &TextRecord, spans: impl Iterator<Item = &'a TextSpan>, pattern: &Pattern) -> Vec<Unread> {
+    let spans: Vec<&TextSpan> =
+        spans.filter(|span| span.line.is_by_ocr() && pattern.fit(&span.line.text).is_none()).collect();
+    let near = |span: &&TextSpan| {
+        // The text may go on in the next line.
+        let is_below = |next: &&&TextSpan| {
+            next.line
+                .rect
+                .zip(span.line.rect)
+                .is_some_and(|(next, own)| next.y > own.y && next.overlaps(own.grown(own.height)))
+        };
+        let longer = spans.iter().filter(is_below).map(|next| format!("{} {}", span.line.text, next.line.text));
+        let is_sure = matches!(span.line.source, TextSource::Ocr { is_sure: true, .. });
+        let line = [span.line.text.clone()].into_iter().chain(longer).find(|line| pattern.is_near(line, is_sure))?;
+        let why = format!("OCR read {}, which is too like it to be sure.", quote_up_to(&line, 120));
+        Some(Unread { until: span.gone, ..Unread::new(None, span.shown, why) })
+    };
+    let illegible = (record.relies_on_ocr && !pattern.is_legible())
+        .then(|| Unread::new(None, Moment::default(), "It may be in a picture, and OCR cannot read such characters."));
+    spans.iter().filter_map(near).chain(illegible).collect()
 }
 
 /// How well the app's own part of a line fits. `None` if the match is what we typed.
 pub fn fit_by_app(record: &TextRecord, line: &TextLine, pattern: &Pattern) -> Option<Fit> {
+    if let TextSource::Ocr { is_sure, .. } = line.source {
+        let doubt = if have_typed(record, pattern.folded(), &line.text) {
+            Some(Doubt::Typed)
+        } else {
+            (!is_sure).then_some(Doubt::Misread)
+        };
+        return pattern.fit(&line.text).map(|fit| doubt.map_or(fit, Fit::Doubtful));
+    }
     match &line.origin {
         TextOrigin::Echo(typed) => {
             pattern.fit(&format!("{}\u{fffc}{}", line.text.get(..typed.start)?, line.text.get(typed.end..)?))
@@ -143,7 +179,7 @@ fn coming(record: &TextRecord, matches: &[&TextSpan], unread: &[&Unread], query:
             Some(Fit::Clear) => new.push(span),
         }
     }
-    let (uncovered, new): (Vec<&TextSpan>, _) = new.into_iter().partition(|span| was_uncovered(span, unread));
+    let (uncovered, new): (Vec<&TextSpan>, _) = new.into_iter().partition(|span| may_be_old(span, unread));
     // Only unchanged pixels prove that a listed line has not gone and come again between two lists.
     let is_undated = |span: &&&TextSpan| {
         span.line.source == TextSource::Elements && span.gone.is_none() && (query.was_painted)(span)
@@ -207,10 +243,15 @@ fn closest_first(mut spans: Vec<&TextSpan>) -> Vec<Match> {
     spans.into_iter().map(Match::from).collect()
 }
 
-/// Whether it came just as its place could be read again, as when a phone's dialog closes.
-fn was_uncovered(span: &TextSpan, unread: &[&Unread]) -> bool {
-    span.line.source == TextSource::Elements
-        && unread.iter().any(|part| part.until == Some(span.shown) && part.overlaps(span.line.rect))
+/// A listed line may be if it came just as its place could be read again, as when a phone's dialog closes.
+fn may_be_old(span: &TextSpan, unread: &[&Unread]) -> bool {
+    match span.line.source {
+        TextSource::Elements => {
+            unread.iter().any(|part| part.until == Some(span.shown) && part.overlaps(span.line.rect))
+        }
+        TextSource::Ocr { is_dated, .. } => !is_dated,
+        TextSource::History | TextSource::Toast => false,
+    }
 }
 
 /// Whether `next` is `line` going on with other details: "Saved 1 minute ago" is no new "Saved".

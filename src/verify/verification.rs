@@ -38,6 +38,7 @@ pub struct Entry {
     pub during: Interval,
     pub region: Rect,
     pub text: Vec<String>,
+    pub is_by_ocr: bool,
     /// For the current screen: the lines that the action took away.
     pub text_gone: Vec<String>,
     /// The whole screen had this one colour, so it gets no image.
@@ -175,6 +176,8 @@ pub struct Verification {
     /// Each with the text that was asked for.
     pub text: Option<(String, TextAnswer)>,
     pub text_gone: Option<(String, GoneAnswer)>,
+    /// OCR had a part in those two.
+    pub relies_on_ocr: bool,
     /// In order of time; the last is the current screen.
     pub entries: Vec<Entry>,
     /// Passing states beyond those in `entries`.

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import glitches, install, packing, report, sheets, site
+from . import glitches, install, ocr, packing, report, sheets, site
 from .flows import FLOWS
 from .record import record
 from .replay import Build
@@ -13,7 +13,7 @@ from .replay import Build
 
 def main() -> int:
     parser = argparse.ArgumentParser("tools/corpus", description=__doc__)
-    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches"])
+    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches", "ocr"])
     parser.add_argument("names", nargs="*", metavar="program", help="all, unless some are named")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--beside", type=Path, help="score: the binary of an older build, to compare with")
@@ -35,6 +35,8 @@ def main() -> int:
                 flows = [FLOWS[name] for name in names if FLOWS[name].is_loaded == is_loaded]
                 list(pool.map(lambda flow: record(flow, options.binary, address), flows))
             list(pool.map(packing.pack, names))
+    elif options.command == "ocr":
+        ocr.run(names, Build(options.binary))
     elif options.command == "sheets":
         for name in names:
             sheets.write(name)

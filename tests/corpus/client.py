@@ -24,7 +24,9 @@ class ToolError(Exception):
 
 class Client:
     def __init__(self, binary: Path, project: Path, variables: dict[str, str]) -> None:
-        environment = {**os.environ, "CLAUDE_PROJECT_DIR": str(project), **variables}
+        # The OCR models of whoever runs this must not change a figure.
+        own = {"CLAUDE_PROJECT_DIR": str(project), "AFTERIMAGE_OCR_DIR": str(project)}
+        environment = {**os.environ, **own, **variables}
         pipe = subprocess.PIPE
         self.server = subprocess.Popen([binary], stdin=pipe, stdout=pipe, env=environment, text=True)
         self.last_id = 0

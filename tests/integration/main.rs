@@ -36,6 +36,8 @@ mod durability;
 mod faults;
 #[cfg(unix)]
 mod health;
+#[cfg(target_os = "linux")]
+mod ocr;
 #[cfg(unix)]
 mod running;
 #[cfg(unix)]

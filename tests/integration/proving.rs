@@ -33,12 +33,13 @@ fn run(client: &Client, text: &str, flags: &[&str]) -> (Vec<String>, String) {
 
 #[test]
 fn no_flash_is_ruled_out_between_two_screenshots() {
-    let (client, site) = (Client::start(), Site::start());
+    let (mut client, site) = (Client::start(), Site::start());
     let tests = ["tap: Calm, verify_no_glitch", "reload, tap: Calm, verify_no_glitch: [error]"];
     let config = format!("target: '{}', browser: firefox", site.page(LIST));
-    let (states, printed) = run(&client, &file(&config, &tests), &[]);
-    assert_eq!(states[0], "unjudged", "{printed}");
-    assert_ne!(states[1], "failed", "{printed}");
+    client.put("t.yaml", file(&config, &tests));
+    let reply = client.run_test(json!({ "path": "t.yaml", "defer": true }));
+    assert_eq!(reply.data["tests"][0]["state"], "unjudged", "{}", reply.text);
+    assert_ne!(reply.data["tests"][1]["state"], "failed", "{}", reply.text);
 }
 
 #[test]

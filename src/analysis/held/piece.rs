@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::analysis::bursts::{Activity, Burst, Cause};
-use crate::analysis::params::{BUSY_CHANGES, ICON_TILES, SMALL, STALL};
+use crate::analysis::params::{BUSY_CHANGES, DISTURBED_FOR, ICON_TILES, SMALL, STALL};
 use crate::analysis::segment::SizeSegment;
-use crate::model::{Interval, Rect, ms};
+use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::{Tile, TileFingerprint};
 
 /// A run that could be part of a state.
@@ -72,6 +72,18 @@ impl Held<'_> {
         Interval::new(self.arrival(segment).start, next.map_or(segment.span.end, |run| run.start))
     }
 
+    /// When its look ends, if it is back after each brief disturbance.
+    fn last_end(&self, segment: &SizeSegment) -> Moment {
+        let (runs, mut last) = (segment.tile_runs.runs(self.tile), self.run);
+        for (index, run) in runs.iter().enumerate().skip(self.run + 1).filter(|(_, run)| !run.fleeting) {
+            if run.fingerprint.differs(self.fingerprint) || run.start - runs[last + 1].start > DISTURBED_FOR {
+                break;
+            }
+            last = index;
+        }
+        segment.time_of(self.tile, last).end
+    }
+
     /// By how much the parts of one thing may differ in when they come and go.
     pub fn slack(&self, segment: &SizeSegment) -> Duration {
         (self.during.length() / 5).clamp(ms(10), segment.pace.pause)
@@ -100,6 +112,18 @@ pub struct Piece<'a> {
 impl Piece<'_> {
     pub fn tiles(&self) -> Vec<Tile> {
         self.members.iter().map(|held| held.tile).collect()
+    }
+
+    /// Its time, with what follows a disturbance.
+    pub fn lasting(&self, segment: &SizeSegment) -> Interval {
+        let telling = self.members.iter().filter(|held| held.detailed && !held.is_over_ambient());
+        let mut ends: Vec<Moment> = telling.map(|held| held.last_end(segment)).collect();
+        ends.sort_unstable();
+        let end = ends
+            .get(ends.len() / 3)
+            .filter(|_| ends.len() >= SMALL)
+            .map_or(self.during.end, |&end| end.max(self.during.end));
+        Interval::new(self.during.start, end)
     }
 
     /// Whether it is a frame of some transition, which the app was slow to draw.

@@ -11,7 +11,7 @@ use crate::model::{Error, Result};
 
 const NAME: &str = "afterimage";
 /// Codex passes a server only the variables that are listed.
-const VARIABLES: [&str; 8] = [
+const VARIABLES: [&str; 10] = [
     "DISPLAY",
     "WAYLAND_DISPLAY",
     "XAUTHORITY",
@@ -20,6 +20,8 @@ const VARIABLES: [&str; 8] = [
     "ANDROID_HOME",
     "ANDROID_SERIAL",
     "AFTERIMAGE_NO_EXEC",
+    "AFTERIMAGE_OCR_DIR",
+    "XDG_CACHE_HOME",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

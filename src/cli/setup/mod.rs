@@ -12,10 +12,12 @@ use serde_json::json;
 use self::detect::{Guess, Project};
 use self::edit::Edit;
 use self::hosts::Host;
+use super::ocr;
 use super::output::Output;
 use crate::adapter::{Options, Registry};
 use crate::config::{Config, Settings, settings};
-use crate::model::{Error, Result, Size, without_password};
+use crate::model::{Error, Result, Size, TargetKind, without_password};
+use crate::ocr::ModelFiles;
 use crate::session;
 use crate::session::{Buffers, Start};
 
@@ -110,7 +112,7 @@ impl Args {
     }
 }
 
-pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
+pub async fn run(config: Config, args: &Args) -> Result<ExitCode> {
     let (project, current) = (Project::new(&config.project), settings::read_files(&config));
     let guess = args.named(&project)?.or_else(|| current.target().is_none().then(|| project.guess()).flatten());
     let values = args.values(guess.as_ref(), &current);
@@ -128,7 +130,7 @@ pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
             .filter(|value| !value.is_empty())
             .cloned()
     };
-    check(&config, value("target"), value("adapter"), value("launch"))
+    let target_kind = check(&config, value("target"), value("adapter"), value("launch"))
         .map_err(|error| error.within("Nothing was changed"))?;
     let has = |name: &str| config.project.join(name).exists();
     let is_for_others = has("AGENTS.md")
@@ -149,18 +151,35 @@ pub fn run(config: Config, args: &Args) -> Result<ExitCode> {
     if !args.dry_run {
         edits.iter().try_for_each(Edit::save)?;
     }
+    let needs_ocr = target_kind.is_some_and(ocr::is_needed_for) && ModelFiles::find().is_err();
+    let ocr = match (needs_ocr, args.dry_run) {
+        (false, _) => None,
+        (true, true) => Some("Would download the OCR models, which read text in pictures.".to_owned()),
+        (true, false) => Some(match ocr::install(args.output).await {
+            Ok(folder) => format!("Downloaded the OCR models, which read text in pictures, to {folder}."),
+            Err(error) => format!("All but OCR works. For that, run `afterimage ocr install`: {}", error.cause()),
+        }),
+    };
     let kind = guess.as_ref().map(|guess| guess.kind).filter(|kind| !kind.is_empty());
     let data = json!({
         "kind": kind,
         "target": value("target"),
         "dry_run": args.dry_run,
+        "ocr": ocr,
         "files": edits.iter().map(|edit| json!({ "path": edit.path.to_string_lossy(), "changes": edit.changes })).collect::<Vec<_>>(),
     });
-    Ok(args.output.finish(&words(args, kind, &edits, &current, value("target").is_some()), &data, 0))
+    let said: Vec<String> =
+        [words(args, kind, &edits, &current, value("target").is_some())].into_iter().chain(ocr).collect();
+    Ok(args.output.finish(&said.join("\n"), &data, 0))
 }
 
-/// An error if a buffer could not be planned with these settings.
-fn check(config: &Config, target: Option<String>, adapter: Option<String>, launch: Option<String>) -> Result<()> {
+/// The kind of the target. An error if a buffer could not be planned with these settings.
+fn check(
+    config: &Config,
+    target: Option<String>,
+    adapter: Option<String>,
+    launch: Option<String>,
+) -> Result<Option<TargetKind>> {
     if target.as_ref().is_some_and(|target| without_password(target) != *target) {
         return Err(Error::new("The target holds a password, and these files are shared.")
             .next("Set AFTERIMAGE_TARGET instead."));
@@ -176,10 +195,10 @@ fn check(config: &Config, target: Option<String>, adapter: Option<String>, launc
     };
     let registry = Registry::new(true);
     registry.named(start.adapter.as_deref().unwrap_or_default())?;
-    if start.target.is_some() {
-        session::start::plan(&Buffers::new(config.clone(), registry), start)?;
+    if start.target.is_none() {
+        return Ok(None);
     }
-    Ok(())
+    Ok(Some(session::start::plan(&Buffers::new(config.clone(), registry), start)?.capabilities.kind))
 }
 
 fn words(args: &Args, kind: Option<&str>, edits: &[Edit], current: &Settings, has_target: bool) -> String {

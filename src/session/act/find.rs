@@ -8,6 +8,7 @@ use crate::adapter::ScriptResult;
 use crate::model::text::{clean, fold, likeness, quote, quote_up_to};
 use crate::model::{Element, Error, EventKind, Moment, Placement, Point, Result, Search, has_words, ms, prefer};
 use crate::session::buffer::Buffer;
+use crate::session::drawn_text::{self, DrawnText, Scope};
 
 const CANDIDATES: usize = 5;
 const ELEMENT_TIMEOUT: Duration = ms(3000);
@@ -30,11 +31,27 @@ pub struct Found {
 pub async fn matching(buffer: &Buffer, query: &Query<'_>, is_match: impl Fn(&Element) -> bool) -> Result<Vec<Element>> {
     let mut found = Vec::new();
     if query.as_text {
-        found = targets(buffer, &Search::Text(query.text.to_owned())).await?;
-        found.retain(is_match);
+        found = match targets(buffer, &Search::Text(query.text.to_owned())).await {
+            Ok(found) => found,
+            Err(error) => {
+                let drawn = DrawnText::read(buffer, None, Scope::Anywhere).await;
+                drawn.instead_of(error)?;
+                return Ok(drawn.elements_for(query.text).into_iter().filter(is_match).collect());
+            }
+        };
+        found.retain(&is_match);
     }
     if found.is_empty() && query.as_css {
         found = targets(buffer, &Search::Css(query.text.to_owned())).await?;
+    }
+    // What a click has just opened is more likely to come as an element than to be drawn.
+    if found.is_empty()
+        && query.as_text
+        && drawn_text::may_be_there(buffer)
+        && !expects_more(buffer, Moment::now()).await
+    {
+        let (_, drawn) = drawn_text::all_elements(buffer, Scope::Anywhere).await?;
+        found = drawn.elements_for(query.text).into_iter().filter(is_match).collect();
     }
     Ok(found)
 }
@@ -96,8 +113,9 @@ pub async fn identify(buffer: &Buffer, argument: &str, purpose: Purpose) -> Resu
     Ok(named(buffer, found).into_iter().map(|(_, element)| element).collect())
 }
 
-pub async fn nearest(buffer: &Buffer, text: &str) -> Vec<Element> {
-    let mut elements = targets(buffer, &Search::OnScreen).await.unwrap_or_default();
+/// Of the `elements` on screen.
+pub fn nearest(mut elements: Vec<Element>, text: &str) -> Vec<Element> {
+    elements.retain(|element| element.role != Element::UNREADABLE);
     let score = |element: &Element| element.names().map(|name| likeness(text, name)).fold(0.0, f64::max);
     elements.sort_by_cached_key(|element| {
         std::cmp::Reverse((score(element) * 100.0) as u32 + 15 * u32::from(element.interactive))
@@ -125,10 +143,10 @@ fn lines(buffer: &Buffer, mut elements: Vec<Element>) -> Vec<String> {
 }
 
 async fn missing(buffer: &Buffer, problem: String, like: &str) -> Error {
-    let nearest = nearest(buffer, like).await;
-    Error::new(problem)
+    let (all, drawn) = drawn_text::all_elements(buffer, Scope::Unread).await.unwrap_or_default();
+    Error::new([problem].into_iter().chain(drawn.problem).collect::<Vec<_>>().join(" "))
         .nothing_was("done")
-        .with_list("The nearest:", &lines(buffer, nearest))
+        .with_list("The nearest:", &lines(buffer, nearest(all, like)))
         .next("Pass a ref as `element`; list_elements shows all.")
 }
 
@@ -216,6 +234,9 @@ async fn find_match(
 }
 
 async fn steady_place(buffer: &Buffer, element: &Element, purpose: Purpose) -> Result<Placement> {
+    if element.has_state(Element::OCR) {
+        return Ok(drawn_text::locate(buffer, element).await);
+    }
     let first = buffer.session.locate(&element.handle).await?;
     // Whatever bringing it into view has changed must be recorded before the mark.
     buffer.session.finish_drawing().await?;

@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::find::{self, FIRST_RENDER, RETRY};
 use super::query::Query;
 use crate::model::text::fold;
-use crate::model::{Moment, Result, Search, ms};
+use crate::model::{Moment, Result, ms};
 use crate::session::buffer::Buffer;
+use crate::session::drawn_text::{self, Scope};
 use crate::session::results::Listing;
 
 const MAX_LISTED: usize = 300;
@@ -43,27 +44,25 @@ async fn list_now(buffer: &Buffer, query: Option<&str>) -> Result<Listing> {
                 left_out: 0,
                 screen,
                 is_guess: false,
+                ocr_problem: None,
             });
         }
     }
-    let mut elements = match query {
-        Some(query) => {
-            let query = Query::parse(query)?;
-            let wanted = fold(query.text);
-            find::matching(buffer, &query, |element| element.has_text(&wanted)).await?
-        }
-        None => buffer.session.elements(&Search::OnScreen).await?,
-    };
-    if let Some(role) = query.filter(|_| elements.is_empty()) {
-        elements = buffer.session.elements(&Search::OnScreen).await?;
-        elements.retain(|element| element.role == fold(role));
+    let (mut elements, mut is_guess, mut ocr_problem) = (Vec::new(), false, None);
+    if let Some(query) = query.map(Query::parse).transpose()? {
+        let wanted = fold(query.text);
+        elements = find::matching(buffer, &query, |element| element.has_text(&wanted)).await?;
     }
-    let mut is_guess = false;
-    if let Some(query) = query.filter(|_| elements.is_empty()) {
-        elements = find::nearest(buffer, query).await;
-        // What was asked for may have come between the two looks.
-        is_guess = !elements.iter().any(|element| element.has_text(&fold(query)));
-        elements.retain(|element| is_guess || element.has_text(&fold(query)));
+    if elements.is_empty() {
+        let (all, drawn) = drawn_text::all_elements(buffer, Scope::Unread).await?;
+        ocr_problem = drawn.problem;
+        elements = all.iter().filter(|element| query.is_none_or(|role| element.role == fold(role))).cloned().collect();
+        if let Some(query) = query.filter(|_| elements.is_empty()) {
+            elements = find::nearest(all, query);
+            // What was asked for may have come between the two looks.
+            is_guess = !elements.iter().any(|element| element.has_text(&fold(query)));
+            elements.retain(|element| is_guess || element.has_text(&fold(query)));
+        }
     }
     let left_out = elements.len().saturating_sub(MAX_LISTED);
     // Text gives way first, from the end.
@@ -79,5 +78,6 @@ async fn list_now(buffer: &Buffer, query: Option<&str>) -> Result<Listing> {
         left_out,
         screen: None,
         is_guess,
+        ocr_problem,
     })
 }

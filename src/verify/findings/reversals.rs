@@ -17,6 +17,8 @@ const BELIEVED: Duration = ms(350);
 const TOGGLE: i32 = 80;
 /// A line that comes back is at most this far from where it was.
 const SAME_PLACE: i32 = 4;
+/// A terminal program has its status line within so many rows of its bottom.
+const STATUS_ROWS: i32 = 4;
 
 pub fn reverted(evidence: &Evidence) -> Vec<Finding> {
     if evidence.has_navigated(evidence.outcome.now) {
@@ -99,14 +101,16 @@ fn line_that_came_back(evidence: &Evidence) -> Option<Finding> {
             .filter(is_there)
             .find(|span| span.shown < back.shown && span.is_on_screen_at(during.middle()));
         let is_count = between.is_some_and(|span| without_digits(&span.line.text) == without_digits(&old.line.text));
-        // A button says "Copied" for a while, and in a terminal a pop-up takes the place of what it covers.
+        // A button says "Copied" for a while. In a terminal a pop-up takes the place of what it covers, and a message
+        // that of the status line.
         let is_own_label = pressed(evidence).any(|control| control.overlaps(place)) && between.is_some() && !is_count;
-        let is_covered = evidence.snapshot.state.identity.kind.is_terminal()
-            && evidence.states.iter().any(|state| {
-                state.region.encloses(place)
-                    && state.region.height > place.height * 2
-                    && state.during.contains(during.middle())
-            });
+        let is_status_line =
+            place.bottom() + STATUS_ROWS * place.height > evidence.snapshot.current.size.bounds().height;
+        let covers = |state: &&State| {
+            let is_pop_up = state.region.encloses(place) && state.region.height > place.height * 2;
+            (is_pop_up || is_status_line && state.region.y == place.y) && state.during.contains(during.middle())
+        };
+        let is_covered = evidence.snapshot.state.identity.kind.is_terminal() && evidence.states.iter().any(covers);
         let is_ambient = evidence.outcome.analysis.ambient().iter().any(|region| region.overlaps(place));
         // A whole table that goes and is back has been loaded again.
         let is_reloaded = between.is_none()

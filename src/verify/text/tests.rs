@@ -23,7 +23,7 @@ fn unread(rect: Rect, since: u64, until: u64) -> Unread {
 }
 
 fn record(spans: &[TextSpan], unread: &[Unread]) -> TextRecord {
-    TextRecord { spans: spans.to_vec(), unread: unread.to_vec(), typed: Vec::new() }
+    TextRecord { spans: spans.to_vec(), unread: unread.to_vec(), typed: Vec::new(), ..TextRecord::default() }
 }
 
 /// The mark is at 1000. All that came after it was painted, but for a line that ends in "(white)".

@@ -21,10 +21,20 @@ pub struct Client {
     pub project: TempDir,
 }
 
+/// The OCR models of whoever runs the tests are not used, and none can be downloaded.
+fn without_ocr(project: &Path) -> [(&'static str, PathBuf); 2] {
+    [("AFTERIMAGE_OCR_DIR", project.join("no-models")), ("HF_ENDPOINT", "none".into())]
+}
+
 impl Client {
     /// The server, with a fresh project folder.
     pub fn start() -> Self {
         Self::start_with(|_, _| {})
+    }
+
+    /// With the test copies of the OCR models.
+    pub fn with_ocr(prepare: impl FnOnce(&mut Command)) -> Self {
+        Self::start_with(|command, _| prepare(command.env("AFTERIMAGE_OCR_DIR", super::tool("ocr"))))
     }
 
     /// `prepare` gets the command and the project's folder.
@@ -40,7 +50,7 @@ impl Client {
         let folders = std::iter::once(super::tool("firefox/bin").into()).chain(std::env::split_paths(&path));
         command.env("PATH", std::env::join_paths(folders).unwrap());
         // Nor their adb server.
-        command.env("ADB_SERVER_SOCKET", "none");
+        command.env("ADB_SERVER_SOCKET", "none").envs(without_ocr(project.path()));
         prepare(&mut command, project.path());
         let mut child = command.spawn().unwrap();
         let mut client = Self::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), project);
@@ -167,7 +177,7 @@ impl Client {
         for name in ["CLAUDE_PROJECT_DIR", "XDG_CONFIG_HOME", "CODEX_HOME", "DISPLAY", "WAYLAND_DISPLAY"] {
             command.env_remove(name);
         }
-        command.env("HOME", self.path("home")).env("ADB_SERVER_SOCKET", "none");
+        command.env("HOME", self.path("home")).env("ADB_SERVER_SOCKET", "none").envs(without_ocr(self.project.path()));
         let output = command.args(arguments).current_dir(self.project.path()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))

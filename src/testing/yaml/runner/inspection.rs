@@ -9,9 +9,10 @@ use crate::model::{Element, Error, MatchMode, Result, prefer};
 use crate::verify::{Doubt, Fit, Pattern};
 
 /// What an element says: a field's value, or else its text.
-fn content(element: &Element) -> Result<String> {
+fn content(element: &Element) -> Result<String, Unmet> {
     match element.role.as_str() {
-        "password" => Err(Error::new("What a password field holds is not read.")),
+        "password" => Err(Error::new("What a password field holds is not read.").into()),
+        _ if element.has_state(Element::DOUBTFUL) => Err(Unmet::Unsure(format!("OCR is not sure of {element}."))),
         _ if element.is_field() => Ok(element.value.clone().unwrap_or_default()),
         _ => Ok(element.value.as_deref().or(element.labels().next()).unwrap_or_default().to_owned()),
     }
@@ -59,6 +60,9 @@ pub fn has_states(screen: &Screen, enabled: Option<bool>, selected: Option<bool>
     }
     each(screen, &subjects(screen, screen.identified(), |element| element.interactive)?, |element| {
         let is = |states: &[&str]| element.states.iter().any(|state| states.contains(&state.as_str()));
+        if element.has_state(Element::OCR) && (enabled.is_some() || selected.is_some()) {
+            return Err(Unmet::Unsure(format!("It is only drawn, which does not tell its state: {element}.")));
+        }
         if selected == Some(false) && screen.is_page && !element.interactive {
             return Err(Unmet::Unsure(format!(
                 "It is plain text, which does not say whether it is selected: {element}."

@@ -3,9 +3,10 @@
 use crate::model::text::{fold, likeness, quote, quote_up_to};
 use crate::model::{
     Action, Element, Error, Handle, MatchMode, Moment, Rect, Result, Search, Source, TargetKind, TextLine, TextOrigin,
-    TextRecord, TextSource, TextSpan, prefer,
+    TextRecord, TextSource, TextSpan, Unread, prefer,
 };
 use crate::session::Buffer;
+use crate::session::drawn_text::{DrawnText, Scope};
 use crate::testing::yaml::suite::step::{ActionStep, Locator};
 use crate::verify::{self, Fit, GoneAnswer, Hint, Match, Pattern, TextAnswer, TextAnswers, TextQuery, is_busy_sign};
 
@@ -98,13 +99,10 @@ fn spans_of(element: &Element, is_terminal: bool) -> impl Iterator<Item = TextSp
     let described = element.aliases.iter().chain((element.role == "image").then_some(&element.text));
     let described = described.map(|name| TextLine::new(name, Some(element.rect)));
     verify::lines_of(element).into_iter().chain(described).map(move |line| {
+        let source = if line.is_by_ocr() { line.source } else { TextSource::Elements };
         // Only a terminal's history knows which of its lines is an echo.
         let origin = if is_terminal { TextOrigin::Field } else { line.origin };
-        TextSpan {
-            line: TextLine { origin, source: TextSource::Elements, ..line },
-            shown: Moment::default(),
-            gone: None,
-        }
+        TextSpan { line: TextLine { origin, source, ..line }, shown: Moment::default(), gone: None }
     })
 }
 
@@ -162,7 +160,17 @@ impl Screen {
             buffer.check_running()?;
         }
         buffer.catch_up().await;
-        let (all, matches, is_selector) = list(buffer, wanted.text).await?;
+        let listed = list(buffer, wanted.text).await;
+        let drawn = match &listed {
+            Ok((_, matches, is_selector)) if *is_selector || matches.iter().any(|one| one.on_screen) => {
+                DrawnText::default()
+            }
+            _ => DrawnText::read(buffer, listed.as_ref().ok().map(|(all, ..)| &all[..]), Scope::Anywhere).await,
+        };
+        let (mut all, mut matches, is_selector) =
+            listed.or_else(|error| drawn.instead_of(error).map(|none| (none, Vec::new(), false)))?;
+        matches.extend(drawn.elements().into_iter().filter(|line| line.has_text(&fold(wanted.text))));
+        all.extend(drawn.elements());
         let (info, is_terminal, now) = (buffer.info(), buffer.is_terminal(), Moment::now());
         let is_page = buffer.document().is_some();
 
@@ -173,6 +181,18 @@ impl Screen {
         // A selector finds an element whatever is drawn in the pictures beside it.
         whole.unread.retain(|part| part.until.is_none() && !is_selector);
         whole.unread.extend(all.iter().filter_map(|element| verify::unread_part(element, mark)));
+        whole.unread.retain(|part| !part.rect.is_some_and(|rect| drawn.covers(rect)));
+        whole.relies_on_ocr = !drawn.places.is_empty();
+        for (part, problem) in whole.unread.iter_mut().zip(&drawn.problem) {
+            part.why = format!("{} {problem}", part.why);
+        }
+        if all.iter().any(|one| one.has_state(Element::OCR)) && drawn.places.is_empty() && !is_page {
+            whole.unread.push(Unread::new(
+                None,
+                mark,
+                "Some of the screen is in motion, and OCR reads only what is at rest.",
+            ));
+        }
         let uses_history = is_terminal && buffer.has_text_history();
         let placeless = matches.iter().filter(|one| is_terminal && one.rect.y < 0);
         let listed = all.iter().filter(|_| !uses_history).chain(placeless);
@@ -195,12 +215,13 @@ impl Screen {
                 .min()
                 .or(is_selector.then_some(Fit::Clear))
         };
+        let uncounted = whole.relies_on_ocr.then(|| "OCR may have misread some, so it cannot count them.".to_owned());
         Ok(Self {
             wanted: wanted.text.to_owned(),
             matches: matches.into_iter().map(|element| (element.clone(), fit(&element))).collect(),
             shown: answer(&visible, &pattern, now).coming,
             gone: answer(&whole, &pattern, mark).going,
-            unread: whole.unread.first().map(|part| part.why.clone()),
+            unread: whole.unread.first().map(|part| part.why.clone()).or(uncounted),
             all,
             is_selector,
             is_terminal,

@@ -168,5 +168,6 @@ fn appeared(text: &str, answer: &Verification) -> Option<String> {
     let Some((_, TextAnswer::Appeared(matches))) = &answer.text else { return None };
     let found = matches.first()?;
     let after = found.shown.millis_after(answer.mark.at);
-    Some(format!("{} appeared after {after} ms, in the line {}.", quote(text), quote(&found.line)))
+    let source = if found.is_by_ocr { " (by OCR)" } else { "" };
+    Some(format!("{} appeared after {after} ms, in the line {}{source}.", quote(text), quote(&found.line)))
 }
