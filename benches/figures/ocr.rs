@@ -33,7 +33,7 @@ const ALIKE: [[char; 2]; 10] = [
 pub fn near_misses() {
     let (mut client, site, mut random) = (Client::with_ocr(|_| ()), Site::start(), fastrand::Rng::with_seed(17));
     client.call("start_buffer", json!({ "target": site.page(CANVAS) }));
-    let (mut found, mut false_matches, mut false_absences) = (0, 0, 0);
+    let (mut found, mut false_matches, mut false_absences) = (0, Vec::new(), 0);
     for screen in 0..20 {
         let mut pair = |_| {
             let (noun, digits) =
@@ -59,12 +59,13 @@ pub fn near_misses() {
             let (own, near) = (ask(shown), ask(other));
             found += usize::from(own["text_status"] == "already_present");
             false_absences += usize::from(own["text_status"] == "absent" || own["text_gone"] == true);
-            false_matches += usize::from(near["text_status"] == "already_present" || near["text_status"] == "appeared");
+            let is_match = near["text_status"] == "already_present" || near["text_status"] == "appeared";
+            false_matches.extend(is_match.then(|| format!("{shown} as {other}")));
         }
     }
     row(
         "OCR, 500 near misses",
-        format!("{false_matches} false matches"),
+        format!("{} false matches {false_matches:?}", false_matches.len()),
         format!("of the true lines, {found} were found and {false_absences} called absent"),
     );
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::background::Background;
-use super::bursts::{Burst, Bursts, Cause, REACH};
+use super::bursts::{Burst, Bursts, Cause};
 use super::control;
-use super::params::{BUSY_BURSTS, LOOKBACK, PERSISTS, STALL};
+use super::params::{AIMING, ANSWERS_IN, AS_PROMPT, BUSY_BURSTS, LOOKBACK, OFF_TICK, PERSISTS, REACH, STALL};
 use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::{Pace, Tile, TileRuns};
@@ -68,7 +68,7 @@ fn mark_motion(bursts: &mut Bursts, tile: Tile, from: Moment) {
 }
 
 fn on_beat(gap: Duration, beat: Duration) -> bool {
-    gap.abs_diff(beat) <= beat / 10 + ms(50)
+    gap.abs_diff(beat) <= beat / 10 + OFF_TICK
 }
 
 /// Whether the tile has changed only in the same way after marks, however long each answer took. A clock was there
@@ -103,7 +103,7 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, query: &Query) {
     let since_previous = &before[before.partition_point(|&start| previous.is_some_and(|previous| start <= previous))..];
     // The same action repeated at a steady rate gives a steady rhythm too, but one that follows the marks.
     let echoes = |previous: Moment| {
-        let is_as_prompt = |&then: &Moment| (then - previous).abs_diff(*first - span.start) <= ms(100);
+        let is_as_prompt = |&then: &Moment| (then - previous).abs_diff(*first - span.start) <= AS_PROMPT;
         // Another tool takes its own time, so there a rhythm has to go on by itself to be believed.
         let has_not_gone_on = query.is_mark_loose && after.len() <= since_previous.len();
         since_previous.len() <= 2 && (since_previous.first().is_some_and(is_as_prompt) || has_not_gone_on)
@@ -111,7 +111,7 @@ fn mark_ticks(bursts: &mut Bursts, tile: Tile, span: Interval, query: &Query) {
     let longest = gaps.iter().take(BUSY_BURSTS).max().copied().unwrap_or_default();
     let has_stopped = span.end - starts[starts.len() - 1] > longest * 5 / 2;
     let is_prompted =
-        |&start: &Moment| earlier.iter().any(|&mark| Interval::new(mark - ms(200), mark + ms(300)).contains(start));
+        |&start: &Moment| earlier.iter().any(|&mark| Interval::new(mark - AIMING, mark + ANSWERS_IN).contains(start));
     let is_answer = previous.is_some_and(echoes) || answers_each_mark(before, after.len(), earlier, span.start);
     if has_stopped || is_answer || before.iter().rev().take(3).all(is_prompted) {
         return;

@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::bursts::REACH;
 use super::onsets::{Onsets, is_figure, is_prompted};
-use super::params::{LEAST_TURNS, MAX_SLIDES, OFF_BEAT, ONE_TURN, PROMPT, SURE_TURNS};
+use super::params::{LEAST_TURNS, MAX_SLIDES, OFF_BEAT, ONE_TURN, PROMPT, REACH, SURE_TURNS};
 use super::query::Query;
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::{Grid, Tile};

@@ -4,11 +4,9 @@ use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
+use super::params::REACH;
 use crate::model::{Interval, Moment, Rect};
 use crate::timeline::tiles::{Pace, Tile, TileFingerprint, TileRuns};
-
-/// Tiles this far apart still belong together: the gap between two words, or one step of a slide.
-pub const REACH: usize = 2;
 
 /// Why a tile changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -111,7 +111,9 @@ impl Edges {
                 let index = ((y + 2) * (width + 4) + x + 2) as usize;
                 let slope = self.slopes[way][index].abs();
                 let least = (slope / dimming).max(FAINTEST_EDGE);
-                let has_it = |other: &&Self| [index - step, index, index + step].iter().any(|&near| other.slopes[way][near].abs() >= least);
+                let has_it = |other: &&Self| {
+                    [index - step, index, index + step].iter().any(|&near| other.slopes[way][near].abs() >= least)
+                };
                 if slope >= EDGE && !others.iter().any(has_it) {
                     missing.push((way, Rect::new(left + x, top + y, 1, 1)));
                 }

@@ -1,7 +1,7 @@
 //! Motion that began after the mark and goes round in one place. It is told once, and is no change after that.
 
-use super::bursts::{Bursts, Cause, REACH};
-use super::params::{LOOP_OVERLAP, LOOP_WINDOW};
+use super::bursts::{Bursts, Cause};
+use super::params::{LOOP_OVERLAP, LOOP_WINDOW, REACH};
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::{Pace, Tile, TileRuns};
 

@@ -3,9 +3,8 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
-use super::bursts::REACH;
 use super::ink::OwnInk;
-use super::params::{MAX_COMPARED, OWN_COLOR};
+use super::params::{MAX_COMPARED, OWN_COLOR, REACH};
 use super::segment::SizeSegment;
 use super::shift::Ways;
 use super::state::FrameSource;

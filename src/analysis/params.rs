@@ -148,6 +148,12 @@ pub const UNPROMPTED_VALUES: usize = 1;
 
 // Pieces and movements.
 
+/// Tiles this far apart still belong together: the gap between two words, or one step of a slide.
+pub const REACH: usize = 2;
+/// A tile that moved for longer than this before it came to rest was not on its way in all that time.
+pub const LONGEST_WAY_IN: Duration = ms(500);
+/// The parts of even the briefest thing may come this far apart.
+pub const LEAST_SLACK: Duration = ms(10);
 /// A tile that changes this often in one burst is busy: only a run well above its usual length counts there.
 pub const BUSY_CHANGES: u32 = 6;
 /// Motion that freezes for less than this has dropped frames, not stopped.
@@ -233,6 +239,13 @@ pub const MAX_SLIDES: usize = 4;
 /// By how much a turn may miss its beat.
 pub const OFF_BEAT: Duration = ms(180);
 
+/// By how much a tile's own tick may miss its beat, and a tenth of that beat besides.
+pub const OFF_TICK: Duration = ms(50);
+/// Two actions are answered alike if their answers take the same time, to within this.
+pub const AS_PROMPT: Duration = ms(100);
+/// A tick from this long before a mark to this long after it may be that action's doing.
+pub const AIMING: Duration = ms(200);
+pub const ANSWERS_IN: Duration = ms(300);
 /// By how much a clock may miss its second, and besides that by this fraction of the time since its last.
 pub const OFF_PULSE: Duration = ms(60);
 pub const DRIFT: u32 = 50;

@@ -54,7 +54,8 @@ pub fn choose(
 fn turn(segment: &SizeSegment, Candidate { state, origin, score }: &Candidate) -> impl Ord + use<> {
     let has_shapes =
         state.tiles.iter().any(|&tile| segment.tile_runs.fingerprint_at(tile, state.whole.middle()).is_detailed());
-    let is_doubtful = score.has(Clue::Stutter) || score.has(Clue::Step) || !has_shapes && state.tiles.len() < SMALLEST_DIALOG;
+    let is_doubtful =
+        score.has(Clue::Stutter) || score.has(Clue::Step) || !has_shapes && state.tiles.len() < SMALLEST_DIALOG;
     let length = state.during.length();
     match origin {
         // The messages in a box come before its title.

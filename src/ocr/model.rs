@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use image::RgbImage;
-use rten::Value;
+use rten::{ModelOptions, Value};
 
 use super::files::REMEDY;
 use crate::model::{Error, Result};
@@ -17,7 +17,7 @@ fn failure(error: impl std::fmt::Display) -> Error {
 impl Model {
     pub fn load(path: &Path) -> Result<Self> {
         let unusable = |error| Error::new(format!("{} is no usable OCR model: {error}.", path.display())).next(REMEDY);
-        rten::Model::load_file(path).map(Self).map_err(unusable)
+        ModelOptions::with_all_ops().prepack_weights(true).load_file(path).map(Self).map_err(unusable)
     }
 
     pub fn metadata(&self, name: &str) -> Option<&str> {

@@ -13,7 +13,9 @@ const MAX_WIDTH: u32 = 4000;
 const STRIDE: u32 = 8;
 /// Another character with these odds makes a reading doubtful.
 const RIVAL: f32 = 0.08;
-/// So does a letter or a digit that never reaches these.
+/// Among digits the model all but rules out the letter O, so far lower odds count for that.
+const RIVAL_OF_ZERO: f32 = 0.0005;
+/// A letter or a digit that never reaches these odds is doubtful too.
 const CERTAIN: f32 = 0.6;
 
 /// The likely characters in one column, the likeliest first. `None` is the gap between two.
@@ -50,8 +52,10 @@ impl Recognizer {
         }
         let column = |odds: &[f32]| {
             let all = self.classes.iter().copied().zip(odds.iter().copied());
-            let mut likely: Column = all.filter(|&(_, odds)| odds >= RIVAL).collect();
+            let mut likely: Column = all.filter(|&(_, odds)| odds >= RIVAL_OF_ZERO).collect();
             likely.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let is_zero = likely.first().is_some_and(|&(class, _)| class == Some('0'));
+            likely.retain(|&(class, odds)| odds >= RIVAL || is_zero && matches!(class, Some('O' | 'o')));
             likely
         };
         let columns: Vec<Column> = odds.chunks(classes).map(column).collect();

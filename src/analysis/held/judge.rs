@@ -1,8 +1,7 @@
 //! Whether runs that stood still together are a piece, or only a step of some motion.
 
 use super::piece::{Held, Piece};
-use crate::analysis::bursts::REACH;
-use crate::analysis::params::{SMALL, STALL};
+use crate::analysis::params::{REACH, SMALL, STALL};
 use crate::analysis::segment::SizeSegment;
 use crate::model::{Interval, Moment};
 use crate::timeline::tiles::Tile;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::analysis::bursts::{Activity, Burst, Cause};
-use crate::analysis::params::{BUSY_CHANGES, DISTURBED_FOR, ICON_TILES, SMALL, STALL};
+use crate::analysis::params::{BUSY_CHANGES, DISTURBED_FOR, ICON_TILES, LEAST_SLACK, LONGEST_WAY_IN, SMALL, STALL};
 use crate::analysis::segment::SizeSegment;
-use crate::model::{Interval, Moment, Rect, ms};
+use crate::model::{Interval, Moment, Rect};
 use crate::timeline::tiles::{Tile, TileFingerprint};
 
 /// A run that could be part of a state.
@@ -61,7 +61,7 @@ impl Held<'_> {
     pub fn arrival(&self, segment: &SizeSegment) -> Interval {
         let way_in =
             self.run.checked_sub(1).map(|index| &segment.tile_runs.runs(self.tile)[index]).filter(|run| run.fleeting);
-        let start = way_in.map_or(self.during.start, |run| run.start.max(self.during.start - ms(500)));
+        let start = way_in.map_or(self.during.start, |run| run.start.max(self.during.start - LONGEST_WAY_IN));
         Interval::new(start, self.during.start)
     }
 
@@ -86,7 +86,7 @@ impl Held<'_> {
 
     /// By how much the parts of one thing may differ in when they come and go.
     pub fn slack(&self, segment: &SizeSegment) -> Duration {
-        (self.during.length() / 5).clamp(ms(10), segment.pace.pause)
+        (self.during.length() / 5).clamp(LEAST_SLACK, segment.pace.pause)
     }
 
     pub fn keeps_time_with(&self, other: &Self, slack: Duration) -> bool {

@@ -52,6 +52,13 @@ fn check_unchanged(scene: Scene) {
     check(scene, &[]);
 }
 
+#[test]
+fn a_bar_that_creeps_along_the_top_is_one_state() {
+    let creep = |canvas: &mut Canvas, time: u64| canvas.fill(rect(0, 0, 100 + time as i32 / 300 * 120, 3), GREEN);
+    let states = Scene::new(2500).with(100..1300, creep).states();
+    assert_eq!(states.iter().map(|state| (state.kind, state.region.y)).collect::<Vec<_>>(), [(Kind::Moving, 0)]);
+}
+
 fn fading(canvas: &mut Canvas, part: f32) {
     let under = canvas.0.clone();
     canvas.message(TOAST, "Saved your order", GREEN);

@@ -95,7 +95,10 @@ fn finding(evidence: &Evidence, (Jump { at, by, place }, words): Named) -> Optio
         .filter(|state| state.during.meets(Interval::new(at, at), SOON / 2) && state.swept.overlaps(place));
     // Toasts in a stack jump together.
     let is_a_state = around.clone().any(|state| state.during.contains(at))
-        && around.map(|state| state.swept.grown(SCROLLBAR)).reduce(Rect::union).is_some_and(|all| all.intersection(place).area() * 4 >= place.area() * 3);
+        && around
+            .map(|state| state.swept.grown(SCROLLBAR))
+            .reduce(Rect::union)
+            .is_some_and(|all| all.intersection(place).area() * 4 >= place.area() * 3);
     let is_direct = at <= evidence.request.mark.done + DIRECT && !evidence.has_navigated(at);
     let is_slight = distance < NOTICED || place.area() * SMALLEST < snapshot.current.size.area();
     let is_expected = is_next_page

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::analysis::fullest;
+use crate::analysis::{fullest, has_same_shapes};
 use crate::model::{Frame, Interval, Moment, ReadLine, Rect, ms};
 use crate::timeline::Snapshot;
 use crate::timeline::tiles::{Tile, TileRuns};
@@ -22,6 +22,12 @@ const REACH: usize = 3;
 pub struct Job {
     pub frame: Frame,
     pub areas: Vec<Rect>,
+}
+
+impl Job {
+    pub fn area(&self) -> u64 {
+        self.areas.iter().map(|area| area.area()).sum()
+    }
 }
 
 /// A line, and the time in which none of its tiles changed.
@@ -126,14 +132,20 @@ impl<'a> Coverage<'a> {
         indices.map(move |index| (index, self.time_of(tile, index)))
     }
 
-    /// The time at which the most of those were on screen that have not been read, and their tiles.
-    pub fn unread_passing(&self, tiles: &[Tile], mark: Moment) -> Option<(Moment, Vec<Tile>)> {
+    /// The time at which the most of those were on screen that have not been read, and their tiles. With
+    /// `only_new`, what is merely dimmed or lit does not count.
+    pub fn unread_passing(&self, tiles: &[Tile], mark: Moment, only_new: bool) -> Option<(Moment, Vec<Tile>)> {
         let mut unread: Vec<(Tile, Interval)> = Vec::new();
         for &tile in tiles {
             let (runs, times) = (self.runs.runs(tile), self.read.get(&tile).map_or(&[][..], Vec::as_slice));
             let is_unread = |&(index, during): &(usize, Interval)| {
+                let (look, known) = (
+                    &runs[index].fingerprint,
+                    [self.runs.fingerprint_at(tile, mark), self.runs.last_fingerprint(tile)],
+                );
                 runs[index].motion.is_none()
-                    && runs[index].fingerprint.is_detailed()
+                    && look.is_detailed()
+                    && !(only_new && known.iter().any(|known| has_same_shapes(known, look)))
                     && times.iter().all(|time| time.shared(during).is_zero())
             };
             unread.extend(self.passed(tile, mark).filter(is_unread).map(|(_, during)| (tile, during)));
@@ -168,7 +180,7 @@ impl<'a> Coverage<'a> {
                 .any(|index| runs[index].motion.is_some() && self.time_of(tile, index).length() > TRANSITION)
         };
         self.has_mark(mark)
-            && self.unread_passing(tiles, mark).is_none()
+            && self.unread_passing(tiles, mark, false).is_none()
             && !self.can_hold_a_word(&tiles.iter().copied().filter(has_moved_long).collect::<Vec<_>>())
     }
 

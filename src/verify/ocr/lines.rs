@@ -1,6 +1,7 @@
 //! From sightings to lines that come and go. A line that moves, or changes its colour, is the same line.
 
 use super::coverage::{Coverage, Sighting, TRANSITION};
+use crate::analysis::has_same_shapes;
 use crate::model::text::fold;
 use crate::model::{Interval, MatchMode, Moment, Rect, TextLine, TextSource, TextSpan};
 use crate::timeline::tiles::Tile;
@@ -68,7 +69,7 @@ fn was_away(coverage: &Coverage, place: Rect, between: Interval) -> bool {
     let is_other = |&&tile: &&Tile| {
         let (run, later) =
             (&runs.runs(tile)[runs.index_at(tile, between.middle())], runs.fingerprint_at(tile, between.end));
-        !run.fleeting && !crate::analysis::has_same_shapes(later, &run.fingerprint)
+        !run.fleeting && !has_same_shapes(later, &run.fingerprint)
     };
     tiles.iter().filter(is_other).count() * 3 > tiles.len() * 2
 }

@@ -138,11 +138,10 @@ impl<'a> SpanReading<'a> {
         }
         let is_open =
             matches!(coming, Some(TextAnswer::Unavailable(_))) || matches!(going, Some(GoneAnswer::Unavailable(_)));
-        let (present, passing) =
-            (coverage.unread_at(&self.tiles, now), coverage.unread_passing(&self.tiles, self.mark));
-        let passing_job = |is_large: bool| {
-            let (at, tiles) = passing.as_ref().filter(|(_, tiles)| coverage.can_hold_a_word(tiles) == is_large)?;
-            coverage.job(tiles, *at)
+        let present = coverage.unread_at(&self.tiles, now);
+        let passing = |only_new: bool| {
+            let (at, tiles) = coverage.unread_passing(&self.tiles, self.mark, only_new)?;
+            coverage.job(&tiles, at).filter(|_| !only_new || coverage.can_hold_a_word(&tiles))
         };
         let dating = || match coming? {
             TextAnswer::Undated(found) if found.is_by_ocr => {
@@ -153,12 +152,15 @@ impl<'a> SpanReading<'a> {
             }
             _ => None,
         };
-        let changes = dating().or_else(|| coverage.job(&self.changed(&present), now)).or_else(|| passing_job(true));
+        // The quicker goes first, so that a toast does not wait for a whole new screen.
+        let changes = dating().or_else(|| {
+            coverage.job(&self.changed(&present), now).into_iter().chain(passing(true)).min_by_key(Job::area)
+        });
         changes.map(|job| (job, true)).or_else(|| {
             let rest = coverage.job(&present, now).filter(|_| is_open);
             let left = || coverage.job(&self.changed(&self.unread_at_mark), self.mark).filter(|_| may_stay);
             let is_due = !has_history || may_stay || now - self.mark >= PAGE_FIRST;
-            rest.or_else(left).or_else(|| passing_job(false)).map(|job| (job, is_due))
+            rest.or_else(left).or_else(|| passing(false)).map(|job| (job, is_due))
         })
     }
 }
