@@ -73,10 +73,12 @@ pub fn add_novelty(segment: &SizeSegment, candidate: &Candidate, novelty: &Novel
         let next = |tile: Tile| segment.tile_runs.fingerprint_at(tile, state.during.end + segment.pace.fleeting);
         let is_as_before = |tile: Tile| !next(tile).differs(segment.tile_runs.fingerprint_at(tile, segment.span.start));
         let replaced = share(&|tile| !next(tile).is_flat() && !is_as_before(tile));
+        // Earlier toasts leave small changes in their place too, but a figure does not slide in on a box.
+        let may_be_figure = !candidate.is_eased() || is_figure(grid, state.region);
         score.add(Clue::Figure, replaced * (DIGITS / largest.max(1) as f32).min(1.0));
         score.add(
             Clue::Background,
-            share(&|tile| !next(tile).is_flat() && segment.background.has_figure_in(grid.rect(tile))),
+            share(&|tile| may_be_figure && !next(tile).is_flat() && segment.background.has_figure_in(grid.rect(tile))),
         );
     }
     // With a text history, a line of text would have been found by its words.

@@ -33,6 +33,7 @@ mod query;
 mod score;
 mod segment;
 mod shift;
+mod stacks;
 mod state;
 mod states;
 #[cfg(test)]

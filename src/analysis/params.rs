@@ -17,6 +17,7 @@ pub const fn weight(clue: Clue) -> f32 {
         Clue::NewWords => 13.0,
         Clue::Rewritten => 5.0,
         Clue::InControl => 9.0,
+        Clue::Stacked => 7.0,
         Clue::Spins => 4.0,
         Clue::Role => 5.0,
         Clue::OwnInk => 2.0,

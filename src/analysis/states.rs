@@ -13,7 +13,7 @@ use super::query::Reports;
 use super::segment::SizeSegment;
 use super::shift::Ways;
 use super::state::{FrameSource, Kind, State};
-use super::{clues, faces, pixels, top_bar, widgets, words};
+use super::{clues, faces, pixels, stacks, top_bar, widgets, words};
 use crate::model::{Interval, Moment, Rect, ms};
 use crate::timeline::tiles::Tile;
 
@@ -101,7 +101,17 @@ impl Chooser<'_> {
             self.reports.texts.is_empty()
                 && parts::rewrites(segment, &self.states, candidate, &novelty, self.candidates),
         );
+        let added =
+            stacks::addition(segment, &self.states, candidate, &novelty).filter(|_| self.reports.texts.is_empty());
+        score.add(Clue::Stacked, added.is_some());
         let mut judged = Candidate { score, ..candidate.clone() };
+        if let Some(region) = added.filter(|_| judged.score.total() > 0.0) {
+            let (score, shapes, looks) =
+                (judged.score.total(), novelty.shapes.len(), looks(segment, candidate, &novelty));
+            judged.state = State { region, swept: region, score, shapes, looks, ..judged.state };
+            self.states.push(judged.state.clone());
+            return (judged, Fate::Kept);
+        }
         // A state that is found again in a later frame has lasted until then.
         let found_in = &novelty.found_in[novelty.found_in.len() - neighbours.len()..];
         let mut fate = Fate::Dropped;
