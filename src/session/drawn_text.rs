@@ -88,7 +88,7 @@ impl DrawnText {
     /// An adapter's error, unless there is text in its place.
     pub fn instead_of(&self, error: Error) -> Result<Vec<Element>> {
         match &self.problem {
-            Some(problem) => Err(Error::new(format!("{} {problem}", error.in_a_line()))),
+            Some(problem) => Err(error.with_detail(problem)),
             None if self.lines.is_empty() && self.places.is_empty() => Err(error),
             None => Ok(Vec::new()),
         }

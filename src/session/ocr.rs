@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::buffer::Buffer;
-use crate::model::{Moment, OcrState, Reading, Result, ms};
+use crate::model::{Moment, OcrState, Reading, Result, ms, redact};
 use crate::process::compute;
 use crate::timeline::{Entry, Snapshot};
 use crate::verify::ocr::Job;
@@ -23,6 +23,10 @@ pub async fn read(buffer: &Buffer, job: Job, deadline: Moment) -> Result<Vec<Arc
         let (pixels, began) = (pixels.clone(), Moment::now());
         let reading = Arc::new(Reading { at, area, lines: compute(move || ocr::read(&pixels, area)).await? });
         tracing::debug!(buffer = buffer.name, %area, lines = reading.lines.len(), took = ?(Moment::now() - began), "read");
+        for line in &reading.lines {
+            redact::learn_urls(&line.text);
+            redact::learn_misreadings(&line.text);
+        }
         buffer.ingest.add(Entry::Read(reading.clone()));
         readings.push(reading);
         if Moment::now() >= deadline {

@@ -69,7 +69,14 @@ impl Pattern {
     pub fn is_near(&self, line: &str, is_sure: bool) -> bool {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
         let wanted = letters(&self.folded);
-        let allowed = (wanted.len() / if is_sure { 4 } else { 2 }).max(1).min(wanted.len().saturating_sub(1));
+        if wanted.len() < 4 {
+            // One edit finds so short a text in nearly any line, so only whole words count.
+            let is_near = |word: Vec<char>| {
+                word.len() == wanted.len() && word.iter().zip(&wanted).filter(|(a, b)| a != b).count() <= 1
+            };
+            return fold(line).contains(&self.folded) || fold(line).split(' ').map(letters).any(is_near);
+        }
+        let allowed = wanted.len() / if is_sure { 4 } else { 2 };
         // For each beginning of the text, the fewest edits by which it ends at this letter of the line.
         let mut edits: Vec<usize> = (0..=wanted.len()).collect();
         letters(&fold(line)).into_iter().any(|letter| {
@@ -237,7 +244,9 @@ mod tests {
         let is_near = |wanted, line, is_sure| Pattern::new(wanted, MatchMode::Words).is_near(line, is_sure);
         assert!(is_near("4477", "Order 4471 saved", true) && is_near("Order saved", "0rdersaved.", true));
         assert!(is_near("Failed", "Fa1!cd", false) && !is_near("Failed", "Fa1!cd", true));
-        assert!(!is_near("Error", "Order saved", true) && !is_near("5", "Saved", false));
+        assert!(
+            !is_near("Error", "Order saved", true) && !is_near("OK", "Order saved", false) && is_near("OK", "0K", true)
+        );
     }
 
     #[test]

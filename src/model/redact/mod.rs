@@ -49,3 +49,10 @@ pub fn learn_urls(text: &str) {
         update(|redactor| redactor.learn_urls(text));
     }
 }
+
+/// Learns how OCR has misread a secret in `line`, since that would give most of it away.
+pub fn learn_misreadings(line: &str) {
+    for word in current().misread_in(line) {
+        update(|redactor| redactor.learn(word, Certainty::Possible, []));
+    }
+}

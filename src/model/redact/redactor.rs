@@ -17,6 +17,9 @@ const MAX_SECRETS: usize = 500;
 const MAX_BYTES: usize = 8 << 10;
 const MAX_TOTAL_BYTES: usize = 64 << 10;
 const MAX_FOLDERS: usize = 32;
+/// A shorter secret is near many a plain word, and a longer one fits in no line.
+const SHORTEST_MISREAD: usize = 8;
+const MAX_MISREAD: usize = 200;
 
 /// Why a text is taken for a secret. When there are too many, those of the first kinds are forgotten first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,6 +128,21 @@ impl Redactor {
         if words::is_secret_variable(name) && value.len() >= 6 {
             self.learn(value, Certainty::Given, []);
         }
+    }
+
+    /// The words of `line` that are a secret with a few wrong characters, as OCR may read one.
+    pub(super) fn misread_in<'a>(&self, line: &'a str) -> Vec<&'a str> {
+        let is_near = |word: &str, secret: &str| {
+            let length = secret.chars().count();
+            (SHORTEST_MISREAD..=MAX_MISREAD).contains(&length)
+                && !word.contains(secret)
+                && strsim::levenshtein(word, secret) * 4 <= length
+        };
+        line.split_whitespace()
+            .filter(|word| {
+                self.secrets.iter().any(|known| known.certainty >= Certainty::Seen && is_near(word, &known.text))
+            })
+            .collect()
     }
 
     /// Takes back a text that was only possibly a secret.

@@ -215,3 +215,10 @@ fn a_variable_is_a_secret_by_its_name() {
     variables.into_iter().for_each(|(name, value)| redactor.learn_variable(name, value));
     check(&redactor, Author::Other, &["«hunter2» «sk-12345» /run/pw false"]);
 }
+
+#[test]
+fn a_secret_that_ocr_has_misread_is_known() {
+    let mut redactor = Redactor::default();
+    redactor.learn("Tr0ub4dor-3", Certainty::Given, []);
+    assert_eq!(redactor.misread_in("Password: TrOub4dor-3 Troubles Tr0ub4dor-3"), ["TrOub4dor-3"]);
+}

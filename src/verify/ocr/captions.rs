@@ -66,13 +66,20 @@ pub fn caption_job(
     })
 }
 
+/// An old line shares tiles with a new one below it, but not those along its middle.
+fn is_as_at_mark(coverage: &Coverage, Sighting { line, during, .. }: &Sighting, mark: Moment) -> bool {
+    let (runs, middle) = (coverage.runs, Rect { y: line.rect.center().y, height: 1, ..line.rect.grown(-4) });
+    runs.began <= mark
+        && runs.grid.under(middle).all(|tile| runs.index_at(tile, during.start) == runs.index_at(tile, mark))
+}
+
 pub fn caption(snapshot: &Snapshot, request: &VerifyRequest, now: Moment, states: &mut [State]) {
     let places = blind_places(snapshot, request.region);
     let Some(coverage) = Coverage::of(snapshot, now) else { return };
     for state in states.iter_mut().filter(|state| lacks_words(state, &places)) {
         let is_its_own = |one: &&Sighting| {
             one.during.contains(state.whole.middle())
-                && one.during.start > request.mark.at
+                && !is_as_at_mark(&coverage, one, request.mark.at)
                 && !coverage.is_open(one.during)
                 && state.region.intersection(one.line.rect).area() * 4 >= one.line.rect.area().min(state.region.area())
         };

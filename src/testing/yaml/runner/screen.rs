@@ -161,6 +161,7 @@ impl Screen {
         }
         buffer.catch_up().await;
         let listed = list(buffer, wanted.text).await;
+        let has_no_list = listed.as_ref().map_or(true, |(all, ..)| all.is_empty() && !buffer.has_text_history());
         let drawn = match &listed {
             Ok((_, matches, is_selector)) if *is_selector || matches.iter().any(|one| one.on_screen) => {
                 DrawnText::default()
@@ -181,8 +182,8 @@ impl Screen {
         // A selector finds an element whatever is drawn in the pictures beside it.
         whole.unread.retain(|part| part.until.is_none() && !is_selector);
         whole.unread.extend(all.iter().filter_map(|element| verify::unread_part(element, mark)));
-        whole.unread.retain(|part| !part.rect.is_some_and(|rect| drawn.covers(rect)));
-        whole.relies_on_ocr = !drawn.places.is_empty();
+        let was_read = |part: &mut Unread| part.rect.is_some_and(|rect| drawn.covers(rect));
+        whole.relies_on_ocr = whole.unread.extract_if(.., was_read).count() > 0 || has_no_list;
         for (part, problem) in whole.unread.iter_mut().zip(&drawn.problem) {
             part.why = format!("{} {problem}", part.why);
         }
@@ -215,12 +216,15 @@ impl Screen {
                 .min()
                 .or(is_selector.then_some(Fit::Clear))
         };
-        let uncounted = whole.relies_on_ocr.then(|| "OCR may have misread some, so it cannot count them.".to_owned());
+        let gone = answer(&whole, &pattern, mark).going;
+        let may_be_drawn =
+            !drawn.places.is_empty() && matches!(gone, GoneAnswer::StillThere(_) | GoneAnswer::Unavailable(_));
+        let uncounted = may_be_drawn.then(|| "OCR may have misread some, so it cannot count them.".to_owned());
         Ok(Self {
             wanted: wanted.text.to_owned(),
             matches: matches.into_iter().map(|element| (element.clone(), fit(&element))).collect(),
             shown: answer(&visible, &pattern, now).coming,
-            gone: answer(&whole, &pattern, mark).going,
+            gone,
             unread: whole.unread.first().map(|part| part.why.clone()).or(uncounted),
             all,
             is_selector,
