@@ -35,6 +35,8 @@ fn main() {
         ("web motion", web::motion),
         #[cfg(target_os = "linux")]
         ("browsers catch", browsers::catch),
+        #[cfg(target_os = "linux")]
+        ("browsers rest", browsers::rest),
         ("terminal catch", terminal::catch),
         ("terminal idle", terminal::idle),
         ("terminal flood", terminal::flood),

@@ -8,6 +8,7 @@ mod file;
 mod mobile;
 mod mosaic;
 mod options;
+mod poll_rate;
 mod polling;
 mod registry;
 mod script;

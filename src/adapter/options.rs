@@ -16,6 +16,8 @@ pub struct Options {
     pub headless: bool,
     /// How often to look at a source that can only be polled.
     pub interval: Duration,
+    /// The user has given that interval, so polling does not speed up after a mark or a change.
+    pub is_interval_fixed: bool,
     /// Whether to keep a history of text. `None` leaves it to the adapter.
     pub text_history: Option<bool>,
     /// The command that starts the target, unless that is up already.
@@ -46,6 +48,7 @@ impl Default for Options {
             viewport: None,
             headless: true,
             interval: ms(150),
+            is_interval_fixed: false,
             text_history: None,
             launch: None,
             window: None,

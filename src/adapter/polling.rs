@@ -2,14 +2,18 @@
 
 use std::time::Duration;
 
-use tokio::time::{MissedTickBehavior, interval};
+use futures_util::future::OptionFuture;
+use tokio::time::sleep;
 
-use super::sink::Sink;
+use super::poll_rate::PollRate;
+use super::sink::{Marks, Sink};
 use crate::model::{Error, Moment, Picture, Result, Sampling, Source, ms};
 
 /// Failures in a row after which the source counts as gone.
 const PATIENCE: u32 = 3;
 const RETRY: Duration = ms(1000);
+/// A timer that fires this late does not put the later pictures off.
+const TIMER_SLACK: Duration = ms(3);
 
 /// A picture, with the time at which its taking began if it had to wait for its turn.
 pub struct Shot {
@@ -29,7 +33,8 @@ pub fn lost(error: &Error) -> Source {
 }
 
 /// Takes a picture every `period`, and tells the sink of gaps, of the interval that is reached, and of a source that is
-/// lost or back. It never returns: drop it to stop.
+/// lost or back. Unless the user has given an interval, it goes as fast as `grab` allows after a mark and while the
+/// picture changes. It never returns: drop it to stop.
 pub async fn poll<Grab: Future<Output = Result<Picture>>>(sink: &Sink, period: Duration, grab: impl Fn() -> Grab) {
     keep(sink, period, grab).await;
 }
@@ -45,40 +50,43 @@ where
         sink.source(lost(&error));
         let since = Moment::now();
         while grab().await.is_err() {
-            tokio::time::sleep(RETRY).await;
+            sleep(RETRY).await;
         }
         sink.gap(since, "the source was giving no picture");
     }
 }
 
-/// Takes a picture every `period` until `grab` keeps failing, and returns its last error. Drop it to stop.
+/// Takes pictures as [`poll`] does until `grab` keeps failing, and returns its last error. Drop it to stop.
 pub async fn run<Grab, T: Into<Shot>>(sink: &Sink, period: Duration, mut grab: impl FnMut() -> Grab) -> Error
 where
     Grab: Future<Output = Result<T>>,
 {
-    let mut ticks = interval(period);
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    let (mut reached, mut failures) = (period, 0);
-    let mut last: Option<Moment> = None;
+    let (mut due, mut failures) = (Moment::now(), 0);
+    let (mut marks, mut rate) = (sink.marks.clone(), PollRate::new(period, sink.marks.is_none()));
     loop {
-        ticks.tick().await;
         // Stamped with the start: the picture may be that old, and must not pass for the result of a later action.
         let began = Moment::now();
-        match grab().await.map(Into::into) {
+        let shot = grab().await.map(Into::into);
+        rate.expect(marks.as_mut().and_then(|marks| *marks.borrow_and_update()));
+        match shot {
             Ok(Shot { at, picture }) => {
                 let at = at.unwrap_or(began);
-                let since = last.map_or(period, |last| at - last);
-                if let Some(last) = last.filter(|_| failures > 0 || since > reached * 3) {
+                let coverage = rate.note(at, Moment::now() - began, picture.fingerprint(), failures > 0);
+                if let Some(last) = coverage.gap_from {
                     sink.gap(last, "the source was slow or failed to give a picture");
                 }
-                // Never less than this picture took, so that the first answers do not promise too much.
-                reached = ((reached * 3 + since) / 4).max(period).max(Moment::now() - at);
-                sink.sampling(Sampling::Every(reached));
+                sink.sampling(Sampling::Every(coverage.interval));
                 sink.frame(at, picture);
-                (last, failures) = (Some(at), 0);
+                failures = 0;
             }
             Err(error) if failures + 1 == PATIENCE => return error,
             Err(_) => failures += 1,
+        }
+        // A source that fails is given its time to recover.
+        due = due.max(began - TIMER_SLACK) + if failures > 0 { period } else { rate.interval(Moment::now()) };
+        tokio::select! {
+            () = sleep(due - Moment::now()) => {}
+            Some(Ok(())) = OptionFuture::from(marks.as_mut().map(Marks::changed)), if failures == 0 => due = Moment::now(),
         }
     }
 }

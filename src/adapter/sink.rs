@@ -2,21 +2,34 @@
 
 use std::sync::Arc;
 
+use tokio::sync::watch;
+
 use crate::model::{Event, Gap, Interval, Moment, Picture, Sampling, Source, TextLine};
 use crate::timeline::Observation;
 
+/// From the newest mark until its result is no longer expected.
+pub(crate) type Marks = watch::Receiver<Option<Interval>>;
+
 /// Takes a source's frames and events. No method blocks, and any thread may call them.
 #[derive(Clone)]
-pub struct Sink(Arc<dyn Fn(Observation) + Send + Sync>);
+pub struct Sink {
+    take: Arc<dyn Fn(Observation) + Send + Sync>,
+    /// When polling should hurry. Without them it keeps to its interval.
+    pub(super) marks: Option<Marks>,
+}
 
 impl Sink {
     pub(crate) fn new(take: impl Fn(Observation) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(take))
+        Self { take: Arc::new(take), marks: None }
+    }
+
+    pub(crate) fn with_marks(self, marks: Option<Marks>) -> Self {
+        Self { marks, ..self }
     }
 
     /// Reports anything. The other methods are short for the common observations.
     pub fn send(&self, observation: Observation) {
-        (self.0)(observation);
+        (self.take)(observation);
     }
 
     /// A tab or a line break can move the focus, from a name to its password. This is for a target that has such a field,

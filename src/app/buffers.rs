@@ -69,7 +69,7 @@ struct StartArgs {
     permissions: Option<Vec<String>>,
     /// A remote driver, such as Selenium Grid.
     webdriver_url: Option<String>,
-    /// Time between screenshots where there is no stream. Default: 150.
+    /// Time between screenshots where there is no stream. Default: 150, less after actions and changes.
     #[schemars(range(min = 10, max = 60_000))]
     interval_ms: Option<u64>,
     /// How long frames are kept. Default: 120000.
@@ -95,6 +95,7 @@ async fn start_buffer(App { buffers, .. }: App, args: StartArgs) -> Result<Reply
     let options = Options {
         viewport: args.viewport.map(|size| size.parse()).transpose()?,
         interval: args.interval_ms.map_or(defaults.interval, ms),
+        is_interval_fixed: args.interval_ms.is_some(),
         launch: args.launch,
         window: args.window,
         cwd: args.cwd.unwrap_or_default().into(),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -16,11 +17,16 @@ use super::start::dev_server::DevServer;
 use super::turns::Turns;
 use crate::adapter::{Capabilities, Document, Session};
 use crate::model::{
-    Element, Error, Event, FrameId, Interaction, Moment, NetworkRules, Output, Rect, Result, Rules, Search, Size,
-    Source, TextRecord,
+    Element, Error, Event, FrameId, Interaction, Interval, Moment, NetworkRules, Output, Rect, Result, Rules, Search, Size,
+    Source, TextRecord, ms,
 };
 use crate::render::View;
-use crate::timeline::{BufferInfo, Mark, Timeline};
+use crate::timeline::{BufferInfo, Entry, Mark, Origin, Timeline};
+
+/// For this long after an action of ours, its result is expected.
+const RESULT_EXPECTED: Duration = ms(3000);
+/// An action by other means is yet to come at its mark, and a model takes seconds over its next call.
+const OUTSIDE_RESULT_EXPECTED: Duration = ms(15_000);
 
 pub struct Buffer {
     pub name: String,
@@ -45,6 +51,8 @@ pub struct Buffer {
     /// How many of its answers have had their spans saved.
     pub(super) kept_answers: Mutex<usize>,
     pub(super) network: NetworkRules,
+    /// Tells a source that is polled when the result of a mark is expected.
+    pub(super) marks: watch::Sender<Option<Interval>>,
     /// The browser and how it shows pages, such as "firefox-dark". For other targets, the adapter.
     pub(super) flavor: String,
     /// Fires when it is about to stop. Its followers get a moment to finish.
@@ -82,6 +90,7 @@ impl Buffer {
             captured: Mutex::default(),
             kept_answers: Mutex::default(),
             network: NetworkRules::default(),
+            marks: watch::Sender::default(),
             flavor: String::new(),
             closing: CancellationToken::new(),
             followers: TaskTracker::new(),
@@ -91,6 +100,15 @@ impl Buffer {
 
     pub(super) fn timeline(&self) -> MutexGuard<'_, Timeline> {
         self.ingest.timeline()
+    }
+
+    /// Puts something on the timeline that all buffers share.
+    pub(super) fn add_shared(&self, entry: &Entry) {
+        self.ingest.add(entry.clone());
+        if let Entry::Mark(mark) = entry {
+            let length = if mark.origin == Origin::Outside { OUTSIDE_RESULT_EXPECTED } else { RESULT_EXPECTED };
+            self.marks.send_replace(Some(Interval::new(mark.at, mark.done + length)));
+        }
     }
 
     pub fn info(&self) -> BufferInfo {

@@ -72,7 +72,7 @@ impl Buffers {
     pub(super) fn share(&self, own: Option<&Buffer>, entry: &Entry) {
         let live = self.live();
         let others = live.iter().map(|buffer| &**buffer).filter(|other| own.is_none_or(|own| own.name != other.name));
-        own.into_iter().chain(others).for_each(|buffer| buffer.ingest.add(entry.clone()));
+        own.into_iter().chain(others).for_each(|buffer| buffer.add_shared(entry));
     }
 
     pub fn get(&self, name: Option<&str>) -> Result<Arc<Buffer>> {

@@ -130,7 +130,7 @@ impl Ingest {
             state.sampled_at >= Some(now) || state.source.has_ended() || state.sampling == Sampling::Stream
         };
         if let Sampling::Every(interval) = sampling {
-            self.wait_until((interval * 3).clamp(ms(500), ms(3000)), is_fresh).await;
+            self.wait_until((interval * 3).clamp(ms(1200), ms(3000)), is_fresh).await;
         }
         self.drain().await;
         is_fresh()

@@ -86,10 +86,9 @@ impl Manifest {
             test_id: identity.name.clone(),
             device: identity.target.clone(),
             started_at: wall(identity.started),
-            capture_interval_ms: if let Sampling::Every(every) = timeline.state.sampling {
-                every.as_millis() as u64
-            } else {
-                0
+            capture_interval_ms: match (timeline.state.sampling, timeline.state.sampling_since(identity.started)) {
+                (Sampling::Every(_), Sampling::Every(coarsest)) => coarsest.as_millis() as u64,
+                _ => 0,
             },
             marks: marks
                 .map(|mark| KeptMark { id: mark.id.to_string(), label: mark.label.clone(), timestamp: wall(mark.at) })

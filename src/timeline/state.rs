@@ -43,8 +43,8 @@ pub struct SourceState {
     pub sampling: Sampling,
     /// When the newest frame was captured, even if it was the same as the one before.
     pub sampled_at: Option<Moment>,
-    /// When the source was last polled, and how often.
-    pub last_polled: Option<(Moment, Duration)>,
+    /// When the source was last polled at each interval that no later one has exceeded. The longest is first.
+    polled: Vec<(Moment, Duration)>,
     /// Why the frames do not show what is on screen.
     pub blacked_out: Option<String>,
     pub announces_toasts: bool,
@@ -66,7 +66,7 @@ impl SourceState {
             source: Source::Starting,
             sampling: Sampling::Stream,
             sampled_at: None,
-            last_polled: None,
+            polled: Vec::new(),
             blacked_out: None,
             announces_toasts: false,
             unheard_change: None,
@@ -89,8 +89,17 @@ impl SourceState {
         Mark { id: MarkId::Start, label: String::new(), at: self.identity.started, done: self.ready, origin }
     }
 
-    /// A stream that was polled for a part of the span may have missed things too.
+    /// Notes that the present sampling held at `at`.
+    pub(super) fn note_sampling(&mut self, at: Moment) {
+        let Sampling::Every(interval) = self.sampling else { return };
+        // A frame is dated earlier than the report that came with it.
+        let at = self.polled.last().map_or(at, |(last, _)| at.max(*last));
+        self.polled.truncate(self.polled.partition_point(|(_, longer)| *longer > interval));
+        self.polled.push((at, interval));
+    }
+
+    /// The coarsest of the span. A stream that was polled for a part of it may have missed things too.
     pub fn sampling_since(&self, from: Moment) -> Sampling {
-        self.last_polled.filter(|(at, _)| *at >= from).map_or(self.sampling, |(_, every)| Sampling::Every(every))
+        self.polled.iter().find(|(at, _)| *at >= from).map_or(self.sampling, |&(_, every)| Sampling::Every(every))
     }
 }

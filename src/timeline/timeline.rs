@@ -21,7 +21,7 @@ use super::widgets::Widgets;
 use crate::model::text::truncate;
 use crate::model::{
     Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels,
-    Reading, Rect, Sampling, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
+    Reading, Rect, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
 
@@ -229,9 +229,7 @@ impl Timeline {
         let state = &mut self.state;
         let at = state.sampled_at.map_or(at, |last| at.max(last + Duration::from_micros(1)));
         state.sampled_at = Some(at);
-        if let Sampling::Every(interval) = state.sampling {
-            state.last_polled = Some((at, interval));
-        }
+        state.note_sampling(at);
         if state.source == Source::Starting {
             state.source = Source::Live;
         }
@@ -335,7 +333,10 @@ impl Timeline {
             Observation::Frame(..) | Observation::Secret(_) | Observation::SecretSeen(_) => {}
             Observation::Event(event) => self.events.push(Event { text: cut(event.text), ..event }),
             Observation::Source(source) => state.source = source,
-            Observation::Sampling(sampling) => state.sampling = sampling,
+            Observation::Sampling(sampling) => {
+                state.sampling = sampling;
+                state.note_sampling(now);
+            }
             Observation::Gap(gap) => self.gaps.push(gap.during.end, gap),
             Observation::TextHistory => drop(self.texts.get_or_insert_default()),
             Observation::TextShown(at, key, line) => self.with_texts(|texts| texts.show(at, key, line)),

@@ -33,7 +33,7 @@ pub fn of(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome) -> Ve
         reason: "the newest frames were still being decoded".into(),
     });
     let gaps = late_start.into_iter().chain(behind).chain(snapshot.gaps.iter().cloned()).map(Warning::Gap);
-    let sampled = match (state.sampling, state.sampling_since(mark)) {
+    let sampled = match (state.sampling_since(mark), state.sampling) {
         (Sampling::Every(interval), _) | (_, Sampling::Every(interval)) => Some(Warning::Sampled(interval)),
         _ => None,
     };

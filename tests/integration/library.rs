@@ -127,6 +127,11 @@ fn a_gap_and_sampling_qualify_a_no() {
     );
     sink.sampling(Sampling::Every(Duration::from_millis(150)));
     client.verify(json!({ "timeout_ms": 0 })).says("samples every 150 ms");
+    // A span is as coarse as its coarsest part.
+    sink.sampling(Sampling::Every(Duration::from_millis(30)));
+    client.verify(json!({ "timeout_ms": 0 })).says("samples every 150 ms");
+    client.call("mark_action", json!({}));
+    client.verify(json!({ "timeout_ms": 0 })).says("samples every 30 ms");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod plan;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::watch;
 use tokio::time::timeout;
 
 pub use self::dev_server::DevServer;
@@ -128,7 +129,9 @@ async fn open(
     };
     let (ingest, deadline) = (Ingest::start(timeline), Moment::now() + start.options.timeout);
     dev_server.iter().for_each(|dev_server| dev_server.report_to(ingest.sink()));
-    let session = adapter.start(&target, &start.options, ingest.sink()).await?;
+    let marks = watch::Sender::default();
+    let sink = ingest.sink().with_marks((!start.options.is_interval_fixed).then(|| marks.subscribe()));
+    let session = adapter.start(&target, &start.options, sink).await?;
     if recorded.is_none() {
         if let Err(error) = await_first_frame(&ingest, deadline).await {
             let _ = timeout(STOP_LIMIT, session.stop()).await;
@@ -141,6 +144,7 @@ async fn open(
     Ok(Arc::new(Buffer {
         recorded,
         flavor,
+        marks,
         dev_server: dev_server.into(),
         ..Buffer::new(capabilities, session, ingest)
     }))

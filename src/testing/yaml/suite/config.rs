@@ -65,10 +65,12 @@ fn start(fields: &Fields) -> Read<Start> {
     let text = |key: &str| text(fields, key);
     let time = |key: &str, range: RangeInclusive<u64>| fields.optional(key, |pair| duration_within(pair, range));
     let (defaults, timeout) = (Options::default(), time("timeout_ms", 100..=1_800_000)?);
+    let interval = time("interval_ms", 10..=60_000)?;
     let options = Options {
         viewport: fields.optional("viewport", |pair| pair.text()?.parse().map_err(|error| pair.blame(error)))?,
         headless: defaults.headless,
-        interval: time("interval_ms", 10..=60_000)?.unwrap_or(defaults.interval),
+        interval: interval.unwrap_or(defaults.interval),
+        is_interval_fixed: interval.is_some(),
         text_history: fields.optional("text_history", Pair::switch)?,
         launch: text("launch")?,
         window: text("window")?,
