@@ -51,9 +51,9 @@ impl PollRate {
         !self.is_fixed && (self.expected.is_some_and(|during| now < during.end) || self.series.is_some_and(is_lively))
     }
 
-    /// The time from the start of one picture to that of the next. At its shortest, it leaves the app a fifth of the time.
+    /// The time from the start of one picture to that of the next. A picture that takes longer is followed at once.
     pub fn interval(&self, now: Moment) -> Duration {
-        if self.is_fast(now) { (self.cost * 5 / 4).max(FASTEST).min(self.period) } else { self.period }
+        if self.is_fast(now) { FASTEST.min(self.period) } else { self.period }
     }
 
     /// Notes a picture that shows the moment `at`, and took `cost` to get.
@@ -97,7 +97,7 @@ mod tests {
             let coverage = rate.note(at(now), ms(24), screen(now).into(), false);
             assert_eq!(coverage.gap_from, None);
             reports.push((now, coverage.interval.as_millis() as u64));
-            now += rate.interval(at(now)).as_millis() as u64;
+            now += rate.interval(at(now)).as_millis().max(24) as u64;
         }
         reports
     }
@@ -110,7 +110,7 @@ mod tests {
         let reports = poll(&mut rate, 400, 5000, |now| u64::from(now > 3000));
         assert!(reports.windows(2).all(|pair| pair[1].0 - pair[0].0 <= pair[1].1));
         let interval_at = |time: u64| reports.iter().find(|(now, _)| *now >= time).unwrap().1;
-        assert_eq!([400, 900, 2000, 3500, 4600].map(interval_at), [30, 30, 150, 30, 150]);
+        assert_eq!([400, 900, 2000, 3500, 4600].map(interval_at), [24, 24, 150, 24, 150]);
     }
 
     #[test]
@@ -119,7 +119,7 @@ mod tests {
         let reports = poll(&mut rate, 0, 20_000, |now| now / 1000);
         assert!(reports.iter().filter(|(now, _)| *now > 12_500).all(|(_, interval)| *interval == 150));
         rate.expect(Some(Interval::new(at(20_000), at(23_000))));
-        assert_eq!(rate.interval(at(20_000)), ms(30));
+        assert_eq!(rate.interval(at(20_000)), FASTEST);
     }
 
     #[test]
@@ -135,6 +135,6 @@ mod tests {
         rate.expect(Some(Interval::new(at(0), at(3000))));
         poll(&mut rate, 0, 1, |_| 0);
         assert_eq!(rate.note(at(200), ms(24), 0, false), Coverage { interval: ms(200), gap_from: None });
-        assert_eq!(rate.note(at(900), ms(24), 0, false), Coverage { interval: ms(30), gap_from: Some(at(200)) });
+        assert_eq!(rate.note(at(900), ms(24), 0, false), Coverage { interval: ms(24), gap_from: Some(at(200)) });
     }
 }

@@ -17,8 +17,8 @@ use super::start::dev_server::DevServer;
 use super::turns::Turns;
 use crate::adapter::{Capabilities, Document, Session};
 use crate::model::{
-    Element, Error, Event, FrameId, Interaction, Interval, Moment, NetworkRules, Output, Rect, Result, Rules, Search, Size,
-    Source, TextRecord, ms,
+    Element, Error, Event, FrameId, Interaction, Interval, Moment, NetworkRules, Output, Rect, Result, Rules, Search,
+    Size, Source, TextRecord, ms,
 };
 use crate::render::View;
 use crate::timeline::{BufferInfo, Entry, Mark, Origin, Timeline};

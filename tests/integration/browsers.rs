@@ -75,6 +75,7 @@ fn works_alike(mut arguments: Value) {
     let events = ["custom:new Promise((done) => setTimeout(done, 200))", "custom:document.querySelectorAll('iframe')"];
     assert_eq!(client.call("capture_on_event", json!({ "events": events })).captures("dom_path").len(), 2);
     client.refused("capture_on_event", json!({ "events": ["custom:a b"] })).says("not valid JavaScript");
+    client.call("evaluate", json!({ "script": "Promise.resolve({ sum: 6 * 7 })" })).says("42");
     act(&mut client, "open", None, &page("Elsewhere"), "Elsewhere");
     act(&mut client, "back", None, "", "Flash");
     client
@@ -145,6 +146,18 @@ fn a_page_can_be_a_phones_dark_offline_and_remembered() {
             .refused("start_buffer", json!({ "target": page, "browser": browser, "profile": "." }))
             .says("other files");
     }
+}
+
+#[test]
+fn firefox_forgets_an_apps_data() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let page = site.page(
+        "<button onclick='localStorage.name = `Ada`; document.cookie = `seen=1`; say(`Kept`)'>Keep</button>
+        <script>say(`Hello ${localStorage.name ?? 'stranger'} [${document.cookie}]`)</script>",
+    );
+    let steps = "tap: Keep, verify_contains: Kept, terminate_app, launch_app, verify_contains: 'Hello Ada [seen=1]', \
+                 terminate_app, clear_app_data, launch_app, verify_contains: 'Hello stranger []'";
+    crate::health::check_file(&mut client, &json!({ "target": page, "browser": "firefox" }), &[(steps, "")]);
 }
 
 #[test]

@@ -60,3 +60,15 @@ fn a_script_that_hangs_is_not_a_still_screen_and_its_daemon_ends_with_it() {
     client.call("stop_buffer", json!({}));
     wait_until("the daemon has ended", || !is_running());
 }
+
+#[test]
+fn a_given_interval_is_obeyed_after_a_mark() {
+    let mut client = Client::start();
+    picture(None).save(client.project.path().join("a.png")).unwrap();
+    client.call("start_buffer", json!({ "target": "custom:cat a.png", "interval_ms": 400 }));
+    client.call("mark_action", json!({}));
+    let reply = client.verify(json!({ "timeout_ms": 500 }));
+    let interval =
+        reply.text.split("samples every ").nth(1).and_then(|rest| rest.split(' ').next()?.parse::<u32>().ok());
+    assert!(interval >= Some(400), "{}", reply.text);
+}
