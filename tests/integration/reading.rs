@@ -319,3 +319,14 @@ fn text_that_may_be_a_password_is_masked_where_no_field_can_be_seen() {
     client.call("act", json!({ "action": "type", "text": "Zq-closed-22" })).omits("Zq-closed");
     client.refused("verify_from_buffer", json!({ "since": "none" })).says("m1").omits("Zq-");
 }
+
+#[test]
+fn flutters_semantics_are_read_and_its_canvas_proves_no_absence() {
+    let (mut client, site) = (Client::start(), Site::start());
+    client.call("start_buffer", small(site.url("flutter.html")));
+    for (element, text) in [("Save", "Order stored"), ("Options", "Two options")] {
+        let click = json!({ "element": element, "wait_text": text, "timeout_ms": 20_000 });
+        client.call("native_click", click).has("text_status", "appeared");
+    }
+    client.verify(json!({ "wait_text": "Failed", "timeout_ms": 0 })).has("text_status", "unavailable");
+}

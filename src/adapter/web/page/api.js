@@ -12,7 +12,7 @@ Object.defineProperty(globalThis, "__afterimage", {
     selectElements,
     locate,
     measureFrame,
-    focusField,
+    focusField: enterField,
     readField,
     wereKeysLost,
     assignValue,

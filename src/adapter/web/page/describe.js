@@ -81,6 +81,7 @@ function namesOf(glance, element) {
     ids.map((id) => root.getElementById(id)?.textContent ?? "").join(" "),
     ...["aria-label", "placeholder", "alt", "title"].map((name) => element.getAttribute(name)),
     picture && (picture.getAttribute("alt") ?? picture.getAttribute("aria-label") ?? picture.textContent),
+    tooltipOf(element),
   ];
   return [...new Set(names.map(tidy))].filter(Boolean);
 }

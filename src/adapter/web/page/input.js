@@ -48,6 +48,25 @@ function focusField(id, selection) {
   return { id: idOf(element), role, kind, value: kind === "none" ? "" : contentOf(element), secret: isSecret(element) || hidesItsField(element), focused };
 }
 
+/**
+ * Flutter takes a field over a few frames after its focus, and then puts its own value and selection in it. Keys that
+ * came before are lost.
+ * @param {number | null} id @param {"keep" | "end" | "all"} selection @returns {Field | null | Promise<Field | null>}
+ */
+function enterField(id, selection) {
+  const given = id === null ? null : byId(id);
+  const field = given && fieldOf(given);
+  const isText = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (!isText || field.dataset.semanticsRole !== "text-field" || field === focusedElement()) return focusField(id, selection);
+  field.focus();
+  const awaitFlutter = async () => {
+    for (let frame = 0; frame < 10; frame++) await nextPaint();
+    if (selection === "end" && field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
+    return focusField(id, selection);
+  };
+  return awaitFlutter();
+}
+
 /** Whether it can have the focus only for a field in its closed shadow root, which may be for a password. @param {Element} element @returns {boolean} */
 function hidesItsField(element) {
   const takesNoFocus = element instanceof HTMLElement && element.tabIndex < 0 && !element.hasAttribute("tabindex") && !isEditable(element);

@@ -82,10 +82,19 @@ function readLine(glance, block, nested = false, isSkipped = () => false) {
     text += ` ${words} `;
     box = unite(box, part);
   };
+  /** @param {Element} node @param {string} words @returns {void} */
+  const readSemantics = (node, words) => {
+    const part = words && semanticsBox(glance, node);
+    if (!part) return;
+    text += words;
+    box = unite(box, part);
+  };
   /** @param {Element} parent @returns {void} */
   const read = (parent) => {
     if (NOT_TEXT.has(parent.localName)) return;
     readGenerated(parent, "::before");
+    const semantics = semanticsNodeOf(parent);
+    if (semantics) readSemantics(semantics, groupText(parent));
     for (const node of childrenOf(parent)) {
       if (node instanceof Element) {
         const { display } = glance.style(node);
@@ -95,6 +104,8 @@ function readLine(glance, block, nested = false, isSkipped = () => false) {
         text += gap;
       } else if (node instanceof Text && !node.data.trim()) {
         text += node.data && " ";
+      } else if (node instanceof Text && semantics) {
+        readSemantics(semantics, node.data);
       } else if (node instanceof Text && showsText(glance, parent)) {
         textRange.selectNodeContents(node);
         const part = intersect(textRange.getBoundingClientRect(), glance.inside(parent));

@@ -29,6 +29,7 @@ macro_rules! script {
             "(() => { 'use strict'; ", $opening, " if (globalThis.__afterimage) return;\n",
             include_str!("dom.js"),
             include_str!("generated.js"),
+            include_str!("flutter.js"),
             include_str!("lines.js"),
             include_str!("unread.js"),
             include_str!("widgets.js"),

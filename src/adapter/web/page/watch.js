@@ -104,6 +104,7 @@ class TextWatch {
       noteMutation(record, now);
       if (attributeName === "type" && oldValue === "password" && target instanceof Element) secretFields.add(target);
       if ((attributeName === "role" || attributeName === "aria-busy") && target instanceof Element) this.widgets.consider(target);
+      if (attributeName === "aria-label" && target instanceof Element && groupText(target)) this.added.add(target);
       if (type === "attributes" && target instanceof Element && STATE_ATTRIBUTES.test(attributeName ?? "")) {
         if (target.getAttribute(attributeName ?? "") !== oldValue) reportControls("changed", [target]);
       }
@@ -157,7 +158,8 @@ class TextWatch {
       if (NOT_TEXT.has(element.localName)) continue;
       if (element.shadowRoot) this.watchRoot(element.shadowRoot);
       else if (element.localName.includes("-")) this.unopened.add(element);
-      let hasText = isInputButton(element);
+      enableSemantics(element);
+      let hasText = isInputButton(element) || groupText(element) !== "";
       for (const node of childrenOf(element)) {
         if (node instanceof Element) stack.push(node);
         else hasText ||= node instanceof Text && node.data.trim() !== "";
