@@ -1,11 +1,12 @@
 //! `cdp:`, on a browser that a person or a Playwright script runs.
 
 use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::harness::others::{Listener, chromium, gate};
+use crate::harness::others::{Listener, chromium, gate, relay};
 use crate::harness::{Client, GREEN, Site, free_port, node, wait_until};
 
 const PAGE: &str =
@@ -155,4 +156,40 @@ fn a_cloud_browsers_key_works_and_is_in_no_reply_and_no_file() {
     client
         .refused("start_buffer", json!({ "target": format!("cdp:{}", site.port()) }))
         .says("not a browser's debugging port");
+}
+
+/// The port of chrome://inspect/#remote-debugging, in front of `browser`. It serves no page, and lets only its second
+/// debugger in. Chrome's own needs a window, a person and the port 9222.
+fn inspect_port(browser: &Listener) -> u16 {
+    let version: Value = serde_json::from_str(&browser.ask("GET /json/version")).unwrap();
+    let id = version["webSocketDebuggerUrl"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+    let (listener, inner) = (TcpListener::bind("127.0.0.1:0").unwrap(), browser.port);
+    let port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        let mut prompts = 0;
+        for mut outer in listener.incoming().flatten() {
+            let head = BufReader::new(&outer).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+            let head = head.collect::<Vec<_>>().join("\r\n");
+            let is_debugger = head.starts_with("GET /devtools/browser ");
+            prompts += u32::from(is_debugger);
+            if is_debugger && prompts == 2 {
+                let mut inner = TcpStream::connect(("127.0.0.1", inner)).unwrap();
+                write!(inner, "{}\r\n\r\n", head.replacen("/browser ", &format!("/browser/{id} "), 1)).unwrap();
+                relay(outer, inner);
+            } else {
+                let status = if is_debugger { "403 Forbidden" } else { "404 Not Found" };
+                let _ = write!(outer, "HTTP/1.1 {status}\r\nContent-Length:0\r\nConnection: close\r\n\r\n");
+            }
+        }
+    });
+    port
+}
+
+#[test]
+fn a_chrome_that_asks_its_user_is_asked_once_for_each_start() {
+    let (mut client, site) = (Client::start(), Site::start());
+    let browser = Listener::chrome(&site.page(PAGE), &[]);
+    let start = json!({ "target": format!("cdp:{}", inspect_port(&browser)), "window": "page0", "launch": "false" });
+    client.refused("start_buffer", start.clone()).says("press Allow");
+    client.call("start_buffer", start).has("source", "live");
 }

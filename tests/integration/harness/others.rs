@@ -83,24 +83,26 @@ impl Drop for Listener {
     }
 }
 
+/// Passes on what either side sends, until one closes.
+pub fn relay(outer: TcpStream, inner: TcpStream) {
+    for (mut from, mut to) in [(outer.try_clone().unwrap(), inner.try_clone().unwrap()), (inner, outer)] {
+        to.set_nodelay(true).unwrap();
+        std::thread::spawn(move || (std::io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+    }
+}
+
 /// A port that passes a connection on to `port` if its first request holds `key`. Otherwise it answers 401, and repeats
 /// the request.
 pub fn gate(port: u16, key: &'static str) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let own = listener.local_addr().unwrap().port();
-    let relay = |mut from: TcpStream, mut to: TcpStream| {
-        to.set_nodelay(true).unwrap();
-        std::thread::spawn(move || (std::io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
-    };
     std::thread::spawn(move || {
         for mut outer in listener.incoming().flatten() {
             let mut start = [0; 2000];
             let length = outer.peek(&mut start).unwrap_or(0);
             let request = String::from_utf8_lossy(&start[..length]);
             if request.contains(key) {
-                let inner = TcpStream::connect(("127.0.0.1", port)).unwrap();
-                relay(outer.try_clone().unwrap(), inner.try_clone().unwrap());
-                relay(inner, outer);
+                relay(outer, TcpStream::connect(("127.0.0.1", port)).unwrap());
             } else {
                 let _ =
                     write!(outer, "HTTP/1.1 401 Unauthorized\r\nContent-Length: {}\r\n\r\n{request}", request.len());

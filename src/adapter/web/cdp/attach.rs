@@ -24,16 +24,27 @@ pub fn endpoint(target: &Target) -> Option<Result<Endpoint>> {
     }))
 }
 
-/// The browser's WebSocket, which its HTTP port names.
-pub async fn socket_of(endpoint: &Endpoint) -> Result<Endpoint> {
+/// A browser's WebSocket.
+enum Socket {
+    Open(Endpoint),
+    /// That of chrome://inspect/#remote-debugging. Chrome asks its user about each connection.
+    Guarded(Endpoint),
+}
+
+async fn socket_of(endpoint: &Endpoint) -> Result<Socket> {
     if endpoint.url.scheme().starts_with("ws") {
-        return Ok(endpoint.clone());
+        return Ok(Socket::Open(endpoint.clone()));
     }
     let mut socket = endpoint.clone();
     socket.url.set_path(&format!("{}/json/version", endpoint.url.path().trim_end_matches('/')));
     let answer = endpoint.get(socket.url.clone())?.timeout(ms(5000)).send().await.map_err(|error| {
         Error::new(format!("No browser answers at {endpoint}: {}.", wire::root_cause(&error.without_url()))).next(HOW)
     })?;
+    // In that mode the port serves no page, and its socket needs no id.
+    if answer.status() == reqwest::StatusCode::NOT_FOUND && answer.content_length() == Some(0) {
+        socket.url.set_path("/devtools/browser");
+        return Ok(Socket::Guarded(socket));
+    }
     let (status, version) = (answer.status(), answer.json::<Value>().await.unwrap_or_default());
     let named = url::Url::parse(text_of(&version["webSocketDebuggerUrl"])).map_err(|_| {
         Error::new(format!("What answers at {endpoint} ({status}) is not a browser's debugging port."))
@@ -42,11 +53,28 @@ pub async fn socket_of(endpoint: &Endpoint) -> Result<Endpoint> {
     // Behind a tunnel or a proxy, a browser does not know its own address.
     socket.url.set_path(named.path());
     socket.url.set_query(named.query().or(endpoint.url.query()));
-    Ok(socket)
+    Ok(Socket::Open(socket))
+}
+
+/// It makes Chrome ask its user nothing.
+pub async fn is_up(endpoint: &Endpoint) -> bool {
+    match socket_of(endpoint).await {
+        Ok(Socket::Open(socket)) => Connection::over_websocket(&socket).await.is_ok(),
+        other => other.is_ok(),
+    }
 }
 
 pub async fn connect(endpoint: &Endpoint) -> Result<(Connection, Notices)> {
-    Connection::over_websocket(&socket_of(endpoint).await?).await.map_err(|error| error.or_next(HOW))
+    match socket_of(endpoint).await? {
+        Socket::Open(socket) => Connection::over_websocket(&socket).await.map_err(|error| error.or_next(HOW)),
+        Socket::Guarded(socket) => Connection::over_websocket(&socket).await.map_err(|error| {
+            Error::new(format!(
+                "The port looks like that of chrome://inspect, but let no debugger in: {}.",
+                error.clause()
+            ))
+            .next("Ask the user to press Allow when Chrome asks about remote debugging, then call again.")
+        }),
+    }
 }
 
 /// `None` while no tab fits.
