@@ -45,9 +45,20 @@ fn lock(display: &Display, (group, caps): (xkb::Group, ModMask)) -> Asked<()> {
     Ok(())
 }
 
-/// Gives `codes`, which are in order, a symbol each, or none. It is one request, because a window manager may
-/// spend 50 ms on each change, and takes no click meanwhile.
+/// Gives `codes`, which are in order, a symbol each, or none.
 fn bind(display: &Display, codes: &[u8], symbols: &[u32]) -> Asked<()> {
+    // Xwayland 22 refuses a map that comes without the keys' types.
+    bind_at_once(display, codes, symbols).or_else(|_| {
+        codes.iter().enumerate().try_for_each(|(index, &code)| {
+            // With one symbol alone, a capital letter would stand for its small one.
+            let both_levels = [symbols.get(index).copied().unwrap_or(0); 2];
+            super::display::done(&display.x, display.x.change_keyboard_mapping(1, code, 2, &both_levels)?)
+        })
+    })
+}
+
+/// It is one request, because a window manager may spend 50 ms on each change, and takes no click meanwhile.
+fn bind_at_once(display: &Display, codes: &[u8], symbols: &[u32]) -> Asked<()> {
     let (Some(&first), Some(&last)) = (codes.first(), codes.last()) else { return Ok(()) };
     let (x, count, part) = (&display.x, last - first + 1, xkb::MapPart::KEY_SYMS);
     let map =
