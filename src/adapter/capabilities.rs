@@ -35,6 +35,8 @@ pub struct Capabilities {
     pub scripts: bool,
     /// Who runs the `launch` argument.
     pub launch: Launch,
+    /// What the server launches for it is an app with windows, which needs a desktop.
+    pub(crate) launches_app: bool,
     /// It takes the `window` argument.
     pub window: bool,
     /// It takes [`BrowserOptions`](crate::BrowserOptions).

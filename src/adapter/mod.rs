@@ -19,6 +19,7 @@ mod web;
 
 pub use browser_options::{BrowserKind, BrowserOptions, ColorScheme, Permission};
 pub use capabilities::{Capabilities, Launch};
+pub(crate) use desktop::LaunchDesktop;
 pub use options::Options;
 pub use polling::poll;
 pub(crate) use registry::{Registry, Wanted};

@@ -78,6 +78,10 @@ impl Tiles {
     }
 
     pub fn picture(&self, now: Moment) -> Picture {
+        Picture::drawn(self.drawing(now))
+    }
+
+    fn drawing(&self, now: Moment) -> Arc<dyn Drawing> {
         let (mut hasher, mut memory) = (Xxh3::with_seed(self.size.width.into()), 0);
         let tiles: Vec<Arc<Tile>> = self.tiles.iter().flatten().cloned().collect();
         for tile in &tiles {
@@ -87,7 +91,7 @@ impl Tiles {
                 memory += size_of::<Tile>() + tile.packed.len() + tile.sketch.len();
             }
         }
-        Picture::drawn(Arc::new(Mosaic { size: self.size, tiles, memory, fingerprint: hasher.digest128() }))
+        Arc::new(Mosaic { size: self.size, tiles, memory, fingerprint: hasher.digest128() })
     }
 }
 
@@ -117,6 +121,10 @@ impl Canvas {
 
     /// The frame, after painting within `changed`.
     pub fn picture(&mut self, changed: Rect, now: Moment) -> Picture {
+        Picture::drawn(self.drawing(changed, now))
+    }
+
+    pub fn drawing(&mut self, changed: Rect, now: Moment) -> Arc<dyn Drawing> {
         let mut rgb = Vec::new();
         for (index, place) in places(self.size).enumerate() {
             if place.overlaps(changed) || self.tiles.tiles[index].is_none() {
@@ -125,7 +133,7 @@ impl Canvas {
                 self.tiles.set(index, place, &rgb, Grain::Fine, now);
             }
         }
-        self.tiles.picture(now)
+        self.tiles.drawing(now)
     }
 }
 

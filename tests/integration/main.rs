@@ -62,6 +62,8 @@ mod browsers;
 #[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
+mod electron;
+#[cfg(target_os = "linux")]
 mod every_step;
 #[cfg(target_os = "linux")]
 mod ios;

@@ -64,7 +64,7 @@ fn no_text_is_absent_while_an_electron_app_shows_a_native_dialog() {
             }
             client.call("start_buffer", config);
             client.click("Save");
-            client.verify(json!({ "wait_text": "The disk is full", "timeout_ms": 3000 })).has("text_status", status);
+            client.verify(json!({ "wait_text": "No connection", "timeout_ms": 3000 })).has("text_status", status);
         }
     }
 }

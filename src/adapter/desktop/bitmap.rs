@@ -47,6 +47,10 @@ impl Bitmap {
         Self::new(bytes, Layout::Translucent, size, covers)
     }
 
+    pub fn fingerprint(&self) -> u128 {
+        xxhash_rust::xxh3::xxh3_128(&self.bytes)
+    }
+
     /// Stretches it over `place`, and paints the part of that within `clip`. Both are in the canvas's pixels.
     pub fn paint(&self, canvas: &mut Canvas, place: Rect, clip: Rect) {
         let area = place.intersection(clip).intersection(canvas.size().bounds());

@@ -106,7 +106,7 @@ pub fn list(nodes: &[Node], scene: &Scene) -> Result<Vec<Element>> {
         .all(|element| scene.window().is_some_and(|window| element.text == window.title && !element.interactive))
     {
         return Err(no_tree(
-            "the app tells nothing of what is in it. Chromium and Electron may need --force-renderer-accessibility",
+            "the app tells nothing of what is in it. Chromium and Electron need ACCESSIBILITY_ENABLED=1 as they start",
         ));
     }
     let tells_of = |layer: &Window| {

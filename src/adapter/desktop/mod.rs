@@ -1,12 +1,13 @@
 //! Desktop windows. All that can be decided without the system is decided here, once; see `platform.rs` for the rest.
 
-mod app_windows;
+mod around_page;
 mod bitmap;
 mod choice;
 #[cfg(any(test, windows, target_os = "macos"))]
 mod conversions;
 mod elements;
 mod follower;
+mod host;
 mod input_driver;
 mod node;
 mod opening;
@@ -22,13 +23,14 @@ mod strokes;
 mod system;
 mod window;
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 
-pub(super) use self::app_windows::AppWindows;
+pub(super) use self::around_page::{AppWindows, Layer, Overlay, Survey};
+use self::host::HOST;
+pub(crate) use self::host::LaunchDesktop;
 use self::opening::Opener;
 use self::platform::blocking;
+pub(super) use self::window::{Kind, Window, WindowId};
 use super::{Adapter, Options, Session, Sink};
 use crate::adapter::{Capabilities, Launch};
 use crate::model::{Result, Target, TargetKind, ms};
@@ -36,7 +38,7 @@ use crate::model::{Result, Target, TargetKind, ms};
 const MAX_LISTED: usize = 30;
 
 #[derive(Default)]
-pub struct Gui(Arc<Opener>);
+pub struct Gui(Opener);
 
 #[async_trait]
 impl Adapter for Gui {
@@ -65,13 +67,11 @@ impl Adapter for Gui {
     }
 
     async fn readiness(&self) -> Result<String> {
-        let opener = self.0.clone();
-        blocking(ms(3000), move || opener.host.readiness()).await
+        blocking(ms(3000), || HOST.readiness()).await
     }
 
     async fn targets(&self) -> Vec<String> {
-        let opener = self.0.clone();
-        let windows = blocking(ms(3000), move || opener.host.connect(&Options::default(), false)?.windows()).await;
+        let windows = blocking(ms(3000), || HOST.connect(&Options::default(), false)?.windows()).await;
         let windows = choice::listed(&windows.unwrap_or_default());
         let more = (windows.len() > MAX_LISTED).then(|| format!("and {} more windows", windows.len() - MAX_LISTED));
         windows.into_iter().take(MAX_LISTED).chain(more).collect()

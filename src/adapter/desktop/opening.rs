@@ -6,8 +6,8 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::choice::{self, Fit};
+use super::host;
 use super::platform::{Desktop, blocking};
-use super::system;
 use super::window::Window;
 use crate::adapter::Options;
 use crate::model::text::{fold, quote, quote_block};
@@ -33,7 +33,6 @@ pub struct Opened {
 
 #[derive(Default)]
 pub struct Opener {
-    pub host: system::Host,
     apps: Mutex<Vec<Weak<App>>>,
 }
 
@@ -49,11 +48,10 @@ struct Search<'a> {
 }
 
 impl Opener {
-    pub async fn open(self: &Arc<Self>, target: &Target, options: &Options) -> Result<Opened> {
+    pub async fn open(&self, target: &Target, options: &Options) -> Result<Opened> {
         let deadline = Moment::now() + options.timeout;
         let search = Search::new(target, options)?;
-        let (opener, own, will_launch) = (self.clone(), options.clone(), search.command.is_some());
-        let desktop = blocking(ms(15_000), move || opener.host.connect(&own, will_launch)).await?;
+        let desktop = host::connect(options, search.command.is_some()).await?;
         let list = async || {
             let desktop = desktop.clone();
             blocking(ms(5000), move || desktop.windows()).await
@@ -66,13 +64,7 @@ impl Opener {
             None => false,
         };
         if let Some(command) = search.command.as_ref().filter(|_| !is_up && app.is_none()) {
-            let own = desktop.clone();
-            // An app without elements can still be recorded.
-            let _ = blocking(ms(3000), move || {
-                own.expect_app();
-                Ok(())
-            })
-            .await;
+            host::expect_app(&desktop).await;
             app = Some(self.launch(command, options, &*desktop)?);
         }
         let window = loop {
@@ -125,12 +117,7 @@ impl Opener {
 
     fn launch(&self, line: &str, options: &Options, desktop: &dyn Desktop) -> Result<Arc<App>> {
         let mut command = process::shell(line);
-        for (name, value) in desktop.environment() {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
+        host::direct(&mut command, desktop);
         command.current_dir(&options.cwd).envs(options.env.iter().cloned());
         let process = Launched::spawn(command, None).map_err(|error| {
             Error::new(format!("The app could not be started: {error}.")).next("Check `launch` and `cwd`.")

@@ -79,6 +79,9 @@ pub trait Desktop: Send + Sync {
     /// What is shown in these windows, which are all of one app.
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>>;
 
+    /// From now on [`Self::nodes`] may leave out what is in web pages, which another source reads better.
+    fn skip_web_pages(&self) {}
+
     /// The handle of the node that its app says is at a point of a window.
     fn node_at(&self, window: WindowId, point: Point) -> Option<String>;
 

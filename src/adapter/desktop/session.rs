@@ -47,21 +47,24 @@ impl Drop for Cancelling {
 }
 
 impl Running {
+    /// It takes input and lists elements. Frames come only once `recording` is started. Dropping it closes the desktop.
+    pub fn new(desktop: Arc<dyn Desktop>, recording: Arc<Recording>, sink: Sink) -> Self {
+        Self {
+            input_driver: Arc::new(InputDriver::new(desktop.clone(), recording, sink)),
+            desktop,
+            cancel: Mutex::default(),
+            owned: Mutex::default(),
+            tree_due: Moment::now() + ms(1500),
+        }
+    }
+
     pub async fn start(Opened { desktop, window, name, app }: Opened, options: &Options, sink: Sink) -> Result<Self> {
         let recording = Arc::new(Recording::new(
             desktop.clone(),
             Follower::new(desktop.clone(), sink.clone(), window, name),
             sink.clone(),
         ));
-        let input_driver = Arc::new(InputDriver::new(desktop.clone(), recording.clone(), sink.clone()));
-        // From here on, dropping this closes the desktop, which ends the recording.
-        let running = Self {
-            desktop,
-            input_driver,
-            cancel: Mutex::default(),
-            owned: Mutex::default(),
-            tree_due: Moment::now() + ms(1500),
-        };
+        let running = Self::new(desktop, recording.clone(), sink.clone());
         let mut tasks: Vec<_> = recording.start(options.interval).await?.into_iter().collect();
         if let Some(size) = options.viewport {
             running.perform(Action::Resize(size)).await?;
@@ -73,7 +76,7 @@ impl Running {
         Ok(running)
     }
 
-    async fn with_input<T: Send + 'static>(
+    pub async fn with_input<T: Send + 'static>(
         &self,
         limit: Duration,
         work: impl FnOnce(&InputDriver) -> Result<T> + Send + 'static,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::plan::{Plan, place_of};
-use crate::adapter::{Launch, Options, Sink};
+use crate::adapter::{Launch, LaunchDesktop, Options, Sink};
 use crate::model::text::{clean, quote_block};
 use crate::model::{Error, Event, EventKind, Moment, Result, Target, ms, redact, without_password};
 use crate::process::{self, Launched};
@@ -22,6 +22,8 @@ pub struct DevServer {
     /// The origin of the page, or the target, that it was started for.
     place: String,
     output: Arc<Mutex<Printout>>,
+    /// It ends after the process.
+    _desktop: Option<LaunchDesktop>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -98,6 +100,7 @@ impl DevServers {
         learn_secrets(target, options);
         let is_up =
             capabilities.launch == Launch::Adapter || command_line.is_none() || adapter.is_up(target, options).await;
+        let desktop = if capabilities.launches_app && !is_up { LaunchDesktop::open(options).await } else { None };
         let mut all = self.0.lock();
         all.retain(|server| server.strong_count() > 0);
         let serves = |server: &Arc<DevServer>| {
@@ -110,12 +113,13 @@ impl DevServers {
         let known = all.iter().filter_map(Weak::upgrade).find(serves);
         let Some(command_line) = command_line.filter(|_| !is_up && known.is_none()) else { return Ok(known) };
         let (mut command, output) = (process::shell(&command_line.command), Arc::new(Mutex::new(Printout::default())));
+        desktop.iter().for_each(|desktop| desktop.direct(&mut command));
         // Many a dev server would open the user's own browser.
         command.current_dir(&command_line.cwd).env("BROWSER", "none").envs(options.env.iter().cloned());
         let listener = output.clone();
         let process = Launched::serving(command, move |line| listener.lock().take(line))
             .map_err(|error| Error::new(format!("`launch` could not be run: {error}.")).next("Check it, and `cwd`."))?;
-        let server = Arc::new(DevServer { process, command_line, place, output });
+        let server = Arc::new(DevServer { process, command_line, place, output, _desktop: desktop });
         all.push(Arc::downgrade(&server));
         tokio::spawn(tell_failure(Arc::downgrade(&server)));
         Ok(Some(server))

@@ -49,7 +49,10 @@ impl X11 {
         }
         composite::query_version(&x, 0, 4)?.reply()?;
         damage::query_version(&x, 1, 1)?.reply()?;
-        let (is_xwayland, atoms) = (has("XWAYLAND")?, Atoms::new(&x)?.reply()?);
+        // Before version 23 it has no extension of its own. Some X11 desktops know the atom too.
+        let is_old_xwayland = crate::config::variable("WAYLAND_DISPLAY").is_some()
+            && x.intern_atom(true, b"WL_SURFACE_ID")?.reply()?.atom != x11rb::NONE;
+        let (is_xwayland, atoms) = (has("XWAYLAND")? || is_old_xwayland, Atoms::new(&x)?.reply()?);
         let root = x.setup().roots.get(screen).map_or(0, |screen| screen.root);
         let mask = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE;
         done(&x, x.change_window_attributes(root, &ChangeWindowAttributesAux::new().event_mask(mask))?)?;
@@ -124,6 +127,10 @@ impl Desktop for X11 {
 
     fn nodes(&self, windows: &[Window]) -> Result<Vec<Node>> {
         self.bus.nodes(self.bus_address(), windows)
+    }
+
+    fn skip_web_pages(&self) {
+        self.bus.skip_web_pages();
     }
 
     fn node_at(&self, window: WindowId, point: Point) -> Option<String> {

@@ -57,7 +57,8 @@ pub fn list(display: &Display) -> Asked<Vec<Window>> {
     for (top, looks) in looks.into_iter().filter_map(|(top, looks)| Some((top, looks.reply().ok()?))) {
         let is_shown = looks.map_state == MapState::VIEWABLE && looks.class == WindowClass::INPUT_OUTPUT;
         let (id, is_popup) = match clients.get(&top) {
-            Some(&client) => (client, false),
+            // Sway lists menus too.
+            Some(&client) => (client, client == top && looks.override_redirect),
             None if !is_shown => continue,
             None => match client_in(display, top, 3) {
                 Some(client) => (client, false),
@@ -101,6 +102,8 @@ fn describe(display: &Display, id: u32, is_popup: bool, is_shown: bool) -> Asked
         atoms._NET_WM_WINDOW_TYPE_POPUP_MENU,
         atoms._NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
         atoms._NET_WM_WINDOW_TYPE_COMBO,
+        // Chromium's and Electron's.
+        atoms._NET_WM_WINDOW_TYPE_MENU,
     ];
     let kind = match () {
         () if is_popup && is_any(&menus) => Kind::Menu,

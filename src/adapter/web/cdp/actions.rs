@@ -17,7 +17,7 @@ pub async fn perform(browser: &Browser, action: Action) -> Result<()> {
         Action::AcceptDialog(answer) => return answer_dialog(browser, true, answer).await,
         Action::DismissDialog => return answer_dialog(browser, false, None).await,
         Action::Open(address) if is_crashed => return navigation::open(browser, &address).await,
-        Action::FocusWindow(name) if browser.tabs.borrow().dialog().is_none() => return turn_to(browser, &name).await,
+        Action::FocusWindow(name) if !browser.tabs.borrow().is_blocked() => return turn_to(browser, &name).await,
         _ => browser.check_usable()?,
     }
     let (page, lens) = (&RecordedTab(browser), frames::lens(browser).await?);
@@ -73,15 +73,27 @@ async fn answer_dialog(browser: &Browser, accept: bool, answer: Option<String>) 
 }
 
 async fn turn_to(browser: &Browser, name: &str) -> Result<()> {
-    let (target, session, is_attached) =
-        browser.tabs.borrow().find(name).map(|tab| (tab.target.clone(), tab.session.clone(), tab.is_attached()))?;
+    let target = browser.tabs.borrow().find(name)?.target.clone();
     browser.connection.call(ROOT, "Target.activateTarget", json!({ "targetId": target })).await?;
+    record_tab(browser, &target).await
+}
+
+/// Records and acts on the tab of this target from now on.
+pub async fn record_tab(browser: &Browser, target: &str) -> Result<()> {
+    let tab = browser
+        .tabs
+        .borrow()
+        .list
+        .iter()
+        .find(|tab| tab.target == target)
+        .map(|tab| (tab.session.clone(), tab.is_attached()));
+    let (session, is_attached) = tab.ok_or_else(|| Error::new("The tab has just closed.").next("Call view_frame."))?;
     let change = async {
         if is_attached {
             browser.switch_to(&session);
             return Ok(());
         }
-        tokio::time::timeout(ANSWER_LIMIT, attach::attach_to(browser, &target))
+        tokio::time::timeout(ANSWER_LIMIT, attach::attach_to(browser, target))
             .await
             .unwrap_or_else(|_| Err(silent_tab()))
     };

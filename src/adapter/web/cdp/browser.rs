@@ -134,6 +134,10 @@ impl Browser {
             None => Err(Failure::Closed.into()),
             _ if tabs.is_closed => Err(Failure::Closed.into()),
             Some(tab) if tab.crashed => Err(Error::new("The page has crashed.").next("Load it again with act `open`.")),
+            Some(tab) if tabs.is_stalled && tab.dialog.is_none() => {
+                Err(Error::new("The app waits for a native dialog.")
+                    .next("Click one of its buttons; view_frame shows them."))
+            }
             Some(tab) => tab.dialog.as_ref().map_or(Ok(()), |dialog| Err(page::blocked_by(dialog))),
         }
     }
@@ -143,7 +147,7 @@ impl Browser {
         tokio::select! {
             biased;
             answer = answer => Ok(Some(answer)),
-            () = self.wait_until(|tabs| tabs.dialog().is_some()) => Ok(None),
+            () = self.wait_until(Tabs::is_blocked) => Ok(None),
             () = tokio::time::sleep(PATIENCE) => Err(self.silence()),
         }
     }

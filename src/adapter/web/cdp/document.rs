@@ -86,7 +86,7 @@ impl Document for TabDocument {
         let params = json!({ "expression": expression, "awaitPromise": true, "silent": true, "userGesture": true, "timeout": 5000 });
         let answer = tokio::select! {
             answer = self.0.connection.call(&self.0.recorded(), "Runtime.evaluate", params) => answer,
-            () = self.0.wait_until(|tabs| tabs.dialog().is_some()) => return Ok(None),
+            () = self.0.wait_until(|tabs| tabs.is_blocked()) => return Ok(None),
         };
         match answer {
             Err(Failure::Refused(why)) if why.contains("terminated") || why.contains("Internal error") => {

@@ -27,7 +27,7 @@ impl Host for RecordedTab<'_> {
     }
 
     fn has_dialog(&self) -> bool {
-        self.0.tabs.borrow().dialog().is_some()
+        self.0.tabs.borrow().is_blocked()
     }
 
     async fn call(&self, document: Serial, method: &str, arguments: Value) -> Result<Value> {

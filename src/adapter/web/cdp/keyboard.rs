@@ -74,7 +74,7 @@ fn mac_command(chord: Chord) -> Option<&'static str> {
 }
 
 /// The events of a chord: the modifiers go down, then the key, and all come up in reverse.
-fn events(chord: Chord) -> Vec<Value> {
+fn events(chord: Chord, is_app: bool) -> Vec<Value> {
     let (key, code, number, shifted) = identify(chord.key);
     let Modifiers { ctrl, alt, shift, meta } = chord.modifiers;
     let held = [(alt, "Alt", 18, 1), (ctrl, "Control", 17, 2), (meta, "Meta", 91, 4), (shift, "Shift", 16, 8)];
@@ -95,6 +95,10 @@ fn events(chord: Chord) -> Vec<Value> {
     let mut press = event(if text.is_some() { "keyDown" } else { "rawKeyDown" }, &key, &code, number, bits);
     press["text"] = text.map(String::from).unwrap_or_default().into();
     press["commands"] = mac_command(chord).into_iter().collect();
+    // Only a key with a native code goes on to an app's menu if the page leaves it alone. macOS has other codes.
+    if is_app && text.is_none() && !cfg!(target_os = "macos") {
+        press["nativeVirtualKeyCode"] = number.into();
+    }
     down.extend([press, event("keyUp", &key, &code, number, bits)]);
     down.into_iter().chain(up.into_iter().rev()).collect()
 }
@@ -102,7 +106,7 @@ fn events(chord: Chord) -> Vec<Value> {
 pub async fn press_keys(browser: &Browser, chords: &[Chord]) -> Result<()> {
     let (session, mut chords) = (browser.recorded(), chords.iter().copied().peekable());
     while let Some(chord) = chords.next() {
-        let mut events = events(chord);
+        let mut events = events(chord, browser.tabs.borrow().is_app);
         // Sent together, so that no key stays down if the action is cut short.
         let last = events.pop().unwrap_or_default();
         events.into_iter().for_each(|event| browser.connection.send(&session, KEY, event));

@@ -37,12 +37,13 @@ use tokio_util::task::AbortOnDropHandle;
 use self::browser::{Browser, Emulation};
 use self::document::TabDocument;
 use self::frames::RecordedTab;
-use self::native::NativeDialogs;
+use self::native::NativeUi;
 use super::chrome::find_browser;
 use super::page::{
     locate, {self},
 };
 use super::wire::{Endpoint, ROOT};
+use crate::adapter::desktop::Overlay;
 use crate::adapter::{Adapter, BrowserOptions, Capabilities, Document, Options, Permission, Session, Sink};
 use crate::model::{Action, Element, Error, Handle, NetworkRules, Placement, Result, Search, Size, Target, ms};
 use crate::process::Process;
@@ -72,12 +73,19 @@ impl Adapter for Chromium {
 
     fn capabilities(&self, target: &Target) -> Capabilities {
         let shared_screen = target.after("cdp").map(str::to_owned);
-        Capabilities { window: true, can_quit: shared_screen.is_some(), shared_screen, ..Capabilities::of_page() }
+        let is_attached = shared_screen.is_some();
+        Capabilities {
+            window: true,
+            can_quit: is_attached,
+            launches_app: is_attached,
+            shared_screen,
+            ..Capabilities::of_page()
+        }
     }
 
     async fn is_up(&self, target: &Target, _: &Options) -> bool {
         match attach::endpoint(target) {
-            Some(Ok(endpoint)) => attach::connect(&endpoint).await.is_ok(),
+            Some(Ok(endpoint)) => attach::is_up(&endpoint).await,
             _ => page::is_served(target).await,
         }
     }
@@ -103,7 +111,8 @@ struct Running {
     document: TabDocument,
     owned: Mutex<Option<Owned>>,
     has_profile: bool,
-    dialogs: Option<Arc<NativeDialogs>>,
+    /// `None` unless it is an app.
+    native: Option<Arc<NativeUi>>,
 }
 
 impl Running {
@@ -135,7 +144,7 @@ impl Running {
             browser,
             owned: Mutex::new(Some((Some(launched.process), tasks))),
             has_profile: options.web.profile.is_some(),
-            dialogs: None,
+            native: None,
         })
     }
 
@@ -145,46 +154,71 @@ impl Running {
                 .next("Leave out `viewport`, `browser`, `profile`, `mobile`, `color_scheme`, `permissions` and `webdriver_url`."));
         }
         endpoint.guard(&sink);
+        let (overlay, sink) = Overlay::before(sink);
         let (browser, mut tasks) = start::drive(attach::connect(endpoint).await?, sink, Size::default(), None, options);
         attach::join(&browser, options.window.as_deref(), options.timeout).await?;
-        let dialogs = NativeDialogs::of(&browser, crate::adapter::is_local(&endpoint.url), options).await;
-        tasks.extend(dialogs.clone().map(|dialogs| AbortOnDropHandle::new(tokio::spawn(dialogs.follow()))));
+        let native = NativeUi::of(&browser, overlay, crate::adapter::is_local(&endpoint.url), options).await;
+        tasks.extend(native.clone().map(|native| AbortOnDropHandle::new(tokio::spawn(native.follow()))));
         Ok(Self {
             document: TabDocument(browser.clone()),
             browser,
             owned: Mutex::new(Some((None, tasks))),
             has_profile: false,
-            dialogs,
+            native,
         })
     }
 }
 
 #[async_trait]
 impl Session for Running {
+    async fn prepare(&self, action: &Action) -> Result<()> {
+        match &self.native {
+            Some(native) => native.prepare(action).await,
+            None => Ok(()),
+        }
+    }
+
     async fn perform(&self, action: Action) -> Result<()> {
-        self.dialogs.iter().for_each(|dialogs| dialogs.note_input());
+        if let Some(native) = &self.native
+            && let Some(outcome) = native.perform(&action).await
+        {
+            return outcome;
+        }
         actions::perform(&self.browser, action).await
     }
 
     async fn elements(&self, search: &Search) -> Result<Vec<Element>> {
-        locate::search(&RecordedTab(&self.browser), search).await
+        let of_page = locate::search(&RecordedTab(&self.browser), search).await;
+        match &self.native {
+            Some(native) => native.elements(search, of_page).await,
+            None => of_page,
+        }
     }
 
     async fn locate(&self, element: &Handle) -> Result<Placement> {
+        if let Some(native) = &self.native
+            && let Some(placement) = native.locate(element).await
+        {
+            return placement;
+        }
         locate::locate(&RecordedTab(&self.browser), element).await
     }
 
     async fn catch_up(&self) -> Result<()> {
         catch_up::synchronize(&self.browser, "catchUp").await?;
-        if let Some(dialogs) = &self.dialogs {
-            dialogs.look().await;
+        if let Some(native) = &self.native {
+            native.catch_up().await?;
         }
         let tabs = self.browser.tabs.borrow();
         tabs.current().filter(|tab| tab.hidden.is_some()).map_or(Ok(()), |tab| Err(tabs::hidden_tab(tab)))
     }
 
     async fn finish_drawing(&self) -> Result<()> {
-        catch_up::synchronize(&self.browser, "finishDrawing").await
+        catch_up::synchronize(&self.browser, "finishDrawing").await?;
+        if let Some(native) = &self.native {
+            native.finish_drawing().await;
+        }
+        Ok(())
     }
 
     fn document(&self) -> Option<&dyn Document> {
@@ -213,6 +247,9 @@ impl Session for Running {
                     let _ = tokio::time::timeout(ms(1000), self.shape_network(&NetworkRules::default())).await;
                 }
                 attach::leave(&self.browser).await;
+                if let Some(native) = &self.native {
+                    native.stop().await;
+                }
             }
         }
     }

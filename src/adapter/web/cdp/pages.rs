@@ -48,6 +48,7 @@ pub fn on_page(browser: &Browser, session: &str, event: PageEvent, fault: Option
         }
         PageEvent::JavascriptDialogClosed {} => {
             browser.update(session, |tab| tab.dialog = None);
+            browser.tabs.send_modify(|tabs| tabs.dialogs_closed += 1);
             browser.announce();
         }
         PageEvent::ScreencastVisibilityChanged { visible } if browser.emulation.is_none() => {

@@ -98,7 +98,12 @@ pub struct Tabs {
     pub is_enlarged: bool,
     /// When that last ended. The stream is then started again, and so sends the present screen.
     pub resumed: Option<Moment>,
+    /// It is no browser, but an app such as Electron's.
+    pub is_app: bool,
+    /// The app's main process waits for a native dialog, and answers nothing meanwhile.
+    pub is_stalled: bool,
     pub is_closed: bool,
+    pub dialogs_closed: u32,
     pub tabs_opened: u32,
     pub worlds_made: u32,
 }
@@ -120,6 +125,11 @@ impl Tabs {
 
     pub fn dialog(&self) -> Option<&String> {
         self.current()?.dialog.as_ref()
+    }
+
+    /// Whether no answer comes until a dialog is closed.
+    pub fn is_blocked(&self) -> bool {
+        self.is_stalled || self.dialog().is_some()
     }
 
     /// The recorded tab's worlds, the main frame's first.

@@ -11,7 +11,7 @@ use super::tabs::{Tab, Tabs};
 use super::{attach, emulation, shaping};
 use crate::adapter::web::page;
 use crate::adapter::web::wire::ROOT;
-use crate::model::{Event, EventKind, Fault, Source};
+use crate::model::{Event, EventKind, Fault, Source, ms};
 
 /// In a browser of our own, new targets wait until they are set up, so that nothing they do is missed.
 pub fn auto_attach(browser: &Browser) -> Value {
@@ -46,6 +46,17 @@ fn discover(browser: &Browser, info: &TargetInfo) {
         browser.connection.send(ROOT, "Target.attachToTarget", json!({ "targetId": info.target_id, "flatten": true }));
     }
     retitle(browser, info);
+}
+
+/// Electron tells of no new title of a page that is not attached to, so it is asked.
+pub async fn refresh_titles(browser: &Browser) {
+    if browser.tabs.borrow().list.iter().all(Tab::is_attached) {
+        return;
+    }
+    let answer = tokio::time::timeout(ms(500), browser.connection.call(ROOT, "Target.getTargets", json!({}))).await;
+    let Ok(Ok(mut answer)) = answer else { return };
+    let targets: Vec<TargetInfo> = serde_json::from_value(answer["targetInfos"].take()).unwrap_or_default();
+    targets.iter().for_each(|info| retitle(browser, info));
 }
 
 /// A tab that is attached to reports its own title.

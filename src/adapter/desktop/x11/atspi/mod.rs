@@ -6,6 +6,7 @@ mod shown;
 mod walk;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -20,22 +21,34 @@ use super::super::elements::no_tree;
 use super::super::node::Node;
 use super::super::platform::{app_hangs, takes_no_focus};
 use super::super::window::{Window, WindowId};
-use crate::model::{Error, Point, Rect, Result, ms};
+use crate::model::{Error, Moment, Point, Rect, Result, ms};
 
 /// For the whole tree.
 const LIMIT: Duration = ms(6000);
 /// One app that hangs must not hide another.
 const APP_LIMIT: Duration = ms(1000);
+/// How long Chromium may take to publish a page once it has been woken.
+const WAKING: Duration = ms(2500);
 
 pub struct Bus {
     /// The address of the session bus.
     session: Option<String>,
     connection: Mutex<Option<Connection>>,
     shown: Mutex<Option<Shown>>,
-    /// The objects of the windows that were last read.
-    tops: Mutex<HashMap<WindowId, (String, Calibration)>>,
+    /// The windows that were last read.
+    tops: Mutex<HashMap<WindowId, Roots>>,
+    skips_web_pages: AtomicBool,
     /// The connections are served by this, from whichever thread they are used.
     runtime: tokio::runtime::Handle,
+}
+
+/// Where the search for the object at a point of a window begins.
+#[derive(Clone)]
+struct Roots {
+    top: String,
+    /// Chromium's pages, the front one last. Electron lays an empty panel over each, which would answer for every point.
+    pages: Vec<Node>,
+    calibration: Calibration,
 }
 
 async fn connect(address: &str) -> Option<Connection> {
@@ -49,6 +62,7 @@ impl Bus {
             connection: Mutex::default(),
             shown: Mutex::default(),
             tops: Mutex::default(),
+            skips_web_pages: AtomicBool::new(false),
             runtime: tokio::runtime::Handle::current(),
         }
     }
@@ -87,6 +101,27 @@ impl Bus {
         self.runtime.block_on(async { tokio::time::timeout(LIMIT, work).await }).unwrap_or_else(|_| Err(late()))
     }
 
+    pub fn skip_web_pages(&self) {
+        self.skips_web_pages.store(true, Ordering::Relaxed);
+    }
+
+    /// The nodes of a window, and those of them that are Chromium's pages.
+    async fn read(&self, top: &Object<'_>, window: WindowId, calibration: Calibration) -> Result<[Vec<Node>; 2]> {
+        let (is_chromium, skips_pages) = (top.is_of_chromium().await, self.skips_web_pages.load(Ordering::Relaxed));
+        let deadline = (is_chromium && top.wake().await).then(|| Moment::now() + WAKING);
+        loop {
+            let walk = Walk::new(skips_pages);
+            let nodes = walk.window(top.clone(), window, calibration).await?;
+            let pages: Vec<Node> = nodes.iter().filter(|node| is_chromium && walk.is_page(node)).cloned().collect();
+            // The window's own controls come first. Without the page, its text would look absent.
+            let is_whole = if skips_pages { nodes.len() > 1 } else { !pages.is_empty() };
+            if is_whole || deadline.is_none_or(|deadline| Moment::now() > deadline) {
+                return Ok([nodes, pages]);
+            }
+            tokio::time::sleep(ms(50)).await;
+        }
+    }
+
     pub fn nodes(&self, announced: Option<String>, windows: &[Window]) -> Result<Vec<Node>> {
         self.run(async {
             let bus = self.connection(announced).await?;
@@ -110,15 +145,16 @@ impl Bus {
                 let own = lately.filter(|object| tops.iter().any(|top| top.object.is_of_same_app(object))).collect();
                 tops.extend(showing(own).await);
             }
-            let (walk, mut nodes, mut read) = (Walk::default(), Vec::new(), HashMap::new());
+            let (mut nodes, mut read) = (Vec::new(), HashMap::new());
             for (index, window) in windows.iter().enumerate() {
                 let fitting =
                     tops.iter().enumerate().filter_map(|(place, top)| Some((top.misfit(window, is_known)?, place)));
                 match fitting.min().map(|(_, place)| tops.remove(place)) {
                     Some(top) => {
                         let calibration = Calibration::of(top.rect, window.rect);
-                        read.insert(window.id, (top.object.handle(), calibration));
-                        nodes.extend(walk.window(top.object, window.id, calibration).await?);
+                        let [own, pages] = self.read(&top.object, window.id, calibration).await?;
+                        read.insert(window.id, Roots { top: top.object.handle(), pages, calibration });
+                        nodes.extend(own);
                     }
                     None if index == 0 => return Err(no_tree("its app is not on the accessibility bus")),
                     None => {}
@@ -130,7 +166,9 @@ impl Bus {
     }
 
     pub fn node_at(&self, window: WindowId, point: Point) -> Option<String> {
-        let (bus, (top, calibration)) = self.connection.lock().clone().zip(self.tops.lock().get(&window).cloned())?;
+        let (bus, Roots { top, pages, calibration }) =
+            self.connection.lock().clone().zip(self.tops.lock().get(&window).cloned())?;
+        let top = pages.into_iter().rfind(|page| page.rect.contains(point)).map_or(top, |page| page.handle);
         let descend = async || {
             let mut object = Object::of_handle(&bus, &top);
             for _ in 0..64 {

@@ -126,6 +126,22 @@ impl<'a> Object<'a> {
         self.child_at(point).await?.call(ACCESSIBLE, "GetIndexInParent", &()).await
     }
 
+    /// Chromium builds its tree only once it is asked for what a screen reader needs. Until then a window's child is null.
+    /// Returns whether it was asleep.
+    pub async fn wake(&self) -> bool {
+        let children: Vec<Reference> = self.call(ACCESSIBLE, "GetChildren", &()).await.unwrap_or_default();
+        let is_asleep = matches!(&children[..], [only] if self.other(only.clone()).is_none());
+        if is_asleep {
+            self.attributes().await;
+        }
+        is_asleep
+    }
+
+    pub async fn is_of_chromium(&self) -> bool {
+        let app = Self { path: ROOT.into(), ..self.clone() };
+        app.property::<String>("org.a11y.atspi.Application", "ToolkitName").await.is_some_and(|name| name == "Chromium")
+    }
+
     pub async fn is_of_gtk_4(&self) -> bool {
         let app = Self { path: ROOT.into(), ..self.clone() };
         let about = |name| app.property::<String>("org.a11y.atspi.Application", name);
@@ -155,8 +171,12 @@ impl<'a> Object<'a> {
         self.other(label)?.property(ACCESSIBLE, "Name").await
     }
 
+    async fn attributes(&self) -> Option<std::collections::HashMap<String, String>> {
+        self.call(ACCESSIBLE, "GetAttributes", &()).await
+    }
+
     pub async fn placeholder(&self) -> Option<String> {
-        let mut all: std::collections::HashMap<String, String> = self.call(ACCESSIBLE, "GetAttributes", &()).await?;
+        let mut all = self.attributes().await?;
         all.remove("placeholder-text").or_else(|| all.remove("placeholder"))
     }
 }

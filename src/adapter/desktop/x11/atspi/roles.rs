@@ -71,6 +71,10 @@ pub fn of(number: u32) -> Role {
     }
 }
 
+pub fn is_web_page(number: u32) -> bool {
+    number == DOCUMENT_WEB
+}
+
 /// Whether its children may lie outside all that it lies in.
 pub fn opens_outside(number: u32) -> bool {
     matches!(number, MENU | MENU_BAR | MENU_ITEM | POPUP_MENU | COMBO_BOX)

@@ -1,4 +1,4 @@
-//! The objects that have lately been shown. Qt's menus are in no tree, and can only be found this way.
+//! The objects that have lately been shown. Qt's menus and Electron's dialogs are in no tree, and can only be found this way.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use zbus::{Connection, MessageStream};
 
 use super::object::Object;
 
-const RULE: &str = "type='signal',interface='org.a11y.atspi.Event.Object',member='StateChanged',arg0='showing'";
+const SHOWN: &str = "type='signal',interface='org.a11y.atspi.Event.Object',member='StateChanged',arg0='showing'";
+const CREATED: &str = "type='signal',interface='org.a11y.atspi.Event.Window',member='Create'";
 const MOST: usize = 40;
 
 pub struct Shown {
@@ -21,14 +22,15 @@ pub struct Shown {
 
 impl Shown {
     pub async fn listen(bus: &Connection) -> Option<Self> {
-        let mut signals = MessageStream::for_match_rule(RULE, bus, None).await.ok()?;
+        let subscribe = async |rule| MessageStream::for_match_rule(rule, bus, None).await.ok();
+        let mut signals = futures_util::stream::select(subscribe(SHOWN).await?, subscribe(CREATED).await?);
         let handles = Arc::<Mutex<VecDeque<String>>>::default();
         let own = handles.clone();
         let listening = AbortOnDropHandle::new(tokio::spawn(async move {
             while let Some(Ok(signal)) = signals.next().await {
                 let (header, body) = (signal.header(), signal.body());
-                let is_on =
-                    body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1i32.into()));
+                let is_on = header.member().is_some_and(|member| member == "Create")
+                    || body.deserialize::<Structure>().is_ok_and(|body| body.fields().get(1) == Some(&1i32.into()));
                 if let Some((app, path)) = header.sender().zip(header.path()).filter(|_| is_on) {
                     let mut handles = own.lock();
                     handles.truncate(MOST);
@@ -38,7 +40,9 @@ impl Shown {
         }));
         // Apps send only the events that someone has asked for.
         let registry = Object::of_handle(bus, "org.a11y.atspi.Registry /org/a11y/atspi/registry");
-        registry.call::<()>("org.a11y.atspi.Registry", "RegisterEvent", &"object:state-changed:showing").await;
+        for event in ["object:state-changed:showing", "window:create"] {
+            registry.call::<()>("org.a11y.atspi.Registry", "RegisterEvent", &event).await;
+        }
         Some(Self { handles, _listening: listening })
     }
 

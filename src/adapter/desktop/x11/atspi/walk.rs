@@ -53,18 +53,32 @@ struct Place {
     is_in_combo: bool,
     /// It calls only its windows showing.
     is_gtk_4: bool,
+    is_in_page: bool,
 }
 
-/// An object may be in the tree twice, or even in a ring.
-#[derive(Default)]
-pub struct Walk(Mutex<HashSet<String>>);
+pub struct Walk {
+    skips_pages: bool,
+    /// An object may be in the tree twice, or even in a ring.
+    seen: Mutex<HashSet<String>>,
+    /// The handles of the web pages that have content and are no frame of another.
+    pages: Mutex<HashSet<String>>,
+}
 
 impl Walk {
+    pub fn new(skips_pages: bool) -> Self {
+        Self { skips_pages, seen: Mutex::default(), pages: Mutex::default() }
+    }
+
+    pub fn is_page(&self, node: &Node) -> bool {
+        self.pages.lock().contains(&node.handle)
+    }
+
     pub async fn window(&self, top: Object<'_>, window: WindowId, calibration: Calibration) -> Result<Vec<Node>> {
         let is_gtk_4 = top.is_of_gtk_4().await;
-        let nodes = self.visit(top, Place { window, calibration, clip: None, is_in_combo: false, is_gtk_4 }).await;
+        let place = Place { window, calibration, clip: None, is_in_combo: false, is_gtk_4, is_in_page: false };
+        let nodes = self.visit(top, place).await;
         // A part of the tree would make what is missing look absent.
-        match self.0.lock().len() > MAX_NODES {
+        match self.seen.lock().len() > MAX_NODES {
             true => Err(Error::new(format!("The window has over {MAX_NODES} elements."))
                 .next("Use `x` and `y` from the image instead.")),
             false => Ok(nodes),
@@ -73,7 +87,7 @@ impl Walk {
 
     fn visit<'a>(&'a self, object: Object<'a>, place: Place) -> BoxFuture<'a, Vec<Node>> {
         let is_new = {
-            let mut seen = self.0.lock();
+            let mut seen = self.seen.lock();
             seen.len() <= MAX_NODES && seen.insert(object.handle())
         };
         async move { if is_new { self.describe(object, place).await.unwrap_or_default() } else { Vec::new() } }.boxed()
@@ -101,7 +115,12 @@ impl Walk {
             needs_popup: place.is_in_combo && roles::of(kind) == Role::Option,
         };
         fill_in(&object, &mut node, states.is_editable()).await;
+        if roles::is_web_page(kind) && !place.is_in_page && count > Some(0) {
+            self.pages.lock().insert(node.handle.clone());
+        }
+        let is_in_page = place.is_in_page || roles::is_web_page(kind);
         let children = match count.unwrap_or(0) {
+            _ if is_in_page && self.skips_pages => Vec::new(),
             ..=0 => Vec::new(),
             1..=MAX_CHILDREN => object.children().await.unwrap_or_default(),
             count => {
@@ -121,8 +140,10 @@ impl Walk {
             _ => place.clip,
         };
         let is_in_combo = place.is_in_combo || node.role == Role::Combobox;
-        let visits: Vec<_> =
-            children.into_iter().map(|child| self.visit(child, Place { clip, is_in_combo, ..place })).collect();
+        let visits: Vec<_> = children
+            .into_iter()
+            .map(|child| self.visit(child, Place { clip, is_in_combo, is_in_page, ..place }))
+            .collect();
         let inner: Vec<Node> = stream::iter(visits).buffered(AT_ONCE).concat().await;
         // A button or a row may have its words in a label of its own.
         if node.name().is_none() && matches!(node.role, Role::Button | Role::Option | Role::MenuItem | Role::Tab) {
