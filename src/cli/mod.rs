@@ -8,6 +8,8 @@ mod capture;
 mod demo;
 mod diagnostics;
 mod doctor;
+#[cfg(any(windows, test))]
+mod environment;
 mod ocr;
 mod output;
 mod replay;
@@ -97,6 +99,8 @@ impl Cli {
     pub fn run(self) -> ExitCode {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         allocator::tune();
+        #[cfg(windows)]
+        environment::complete();
         diagnostics::start();
         // Two workers are plenty: decoding and analysis have threads of their own.
         let runtime = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {

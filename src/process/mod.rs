@@ -78,6 +78,8 @@ impl Process {
         let mut process = Self { child: command.spawn()?, watchdog: None, _scratch: scratch };
         let folder = process._scratch.as_ref().map(TempDir::path);
         process.watchdog = Some(platform::Watchdog::new(&process.child, folder, brand)?);
+        #[cfg(windows)]
+        platform::release(&process.child)?;
         Ok(process)
     }
 

@@ -1,15 +1,34 @@
 //! Ending a process tree on Windows.
 
 use std::io;
+use std::os::windows::io::{AsRawHandle, RawHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use win32job::{ExtendedLimitInfo, Job};
+use windows::Win32::System::Threading::CREATE_SUSPENDED;
 
 pub const SHELL: (&str, &str) = ("cmd.exe", "/C");
 
-pub fn isolate(_command: &mut Command) {}
+/// It starts suspended, so that it can start nothing before it has joined its job.
+pub fn isolate(command: &mut Command) {
+    command.creation_flags(CREATE_SUSPENDED.0);
+}
+
+/// Lets a child run, once it has its watchdog.
+#[expect(unsafe_code, reason = "the standard library cannot resume a child, and keeps its thread's handle to itself")]
+pub fn release(child: &Child) -> io::Result<()> {
+    #[link(name = "ntdll")]
+    unsafe extern "system" {
+        fn NtResumeProcess(process: RawHandle) -> i32;
+    }
+    // SAFETY: the handle is open for as long as the child is borrowed.
+    match unsafe { NtResumeProcess(child.as_raw_handle()) } {
+        0.. => Ok(()),
+        status => Err(io::Error::other(format!("it could not be resumed (status {status:#x})"))),
+    }
+}
 
 pub fn shell(command: &str) -> Command {
     let mut shell = Command::new(SHELL.0);

@@ -52,7 +52,45 @@ mod win {
 
 #[cfg(any(test, target_os = "macos"))]
 mod mac {
-    use crate::model::Key;
+    use super::super::node::Role;
+    use crate::model::{Key, Size};
+
+    pub fn role_of(role: &str, subrole: &str) -> Role {
+        match (role, subrole) {
+            (_, "AXSecureTextField") => Role::Password,
+            // macOS supplies these for any window, which must not pass for a tree.
+            (_, "AXCloseButton" | "AXMinimizeButton" | "AXZoomButton" | "AXFullScreenButton") => Role::Group,
+            // A switch may call itself a button.
+            (_, "AXSwitch") => Role::Checkbox,
+            (_, "AXTabButton") => Role::Tab,
+            ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => Role::Button,
+            ("AXLink", _) => Role::Link,
+            ("AXCheckBox", _) => Role::Checkbox,
+            ("AXRadioButton", _) => Role::Radio,
+            ("AXMenuItem", _) => Role::MenuItem,
+            ("AXTextField" | "AXTextArea", _) => Role::Textbox,
+            ("AXComboBox" | "AXPopUpButton", _) => Role::Combobox,
+            ("AXRow", _) => Role::Option,
+            ("AXIncrementor", _) => Role::Spinbutton,
+            ("AXSlider", _) => Role::Slider,
+            ("AXStaticText" | "AXHeading", _) => Role::Text,
+            ("AXImage", _) => Role::Image,
+            _ => Role::Group,
+        }
+    }
+
+    /// While a window is recorded, macOS lays a small window of the same app over its title bar's buttons.
+    pub fn is_sharing_indicator(title: &str, size: Size) -> bool {
+        title == "Window" && size.width <= 100 && size.height <= 30
+    }
+
+    #[test]
+    fn a_switch_has_a_state_and_the_sharing_indicator_is_no_window() {
+        let roles = [("AXButton", "AXSwitch"), ("AXCheckBox", "AXSwitch"), ("AXButton", "")];
+        assert_eq!(roles.map(|(role, subrole)| role_of(role, subrole)), [Role::Checkbox, Role::Checkbox, Role::Button]);
+        let windows = [("Window", 66, 20), ("Window", 480, 270), ("", 66, 20)];
+        assert_eq!(windows.map(|(title, x, y)| is_sharing_indicator(title, Size::new(x, y))), [true, false, false]);
+    }
 
     /// The code of a key that types no character. These do not depend on the layout.
     pub fn key_code(key: Key) -> Option<u16> {
@@ -84,7 +122,7 @@ mod mac {
         by_code.find(letter.to_ascii_lowercase()).filter(|_| letter.is_ascii_alphabetic()).map(|code| code as u16)
     }
 
-    /// The app to which macOS grants permissions for process `pid`: the outermost one that it descends from.
+    /// The app to which macOS most likely grants permissions for process `pid`: the outermost one that it descends from.
     /// `listing` is that of `ps -axo pid=,ppid=,comm=`.
     pub fn responsible_app(listing: &str, pid: u32) -> Option<&str> {
         let row = |pid: u32| {

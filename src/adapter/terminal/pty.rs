@@ -104,7 +104,9 @@ fn builder(command: &str, options: &Options, is_plain: bool) -> CommandBuilder {
     }
     if is_plain {
         // A pager would wait for a key that nobody means to press.
-        ["PAGER", "GIT_PAGER"].into_iter().for_each(|name| builder.env(name, "cat"));
+        // Windows has no `cat`. Git takes that name for no pager, and most other programs take an empty one so.
+        builder.env("PAGER", if cfg!(windows) { "" } else { "cat" });
+        builder.env("GIT_PAGER", "cat");
     }
     options.env.iter().for_each(|(name, value)| builder.env(name, value));
     builder

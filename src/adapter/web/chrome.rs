@@ -22,7 +22,11 @@ pub const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--disable-sync",
     "--disable-breakpad",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying",
+    // With the last of these, a browser that is killed leaves a copy of itself on a Mac's disk.
+    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,\
+     MacAppCodeSignClone",
+    // Started by an administrator on Windows, it would start itself again, without our pipes.
+    "--do-not-de-elevate",
     "--mute-audio",
     "--hide-crash-restore-bubble",
     // A dev server's self-signed certificate.

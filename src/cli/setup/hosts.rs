@@ -48,7 +48,9 @@ impl Host {
             Self::Cursor => Some(project.join(".cursor/mcp.json")),
             Self::Vscode => Some(project.join(".vscode/mcp.json")),
             Self::Gemini => Some(project.join(".gemini/settings.json")),
-            Self::ClaudeDesktop => dirs::config_dir().map(|folder| folder.join("Claude/claude_desktop_config.json")),
+            Self::ClaudeDesktop => {
+                dirs::config_dir().map(|folder| desktop_file(&folder, dirs::data_local_dir().filter(|_| cfg!(windows))))
+            }
             Self::Codex => variable("CODEX_HOME")
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::home_dir()?.join(".codex")))
@@ -168,6 +170,18 @@ impl Host {
     }
 }
 
+/// On Windows, Claude Desktop's MSIX build has a `Roaming` folder of its own under `local`. A file there hides the usual
+/// one, so none is made there while the usual one exists.
+fn desktop_file(roaming: &Path, local: Option<PathBuf>) -> PathBuf {
+    const FILE: &str = "Claude/claude_desktop_config.json";
+    let packages = local.into_iter().filter_map(|local| local.join("Packages").read_dir().ok()).flatten().flatten();
+    let packages = packages.filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"));
+    let mut files: Vec<PathBuf> =
+        packages.map(|package| package.path().join("LocalCache/Roaming").join(FILE)).collect();
+    files.push(roaming.join(FILE));
+    files.swap_remove(files.iter().position(|file| file.is_file()).unwrap_or(0))
+}
+
 /// Whether it names this program where it is not. A wrapper, or a path with a variable, is for its host to work out.
 pub fn is_stale(command: &str, project: &Path) -> bool {
     let is_ours = Path::new(command).file_stem().is_some_and(|stem| stem == NAME)
@@ -190,4 +204,31 @@ fn toml(edit: &Edit) -> Result<DocumentMut> {
     edit.text
         .parse()
         .map_err(|error: toml_edit::TomlError| damaged(edit, error.to_string().lines().next().unwrap_or_default()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_that_a_packaged_claude_desktop_reads_is_chosen() {
+        const USUAL: &str = "Roaming/Claude/claude_desktop_config.json";
+        const PACKAGED: &str = "Local/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json";
+        const INSTALLED: &str = "Local/Packages/Claude_x1/Settings/settings.dat";
+        let cases: [(&[&str], &str); 4] = [
+            (&["Local/Packages/Other_x1/file"], USUAL),
+            (&[INSTALLED], PACKAGED),
+            (&[INSTALLED, USUAL], USUAL),
+            (&[PACKAGED, USUAL], PACKAGED),
+        ];
+        for (files, expected) in cases {
+            let home = tempfile::tempdir().unwrap();
+            for file in files.iter().map(|file| home.path().join(file)) {
+                std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+                std::fs::write(file, "").unwrap();
+            }
+            let chosen = desktop_file(&home.path().join("Roaming"), Some(home.path().join("Local")));
+            assert_eq!(chosen, home.path().join(expected), "{files:?}");
+        }
+    }
 }

@@ -1,12 +1,18 @@
 //! The accessibility API: elements, and raising and sizing other apps' windows.
 
 use std::ptr::NonNull;
+use std::sync::Once;
 
-use objc2_application_services::{AXError, AXIsProcessTrusted, AXUIElement, AXValue, AXValueType};
+use objc2_application_services::{
+    AXError, AXIsProcessTrusted, AXIsProcessTrustedWithOptions, AXUIElement, AXValue, AXValueType,
+    kAXTrustedCheckOptionPrompt,
+};
 use objc2_core_foundation::{
-    CFArray, CFBoolean, CFHash, CFNumber, CFRetained, CFString, CFType, CGPoint, CGRect, CGSize, ConcreteType,
+    CFArray, CFBoolean, CFDictionary, CFHash, CFNumber, CFRetained, CFString, CFType, CGPoint, CGRect, CGSize,
+    ConcreteType,
 };
 
+use super::super::conversions::role_of;
 use super::super::elements::no_tree;
 use super::super::node::{Node, Role};
 use super::super::platform::{app_hangs, takes_no_focus};
@@ -17,6 +23,17 @@ const MAX_NODES: usize = 4000;
 
 #[derive(Clone)]
 struct Element(CFRetained<AXUIElement>);
+
+/// Without the permission it raises the system's prompt, once. Only that names the program that needs it for sure.
+pub fn require_trust() -> Result<()> {
+    static PROMPT: Once = Once::new();
+    // SAFETY: the key is the system's constant, and its value is a boolean, as documented.
+    let prompt = || unsafe {
+        let options = CFDictionary::from_slices(&[kAXTrustedCheckOptionPrompt], &[CFBoolean::new(true)]);
+        AXIsProcessTrustedWithOptions(Some(options.as_opaque()));
+    };
+    check_trusted().inspect_err(|_| PROMPT.call_once(prompt))
+}
 
 pub fn check_trusted() -> Result<()> {
     // SAFETY: it takes no argument.
@@ -34,7 +51,7 @@ fn copied<T: objc2_core_foundation::Type>(copy: impl FnOnce(NonNull<*const T>) -
 impl Element {
     /// That of the whole system without a `pid`.
     fn root(pid: Option<u32>) -> Result<Self> {
-        check_trusted()?;
+        require_trust()?;
         // SAFETY: they take no pointer. The limit, which is for all elements, keeps a hung app from holding us for long.
         unsafe {
             let system = AXUIElement::new_system_wide();
@@ -147,28 +164,6 @@ pub fn resize(window: &Window, size: Size) -> Result<()> {
     let value = unsafe { AXValue::new(AXValueType::CGSize, NonNull::from(&mut size).cast()) };
     let is_done = Element::of_window(window)?.1.zip(value).is_some_and(|(own, value)| own.set("AXSize", &value));
     is_done.then_some(()).ok_or_else(|| Error::new("The window cannot be resized.").next("Leave its size as it is."))
-}
-
-fn role_of(role: &str, subrole: &str) -> Role {
-    match (role, subrole) {
-        (_, "AXSecureTextField") => Role::Password,
-        // macOS supplies these for any window, which must not pass for a tree.
-        (_, "AXCloseButton" | "AXMinimizeButton" | "AXZoomButton" | "AXFullScreenButton") => Role::Group,
-        (_, "AXTabButton") => Role::Tab,
-        ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => Role::Button,
-        ("AXLink", _) => Role::Link,
-        ("AXCheckBox", _) => Role::Checkbox,
-        ("AXRadioButton", _) => Role::Radio,
-        ("AXMenuItem", _) => Role::MenuItem,
-        ("AXTextField" | "AXTextArea", _) => Role::Textbox,
-        ("AXComboBox" | "AXPopUpButton", _) => Role::Combobox,
-        ("AXRow", _) => Role::Option,
-        ("AXIncrementor", _) => Role::Spinbutton,
-        ("AXSlider", _) => Role::Slider,
-        ("AXStaticText" | "AXHeading", _) => Role::Text,
-        ("AXImage", _) => Role::Image,
-        _ => Role::Group,
-    }
 }
 
 fn describe(element: &Element, kind: &str, window: &Window, clip: Option<Rect>) -> Option<Node> {

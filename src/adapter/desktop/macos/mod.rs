@@ -13,6 +13,7 @@ use objc2_core_graphics as cg;
 
 use self::basics::{permission, rect};
 use super::bitmap::Bitmap;
+use super::conversions::is_sharing_indicator;
 use super::node::Node;
 use super::platform::{Desktop, StrokeSender};
 use super::window::{Kind, Window, WindowId};
@@ -35,9 +36,9 @@ impl Host {
             .map_or_else(|error| format!("watching only. {error}").replace('\n', " "), |()| "macOS".into()))
     }
 
-    pub fn connect(&self, _: &Options, will_launch: bool) -> Result<Arc<dyn Desktop>> {
-        // Asking puts the app on the list in System Settings.
-        may_record().inspect_err(|_| _ = will_launch && cg::CGRequestScreenCaptureAccess())?;
+    pub fn connect(&self, _: &Options, _will_launch: bool) -> Result<Arc<dyn Desktop>> {
+        // The system's prompt names the program that needs the permission, and puts it on the list in System Settings.
+        may_record().inspect_err(|_| _ = cg::CGRequestScreenCaptureAccess())?;
         Ok(Arc::new(Quartz))
     }
 }
@@ -65,6 +66,7 @@ fn describe(entry: &Entry) -> Option<Window> {
     // Apps keep many windows that they never show. Only those with a title can have been minimised.
     let is_real = (is_shown || level == 0 && !title.is_empty()) && number("kCGWindowAlpha") != Some(0.0);
     let kind = match level {
+        _ if is_sharing_indicator(&title, rect(place).size()) => return None,
         _ if !is_real || SYSTEM_LEVELS.contains(&level) || !(0..1000).contains(&level) => return None,
         MENU_LEVEL => Kind::Menu,
         MODAL_LEVEL => Kind::Dialog,
@@ -153,15 +155,15 @@ impl Desktop for Quartz {
     }
 
     fn focused(&self, windows: &[Window]) -> Result<Option<WindowId>> {
-        accessibility::check_trusted()?;
-        // The sign that a window is being recorded is a low window of the same app.
+        accessibility::require_trust()?;
+        // In other languages the sharing indicator may have another title, but it is as low.
         let proper = windows.iter().filter(|window| !window.is_hidden && window.is_proper() && window.rect.height > 30);
         Ok(proper.take(6).find(|window| accessibility::is_in_front(window)).map(|window| window.id))
     }
 
     fn stroke_sender(&self, _: Option<&Window>) -> Result<Box<dyn StrokeSender + '_>> {
         // Without the permission, events vanish without a word.
-        accessibility::check_trusted()?;
+        accessibility::require_trust()?;
         Ok(Box::new(input::Input))
     }
 
