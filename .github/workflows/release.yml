@@ -40,6 +40,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup target add "$TARGET"
+      # OpenH264 takes its x86 assembly only if nasm is there.
+      - if: startsWith(matrix.target, 'x86_64')
+        run: |
+          case $PLATFORM in
+            linux) sudo apt-get update -qq && sudo apt-get install -y -qq nasm ;;
+            darwin) brew install nasm ;;
+            win32) choco install -y nasm && echo 'C:\Program Files\NASM' >>"$GITHUB_PATH" ;;
+          esac
       - run: cargo build --locked --release --target "$TARGET"
       - run: |
           mkdir dist

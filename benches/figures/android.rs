@@ -1,7 +1,7 @@
 //! The simulated phone at 1080x2400, behind a real adb server. No figure here is from real hardware.
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -82,4 +82,31 @@ pub fn load_and_memory() {
             format!("a verify takes {verify:.0} ms; the last {}", phone.log(&["screenrecord"]).pop().unwrap()),
         );
     }
+}
+
+/// Full-screen motion at 120 pictures a second and 12 Mbit/s, with a verify every two seconds.
+pub fn fast_display() {
+    const ROUNDS: u32 = 10;
+    let (mut client, phone, _adb) = on_android(json!({ "scale": 2, "motion": 120, "profile": "high" }), json!({}));
+    crate::harness::wait_until("the stream runs", || client.call("view_frame", json!({})).data["source"] == "live");
+    let sent = || phone.get("pictures").as_f64().unwrap();
+    let (first, first_sent, began) = (frame(&mut client), sent(), Instant::now());
+    let (mut with_gap, mut busy) = (0, 0.0);
+    for _ in 0..ROUNDS {
+        client.call("mark_action", json!({}));
+        busy += load([&[client.pid()]], Duration::from_secs(2))[0] / f64::from(ROUNDS);
+        with_gap += u32::from(client.verify(json!({ "timeout_ms": 0 })).warns("gap"));
+    }
+    let (frames, sent, seconds) = (frame(&mut client) - first, sent() - first_sent, began.elapsed().as_secs_f64());
+    let machine = std::fs::read_to_string("/proc/loadavg").unwrap();
+    row(
+        "simulated device: High profile at 120 Hz",
+        format!("a gap in {with_gap} of {ROUNDS} verifies; {:.0} frames/s; {busy:.0}% of a core", frames / seconds),
+        format!(
+            "the phone sent {:.0} pictures/s by {}; load average {}",
+            sent / seconds,
+            phone.log(&["screenrecord"]).join(", "),
+            machine.split(' ').next().unwrap()
+        ),
+    );
 }

@@ -49,6 +49,8 @@ fn main() {
         #[cfg(target_os = "linux")]
         ("android load", android::load_and_memory),
         #[cfg(target_os = "linux")]
+        ("android 120", android::fast_display),
+        #[cfg(target_os = "linux")]
         ("ocr near", ocr::near_misses),
         #[cfg(target_os = "linux")]
         ("ocr cost", ocr::cost),

@@ -77,6 +77,14 @@ impl Tiles {
         }
     }
 
+    /// Gives a tile better pixels of the same content. It keeps its sketch, so the analysis sees no change.
+    pub fn sharpen(&mut self, index: usize, rgb: &[u8], now: Moment) {
+        if let Some(tile) = &mut self.tiles[index] {
+            let (packed, sketch) = (lz4_flex::compress(rgb).as_slice().into(), tile.sketch.clone());
+            *tile = Arc::new(Tile { hash: xxh3_128(rgb), made: now, grain: Grain::Fine, packed, sketch });
+        }
+    }
+
     pub fn picture(&self, now: Moment) -> Picture {
         Picture::drawn(self.drawing(now))
     }
@@ -145,7 +153,13 @@ fn sketch<const CELL: usize>(rgb: &[u8], width: usize) -> Box<[u8]> {
         for row in band.chunks(width * 3) {
             sums.iter_mut().zip(row).for_each(|(sum, &level)| *sum += u16::from(level));
         }
-        for cell in sums[..width * 3].chunks(CELL * 3) {
+        // Nearly all cells are whole, and a constant divisor makes those several times as quick.
+        let whole = if band.len() == width * 3 * CELL { width / CELL * CELL * 3 } else { 0 };
+        for cell in sums[..whole].chunks_exact(CELL * 3) {
+            let mean = |channel: usize| (0..CELL).map(|x| cell[x * 3 + channel]).sum::<u16>() / (CELL * CELL) as u16;
+            means.extend([mean(0) as u8, mean(1) as u8, mean(2) as u8]);
+        }
+        for cell in sums[whole..width * 3].chunks(CELL * 3) {
             let count = (cell.len() / 3 * (band.len() / (width * 3))) as u16;
             means.extend((0..3).map(|channel| (cell[channel..].iter().step_by(3).sum::<u16>() / count) as u8));
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::buffer::Buffer;
-use crate::model::{Element, Search, ms};
+use crate::model::{Element, Search, TargetKind, ms};
 use crate::timeline::Entry;
 use crate::verify::LIST_LIMIT;
 
@@ -32,6 +32,9 @@ pub async fn list(buffer: &Buffer, limit: Duration) {
         // A history needs no elements. A dialog that blocks them is in it, and a lost source is told otherwise.
         Ok(Err(_)) if buffer.has_text_history() => return,
         Ok(Err(error)) => Entry::ListFailed(error.cause().to_owned()),
+        Err(_) if buffer.info().kind == TargetKind::Phone => Entry::ListFailed(
+            "The phone did not list its elements in time. On Android, a timer or an animation holds that up.".into(),
+        ),
         Err(_) => Entry::ListFailed("The target did not list its elements in time.".into()),
     };
     buffer.ingest.add(entry);

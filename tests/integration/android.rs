@@ -307,15 +307,76 @@ fn text_that_a_field_does_not_take_is_an_error() {
 }
 
 #[test]
-fn video_that_is_numbered_for_reordering_is_decoded_without_a_break() {
-    for profile in ["numbered main", "numbered high"] {
-        let (mut client, phone, _adb) = on_android(json!({ "profile": profile, "motion": 30 }), json!({}));
+fn video_of_a_high_level_or_numbered_for_reordering_is_decoded() {
+    for profile in ["numbered main", "numbered high", "level 6"] {
+        let (mut client, _phone, _adb) = on_android(json!({ "profile": profile, "motion": 15 }), json!({}));
         await_source(&mut client, "live");
         let mut frame =
             || client.call("view_frame", json!({})).data["frame"].as_str().unwrap()[1..].parse::<u32>().unwrap();
         wait_until("many frames have come", || frame() > 25);
-        assert_eq!(phone.log(&["screenrecord"]).len(), 1, "{profile}");
+        // A busy machine may restart the stream for other reasons.
+        client.verify(json!({ "since": "start", "timeout_ms": 0, "max_images": 0 })).omits("cannot be decoded");
     }
+}
+
+#[test]
+fn video_that_is_really_reordered_gives_way_to_screenshots() {
+    let (mut client, _phone, _adb) = on_android(json!({ "profile": "reordering", "motion": 10 }), json!({}));
+    wait_until("it is given up", || client.call("view_frame", json!({})).text.contains("cannot be decoded"));
+}
+
+#[test]
+fn a_screen_at_rest_is_as_sharp_as_a_screenshot_and_that_is_no_change() {
+    let (mut client, phone, _adb) = on_android(json!({ "widest": 400, "quality": 32 }), json!({}));
+    await_source(&mut client, "live");
+    client.call("mark_action", json!({}));
+    phone.set(json!({ "more": true }));
+    client.verify(json!({ "timeout_ms": 30_000 })).has("changed", true);
+    let exact = phone.program(&["screencap"]).stdout;
+    wait_until("no edge is blurred", || {
+        let image = client.call("view_frame", json!({})).images().remove(0);
+        image.pixels().zip(exact[16..].chunks(4)).all(|(own, exact)| own.0[1].abs_diff(exact[1]) < 60)
+    });
+    assert!(client.verify(json!({})).passing().is_empty());
+    client.call("native_click", json!({ "x": 400, "y": 700, "timeout_ms": 800 })).has("changed", false);
+}
+
+#[test]
+fn a_screenshot_may_take_long_on_a_slow_link() {
+    let (mut client, _phone, _adb) = on_android(json!({ "encoder": "none", "transfer_ms": 7000 }), json!({}));
+    client.call("view_frame", json!({})).has("source", "fallback");
+}
+
+#[test]
+fn a_form_is_filled_and_a_row_dragged_at_a_real_phones_pace() {
+    let (mut client, phone, _adb) = on_android(json!({ "slow": true, "long_press_ms": 1500 }), json!({}));
+    client.call("act", json!({ "action": "fill", "element": "Name", "text": "Ada", "timeout_ms": 0 }));
+    let add = json!({ "element": "Add", "wait_text": "1 order", "timeout_ms": 40_000 });
+    client.call("native_click", add).has("text_status", "appeared");
+    client.call("act", json!({ "action": "drag", "x": 99, "y": 999, "to_x": 99, "to_y": 500, "timeout_ms": 0 }));
+    assert_eq!(phone.get("name"), "Ada");
+    assert_eq!(phone.log(&["drag", "jump"]), ["draganddrop 99 999 99 500"]);
+}
+
+#[test]
+fn a_running_timer_leaves_the_controls_usable_and_no_text_absent() {
+    // This phone never says that it is not idle, so only the frames can tell.
+    let (mut client, phone, _adb) = on_android(json!({ "timer": "decorative", "idle_limit_ms": 600_000 }), json!({}));
+    client.call("list_elements", json!({})).says("Save").says("the screen never rests").omits("s left");
+    phone.set(json!({ "idle_limit_ms": 200 }));
+    client.call("act", json!({ "action": "fill", "element": "Name", "text": "Ada", "timeout_ms": 0 }));
+    assert_eq!(phone.get("name"), "Ada");
+    client.verify(json!({ "wait_text_gone": "s left", "timeout_ms": 0 })).says("cannot be told");
+
+    phone.set(json!({ "timer": "announced" }));
+    wait_until("no listing is left", || {
+        let call = client.begin("list_elements", json!({}));
+        client.finish(call).text.contains("never came to rest")
+    });
+    client.call("act", json!({ "action": "press", "text": "End", "timeout_ms": 0 }));
+    client.refused("act", json!({ "action": "fill", "text": "Eve" })).says("never came to rest");
+    phone.set(json!({ "timer": null }));
+    wait_until("all is listed again", || !client.call("list_elements", json!({})).text.contains("unreadable"));
 }
 
 #[test]

@@ -9,6 +9,8 @@ use tokio::sync::Notify;
 use crate::model::{Moment, Rect, ms};
 
 const MAX_CHANGES: usize = 512;
+/// A timer that counts seconds never pauses this long.
+const PAUSE: Duration = ms(1500);
 
 #[derive(Default)]
 pub struct Activity {
@@ -22,12 +24,17 @@ struct Changes {
     /// From when on every change is in the list. `None` unless a stream shows the screen.
     known_from: Option<Moment>,
     list: VecDeque<(Moment, Rect)>,
+    /// When the last pause ended.
+    moving_since: Moment,
 }
 
 impl Activity {
     pub fn note(&self, at: Moment, area: Rect) {
         let mut changes = self.changes.lock();
         changes.known_from.get_or_insert(at);
+        if changes.list.back().is_none_or(|&(last, _)| at - last >= PAUSE) {
+            changes.moving_since = at;
+        }
         changes.list.push_back((at, area));
         if changes.list.len() > MAX_CHANGES {
             changes.known_from = changes.list.pop_front().map(|(at, _)| at);
@@ -44,6 +51,13 @@ impl Activity {
         let changes = self.changes.lock();
         let has_changed = changes.list.iter().any(|&(at, area)| at > from && matters(area));
         (has_changed || changes.known_from.is_some_and(|known| known <= from)).then_some(has_changed)
+    }
+
+    /// Whether no change was seen for a while, at some time between `from` and `now`.
+    pub fn has_rested(&self, from: Moment, now: Moment) -> bool {
+        let changes = self.changes.lock();
+        let last = changes.list.back().map_or(from, |&(at, _)| at.max(from));
+        changes.moving_since - from >= PAUSE || now - last >= PAUSE
     }
 
     /// Waits until nothing that `matters` has changed for a moment, or until `deadline`.
@@ -73,5 +87,22 @@ impl Activity {
             }
         };
         let _ = tokio::time::timeout(limit, wait).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timer_never_rests_and_a_screen_between_two_taps_does() {
+        let at = |millis: u64| Moment::default() + ms(millis);
+        let has_rested = |changes: &[u64]| {
+            let activity = Activity::default();
+            changes.iter().for_each(|&time| activity.note(at(time), Rect::new(0, 0, 9, 9)));
+            activity.has_rested(at(5000), at(9000))
+        };
+        assert!(!has_rested(&[1000, 5200, 6200, 7200, 8200]));
+        assert!(has_rested(&[5200, 7200, 8200]) && has_rested(&[5200, 6200]) && has_rested(&[]));
     }
 }

@@ -129,11 +129,7 @@ impl<P: Phone> InputDriver<'_, P> {
             }
             Action::Fill { text, field } => {
                 check_typable(&text)?;
-                let field = self.guard(&text, field.as_ref()).await.ok_or_else(|| {
-                    Error::new("No field is known to have the focus, so none was emptied.")
-                        .nothing_was("typed")
-                        .next("Pass the field as `element`, or use `type`.")
-                })?;
+                let field = self.guard(&text, field.as_ref()).await.ok_or_else(|| self.no_field())?;
                 // Both ways, since the caret may be anywhere.
                 let keys =
                     [Key::Backspace, Key::Delete].map(|key| vec![Chord::plain(key); field.length.min(LONGEST_TEXT)]);
@@ -158,6 +154,15 @@ impl<P: Phone> InputDriver<'_, P> {
         }
     }
 
+    fn no_field(&self) -> Error {
+        const CAUSE: &str = "No field is known to have the focus, so none was emptied.";
+        let error = match self.0.recent_failure() {
+            Some(why) => Error::new(format!("{} {CAUSE}", why.cause())).next("Use `press` with Backspace, and `type`."),
+            None => Error::new(CAUSE).next("Pass the field as `element`, or use `type`."),
+        };
+        error.nothing_was("typed")
+    }
+
     async fn touch(&self, touch: Touch) -> Result<()> {
         self.0.send(self.0.phone.touch(touch)).await
     }
@@ -168,14 +173,16 @@ impl<P: Phone> InputDriver<'_, P> {
             let mut elements = reading.items.iter().map(|item| &item.element);
             elements.rfind(|element| element.interactive && !element.covered && element.rect.contains(at)).cloned()
         });
+        let sent = Moment::now();
         self.touch(Touch::Tap(at, count)).await?;
         // A tappable panel is a scene, not a control.
         if let Some(Element { handle, rect, .. }) =
             control.filter(|control| control.rect.area() * 4 < self.0.phone.size().area())
         {
             *self.0.tapped.lock() = Some(handle);
-            for late in [Duration::ZERO, self.0.phone.delay()] {
-                self.0.sink.send(Observation::ControlTouched(Moment::now() + late, rect));
+            // The tap landed at some time while its tool ran, and its frames may come later still.
+            for time in [sent, Moment::now(), Moment::now() + self.0.phone.delay()] {
+                self.0.sink.send(Observation::ControlTouched(time, rect));
             }
         }
         Ok(())
@@ -222,7 +229,7 @@ impl<P: Phone> InputDriver<'_, P> {
     /// Keeps `text` secret if it may go into a password field. Returns the field, if it is known.
     async fn guard(&self, text: &str, field: Option<&Handle>) -> Option<Field> {
         let reading = match self.0.at_hand() {
-            None if field.is_some() || !text.is_empty() => {
+            None if (field.is_some() || !text.is_empty()) && self.0.recent_failure().is_none() => {
                 self.0.come_to_rest().await;
                 self.0.read().await.ok()
             }

@@ -22,6 +22,8 @@ pub enum LayerKind {
     Beside,
     /// A video, a game or a web view that has no nodes.
     Canvas,
+    /// Where a listing has only the views that matter to a screen reader.
+    Unlisted,
 }
 
 impl LayerKind {
@@ -31,7 +33,7 @@ impl LayerKind {
             Self::Keyboard => Some("is covered by the keyboard (close that, or scroll)"),
             Self::SystemBar => Some("is covered by a system bar"),
             Self::PopUp => Some("is covered by a pop-up"),
-            Self::Toast | Self::Behind | Self::Beside | Self::Canvas => None,
+            Self::Toast | Self::Behind | Self::Beside | Self::Canvas | Self::Unlisted => None,
         }
     }
 
@@ -44,6 +46,7 @@ impl LayerKind {
             Self::Behind => Some("a dialog hides what is behind it"),
             Self::Beside => Some("another window's text is not listed"),
             Self::Canvas => Some("what is drawn here is not listed"),
+            Self::Unlisted => Some("the screen never rests, so not all of its text is listed"),
         }
     }
 }

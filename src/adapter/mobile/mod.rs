@@ -5,6 +5,7 @@ pub mod android;
 mod input_driver;
 pub mod ios;
 mod layer;
+mod likeness;
 mod readback;
 mod reader;
 mod session;

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::tree::{self, Item};
 use super::{Phone, keyboard_of};
 use crate::adapter::Sink;
-use crate::model::{Action, Element, Handle, Moment, Rect, Result, ms};
+use crate::model::{Action, Element, Error, Handle, Moment, Rect, Result, ms};
 
 /// A tree can change with no change of pixels.
 const OLDEST: Duration = ms(30_000);
@@ -22,6 +22,8 @@ pub struct Reader<P> {
     pub(super) phone: P,
     pub(super) sink: Sink,
     last: Mutex<Option<Arc<Reading>>>,
+    /// When and why the last reading failed, unless there has been input since.
+    failure: Mutex<Option<(Moment, Error)>>,
     /// A device serves one reader at a time.
     turn: tokio::sync::Mutex<()>,
     /// When the last input was done.
@@ -61,6 +63,7 @@ impl<P: Phone> Reader<P> {
             phone,
             sink,
             last: Mutex::default(),
+            failure: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
             acted: Mutex::default(),
             tapped: Mutex::default(),
@@ -90,7 +93,9 @@ impl<P: Phone> Reader<P> {
             return Ok(last);
         }
         let began = Moment::now();
-        let tree = self.phone.tree().await?;
+        let tree = self.phone.tree().await;
+        *self.failure.lock() = tree.as_ref().err().map(|error| (Moment::now(), error.clone()));
+        let tree = tree?;
         let keyboard = keyboard_of(&tree.layers);
         let mut items = tree::items(tree, self.phone.size());
         if keyboard.is_empty() {
@@ -102,6 +107,11 @@ impl<P: Phone> Reader<P> {
         let reading = Arc::new(Reading { began, ended: Moment::now(), items, keyboard });
         *self.last.lock() = Some(reading.clone()).filter(|_| *self.acted.lock() < Some(began));
         Ok(reading)
+    }
+
+    /// Why a reading failed just now. It took many seconds, and another would fail too.
+    pub(super) fn recent_failure(&self) -> Option<Error> {
+        self.failure.lock().clone().filter(|(at, _)| Moment::now() - *at < UNVOUCHED).map(|(_, error)| error)
     }
 
     /// A reading that is right about this element.
@@ -147,7 +157,7 @@ impl<P: Phone> Reader<P> {
         self.phone.activity().await_shot(false, ms(3000)).await;
         let note = || (*self.last.lock(), *self.acted.lock()) = (None, Some(Moment::now()));
         note();
-        *self.tapped.lock() = None;
+        (*self.tapped.lock(), *self.failure.lock()) = (None, None);
         let outcome = input.await;
         note();
         outcome

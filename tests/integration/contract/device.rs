@@ -1,5 +1,5 @@
 //! A real device or simulator, whose browser is sent to a page with the button. It runs only when asked:
-//! `tools/test real_android -- --ignored`, or `real_ios`.
+//! `tools/test real_android -- --ignored`, or `real_ios`. `UNPLUG_COMMAND` takes the device away where nobody can.
 
 use super::*;
 use crate::harness::BLUE;
@@ -63,7 +63,10 @@ impl<const IS_ANDROID: bool> Subject for Real<IS_ANDROID> {
     }
 
     fn break_source(&self, _: &Client) {
-        eprintln!("Unplug the device, or shut the simulator down, within a minute.");
+        match std::env::var("UNPLUG_COMMAND") {
+            Ok(command) => assert!(Command::new("sh").args(["-c", &command]).status().unwrap().success()),
+            Err(_) => eprintln!("Unplug the device, or shut the simulator down, within a minute."),
+        }
     }
 }
 

@@ -15,32 +15,63 @@ const DUMP_LIMIT: Duration = ms(14_000);
 /// It says nothing when it has connected, which takes about this long.
 const CONNECTING: Duration = ms(1000);
 
+/// A dump takes about 2.3 s, of which one is a wait for the app to be idle.
+const USUAL_DUMP: Duration = ms(2300);
+/// For this long after a screen has kept a full dump from ending, none is tried unless the screen rests.
+const RESTLESS_FOR: Duration = ms(30_000);
+const NOT_IDLE: &str = "could not get idle state";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Full,
+    /// Without the views that do not matter to a screen reader. Their changes do not keep the app from being idle.
+    Compressed,
+}
+
 #[derive(Default)]
 pub struct Automation {
     /// Held by whichever runs. It is fair, so a dump that waits comes before the listener's next turn.
-    client: Mutex<()>,
+    client: Mutex<History>,
     wanted: Notify,
 }
 
+/// How earlier dumps went.
+#[derive(Default)]
+struct History {
+    quickest: Option<Duration>,
+    /// When a full dump was last given up.
+    restless_at: Option<Moment>,
+}
+
 impl Automation {
-    pub async fn dump(&self, screen: &Screen) -> Result<Hierarchy> {
-        let _client = loop {
+    pub async fn dump(&self, screen: &Screen) -> Result<(Hierarchy, Detail)> {
+        let mut history = loop {
             self.wanted.notify_waiters();
             if let Ok(client) = timeout(ms(50), self.client.lock()).await {
                 break client;
             }
         };
-        let mut tries = 1..3;
+        let (now, mut tries) = (Moment::now(), 1..3);
+        let is_restless = |at: Moment| now - at < RESTLESS_FOR && !screen.activity.has_rested(at, now);
+        let mut detail = if history.restless_at.is_some_and(is_restless) { Detail::Compressed } else { Detail::Full };
         loop {
+            let (began, flag) = (Moment::now(), if detail == Detail::Full { "" } else { " --compressed" });
             // The terminal as its file leaves none on the device.
-            let output = screen.shell.text("uiautomator dump /dev/tty", DUMP_LIMIT).await?;
+            let command = format!("uiautomator dump{flag} /dev/tty");
+            let output = tokio::select! {
+                output = screen.shell.text(&command, DUMP_LIMIT) => output?,
+                () = until_overdue(screen, history.quickest), if detail == Detail::Full => NOT_IDLE.into(),
+            };
             if let Some(hierarchy) = hierarchy::parse(&output) {
-                return Ok(hierarchy);
+                history.quickest = Some(history.quickest.unwrap_or(Duration::MAX).min(Moment::now() - began));
+                return Ok((hierarchy, detail));
             }
-            // The last client may still be leaving, or a window coming.
-            if tries.next().is_none() || output.contains("idle state") {
+            if output.contains(NOT_IDLE) && detail == Detail::Full {
+                (history.restless_at, detail) = (Some(Moment::now()), Detail::Compressed);
+            } else if output.contains(NOT_IDLE) || tries.next().is_none() {
                 return Err(explain(&output));
             }
+            // The last client may still be leaving, or a window coming.
             sleep(ms(300)).await;
         }
     }
@@ -76,9 +107,18 @@ impl Automation {
     }
 }
 
+/// Returns once a dump is late and the frames show why. The device itself would give up only after 10 s.
+async fn until_overdue(screen: &Screen, quickest: Option<Duration>) {
+    let patience = quickest.unwrap_or_default().max(USUAL_DUMP) * 3 / 2;
+    sleep(patience).await;
+    while screen.activity.has_rested(Moment::now() - patience, Moment::now()) {
+        sleep(ms(250)).await;
+    }
+}
+
 fn explain(output: &str) -> Error {
-    let (cause, next) = if output.contains("idle state") {
-        ("The screen never came to rest, which listing its elements needs.", "Turn the app's animations off.")
+    let (cause, next) = if output.contains(NOT_IDLE) {
+        ("The screen never came to rest, which listing its elements needs.", "Stop the app's timer or animation.")
     } else if output.contains("null root") {
         ("No window has elements to list.", "Unlock the device, or try again.")
     } else if output.contains("already registered") || output.contains("Killed") || output.is_empty() {

@@ -7,15 +7,16 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::automation::Automation;
+use super::automation::{Automation, Detail};
 use super::display::Display;
 use super::hierarchy::Hierarchy;
 use super::rotation::Rotation;
 use super::screen::{Feed, Screen};
+use super::sharpener::Sharpener;
 use super::shell::{QUICK, Shell, refusal};
 use super::windows::Windows;
 use super::{crashes, input, recording};
-use crate::adapter::mobile::{self, Activity, LayerKind, Phone, Touch, Tree};
+use crate::adapter::mobile::{self, Activity, Layer, LayerKind, Phone, Touch, Tree};
 use crate::adapter::{Observation, Options, Sink};
 use crate::model::text::{quote, sh_word};
 use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Rect, Result, Size, ms};
@@ -29,6 +30,7 @@ pub struct Device {
     hears_toasts: bool,
     api_level: u32,
     rotation: Rotation,
+    sharpener: Sharpener,
     tasks: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
@@ -51,7 +53,8 @@ impl Device {
             tokio::join!(recording::record(&own, interval, level), crashes::follow(&own), toasts);
         });
         let tasks = Mutex::new(Some(AbortOnDropHandle::new(tasks)));
-        Ok(Self { screen, automation, hears_toasts, api_level: level, rotation: Rotation::default(), tasks })
+        let (rotation, sharpener) = (Rotation::default(), Sharpener::default());
+        Ok(Self { screen, automation, hears_toasts, api_level: level, rotation, sharpener, tasks })
     }
 
     async fn order(&self, commands: impl IntoIterator<Item = String>) -> Result<()> {
@@ -146,11 +149,14 @@ impl Phone for Device {
 
     async fn tree(&self) -> Result<Tree> {
         self.screen.pulse().await?;
-        let Hierarchy { package, nodes } = self.automation.dump(&self.screen).await?;
+        let (Hierarchy { package, nodes }, detail) = self.automation.dump(&self.screen).await?;
         let root = nodes.first().map(|root| root.rect).unwrap_or_default();
         let mut layers = Windows::read(&self.screen.shell).await?.around(&package, root, self.size());
         // An announced toast's text is known.
         layers.retain(|layer| layer.kind != LayerKind::Toast || !self.hears_toasts);
+        if detail == Detail::Compressed {
+            layers.push(Layer { kind: LayerKind::Unlisted, rect: self.size().bounds() });
+        }
         Ok(Tree { nodes, layers })
     }
 
@@ -215,7 +221,9 @@ impl Phone for Device {
     }
 
     async fn catch_up(&self) -> Result<()> {
-        self.screen.catch_up().await
+        self.screen.catch_up().await?;
+        // Frames may have come meanwhile.
+        if self.sharpener.sharpen(&self.screen).await { self.screen.catch_up().await } else { Ok(()) }
     }
 
     async fn finish_drawing(&self) -> Result<()> {
@@ -223,7 +231,7 @@ impl Phone for Device {
             self.automation.await_hearing(&self.screen).await;
         }
         self.screen.expect_change(false);
-        self.screen.catch_up().await?;
+        self.catch_up().await?;
         if *self.screen.feed.borrow() == Feed::Screenshots {
             self.screen.activity.await_shot(true, ms(3000)).await;
         }

@@ -6,7 +6,8 @@ use super::shell::{QUICK, Shell};
 use crate::model::text::quote_up_to;
 use crate::model::{Error, Pixels, Result, Size, ms};
 
-const SHOT_LIMIT: Duration = ms(6000);
+/// A screenshot is 10 to 18 MB, which may take a slow link much longer than this in all.
+const SHOT_SILENCE: Duration = ms(6000);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Display {
@@ -49,14 +50,18 @@ impl Display {
     }
 
     /// Raw, which a phone gives several times as fast as a PNG.
-    pub async fn screenshot(&self, shell: &Shell) -> Result<Pixels> {
+    pub async fn screencap(&self, shell: &Shell) -> Result<Vec<u8>> {
         let command = self.id.map_or("screencap".into(), |id| format!("screencap -d {id}"));
-        let bytes = shell.bytes(&format!("{command} 2>/dev/null"), SHOT_LIMIT).await?;
+        shell.bytes(&format!("{command} 2>/dev/null"), SHOT_SILENCE).await
+    }
+
+    pub async fn screenshot(&self, shell: &Shell) -> Result<Pixels> {
+        let bytes = self.screencap(shell).await?;
         tokio::task::spawn_blocking(move || decode(&bytes)).await.unwrap_or_else(|_| decode(&[]))
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Pixels> {
+pub fn decode(bytes: &[u8]) -> Result<Pixels> {
     // Some builds print their warnings on stdout. A header has a zero within its first bytes, and text has none.
     let text = bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()).saturating_sub(2);
     let starts = [0].into_iter().chain(bytes[..text].iter().rposition(|&byte| byte == b'\n').map(|last| last + 1));

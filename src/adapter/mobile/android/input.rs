@@ -6,6 +6,8 @@ use crate::model::{Chord, Error, Key, Modifiers, Point, Result};
 
 /// Older devices take no command of over 4096 bytes.
 const CHARACTERS_A_COMMAND: usize = 200;
+/// Newer versions take the long press out of this time, and the user can set that to 1.5 s.
+const DRAG_MILLIS: u32 = 2000;
 
 pub fn touch(touch: Touch) -> String {
     let pair = |Point { x, y }: Point| format!("{x} {y}");
@@ -17,7 +19,7 @@ pub fn touch(touch: Touch) -> String {
         }
         Touch::Hold(at, time) => format!("input swipe {0} {0} {1}", pair(at), time.as_millis()),
         Touch::Swipe(from, to, time) => format!("input swipe {} {} {}", pair(from), pair(to), time.as_millis()),
-        Touch::Drag(from, to) => format!("input draganddrop {} {} 600", pair(from), pair(to)),
+        Touch::Drag(from, to) => format!("input draganddrop {} {} {DRAG_MILLIS}", pair(from), pair(to)),
     }
 }
 

@@ -11,6 +11,8 @@ const MAIN: u8 = 77;
 const HIGH: u8 = 100;
 /// It has the syntax of High.
 const SCALABLE_BASELINE: u8 = 83;
+/// OpenH264 refuses a level above 5.2, which a large screen at 120 Hz declares. A level changes no picture.
+const HIGHEST_LEVEL: u8 = 52;
 
 /// Returns the colours that `picture` declares, which differ between encoders and which the decoder does not tell.
 ///
@@ -23,8 +25,10 @@ pub fn read_and_relabel(picture: &mut Vec<u8>) -> Option<Colors> {
     let (start, length) = (picture.len() - rest.len(), nal_units(rest).next()?.0);
     let unit = &rest[..=rest[..length].iter().rposition(|&byte| byte != 0)?];
     let mut set = SeqParameterSet::from_bits(BitReader::new(&*decode_nal(unit).ok()?)).ok()?;
-    if matches!(set.profile_idc.into(), MAIN | HIGH) {
-        set.profile_idc = SCALABLE_BASELINE.into();
+    let is_held_back = matches!(set.profile_idc.into(), MAIN | HIGH);
+    if is_held_back || set.level_idc > HIGHEST_LEVEL {
+        set.profile_idc = if is_held_back { SCALABLE_BASELINE.into() } else { set.profile_idc };
+        set.level_idc = set.level_idc.min(HIGHEST_LEVEL);
         let (mut written, place) = (Vec::new(), start..start + unit.len());
         set.write_with_header(NalHeader::new(unit[0]).ok()?, &mut written).ok()?;
         picture.splice(place, written);

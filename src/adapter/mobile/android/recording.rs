@@ -11,8 +11,9 @@ use super::screen::{Feed, Screen};
 use super::stream::{self, Audience, End};
 use crate::adapter::polling;
 use crate::model::{Error, Moment, Size, Source, ms};
+use crate::render;
 
-/// Shares of the display's size. Not every encoder takes the whole, and not every machine decodes it in time.
+/// Shares of the largest size that is asked for. Not every encoder takes the whole, and not every machine decodes it in time.
 const SIZES: [(u32, u32); 3] = [(1, 1), (2, 3), (1, 2)];
 const BIT_RATE: u32 = 12_000_000;
 /// A still screen may give no first frame, so after this long a screenshot stands in.
@@ -55,6 +56,15 @@ pub async fn record(screen: &Screen, interval: Duration, api_level: u32) {
     }
 }
 
+/// A video need be no larger than a reply's image. For 1080x2400 that is less than half as much to decode.
+fn video_size(display: Size, (part, whole): (u32, u32)) -> Size {
+    let largest = render::fit(display).width.next_multiple_of(16).min(display.width);
+    // Encoders want even sides, and are surest of a width that is a multiple of 8. Another shape would get bars.
+    let step = if part == whole { 2 } else { 8 };
+    let width = (largest * part / whole / step * step).max(step);
+    Size::new(width, (display.height * width / display.width).next_multiple_of(2))
+}
+
 impl Recorder<'_> {
     /// One stream, from its start to its end. An error says that not even screenshots come.
     async fn round(&mut self) -> Result<(), Error> {
@@ -95,11 +105,7 @@ impl Recorder<'_> {
     }
 
     fn command(&self, display: &Display) -> String {
-        let (part, whole) = SIZES[self.size];
-        // Encoders want even sides, and are surest of a width that is a multiple of 8. Another shape would get bars.
-        let (step, Size { width, height }) = (if part == whole { 2 } else { 8 }, display.size);
-        let narrower = (width * part / whole / step * step).max(step);
-        let size = Size::new(narrower, (height * narrower / width).next_multiple_of(2));
+        let size = video_size(display.size, SIZES[self.size]);
         let limit = if self.is_unlimited { " --time-limit 0" } else { "" };
         let id = display.id.map(|id| format!(" --display-id {id}")).unwrap_or_default();
         format!("screenrecord --output-format=h264 --size {size} --bit-rate {BIT_RATE}{limit}{id} -")
@@ -190,5 +196,19 @@ impl Audience for Run<'_> {
 
     fn skipped(&self, arrived: Moment) {
         self.screen.skipped(arrived);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_video_is_as_large_as_a_reply_and_has_the_displays_shape() {
+        let sizes = |width, height| SIZES.map(|share| video_size(Size::new(width, height), share).to_string());
+        assert_eq!(sizes(1080, 2400), ["720x1600", "480x1066", "360x800"]);
+        assert_eq!(sizes(2400, 1080)[0], "1568x706");
+        assert_eq!(sizes(1440, 3120)[0], "736x1594");
+        assert_eq!(sizes(540, 1200)[..2], ["540x1200", "360x800"]);
     }
 }

@@ -8,13 +8,14 @@ use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 
 use super::delay::Delay;
-use super::display::Display;
+use super::display::{self, Display};
 use super::painter::{self, Painted, Painter};
-use super::shell::{QUICK, Shell};
+use super::shell::Shell;
 use super::stream::End;
 use crate::adapter::mobile::Activity;
 use crate::adapter::{Observation, Sink};
 use crate::model::{Error, Moment, Picture, Pixels, Result, Sampling, Source, ms};
+use crate::process::compute;
 
 const BLACK: &str = "The app's part is black: the screen is off (press Power), or the window is secure (FLAG_SECURE), \
     which cannot be recorded. Use a build without that flag; list_elements still reads it.";
@@ -48,6 +49,8 @@ pub struct Screen {
     pub disproof: Notify,
     /// From when on toasts are announced. `None` while they are not.
     pub hearing_from: Mutex<Option<Moment>>,
+    /// The time that the stream's newest frame bears.
+    pub last_frame: Mutex<Moment>,
     /// When a change was last due, unless a frame has come since.
     due: Mutex<Option<Moment>>,
     /// When a frame or a screenshot last showed that the stream is right.
@@ -73,6 +76,7 @@ impl Screen {
             upheaval: Notify::new(),
             disproof: Notify::new(),
             hearing_from: Mutex::default(),
+            last_frame: Mutex::default(),
             due: Mutex::default(),
             proven: Mutex::new(Moment::now()),
             silence: Mutex::default(),
@@ -204,9 +208,9 @@ impl Screen {
         }
         let (painter, display) = (self.painter.clone(), self.display.lock().clone());
         let stuck = |_| Error::new("The device gives neither video nor a screenshot.").next("Restart it.");
+        let bytes = display.screencap(&self.shell).await.map_err(stuck)?;
         // One that is refused is that of a secure window, which the frames tell of.
-        let Ok(shot) = timeout(QUICK, display.screenshot(&self.shell)).await.map_err(stuck)? else { return Ok(()) };
-        if !tokio::task::spawn_blocking(move || painter.lock().is_unlike(&shot)).await.unwrap_or(false) {
+        if !compute(move || display::decode(&bytes).is_ok_and(|shot| painter.lock().is_unlike(&shot))).await {
             *self.proven.lock() = now;
             return Ok(());
         }
@@ -240,6 +244,7 @@ impl Screen {
         }
         let Some(Painted { picture, changed, is_blacked_out, .. }) = painted else { return };
         self.sink.frame(at, picture);
+        *self.last_frame.lock() = at;
         if let Some(area) = changed {
             self.activity.note(arrived, area);
             if self.hearing_from.lock().is_none_or(|from| at < from) {

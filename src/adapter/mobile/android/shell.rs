@@ -7,6 +7,7 @@ use std::time::Duration;
 use adb_client::server_device::ADBServerDevice;
 use adb_client::{ADBDeviceExt, RustADBError};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::timeout;
 
 use super::server::{Server, unready};
 use crate::model::text::{quote, quote_up_to};
@@ -71,25 +72,23 @@ impl Shell {
         Job { output, _line: line }
     }
 
-    pub async fn bytes(&self, command: &str, limit: Duration) -> Result<Vec<u8>> {
+    /// Gives up when nothing has come for `patience`, however long the whole takes.
+    pub async fn bytes(&self, command: &str, patience: Duration) -> Result<Vec<u8>> {
         let (mut job, mut output) = (self.spawn(format!("{command}; echo {DONE}")), Vec::new());
-        let read = async {
-            while let Some((_, chunk)) = job.next().await? {
-                output.extend(chunk);
-                if output.len() > MAX_IMAGE_BYTES {
-                    return Err(Error::new("The device sent more than 64 MiB for one command."));
-                }
+        while let Some((_, chunk)) = timeout(patience, job.next()).await.map_err(|_| silence().after_input())?? {
+            output.extend(chunk);
+            if output.len() > MAX_IMAGE_BYTES {
+                return Err(Error::new("The device sent more than 64 MiB for one command."));
             }
-            Ok(())
-        };
-        tokio::time::timeout(limit, read).await.map_err(|_| silence().after_input())??;
+        }
         let length = output.trim_ascii_end().strip_suffix(DONE.as_bytes()).ok_or_else(|| gone().after_input())?.len();
         output.truncate(length);
         Ok(output)
     }
 
     pub async fn text(&self, command: &str, limit: Duration) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(command, limit).await?).trim().to_owned())
+        let bytes = timeout(limit, self.bytes(command, limit)).await.map_err(|_| silence().after_input())??;
+        Ok(String::from_utf8_lossy(&bytes).trim().to_owned())
     }
 
     /// For a command that prints nothing when it works. Many exit with 0 when they do not.

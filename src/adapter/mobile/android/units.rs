@@ -1,5 +1,7 @@
 //! Cuts an H.264 byte stream into pictures. Nothing marks a picture's end but the start of the next.
 
+use h264_reader::rbsp::{BitRead, BitReader, ByteReader};
+
 use crate::model::Moment;
 
 const START: [u8; 3] = [0, 0, 1];
@@ -30,6 +32,21 @@ pub struct Splitter {
 /// Each NAL unit in `bytes`, with all that follows it.
 pub fn nal_units(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     memchr::memmem::find_iter(bytes, &START).map(|at| (at, &bytes[at + START.len()..]))
+}
+
+impl Unit {
+    /// Whether it is predicted from a later picture too.
+    pub fn has_b_slices(&self) -> bool {
+        let slice_type = |slice: &[u8]| {
+            let mut bits = BitReader::new(ByteReader::skipping_h264_header(slice));
+            bits.read_ue("first_mb_in_slice").and_then(|_| bits.read_ue("slice_type")).ok()
+        };
+        let is_b = |(_, unit): (usize, &[u8])| {
+            let head = &unit[..unit.len().min(8)];
+            head.first().is_some_and(|header| header & 0x1f == 1) && matches!(slice_type(head), Some(1 | 6))
+        };
+        nal_units(&self.bytes).any(is_b)
+    }
 }
 
 impl Splitter {
@@ -105,6 +122,20 @@ mod tests {
             let pictures: Vec<Vec<u8>> = units.into_iter().chain(splitter.flush()).map(|unit| unit.bytes).collect();
             assert_eq!(pictures, [KEY, NEXT, NEXT]);
             assert_eq!(splitter.words, "WARNING: retrying\n");
+        }
+    }
+
+    #[test]
+    fn b_slices_are_told_from_the_others() {
+        let cases: [(&[u8], bool); 5] = [
+            (KEY, false),
+            (NEXT, false),
+            (b"\0\0\x01\x01\x9eonly", true),
+            (b"\0\0\x01\x41\xa8only", true),
+            (b"\0\0\x01\x01", false),
+        ];
+        for (bytes, has_any) in cases {
+            assert_eq!(Unit { arrived: Moment::default(), bytes: bytes.to_vec() }.has_b_slices(), has_any, "{bytes:?}");
         }
     }
 

@@ -1,11 +1,15 @@
-//! The iOS simulator: `simctl` for its picture and its apps, AXe or idb for input and elements.
+//! The iOS simulator: `simctl` for its apps and screenshots, AXe for its video, and AXe or idb for input and elements.
 
 mod apps;
 mod axes;
 mod driver;
 mod keyboard;
+mod layout;
+mod recording;
+mod screen;
 mod simctl;
 mod simulator;
+mod stream;
 mod tool;
 mod tree;
 

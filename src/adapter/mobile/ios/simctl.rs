@@ -69,7 +69,6 @@ impl Simctl {
         Ok(devices.filter(|device| device.is_available != Some(false)).collect())
     }
 
-    /// It cannot write to a pipe.
     /// Installing an app again is the one way that also empties the preferences that the system holds in memory.
     pub async fn clear_data(&self, udid: &str, bundle: &str) -> Result<()> {
         let installed = self.call(&["get_app_container", udid, bundle]).await?;
@@ -91,13 +90,17 @@ impl Simctl {
         // The copy is the only one now, so it stays unless it is installed.
         let folder = folder.keep();
         let copy = folder.join(installed.file_name().unwrap_or_default()).to_string_lossy().into_owned();
-        self.call(&["install", udid, &copy])
-            .await
-            .map_err(|error| error.next(format!("Install it from {copy}.")).after_input())?;
+        self.call(&["install", udid, &copy]).await.map_err(|error| {
+            // A test's report has only the cause.
+            Error::new(format!("{} The app is uninstalled now, and its copy is {copy}.", error.cause()))
+                .next("Install that with `xcrun simctl install`.")
+                .after_input()
+        })?;
         let _ = std::fs::remove_dir_all(folder);
         Ok(())
     }
 
+    /// It cannot write to a pipe.
     pub async fn screenshot(&self, udid: &str) -> Result<Vec<u8>> {
         run(&self.0, &["simctl", "io", udid, "screenshot", "--type=png", FILE], "", ms(6000)).await
     }

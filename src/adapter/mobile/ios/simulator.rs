@@ -7,37 +7,28 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::apps::Apps;
 use super::axes::{self, Mapping};
 use super::driver::Driver;
 use super::keyboard::KeyboardFinder;
+use super::screen::{SCREENSHOTS, Screen};
 use super::simctl::Simctl;
-use super::tree;
+use super::{recording, tree};
+use crate::adapter::Sink;
 use crate::adapter::mobile::{self, Activity, Layer, LayerKind, Node, Phone, Touch, Tree};
-use crate::adapter::{Sink, polling};
-use crate::model::{
-    Action, Chord, DeviceButton, Error, Key, Moment, Picture, Point, Rect, Result, Size, decode_image, ms, size_in,
-};
+use crate::model::{Action, Chord, DeviceButton, Error, Key, Moment, Orientation, Point, Rect, Result, Size, ms};
+use crate::process::compute;
 
 /// How long after a reading a touch may rely on the axes that it found.
 const AXES_HOLD: Duration = ms(4000);
 /// SwiftUI's switches ignore AXe's `tap`, but take a touch that goes down and up this much later.
 const SWITCH_TOUCH: Duration = ms(100);
+const TURNING: Duration = ms(3000);
 
 pub struct Simulator {
-    camera: Arc<Camera>,
+    screen: Arc<Screen>,
     axes: Mutex<Option<Axes>>,
     keyboard: KeyboardFinder,
-    polling: Mutex<Option<AbortOnDropHandle<()>>>,
-}
-
-struct Camera {
-    simctl: Simctl,
-    udid: String,
-    activity: Activity,
-    apps: Apps,
-    /// The newest screenshot's file and size.
-    last: Mutex<(Vec<u8>, Size)>,
+    recording: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
 #[derive(Clone)]
@@ -51,17 +42,6 @@ struct Axes {
     switches: Vec<Rect>,
 }
 
-impl Camera {
-    async fn shoot(&self) -> Result<Picture> {
-        self.apps.report_crashes();
-        let file = self.activity.shoot(self.simctl.screenshot(&self.udid)).await?;
-        let size = size_in(&file)
-            .ok_or_else(|| Error::new("simctl gave no picture.").next("Wait until the simulator has booted."))?;
-        *self.last.lock() = (file.clone(), size);
-        Ok(Picture::encoded(file))
-    }
-}
-
 fn unoriented() -> Error {
     Error::new("The app is turned against the simulator or fills only a part of it, and how cannot be told.").nothing_was("done")
         .next("Make the app full-screen, turn the simulator to match it (Cmd+Right in its window), and use AXe rather than idb.")
@@ -69,23 +49,26 @@ fn unoriented() -> Error {
 
 impl Simulator {
     pub async fn start(simctl: Simctl, udid: String, interval: Duration, sink: Sink) -> Result<Self> {
-        let apps = Apps::new(sink.clone());
-        let camera = Arc::new(Camera { simctl, udid, activity: Activity::default(), apps, last: Mutex::default() });
-        // The first is taken here, so that a simulator that shows nothing fails the start at once.
-        sink.frame(Moment::now(), camera.shoot().await?);
-        let own = camera.clone();
-        let polling = tokio::spawn(async move { polling::keep(&sink, interval, || own.shoot()).await });
+        let screen = Arc::new(Screen::open(simctl, udid, sink).await?);
+        let own = screen.clone();
+        let recording = tokio::spawn(async move {
+            let axe = match Driver::find(&own.udid) {
+                Ok(driver) if driver.can_stream().await => Some(driver),
+                _ => None,
+            };
+            recording::record(&own, axe, interval).await;
+        });
         Ok(Self {
-            camera,
+            screen,
             axes: Mutex::default(),
             keyboard: KeyboardFinder::default(),
-            polling: Mutex::new(Some(AbortOnDropHandle::new(polling))),
+            recording: Mutex::new(Some(AbortOnDropHandle::new(recording))),
         })
     }
 
     /// It is looked for each time, so that installing one needs no new buffer.
     fn driver(&self) -> Result<Driver> {
-        Driver::find(&self.camera.udid)
+        Driver::find(&self.screen.udid)
     }
 
     /// The nodes in the app's points, and the axes that put them on the picture.
@@ -100,10 +83,14 @@ impl Simulator {
             [only] => only,
             _ => {
                 // The newest picture may be from before the turn.
-                self.camera.shoot().await?;
-                let ((file, size), boxes) = (self.camera.last.lock().clone(), boxes.clone());
-                let find = move || axes::by_ink(&Mapping::candidates(app, size), &boxes, &decode_image(&file).ok()?);
-                tokio::task::spawn_blocking(find).await.ok().flatten().ok_or_else(unoriented)?
+                if self.screen.is_streaming() {
+                    self.screen.await_stream().await;
+                } else {
+                    self.screen.poll().await?;
+                }
+                let (pixels, boxes) = (self.screen.pixels().await?, boxes.clone());
+                let find = move || axes::by_ink(&Mapping::candidates(app, pixels.size()), &boxes, &pixels);
+                compute(find).await.ok_or_else(unoriented)?
             }
         };
         let switches = nodes.iter().filter(|node| node.role == "switch").map(|node| picture.rect(node.rect)).collect();
@@ -121,6 +108,9 @@ impl Simulator {
     /// From the app's points to those that the driver touches.
     async fn touch_axes(&self, driver: &Driver, axes: &Axes) -> Result<Mapping> {
         let app = axes.picture.from;
+        if axes::is_wide(app) {
+            driver.check_touches_turned().await?;
+        }
         if !driver.is_idb || !axes::is_wide(app) {
             return Ok(Mapping { from: app, to: app, turns: 0 });
         }
@@ -141,6 +131,25 @@ impl Simulator {
         }
         Err(unoriented())
     }
+
+    async fn rotate(&self, wanted: Orientation) -> Result<()> {
+        Driver::rotate(&self.screen.udid, wanted).await?;
+        *self.axes.lock() = None;
+        let (driver, deadline) = (self.driver()?, Moment::now() + TURNING);
+        loop {
+            let nodes = tree::nodes(&driver.tree().await.map_err(Error::after_input)?);
+            if nodes.first().is_some_and(|app| axes::is_wide(app.rect.size()) == (wanted == Orientation::Landscape)) {
+                break;
+            }
+            if Moment::now() > deadline {
+                return Err(Error::new("The screen did not turn: the app in front keeps its orientation.")
+                    .next("The simulator stays turned, so an app that allows it will come up turned.")
+                    .after_input());
+            }
+            tokio::time::sleep(ms(100)).await;
+        }
+        if self.screen.is_streaming() { self.screen.check_stream().await.map_err(Error::after_input) } else { Ok(()) }
+    }
 }
 
 #[async_trait]
@@ -150,11 +159,11 @@ impl Phone for Simulator {
     const TOUCHES_BY_TREE: bool = true;
 
     fn activity(&self) -> &Activity {
-        &self.camera.activity
+        &self.screen.activity
     }
 
     fn size(&self) -> Size {
-        self.camera.last.lock().1
+        self.screen.size()
     }
 
     async fn tree(&self) -> Result<Tree> {
@@ -212,14 +221,14 @@ impl Phone for Simulator {
             }
             Action::ClearData(Some(app)) => {
                 self.command(&Action::TerminateApp(app.clone())).await?;
-                return self.camera.simctl.clear_data(&self.camera.udid, mobile::app_id(app)?).await;
+                return self.screen.simctl.clear_data(&self.screen.udid, mobile::app_id(app)?).await;
             }
             Action::RevokePermissions(Some(app)) => {
                 self.command(&Action::TerminateApp(app.clone())).await?;
                 return self
-                    .camera
+                    .screen
                     .simctl
-                    .call(&["privacy", &self.camera.udid, "reset", "all", mobile::app_id(app)?])
+                    .call(&["privacy", &self.screen.udid, "reset", "all", mobile::app_id(app)?])
                     .await
                     .map(drop);
             }
@@ -229,14 +238,11 @@ impl Phone for Simulator {
                 return Err(mobile::cannot::<Self>("go back")
                     .next("Tap the app's own back button, or swipe from the left edge."));
             }
-            Action::Rotate(_) => {
-                return Err(mobile::cannot::<Self>("be turned from outside")
-                    .next("Press Cmd+Right in its window. Recording and taps follow."));
-            }
+            Action::Rotate(wanted) => return self.rotate(*wanted).await,
             _ => return Err(mobile::cannot::<Self>(action.name())),
         };
         *self.axes.lock() = None;
-        let Camera { simctl, udid, apps, .. } = &*self.camera;
+        let Screen { simctl, udid, apps, .. } = &*self.screen;
         let output = simctl.call(&[verb, udid, object]).await.map_err(|error| error.next(remedy))?;
         match action {
             Action::LaunchApp(_) => apps.note_launch(object, &output),
@@ -256,20 +262,27 @@ impl Phone for Simulator {
 
     /// A verify waits for a polled source's next picture by itself.
     async fn catch_up(&self) -> Result<()> {
-        self.camera.apps.report_crashes();
-        Ok(())
+        self.screen.apps.report_crashes();
+        self.screen.catch_up().await
     }
 
     async fn finish_drawing(&self) -> Result<()> {
-        self.camera.activity.await_shot(true, ms(2000)).await;
+        self.screen.expect_change(false);
+        self.screen.catch_up().await?;
+        if !self.screen.is_streaming() {
+            self.screen.activity.await_shot(true, SCREENSHOTS).await;
+        }
+        self.screen.expect_change(true);
         Ok(())
     }
 
     async fn stop(&self) {
-        let polling = self.polling.lock().take();
-        if let Some(polling) = polling {
-            polling.abort();
-            let _ = polling.await;
+        let recording = self.recording.lock().take();
+        if let Some(recording) = recording {
+            recording.abort();
+            let _ = recording.await;
         }
+        // A call may be waiting for a frame.
+        self.screen.streamed.send_replace(None);
     }
 }
