@@ -169,8 +169,12 @@ fn sketch<const CELL: usize>(rgb: &[u8], width: usize) -> Box<[u8]> {
 
 /// The rows of a fine tile of `width`, from those of a coarse one.
 fn doubled(rgb: &[u8], width: usize) -> Vec<u8> {
-    let rows = rgb.as_chunks::<3>().0.chunks(width.div_ceil(2)).flat_map(|row| [row, row]);
-    rows.flat_map(|row| row.iter().flat_map(|pixel| [*pixel; 2]).take(width)).flatten().collect()
+    let mut fine: Vec<[u8; 3]> = Vec::with_capacity(SIDE * SIDE);
+    for row in rgb.as_chunks::<3>().0.chunks(width.div_ceil(2)) {
+        fine.extend((0..width).map(|x| row[x / 2]));
+        fine.extend_from_within(fine.len() - width..);
+    }
+    fine.into_flattened()
 }
 
 impl Mosaic {

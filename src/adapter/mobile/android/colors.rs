@@ -33,9 +33,10 @@ impl Colors {
         }
     }
 
+    #[inline]
     pub fn rgb(&self, y: i32, u: u8, v: u8) -> [u8; 3] {
         let (light, u, v) = ((y - self.black) * self.luma + 128, i32::from(u) - 128, i32::from(v) - 128);
-        [light + self.red_by_v * v, light - self.green_by_u * u - self.green_by_v * v, light + self.blue_by_u * u]
-            .map(|level| (level >> 8).clamp(0, 255) as u8)
+        let level = |color: i32| ((light + color) >> 8).clamp(0, 255) as u8;
+        [level(self.red_by_v * v), level(-self.green_by_u * u - self.green_by_v * v), level(self.blue_by_u * u)]
     }
 }

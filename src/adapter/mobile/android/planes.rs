@@ -46,10 +46,12 @@ impl Planes {
         Self { size, levels }
     }
 
+    #[inline]
     fn stride(&self, plane: usize) -> usize {
         if plane == 0 { self.size.width as usize } else { self.size.width.div_ceil(2) as usize }
     }
 
+    #[inline]
     pub fn row(&self, plane: usize, y: usize) -> &[u8] {
         &self.levels[plane][y * self.stride(plane)..][..self.stride(plane)]
     }

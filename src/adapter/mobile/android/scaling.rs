@@ -34,6 +34,7 @@ fn taps(display: u32, video: u32, grain: Grain) -> Vec<Tap> {
 }
 
 impl Tap {
+    #[inline]
     fn blend(self, before: u32, after: u32) -> u32 {
         before * (256 - u32::from(self.weight)) + after * u32::from(self.weight)
     }
@@ -64,8 +65,8 @@ impl Scaling {
         let [columns, rows] = self.taps_of(place, grain);
         rgb.clear();
         for row in rows {
-            let [upper, lower] = [row.before, row.after].map(|y| planes.row(0, y.into()));
-            let [u, v] = [1, 2].map(|plane| planes.row(plane, row.color.into()));
+            let (upper, lower) = (planes.row(0, row.before.into()), planes.row(0, row.after.into()));
+            let (u, v) = (planes.row(1, row.color.into()), planes.row(2, row.color.into()));
             rgb.extend(columns.iter().map(|column| {
                 let down = |x: u16| row.blend(upper[usize::from(x)].into(), lower[usize::from(x)].into());
                 let light = (column.blend(down(column.before), down(column.after)) + (1 << 15)) >> 16;
