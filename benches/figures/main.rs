@@ -20,6 +20,7 @@ mod runner;
 #[cfg(target_os = "linux")]
 mod soak;
 mod terminal;
+mod videos;
 mod web;
 
 fn main() {
@@ -56,6 +57,8 @@ fn main() {
         ("ocr cost", ocr::cost),
         #[cfg(target_os = "linux")]
         ("ocr phone", ocr::phone),
+        ("videos read", videos::reading),
+        ("videos write", videos::clips),
         ("runner", runner::overhead),
         ("evidence page", evidence::page),
         ("evidence scale", evidence::scale),

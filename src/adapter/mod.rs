@@ -3,6 +3,7 @@
 
 mod browser_options;
 mod capabilities;
+mod colors;
 mod desktop;
 mod file;
 mod mobile;
@@ -20,6 +21,7 @@ mod web;
 pub use browser_options::{BrowserKind, BrowserOptions, ColorScheme, Permission};
 pub use capabilities::{Capabilities, Launch};
 pub(crate) use desktop::LaunchDesktop;
+pub(crate) use file::{MediaFile, Step, find_ffmpeg};
 pub use options::Options;
 pub use polling::poll;
 pub(crate) use registry::{Registry, Wanted};

@@ -12,7 +12,7 @@ pub const SIDE: usize = 64;
 const CELL: usize = 4;
 /// A buffer that is short of memory keeps a frame about this often. A tile is charged to every frame of that time,
 /// since any of them may be the one that keeps it alive.
-const CHARGED_FOR: Duration = ms(250);
+pub const CHARGED_FOR: Duration = ms(250);
 
 /// How finely a tile is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]

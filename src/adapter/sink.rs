@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use crate::model::{Event, Gap, Interval, Moment, Picture, Sampling, Source, TextLine};
+use crate::model::{Event, Gap, Interval, Moment, Picture, Sampling, Source, TextLine, ms};
 use crate::timeline::Observation;
 
 /// From the newest mark until its result is no longer expected.
@@ -25,6 +25,12 @@ impl Sink {
 
     pub(crate) fn with_marks(self, marks: Option<Marks>) -> Self {
         Self { marks, ..self }
+    }
+
+    /// `estimate`, but after the newest mark if the frame `arrived` after that. A mark waits for the frames before it.
+    pub(crate) fn date(&self, arrived: Moment, estimate: Moment) -> Moment {
+        let mark = self.marks.as_ref().and_then(|marks| *marks.borrow()).map(|during| during.start + ms(1));
+        mark.filter(|&mark| mark <= arrived).map_or(estimate, |mark| estimate.max(mark))
     }
 
     /// Reports anything. The other methods are short for the common observations.
@@ -78,5 +84,21 @@ impl Sink {
     /// A line left the view.
     pub fn text_gone(&self, at: Moment, key: u64) {
         self.send(Observation::TextGone(at, key));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_that_arrives_after_a_mark_is_not_dated_before_it() {
+        let at = |millis: u64| Moment::default() + ms(millis);
+        let marks = watch::Sender::new(Some(Interval::new(at(1000), at(4000))));
+        let sink = Sink::new(drop).with_marks(Some(marks.subscribe()));
+        assert_eq!(
+            [990, 1010, 1100].map(|arrived| sink.date(at(arrived), at(arrived - 20))),
+            [970, 1001, 1080].map(at)
+        );
     }
 }

@@ -27,6 +27,7 @@ pub enum Clue {
     ControlLook,
     OwnInput,
     Caret,
+    Pointer,
     Scrolled,
 }
 
@@ -57,6 +58,7 @@ impl Clue {
             Self::ControlLook => "the look of a touched control",
             Self::OwnInput => "our own input",
             Self::Caret => "a caret",
+            Self::Pointer => "the pointer",
             Self::Scrolled => "scrolling",
         }
     }

@@ -32,6 +32,10 @@ pub fn add_surroundings(segment: &SizeSegment, reports: &Reports, candidate: &mu
     }
     score.add(Clue::Role, has_role(reports, state, segment.span.end));
     score.add(Clue::OwnInput, is_own_input(segment, reports, state));
+    // A pointer that rests or creeps is as small as an icon, but does not turn.
+    let is_pointer = |side: i32| state.region.width.max(state.region.height) <= side * 3 / 2;
+    let is_turning = state.kind == Kind::Moving && state.during.length() >= FILLS_IN;
+    score.add(Clue::Pointer, reports.pointer_size.is_some_and(is_pointer) && !is_turning);
     // What left a terminal by scrolling is in its output, and was not taken back.
     let after = Interval::new(state.during.start + ms(1), state.during.end + ms(1));
     score.add(Clue::Scrolled, reports.scrolls.iter().any(|&at| after.contains(at)) || is_scrollbar(segment, state));

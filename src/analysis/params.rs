@@ -37,6 +37,7 @@ pub const fn weight(clue: Clue) -> f32 {
         Clue::ControlLook => -6.0,
         Clue::OwnInput => -20.0,
         Clue::Caret => -20.0,
+        Clue::Pointer => -20.0,
         Clue::Scrolled => -16.0,
     }
 }
@@ -265,3 +266,17 @@ pub const FIGURE: (i32, i32) = (8, 3);
 pub const LOOP_WINDOW: Duration = ms(1400);
 /// The share of tiles, in percent, that the two must have in common.
 pub const LOOP_OVERLAP: usize = 70;
+
+// The scenes of a video.
+
+/// A change after this long a rest may be an action's.
+pub const REST_BEFORE_ACTION: Duration = ms(800);
+/// A scene begins this long before that. It is too long for a jump to pass as the action's own doing, which nobody knows.
+pub const LEAD_IN: Duration = ms(200);
+/// What follows an action this soon is its doing, such as the end of its loading.
+pub const SHORTEST_SCENE: Duration = ms(2500);
+/// Few toasts outlast this.
+pub const GOES_WITHIN: Duration = ms(6000);
+/// The fewest tiles of a thing that comes and goes, and so keeps its scene whole.
+pub const PASSING_TILES: usize = 2;
+pub const LONGEST_SCENE: Duration = ms(30_000);

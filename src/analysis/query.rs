@@ -35,4 +35,6 @@ pub struct Reports<'a> {
     pub fields: Vec<Rect>,
     /// When we were dragging, if that is the action.
     pub dragging: Option<Interval>,
+    /// The side of a pointer that the frames show.
+    pub pointer_size: Option<i32>,
 }

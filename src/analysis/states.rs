@@ -60,6 +60,8 @@ fn turn(segment: &SizeSegment, Candidate { state, origin, score }: &Candidate) -
     match origin {
         // The messages in a box come before its title.
         Origin::Words => (0, length, Reverse(0)),
+        // Each stop of a bar along the top would be a state of its own.
+        Origin::Widget if score.has(Clue::Spins) && state.region.y == 0 => (0, Duration::MAX, Reverse(0)),
         Origin::Widget => (1, Duration::MAX, Reverse(state.tiles.len())),
         Origin::Face => (5, ms(0), Reverse(0)),
         _ if state.kind == Kind::Emptied => (4, ms(0), Reverse(state.tiles.len())),

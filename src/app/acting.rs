@@ -94,7 +94,6 @@ struct ClickArgs {
     hold_ms: Option<u64>,
     #[serde(flatten)]
     check: CheckArgs,
-    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -167,7 +166,6 @@ struct ActArgs {
     action: ActionArgs,
     #[serde(flatten)]
     check: CheckArgs,
-    /// If several are running.
     buffer: Option<String>,
 }
 

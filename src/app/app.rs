@@ -7,7 +7,7 @@ use super::late;
 use crate::adapter::Registry;
 use crate::config::Config;
 use crate::model::{Moment, ms};
-use crate::session::{Buffers, stop};
+use crate::session::{Buffers, media, stop};
 use crate::store::review::{Review, watch};
 use crate::testing::sequence::Sequences;
 use crate::testing::yaml::runner::TestRuns;
@@ -26,7 +26,7 @@ pub struct App {
 impl App {
     pub fn start(config: Config, registry: Registry) -> Self {
         let buffers = Arc::new(Buffers::new(config, registry));
-        let review = Review::new(buffers.config.clone(), buffers.store.clone());
+        let review = Review::new(buffers.config.clone(), buffers.store.clone(), media::capture);
         let watching = review.clone();
         tokio::task::spawn_blocking(move || watch::watch_capture_folder(&watching));
         Self { buffers, review, sequences: Arc::default(), runs: Arc::default() }

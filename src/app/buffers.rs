@@ -39,7 +39,7 @@ async fn list_targets(App { buffers, .. }: App, _: ListArgs) -> Result<Reply> {
 /// Starts recording a UI and returns its first frame. Call it before acting: only what is recorded can be verified.
 #[derive(Deserialize, JsonSchema)]
 struct StartArgs {
-    /// A URL, localhost:3000, an .html file, cdp:9222 (a running Chrome or Electron), tauri:<program>, android[:serial], ios[:udid], window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), a kept buffer's folder, or
+    /// A URL, localhost:3000, an .html file, cdp:9222 (a running Chrome or Electron), tauri:<program>, android[:serial], ios[:udid], window:<title, app name or id>, screen, an .exe or .app, tui:<command> (full-screen program), cli:<command> (prints and ends), a video, GIF, Playwright trace or kept buffer, or
     /// custom:<command> (prints an image, or writes one to {out}). Default: afterimage-target in CLAUDE.md.
     target: Option<String>,
     /// The buffer's name. Default: b1, b2, ...
@@ -134,8 +134,13 @@ async fn start_buffer(App { buffers, .. }: App, args: StartArgs) -> Result<Reply
         }
     };
     let data = json!({ "frame": started.first.picture.frame.to_string(), "events": meta::events(&started.events, started.at) });
-    Ok(Reply::new(output::started(&started, &captured), meta::buffer(&started.buffer, data))
-        .with_image(&started.first.picture))
+    let data = meta::joined(data, started.story.as_deref().map(output::story_data).unwrap_or_default());
+    let reply = Reply::new(output::started(&started, &captured), meta::buffer(&started.buffer, data))
+        .with_image(&started.first.picture);
+    Ok(match started.story.as_ref().and_then(|story| story.sheet.as_ref()) {
+        Some((sheet, count)) => reply.with_labelled(format!("The last screens of m1 to m{count}, numbered"), sheet),
+        None => reply,
+    })
 }
 
 /// Stops recording and ends what start_buffer started. The spans of checks that have not passed are saved.

@@ -12,7 +12,7 @@ use crate::model::{Error, Moment, Result, ms};
 use crate::output::{self, Extent, Reply, data};
 use crate::process::compute;
 use crate::session::{self, LateNews, Start};
-use crate::store::review::{GivenVerdict, Opening, Request, Scope, batch, intake, judging, paging, watch};
+use crate::store::review::{GivenVerdict, Opening, Request, Scope, batch, intake, judging, overview, paging, watch};
 use crate::store::{Status, Stored};
 use crate::testing::sequence::{self, Progress, Sequence, SequenceTarget};
 
@@ -41,7 +41,6 @@ struct CaptureArgs {
     /// For each event. Default: 10000; 30000 for click, input and navigate.
     #[schemars(range(max = 3_600_000))]
     timeout_ms: Option<u64>,
-    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -73,10 +72,10 @@ async fn capture_on_event(App { buffers, sequences, .. }: App, args: CaptureArgs
     }
 }
 
-/// Takes a screenshot that something else made, or a folder of them, into the store.
+/// Stores a screenshot, video or Playwright trace that something else made.
 #[derive(Deserialize, JsonSchema)]
 struct AddArgs {
-    /// A PNG, JPEG or WebP file, or a folder.
+    /// A file, or a folder of them.
     path: String,
     /// What it shows. Default: the file's name.
     event: Option<String>,
@@ -226,8 +225,12 @@ async fn record_verdicts(App { review, buffers, .. }: App, args: VerdictsArgs) -
         // A slip in a setting about wording must not cost the verdicts. batch_verify names it.
         let by_default = settings::read(&review.config).is_detailed().unwrap_or(false);
         let judged = judging::judge(&review, &given_verdicts, || output::retract(&review.store))?;
+        buffers
+            .clips
+            .store_judged(&review.store, judged.verdicts.iter().map(|(verdict, _)| (verdict.id, verdict.status)));
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
-        let (overview, files) = output::write(&review, None, scope, Some(Moment::now() + WORK_LIMIT / 2));
+        let gather = || Ok(overview::gather(&review, scope, Some(Moment::now() + WORK_LIMIT / 2)));
+        let (overview, files) = output::write(&review, None, gather)?;
         let text = format!("{}\n{}", output::judged(&judged, &overview, detailed), output::written(&files));
         buffers.late_results.tell(|one| news.iter().any(|told| told.result.at == one.result.at));
         let data = data::overview(&overview, files.as_ref().ok(), detailed, Extent::Reply);

@@ -18,12 +18,13 @@ pub fn tools() -> Vec<Tool> {
         Tool::new("list_elements", Effect::None, list_elements),
         Tool::new("verify_from_buffer", Effect::Own, verify_from_buffer),
         Tool::new("view_frame", Effect::Own, view_frame),
+        Tool::new("save_clip", Effect::Own, save_clip),
     ]
 }
 
 #[derive(Default, PartialEq, Deserialize, JsonSchema)]
 pub struct CheckArgs {
-    /// What should happen, in words. Makes this a check, whose frames are saved.
+    /// What should happen, in words. Makes this a saved check.
     expected: Option<String>,
     /// Wait until this text has appeared, however briefly.
     wait_text: Option<String>,
@@ -89,7 +90,6 @@ struct VerifyArgs {
     include_before: Option<bool>,
     /// [x, y, width, height]: ignore changes elsewhere.
     region: Option<[i32; 4]>,
-    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -117,7 +117,6 @@ struct ViewArgs {
     full_page: Option<bool>,
     /// Also write it to this new .png or .jpg file.
     save_to: Option<String>,
-    /// If several are running.
     buffer: Option<String>,
 }
 
@@ -151,13 +150,32 @@ async fn view_frame(App { buffers, review, .. }: App, args: ViewArgs) -> Result<
     Ok(Reply::new(output::viewed(&viewed), meta::buffer(&viewed.buffer, data)).with_image(&viewed.picture))
 }
 
+/// Writes a span as a video for people, with clicks shown and brief states held.
+#[derive(Deserialize, JsonSchema)]
+struct ClipArgs {
+    /// A new .mp4 or .gif file.
+    path: String,
+    /// As in verify_from_buffer.
+    since: Option<String>,
+    span_ms: Option<u64>,
+    /// [x, y, width, height]
+    region: Option<[i32; 4]>,
+    buffer: Option<String>,
+}
+
+async fn save_clip(App { buffers, .. }: App, args: ClipArgs) -> Result<Reply> {
+    let (buffer, span) = (buffers.get(args.buffer.as_deref())?, (args.since.as_deref(), args.span_ms.map(ms)));
+    Ok(output::saved_clip(
+        &session::clips::save(&buffers, &buffer, &args.path, span, args.region.map(Rect::from)).await?,
+    ))
+}
+
 /// Lists the visible controls and text, a line each: ref (for `element`), role, text, state, box.
 /// For a terminal, the screen's text.
 #[derive(Deserialize, JsonSchema)]
 struct ElementsArgs {
     /// Only those with this text, role or CSS selector, also out of view.
     query: Option<String>,
-    /// If several are running.
     buffer: Option<String>,
 }
 

@@ -11,7 +11,7 @@ use crate::store::review::{Review, Taken, intake};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// PNG, JPEG or WebP files, or folders of them
+    /// PNG, JPEG or WebP files, videos or Playwright traces, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What they show [default: each file's name]

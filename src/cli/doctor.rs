@@ -9,7 +9,7 @@ use serde_json::json;
 use super::arguments;
 use super::output::{FAILED, Output};
 use super::setup::hosts::{self, Host};
-use crate::adapter::Options;
+use crate::adapter::{Options, find_ffmpeg};
 use crate::config::{self, Config, Setting, Settings, settings};
 use crate::model::text::count;
 use crate::model::{Error, Result, Size, without_password};
@@ -54,7 +54,9 @@ pub async fn run(config: Config, output: Output) -> Result<ExitCode> {
         .into_iter()
         .map(|one| Finding::new("Adapters", one.name, one.readiness, needed == Some(one.name)));
     let models = ModelFiles::find().map(|files| files.folder.display().to_string());
-    let adapters = adapters.chain([Finding::new("Text", "ocr", models, false)]);
+    let ffmpeg = find_ffmpeg().map(|program| program.display().to_string());
+    let adapters =
+        adapters.chain([Finding::new("Text", "ocr", models, false), Finding::new("Video", "ffmpeg", ffmpeg, false)]);
     let findings: Vec<Finding> =
         adapters.chain(setting_findings(&buffers, &settings)).chain(host_findings(&buffers.config)).collect();
     let mut lines = Vec::new();

@@ -30,6 +30,7 @@ use self::output::Output;
 use crate::config::Config;
 use crate::model::Result;
 use crate::process::log;
+use crate::session::media;
 use crate::store::Store;
 use crate::store::review::Review;
 
@@ -71,7 +72,7 @@ enum Command {
     ///
     /// Exits with 0 if all events ran, 1 if one failed, and 2 if none was run.
     Capture(capture::Args),
-    /// Take screenshots that something else made into the store
+    /// Take screenshots, videos and traces that something else made into the store
     ///
     /// Exits with 0 if all were taken, 1 if some were broken, and 2 if none was taken.
     Add(add::Args),
@@ -80,7 +81,7 @@ enum Command {
     /// Exits with 0 if all has passed, 1 if something failed or is unsure, 2 on an error, and 3 if something is not
     /// judged or cannot be read, or the store is empty.
     Report(report::Args),
-    /// Print what happened in a kept buffer: a span for each mark, as a verify tells it
+    /// Print what happened in a kept buffer, a video or a Playwright trace, as a verify tells it
     ///
     /// Exits with 0, or with 2 if the recording cannot be read.
     Replay(replay::Args),
@@ -143,8 +144,10 @@ impl Command {
     }
 
     async fn run(self, project: Option<PathBuf>) -> Result<ExitCode> {
-        let review =
-            |project| Config::new(project).map(|config| Review::new(config.clone(), Arc::new(Store::new(&config))));
+        let review = |project| {
+            Config::new(project)
+                .map(|config| Review::new(config.clone(), Arc::new(Store::new(&config)), media::capture))
+        };
         match self {
             Self::Serve => serve::run(project).await,
             Self::Demo => demo::run(project).await,

@@ -7,9 +7,10 @@ use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result};
 
 const SETUP: &str = include_str!("../../tools/commands/setup.md");
-const FILES: [(&str, &str); 10] = [
+const FILES: [(&str, &str); 11] = [
     ("run-test", include_str!("../../tools/commands/run-test.md")),
     ("find-glitches", include_str!("../../tools/commands/find-glitches.md")),
+    ("watch", include_str!("../../tools/commands/watch.md")),
     ("capture", include_str!("../../tools/commands/capture.md")),
     ("verify-batch", include_str!("../../tools/commands/verify-batch.md")),
     ("verify-tool", include_str!("../../tools/commands/verify-tool.md")),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 
 /// A position, from the top left.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
     /// Pixels from the left.
     pub x: i32,
@@ -59,6 +59,14 @@ impl Size {
 
     pub(crate) fn area(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// The same shape, scaled down if it does not fit in `limit`.
+    pub(crate) fn within(self, limit: Self) -> Self {
+        let ratio = |limit: u32, own: u32| f64::from(limit) / f64::from(own);
+        let scale = ratio(limit.width, self.width).min(ratio(limit.height, self.height)).min(1.0);
+        let side = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
+        Self::new(side(self.width), side(self.height))
     }
 
     pub(crate) fn bounds(self) -> Rect {

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::text::quote;
-use super::{Error, Result};
+use super::{Error, MediaKind, Result};
 
 /// A `target` argument, parsed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub enum Target {
     App(PathBuf),
     /// The folder of a kept buffer.
     Recording(PathBuf),
+    /// A video or a Playwright trace, by its absolute path.
+    Media(PathBuf),
     /// `scheme:rest`, for the adapter that claims the scheme.
     Other {
         /// In lower case.
@@ -44,6 +47,8 @@ pub enum TargetKind {
     Window,
     /// A kept buffer.
     Recording,
+    /// A video file. Its times count from its start, and not from a mark.
+    Video,
     /// Any other screen.
     #[default]
     Other,
@@ -80,7 +85,9 @@ impl Target {
         };
         // One letter is a Windows drive.
         let is_scheme = scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if matches!(scheme.as_str(), "http" | "https" | "file") || text == "about:blank" {
+        if let Some(file) = media_file(text, base) {
+            file.map(|file| Some(Self::Media(file)))
+        } else if matches!(scheme.as_str(), "http" | "https" | "file") || text == "about:blank" {
             page(text)
         } else if is_local_address(text) {
             page(&format!("http://{text}"))
@@ -98,6 +105,26 @@ impl Target {
             html_file(text, base)
         }
     }
+}
+
+/// `None` unless `text` is meant as the path of a video or a trace. A command or an address may end like one.
+fn media_file(text: &str, base: &Path) -> Option<Result<PathBuf>> {
+    let url = Url::parse(text).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
+    let path = url.unwrap_or_else(|| resolve(text, base));
+    MediaKind::of(&path)?;
+    let is_only_a_path = !text.contains([' ', ':']) && !is_local_address(text) || Path::new(text).is_absolute();
+    match as_typed(&path) {
+        Some(found) => Some(Ok(found)),
+        None => is_only_a_path.then(|| Err(no_file(&path, base))),
+    }
+}
+
+/// The file that a person means by `path`. macOS writes accents and the space before "PM" in forms that nobody types.
+pub(crate) fn as_typed(path: &Path) -> Option<PathBuf> {
+    let plain = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().nfkd().collect::<String>();
+    let siblings = || std::fs::read_dir(path.parent().unwrap_or(path)).into_iter().flatten().flatten().take(2000);
+    let twin = || siblings().map(|entry| entry.path()).find(|other| plain(other) == plain(path));
+    path.exists().then(|| path.to_owned()).or_else(twin)
 }
 
 /// The folder that `text` names, or whose manifest or recording it names.
@@ -158,7 +185,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Page(url) => f.write_str(&without_password(url)),
-            Self::App(path) | Self::Recording(path) => path.display().fmt(f),
+            Self::App(path) | Self::Recording(path) | Self::Media(path) => path.display().fmt(f),
             Self::Other { scheme, rest } if rest.is_empty() => f.write_str(scheme),
             // A cloud browser's key may be in any part of its address.
             Self::Other { scheme, rest } if scheme == "cdp" => {

@@ -1,8 +1,10 @@
 //! The replies about buffers, actions, elements and single frames.
 
+use super::clock::Clock;
+use super::story::story;
 use super::{lines, seconds};
 use crate::model::text::{count, quote};
-use crate::model::{EventKind, Moment};
+use crate::model::{EventKind, Moment, TargetKind, ms, player_time};
 use crate::session::{Acted, Listing, Marked, Started, Stopped, Survey, Viewed};
 use crate::timeline::BufferInfo;
 use crate::verify::Printed;
@@ -42,8 +44,10 @@ pub fn started(started: &Started, captured: &[String]) -> String {
     let is_news =
         |event: &&crate::model::Event| event.kind != EventKind::Navigation || event.text != started.buffer.target;
     let events: Vec<_> = started.events.iter().filter(is_news).cloned().collect();
-    lines.extend(lines::events(&events, 0, started.at));
-    if let Some(marks) = &started.marks {
+    lines.extend(lines::events(&events, 0, Clock::Mark(started.at)));
+    if let Some(told) = &started.story {
+        lines = vec![format!("Opened {}. The first image is its last frame.", describe(&started.buffer)), story(told)];
+    } else if let Some(marks) = &started.marks {
         lines[0] = format!("Opened the recording {}. The image is its last frame.", describe(&started.buffer));
         let listed: Vec<String> =
             marks.iter().take(MAX_MARKS).map(|mark| format!("\n  {} {}", mark.id, quote(&mark.label))).collect();
@@ -93,7 +97,7 @@ pub fn acted(acted: &Acted) -> String {
         acted.mark.label, acted.mark.id
     )];
     let events: Vec<_> = acted.events.iter().filter(|event| event.kind != EventKind::Dialog).cloned().collect();
-    lines.extend(lines::events(&events, 0, acted.mark.at));
+    lines.extend(lines::events(&events, 0, Clock::Mark(acted.mark.at)));
     lines.extend(lines::condition(&acted.buffer));
     lines.join("\n")
 }
@@ -122,11 +126,17 @@ pub fn viewed(viewed: &Viewed) -> String {
 }
 
 fn frame(viewed: &Viewed, printed: Option<&Printed>) -> String {
-    let mut lines = lines::warnings(&viewed.warnings, Moment::default());
+    let mut lines = lines::warnings(&viewed.warnings, Clock::Mark(Moment::default()));
     lines.extend(lines::condition(&viewed.buffer));
     lines.extend(lines::terminal(printed, viewed.text.as_ref()));
     lines.extend(viewed.saved.iter().map(|path| format!("Saved to {}", path.display())));
-    let when = viewed.age.map_or_else(|| "current screen".to_owned(), |age| format!("from {} ago", seconds(age)));
+    let when = viewed.age.map_or_else(
+        || "current screen".to_owned(),
+        |age| match viewed.buffer.kind {
+            TargetKind::Video => format!("at {}", player_time(Moment::default() + ms(viewed.picture.frame.0))),
+            _ => format!("from {} ago", seconds(age)),
+        },
+    );
     lines.push(format!("{}, {when}{}", viewed.picture.frame, lines::picture(&viewed.picture)));
     lines.join("\n")
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{lines, offset, seconds};
+use super::clock::Clock;
+use super::{lines, seconds};
 use crate::analysis::{Candidate, Fate, Kind, Origin};
-use crate::model::Moment;
 
 fn sort(candidate: &Candidate) -> &'static str {
     match (candidate.origin, candidate.state.kind) {
@@ -18,26 +18,26 @@ fn sort(candidate: &Candidate) -> &'static str {
     }
 }
 
-fn outcome(fate: Fate, mark: Moment) -> String {
+fn outcome(fate: Fate, clock: Clock) -> String {
     match fate {
         Fate::Kept => "kept".into(),
-        Fate::PartOf(start) => format!("part of the state at {}", offset(start, mark)),
+        Fate::PartOf(start) => format!("part of the state at {}", clock.time(start)),
         Fate::Dropped => "dropped".into(),
     }
 }
 
 /// A line for each. Boxes are in the source's pixels.
-pub fn explanation(judged: &[(Candidate, Fate)], mark: Moment) -> String {
+pub fn explanation(judged: &[(Candidate, Fate)], clock: Clock) -> String {
     let line = |(candidate, fate): &(Candidate, Fate)| {
         let Candidate { state, score, .. } = candidate;
         let clues: Vec<String> =
             score.clues.iter().map(|(clue, points)| format!("{} {points:+.1}", clue.words())).collect();
-        let (start, length) = (offset(state.during.start, mark), seconds(state.during.length()));
+        let (start, length) = (clock.time(state.during.start), seconds(state.during.length()));
         let what = format!("{} at {} {}", sort(candidate), state.region, lines::some_of(&state.text, 2));
         format!(
             "\n  {start} for {length}, {}: {}, {:.1} ({})",
             what.trim_end(),
-            outcome(*fate, mark),
+            outcome(*fate, clock),
             score.total(),
             clues.join(", ")
         )
@@ -46,7 +46,8 @@ pub fn explanation(judged: &[(Candidate, Fate)], mark: Moment) -> String {
     judged.iter().map(line).fold(heading.to_owned(), |text, line| text + &line)
 }
 
-pub fn explanation_data(judged: &[(Candidate, Fate)], mark: Moment) -> Value {
+pub fn explanation_data(judged: &[(Candidate, Fate)], clock: Clock) -> Value {
+    let mark = clock.zero();
     let one = |(candidate, fate): &(Candidate, Fate)| {
         let Candidate { state, score, .. } = candidate;
         json!({
@@ -54,7 +55,7 @@ pub fn explanation_data(judged: &[(Candidate, Fate)], mark: Moment) -> Value {
             "start_ms": state.during.start.millis_after(mark),
             "duration_ms": state.during.length().as_millis() as u64,
             "region": state.region.to_array(),
-            "outcome": outcome(*fate, mark),
+            "outcome": outcome(*fate, clock),
             "score": score.total(),
             "clues": score.clues.iter().map(|(clue, points)| json!([clue.words(), points])).collect::<Vec<_>>(),
         })

@@ -9,8 +9,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{html, junit};
 use crate::model::text::clean;
-use crate::model::{Error, Moment, Result};
-use crate::store::review::{Overview, Review, Scope, overview};
+use crate::model::{Error, Result};
+use crate::store::review::{Overview, Review};
 use crate::store::{self, Store, files};
 use crate::testing::yaml::runner::Outcome;
 
@@ -50,22 +50,22 @@ pub fn retract(store: &Store) {
     files::in_reports(store, |_| Files::in_store(store).remove());
 }
 
-/// Reads the store and writes its report, to `path` or else into the store. The overview hold even if that fails.
+/// Writes the report of what `gather` reads from the store, to `path` or else into the store. The overview holds even
+/// if the writing fails.
 pub fn write(
     review: &Review,
     path: Option<&Path>,
-    scope: Scope,
-    deadline: Option<Moment>,
-) -> (Overview, Result<Files>) {
+    gather: impl FnOnce() -> Result<Overview>,
+) -> Result<(Overview, Result<Files>)> {
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
     let to = |files: Files, folder: Result<()>| {
         files.remove();
-        let overview = overview::gather(review, scope, deadline);
+        let overview = gather()?;
         let written = folder.and_then(|()| {
             store::replace(&files.junit, junit::render(&overview)?.as_bytes())?;
             store::replace(&files.page, html::render(&overview, &project)?.as_bytes())
         });
-        (overview, written.map(|()| files))
+        Ok((overview, written.map(|()| files)))
     };
     match path {
         Some(path) => to(Files::at(path.to_owned()), Ok(())),

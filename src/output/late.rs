@@ -1,6 +1,7 @@
 //! A late result in words.
 
-use super::{lines, offset};
+use super::clock::Clock;
+use super::lines;
 use crate::model::Id;
 use crate::model::text::quote_up_to;
 use crate::session::LateNews;
@@ -17,6 +18,6 @@ pub fn late_change(change: &LateChange) -> String {
 pub fn late(LateNews { checks, mark, result, .. }: &LateNews) -> String {
     let what = late_change(&result.change);
     let checks = checks.iter().map(Id::to_string).collect::<Vec<_>>().join(", ");
-    let (at, mark) = (offset(result.at, mark.at), mark.id);
+    let (at, mark) = (Clock::Mark(mark.at).time(result.at), mark.id);
     format!("Late result of {checks}, at {at} from {mark}: {what}. Judge it with this; `since: {mark}` shows it.")
 }

@@ -1,9 +1,10 @@
 //! The lines that several replies share: states, events, caveats and the state of the source.
 
-use super::{offset, seconds};
+use super::clock::Clock;
+use super::seconds;
 use crate::analysis::Kind;
 use crate::model::text::{count, quote, quote_block, quote_up_to};
-use crate::model::{Event, EventKind, FindingKind, Moment, Source};
+use crate::model::{Event, EventKind, FindingKind, Source};
 use crate::render::ReplyImage;
 use crate::timeline::BufferInfo;
 use crate::verify::{Entry, Finding, Printed, Role, Seen, Warning};
@@ -19,8 +20,8 @@ pub fn some_of(texts: &[String], most: usize) -> String {
 }
 
 /// `with_new_text` is false where all of the current screen's text follows anyway.
-pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
-    let start = offset(entry.during.start, mark);
+pub fn entry(entry: &Entry, clock: Clock, with_new_text: bool) -> String {
+    let start = clock.time(entry.during.start);
     let span = format!("{start} for {}", seconds(entry.during.length()));
     let mut parts = vec![entry.frame.map_or_else(|| "evicted".to_owned(), |frame| frame.to_string())];
     parts.extend(match entry.role {
@@ -56,12 +57,12 @@ pub fn entry(entry: &Entry, mark: Moment, with_new_text: bool) -> String {
 }
 
 /// What, when, where, in which frame, and why.
-pub fn finding(finding: &Finding, mark: Moment) -> String {
+pub fn finding(finding: &Finding, clock: Clock) -> String {
     let place = finding.region.map(|region| format!(", at {region}")).unwrap_or_default();
     let frame = finding.frame.map(|frame| format!(" ({frame})")).unwrap_or_default();
     finding_line(
         finding.kind,
-        &format!("{}{place}{frame}", offset(finding.during.start, mark)),
+        &format!("{}{place}{frame}", clock.time(finding.during.start)),
         &finding.text,
         finding.cause.as_deref(),
     )
@@ -97,7 +98,7 @@ pub fn kind(kind: EventKind) -> &'static str {
 }
 
 /// Events that repeat are said once. `dropped` more were not kept.
-pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
+pub fn events(events: &[Event], dropped: usize, clock: Clock) -> Vec<String> {
     let mut distinct: Vec<(&Event, usize)> = Vec::new();
     // An exit is said with the state of the source.
     for event in events.iter().filter(|event| event.kind != EventKind::Exit) {
@@ -113,13 +114,13 @@ pub fn events(events: &[Event], dropped: usize, mark: Moment) -> Vec<String> {
     distinct.sort_by_key(|(event, _)| event.at);
     let line = |&(event, times): &(&Event, usize)| {
         let times = if times > 1 { format!(" ({times} times)") } else { String::new() };
-        format!("{} {}: {}{times}", offset(event.at, mark), kind(event.kind), quote_up_to(&event.text, 300))
+        format!("{} {}: {}{times}", clock.time(event.at), kind(event.kind), quote_up_to(&event.text, 300))
     };
     let rest = (left_out > 0).then(|| format!("{} left out.", count(left_out, "more event")));
     distinct.iter().map(line).chain(rest).collect()
 }
 
-pub fn warnings(warnings: &[Warning], mark: Moment) -> Vec<String> {
+pub fn warnings(warnings: &[Warning], clock: Clock) -> Vec<String> {
     let (gaps, others): (Vec<&Warning>, Vec<&Warning>) =
         warnings.iter().partition(|warning| matches!(warning, Warning::Gap(_)));
     let more = (gaps.len() > MAX_GAPS).then(|| format!("Capture had {}.", count(gaps.len() - MAX_GAPS, "more gap")));
@@ -127,7 +128,7 @@ pub fn warnings(warnings: &[Warning], mark: Moment) -> Vec<String> {
         Warning::Gap(gap) => format!(
             "Capture had a gap of {} ms at {} ({}), so a state there could be missed.",
             gap.during.length().as_millis(),
-            offset(gap.during.start, mark),
+            clock.time(gap.during.start),
             gap.reason.trim_end_matches('.')
         ),
         Warning::Sampled(interval) => {
@@ -137,17 +138,17 @@ pub fn warnings(warnings: &[Warning], mark: Moment) -> Vec<String> {
             format!("{why} The frames may be out of date, and their stillness proves nothing.")
         }
         Warning::Evicted(until) => {
-            format!("The span's start was evicted: nothing is known before {}.", offset(*until, mark))
+            format!("The span's start was evicted: nothing is known before {}.", clock.time(*until))
         }
         Warning::Blank(None) => "The frame is blank: an empty page, a secure window or a missing permission.".into(),
         Warning::Blank(Some(why)) => format!("The frame is blank. {why}"),
         Warning::LateMark(entries) => entries.iter().fold(
             "Shortly before the mark, seen by no check, and not a result of this action:".into(),
-            |text, unseen| format!("{text}\n  {}", entry(unseen, mark, true)),
+            |text, unseen| format!("{text}\n  {}", entry(unseen, clock, true)),
         ),
         Warning::ChangedEarlier(at, area) => format!(
             "The screen changed at {area} before the mark ({}). If that was the action, call mark_action before it next time, or with when=after.",
-            offset(*at, mark)
+            clock.time(*at)
         ),
     };
     gaps.iter().take(MAX_GAPS).map(line).chain(more).chain(others.iter().map(line)).collect()

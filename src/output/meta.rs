@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::clock::Clock;
 use crate::model::text::{clean, shorten};
 use crate::model::{Event, Moment, Rect, Size, Source};
 use crate::timeline::BufferInfo;
@@ -46,8 +47,20 @@ pub fn events(events: &[Event], mark: Moment) -> Value {
     events.iter().take(MAX_EVENTS).map(one).collect()
 }
 
+pub fn finding(finding: &Finding, mark: Moment) -> Value {
+    json!({
+        "kind": finding.kind,
+        "at_ms": finding.during.start.millis_after(mark),
+        "duration_ms": finding.during.length().as_millis() as u64,
+        "region": finding.region.map(Rect::to_array),
+        "frame": finding.frame.map(|frame| frame.to_string()),
+        "text": finding.text,
+        "cause": finding.cause,
+    })
+}
+
 pub fn verification(answer: &Verification) -> Value {
-    let mark = answer.mark.at;
+    let mark = Clock::of(answer).zero();
     let states = answer.entries.iter().filter(|entry| entry.role != Role::Before).map(|entry| {
         json!({
             "frame": entry.frame.map(|frame| frame.to_string()),
@@ -62,17 +75,6 @@ pub fn verification(answer: &Verification) -> Value {
             "crop": entry.cell,
         })
     });
-    let finding = |finding: &Finding| {
-        json!({
-            "kind": finding.kind,
-            "at_ms": finding.during.start.millis_after(mark),
-            "duration_ms": finding.during.length().as_millis() as u64,
-            "region": finding.region.map(Rect::to_array),
-            "frame": finding.frame.map(|frame| frame.to_string()),
-            "text": finding.text,
-            "cause": finding.cause,
-        })
-    };
     let text_status = answer.text.as_ref().map(|(_, found)| found.status());
     let text_gone = answer.text_gone.as_ref().and_then(|(_, found)| match found {
         GoneAnswer::Gone(_) | GoneAnswer::NeverThere => Some(true),
@@ -82,9 +84,10 @@ pub fn verification(answer: &Verification) -> Value {
     let data = json!({
         "check": answer.check_id(),
         "mark": answer.mark.id.to_string(),
+        "action": brief(&answer.mark.label),
         "changed": answer.last_change.is_some(),
         "settled": answer.settled,
-        "findings": answer.findings.iter().map(finding).collect::<Vec<_>>(),
+        "findings": answer.findings.iter().map(|one| finding(one, mark)).collect::<Vec<_>>(),
         "baseline": answer.baseline.as_ref().map(|baseline| json!({
             "status": baseline.status.name(),
             "regions": baseline.difference.regions.iter().take(MAX_EVENTS).map(|region| region.to_array()).collect::<Vec<_>>(),
@@ -102,5 +105,12 @@ pub fn verification(answer: &Verification) -> Value {
         "states": states.collect::<Vec<_>>(),
         "events": events(&answer.events, mark),
     });
-    buffer(&answer.buffer, data)
+    let of_file = answer.is_of_file.then(|| {
+        json!({
+            "from_ms": answer.mark.at.millis_after(Moment::default()),
+            "to_ms": answer.now.millis_after(Moment::default()),
+            "next": answer.rest.as_ref().map(|(since, _)| since),
+        })
+    });
+    buffer(&answer.buffer, joined(data, of_file.unwrap_or_default()))
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::clock::Clock;
+use super::meta;
 use super::reply::Reply;
-use super::{meta, offset};
 use crate::model::text::{count, quote_up_to};
 use crate::model::without_tokens;
 use crate::session::{ScriptValue, ViewedPage};
@@ -24,7 +25,7 @@ pub fn requests(buffer: &BufferInfo, mark: &Mark, requests: &[Request]) -> Reply
         };
         format!(
             "\n{}  {}  {outcome}",
-            offset(request.started, mark.at),
+            Clock::Mark(mark.at).time(request.started),
             quote_up_to(&without_tokens(&request.name), 200)
         )
     };

@@ -27,6 +27,11 @@ pub fn tally(tally: Tally) -> String {
     format!("{} passed, {} failed, {unsure}{} pending, of {}", tally.passed, tally.failed, tally.pending, tally.total)
 }
 
+/// A choice of ids must not pass for the whole.
+pub fn unpicked(left_out: Tally) -> Option<String> {
+    (left_out.total > 0).then(|| format!("This is a selection. Left out: {}.", tally(left_out)))
+}
+
 pub fn span(state: &RecordState) -> String {
     format!("{} for {}", offset(state.start_ms), seconds(Duration::from_millis(state.duration_ms)))
 }
@@ -69,6 +74,7 @@ pub fn notes(record: &Record) -> Vec<String> {
         "evicted" => Some("The span's start had left the buffer."),
         "blank" => Some("The frame is blank."),
         "late_mark" => Some("Something happened shortly before the action, and is not shown."),
+        "states_left_out" => Some("The file has more states than these. start_buffer opens all of it."),
         "cut_short" => Some("The next event came soon after; this is the screen just before that."),
         _ => None,
     });

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{captures, lines, records, seconds, verification};
 use crate::model::text::{count, quote, quote_up_to, shorten};
+use crate::render::clip::ClipFormat;
 use crate::store::{Id, Store};
 use crate::testing::yaml::runner::{Entry, Outcome, Part, Section, State, StepStatus, TestStatus};
 
@@ -45,6 +46,9 @@ pub(super) fn failure(file: &Outcome, entry: &Entry, store: &Store) -> Vec<Strin
         let since = if check.record.action.is_empty() { "the start" } else { &check.record.action };
         lines.push(format!("  Frames checked since {since}: {}", frames.collect::<Vec<_>>().join(", ")));
         lines.push(format!("  Kept as check {} in {}", check.id, check.folder.display()));
+        lines.extend(
+            check.clip_path(ClipFormat::Mp4).map(|path| format!("  Clip of its last steps: {}", path.display())),
+        );
     }
     lines
 }

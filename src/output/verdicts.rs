@@ -52,6 +52,7 @@ fn some(heading: &str, items: &[Item], most: usize) -> Vec<String> {
 pub fn overview(overview: &Overview, detailed: bool, is_first: impl Fn(Id) -> bool) -> String {
     let place = if matches!(overview.scope, Scope::Session) { "of this session" } else { "in the store" };
     let mut lines = vec![format!("Checks and captures {place}: {}.", records::tally(overview.tally()))];
+    lines.extend(records::unpicked(overview.unpicked));
     for batch in &overview.batches[overview.batches.len().saturating_sub(10)..] {
         let tally = Tally::of(&batch.criteria);
         let name = batch

@@ -1,8 +1,9 @@
 //! A verify in words.
 
-use super::{lines, offset, seconds};
+use super::clock::Clock;
+use super::{lines, seconds};
 use crate::model::text::{clean, count, fold, quote, shorten};
-use crate::model::{Moment, Rect, Source};
+use crate::model::{Rect, Source, TargetKind, player_time};
 use crate::timeline::MarkId;
 use crate::verify::{Baseline, GoneAnswer, Hint, Match, Role, TextAnswer, Verification};
 
@@ -20,12 +21,12 @@ pub fn replayed(mut answer: Verification) -> String {
 
 /// What happened, and when.
 pub fn timeline(answer: &Verification) -> String {
-    let (mark, mut lines) = (answer.mark.at, Vec::new());
+    let (clock, mut lines) = (Clock::of(answer), Vec::new());
     if let Some(expected) = &answer.expected {
         let id = answer.check_id().map(|id| format!(" {id}")).unwrap_or_default();
         lines.push(format!("Check{id}: {}", shorten(&clean(expected), 1000)));
     }
-    lines.extend(answer.findings.iter().map(|finding| lines::finding(finding, mark)));
+    lines.extend(answer.findings.iter().map(|finding| lines::finding(finding, clock)));
     lines.extend(answer.baseline.iter().map(Baseline::describe));
     lines.push(summary(answer));
     lines.extend(answer.text.iter().map(|(wanted, found)| text(answer, wanted, found)));
@@ -40,7 +41,7 @@ pub fn timeline(answer: &Verification) -> String {
     let entries = answer
         .entries
         .iter()
-        .map(|entry| lines::entry(entry, mark, answer.screen.is_none() && answer.changed_rows.is_none()));
+        .map(|entry| lines::entry(entry, clock, answer.screen.is_none() && answer.changed_rows.is_none()));
     lines.extend(entries.map(|line| line.replacen("until now  current screen", last, 1)));
     if answer.entries_left_out > 0 {
         lines.push(format!(
@@ -57,8 +58,8 @@ pub fn timeline(answer: &Verification) -> String {
             last.unwrap_or_default()
         ));
     }
-    lines.extend(lines::events(&answer.events, answer.events_left_out, mark));
-    lines.extend(lines::warnings(&answer.warnings, mark));
+    lines.extend(lines::events(&answer.events, answer.events_left_out, clock));
+    lines.extend(lines::warnings(&answer.warnings, clock));
     lines.extend(lines::condition(&answer.buffer));
     lines.join("\n")
 }
@@ -83,14 +84,14 @@ fn summary(answer: &Verification) -> String {
         None if matches!(answer.buffer.source, Source::Lost(_)) => "no change was recorded".into(),
         None if answer.control_reacted => "nothing changed, but for a control's hover, press, focus or colour".into(),
         None => "nothing changed".into(),
-        Some(last) if answer.settled => format!("{states}; still since {}", offset(last, mark.at)),
+        Some(last) if answer.settled => format!("{states}; still since {}", Clock::of(answer).time(last)),
         Some(last) => match answer.still_moving {
             Some(area) => format!("{states}; not settled, still moving at {area}"),
-            None => format!("{states}; not settled, last change at {}", offset(last, mark.at)),
+            None => format!("{states}; not settled, last change at {}", Clock::of(answer).time(last)),
         },
     };
     for one in answer.loops.iter().take(2) {
-        outcome += &format!("; looping at {} since {}", one.place, offset(one.since, mark.at));
+        outcome += &format!("; looping at {} since {}", one.place, Clock::of(answer).time(one.since));
     }
     if let Some(sign) = answer.busy_sign.as_ref().filter(|_| !answer.settled) {
         outcome += &format!("; it still says {}", quote(sign));
@@ -105,6 +106,11 @@ fn summary(answer: &Verification) -> String {
         (false, false) => "",
     };
     match seconds(answer.now - mark.at) {
+        _ if answer.buffer.kind == TargetKind::Video => {
+            let scene =
+                if matches!(mark.id, MarkId::Number(_)) { format!(" (scene {})", mark.id) } else { String::new() };
+            format!("From {} to {}{scene}: {outcome}.", player_time(mark.at), player_time(answer.now))
+        }
         length if answer.has_fixed_end => format!("In the {length} since {since}: {outcome}."),
         length => format!("Since {since}, {length} ago: {outcome}.{ran_out}"),
     }
@@ -129,28 +135,28 @@ fn lines_of(matches: &[Match], wanted: &str) -> String {
     format!("in the line {}{more}{}", lines.join(", "), if matches[0].is_by_ocr { " (by OCR)" } else { "" })
 }
 
-fn fate(matches: &[Match], mark: Moment) -> String {
+fn fate(matches: &[Match], clock: Clock) -> String {
     let gone = matches.iter().map(|found| found.gone).max_by_key(|gone| (gone.is_none(), *gone)).flatten();
-    gone.map_or_else(|| "still there".into(), |gone| format!("gone at {}", offset(gone, mark)))
+    gone.map_or_else(|| "still there".into(), |gone| format!("gone at {}", clock.time(gone)))
 }
 
 fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
-    let (mark, subject) = (answer.mark.at, format!("Text {}", quote(wanted)));
+    let (clock, subject) = (Clock::of(answer), format!("Text {}", quote(wanted)));
     match found {
         TextAnswer::Appeared(matches) => {
             let first = &matches[0];
             let how = if first.scrolled_in { "scrolled into view" } else { "appeared" };
             format!(
                 "{subject} {how} at {} {}; {}.",
-                offset(first.shown, mark),
+                clock.time(first.shown),
                 lines_of(matches, wanted),
-                fate(&matches[..1], mark)
+                fate(&matches[..1], clock)
             )
         }
         TextAnswer::AlreadyPresent(matches) => format!(
             "{subject} was already there before the mark, {}, and did not appear anew; {}.",
             lines_of(matches, wanted),
-            fate(matches, mark)
+            fate(matches, clock)
         ),
         TextAnswer::Absent(hint) => {
             let hint = match hint {
@@ -176,7 +182,7 @@ fn text(answer: &Verification, wanted: &str, found: &TextAnswer) -> String {
             "{subject} was found only {}: {}; {}. Judge what that means.",
             doubt.words(),
             quote_match(&found.line, wanted),
-            fate(std::slice::from_ref(found), mark)
+            fate(std::slice::from_ref(found), clock)
         ),
         TextAnswer::Unavailable(why) => {
             format!("{subject} can be neither confirmed nor ruled out. {why} Judge by the images.")
@@ -189,11 +195,11 @@ fn ocr_remark(answer: &Verification) -> &'static str {
 }
 
 fn text_gone(answer: &Verification, wanted: &str, found: &GoneAnswer) -> String {
-    let (mark, subject) = (answer.mark.at, format!("Text {}", quote(wanted)));
+    let (clock, subject) = (Clock::of(answer), format!("Text {}", quote(wanted)));
     match found {
         GoneAnswer::Gone(found) => format!(
             "{subject} is {}; it was {}.",
-            fate(std::slice::from_ref(found), mark),
+            fate(std::slice::from_ref(found), clock),
             lines_of(std::slice::from_ref(found), wanted)
         ),
         GoneAnswer::NeverThere => {
@@ -216,7 +222,10 @@ fn closing(answer: &Verification) -> Vec<String> {
         lines.push(format!("Motion that was already going on is no change: {places}."));
     }
     lines.extend(answer.is_as_last_sent.then(|| "The current screen is just as in your last image.".into()));
-    if answer.settled && !answer.loops.is_empty() {
+    lines.extend(answer.rest.iter().map(|(since, end)| {
+        format!("The file goes on to {}: pass \"{since}\" as `since` for what follows.", player_time(*end))
+    }));
+    if answer.settled && !answer.loops.is_empty() && !answer.is_replay {
         lines.push("What loops counts as settled. If it is a busy indicator, call again with `timeout_ms`.".into());
     }
     let unshown = answer

@@ -1,7 +1,9 @@
 //! Turns frames into images that every host takes as they are: decode, crop, scale, encode, budget.
 
 mod budget;
+pub mod clip;
 mod codec;
+pub mod fonts;
 mod image_file;
 mod parts;
 mod reply_image;

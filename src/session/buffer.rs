@@ -12,16 +12,17 @@ use tokio_util::task::TaskTracker;
 
 use super::act::refs::Refs;
 use super::ingest::Ingest;
-use super::replay::Recorded;
+use super::media::Watched;
+use super::recorded::Recorded;
 use super::start::dev_server::DevServer;
 use super::turns::Turns;
 use crate::adapter::{Capabilities, Document, Session};
 use crate::model::{
     Element, Error, Event, FrameId, Interaction, Interval, Moment, NetworkRules, Output, Rect, Result, Rules, Search,
-    Size, Source, TextRecord, ms,
+    Size, Source, TargetKind, TextRecord, ms,
 };
 use crate::render::View;
-use crate::timeline::{BufferInfo, Entry, Mark, Origin, Timeline};
+use crate::timeline::{BufferInfo, Entry, Mark, MarkId, Origin, Timeline};
 
 /// For this long after an action of ours, its result is expected.
 const RESULT_EXPECTED: Duration = ms(3000);
@@ -33,7 +34,7 @@ pub struct Buffer {
     pub capabilities: Capabilities,
     pub(super) session: Box<dyn Session>,
     pub(super) ingest: Ingest,
-    /// The spans of a kept buffer, if that is the target.
+    /// What the target holds, if it is a file.
     pub(super) recorded: Option<Recorded>,
     /// What `launch` started for it, or for another buffer on the same server.
     pub(super) dev_server: Mutex<Option<Arc<DevServer>>>,
@@ -124,8 +125,24 @@ impl Buffer {
         self.recorded.as_ref().map_or_else(Moment::now, Recorded::ended)
     }
 
+    /// The video or the trace that is its target.
+    pub(super) fn file(&self) -> Option<Arc<Watched>> {
+        if let Some(Recorded::File(file)) = &self.recorded { Some(file.clone()) } else { None }
+    }
+
     pub fn start_mark(&self) -> Mark {
         self.timeline().state.start_mark()
+    }
+
+    /// The marks of what was done to it, the oldest first. A video's are only its scenes.
+    pub(super) fn actions(&self) -> Vec<Mark> {
+        let (info, started) = (self.info(), self.start_mark().at);
+        let live = || self.timeline().marks.iter().filter(|mark| mark.concerns(&self.name)).cloned().collect();
+        let mut marks: Vec<Mark> = self.recorded.as_ref().map_or_else(live, Recorded::marks);
+        marks.retain(|mark| {
+            info.kind != TargetKind::Video && mark.at >= started && matches!(mark.id, MarkId::Number(_))
+        });
+        marks
     }
 
     pub fn is_terminal(&self) -> bool {

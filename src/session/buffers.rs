@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::buffer::Buffer;
+use super::clips::PendingClips;
 use super::late::LateResults;
 use super::results::{AdapterInfo, Survey};
 use super::start::dev_server::DevServers;
@@ -29,6 +30,7 @@ pub struct Buffers {
     pub(super) dev_servers: DevServers,
     pub(super) marks: Mutex<Marks>,
     pub late_results: LateResults,
+    pub clips: PendingClips,
 }
 
 /// Holds a buffer's name while it starts, and gives it back however that ends.
@@ -51,6 +53,7 @@ impl Buffers {
             registry,
             running: Mutex::default(),
             late_results: LateResults::default(),
+            clips: PendingClips::default(),
             reserved: Arc::default(),
             pending: PendingStarts::default(),
             dev_servers: DevServers::default(),

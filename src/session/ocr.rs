@@ -4,29 +4,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::buffer::Buffer;
-use crate::model::{Moment, OcrState, Reading, Result, ms, redact};
+use super::reading_text::{FOR_CAPTIONS, read_area};
+use crate::model::{Moment, OcrState, Reading, Result, ms};
 use crate::process::compute;
+use crate::render;
 use crate::timeline::{Entry, Snapshot};
 use crate::verify::ocr::Job;
 use crate::verify::{Captions, MAX_WAIT, Outcome, VerifyRequest, evaluate};
-use crate::{ocr, render};
 
-/// After its wait, a verify begins no reading later than this: for an awaited text, and for captions.
+/// After its wait, a verify begins no reading for an awaited text later than this.
 pub const FOR_TEXT: Duration = ms(6000);
-const FOR_CAPTIONS: Duration = ms(1500);
 
 /// Puts each reading on the timeline too. At least one area is read, whatever the time.
 pub async fn read(buffer: &Buffer, job: Job, deadline: Moment) -> Result<Vec<Arc<Reading>>> {
     let (at, mut readings) = (job.frame.at, Vec::new());
     let pixels = compute(move || render::decode(&job.frame.picture)).await?;
     for area in job.areas {
-        let (pixels, began) = (pixels.clone(), Moment::now());
-        let reading = Arc::new(Reading { at, area, lines: compute(move || ocr::read(&pixels, area)).await? });
-        tracing::debug!(buffer = buffer.name, %area, lines = reading.lines.len(), took = ?(Moment::now() - began), "read");
-        for line in &reading.lines {
-            redact::learn_urls(&line.text);
-            redact::learn_misreadings(&line.text);
-        }
+        let pixels = pixels.clone();
+        let reading = compute(move || read_area(&pixels, at, area)).await?;
         buffer.ingest.add(Entry::Read(reading.clone()));
         readings.push(reading);
         if Moment::now() >= deadline {

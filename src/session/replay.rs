@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use crate::model::text::quote;
-use crate::model::{Error, Moment, Output, Result, Sampling, Source, VerifyOptions};
+use crate::model::{Moment, Output, Result, Sampling, Source, VerifyOptions};
 use crate::store::kept;
-use crate::timeline::{Mark, MarkId, Timeline, find_mark};
+use crate::timeline::{Mark, MarkId, Timeline};
 use crate::verify::{LateResult, RecordedSpan, Replay, Verification, VerifyRequest, describe, evaluate, late_result};
 
 /// The spans of a kept buffer.
-pub struct Recorded {
+pub struct KeptSpans {
     /// One for each mark.
     pub spans: Vec<RecordedSpan>,
     /// One for each verify that the live buffer answered.
@@ -19,7 +18,7 @@ pub struct Recorded {
 }
 
 /// Reads a kept buffer. It gets `name`, unless that is empty.
-pub fn open(folder: &Path, name: &str) -> Result<(Timeline, Recorded)> {
+pub fn open(folder: &Path, name: &str) -> Result<(Timeline, KeptSpans)> {
     let (recording, pictures) = kept::open(folder)?;
     let played = Replay::of(&recording, &pictures).map_err(|error| error.within(&folder.display().to_string()));
     let Replay { mut timeline, mut spans, answered, mut whole } =
@@ -28,33 +27,16 @@ pub fn open(folder: &Path, name: &str) -> Result<(Timeline, Recorded)> {
     states.filter(|_| !name.is_empty()).for_each(|state| name.clone_into(&mut state.identity.name));
     // No poll of it will come, so none is to be waited for.
     timeline.state.sampling = Sampling::Stream;
-    Ok((timeline, Recorded { spans, answered, whole, output: recording.output }))
+    Ok((timeline, KeptSpans { spans, answered, whole, output: recording.output }))
 }
 
-impl Recorded {
+impl KeptSpans {
     pub fn marks(&self) -> Vec<Mark> {
         self.spans.iter().map(|span| span.request.mark.clone()).filter(|mark| mark.id != MarkId::Start).collect()
     }
 
     pub fn ended(&self) -> Moment {
         self.whole.snapshot.at
-    }
-
-    /// The mark that `since` names, or else the last.
-    pub fn mark(&self, since: Option<&str>) -> Result<Mark> {
-        let marks = self.marks();
-        match since {
-            Some(since) if !since.eq_ignore_ascii_case("start") => {
-                find_mark(marks.iter().rev(), since).cloned().ok_or_else(|| {
-                    let known: String =
-                        marks.iter().take(20).map(|mark| format!(", {} ({})", mark.id, mark.label)).collect();
-                    Error::new(format!("The recording has no mark {}.", quote(since)))
-                        .next(format!("Pass one of: start{known}."))
-                })
-            }
-            None if !marks.is_empty() => Ok(marks[marks.len() - 1].clone()),
-            _ => Ok(self.whole.request.mark.clone()),
-        }
     }
 
     /// The span of a mark, to be verified with other options than the live buffer was given.

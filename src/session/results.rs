@@ -1,8 +1,10 @@
 //! What the session's calls return: facts, not yet words. Boxes are in the pixels of the model's image.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::media::Story;
 use crate::model::{Element, Event, Moment, Output, Rect, Result, Size};
 use crate::render::{Image, ReplyImage};
 use crate::timeline::{BufferInfo, Mark, Snapshot};
@@ -37,6 +39,8 @@ pub struct Started {
     pub events: Vec<Event>,
     /// Those of a recording.
     pub marks: Option<Vec<Mark>>,
+    /// That of a video or a trace.
+    pub story: Option<Arc<Story>>,
 }
 
 pub struct Stopped {

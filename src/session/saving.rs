@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, btree_map};
 
+use super::record_parts::{event_of, finding_of, state_of};
 use super::results::Viewing;
 use crate::analysis;
 use crate::model::text::shorten;
 use crate::model::{EventKind, FrameId, Moment, Result, Source, without_password};
 use crate::render::{self, Encoded, View};
-use crate::store::{
-    self, Record, RecordBaseline, RecordEvent, RecordFinding, RecordState, Store, Stored, TextWait, Timestamp, save,
-};
-use crate::verify::{Entry, Finding, GoneAnswer, Role, Seen, TextAnswer, Verification};
+use crate::store::{self, Record, RecordBaseline, Store, Stored, TextWait, Timestamp, save};
+use crate::verify::{Entry, GoneAnswer, Role, TextAnswer, Verification};
 
 const MAX_EVENTS: usize = 100;
-const MAX_LINES: usize = 20;
+const MAX_REGIONS: usize = 20;
 
 /// What the check of a step in a test is stored with.
 pub struct TestCheck {
@@ -111,12 +110,12 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
             .findings
             .iter()
             .filter(|one| one.during.start <= end)
-            .map(|one| finding_of(one, mark))
+            .map(|one| finding_of(one, mark, frames))
             .collect(),
         baseline: answer.baseline.as_ref().map(|baseline| RecordBaseline {
             name: baseline.name.clone(),
             status: baseline.status.name().into(),
-            regions: baseline.difference.regions.iter().take(MAX_LINES).map(|region| region.to_array()).collect(),
+            regions: baseline.difference.regions.iter().take(MAX_REGIONS).map(|region| region.to_array()).collect(),
         }),
         network: viewing.network.clone(),
         dialog: answer.buffer.dialog.clone().filter(|_| cut.is_none()),
@@ -130,32 +129,11 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
         has_dom: html.is_some(),
         has_text: text.is_some(),
         states,
-        events: events
-            .map(|event| RecordEvent { kind: event.kind, at_ms: event.at.millis_after(mark), text: event.text.clone() })
-            .collect(),
+        events: events.map(|event| event_of(event, mark)).collect(),
     };
     let texts = [(store::DOM_FILE, &html), (store::TEXT_FILE, &text)];
     let texts = texts.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?.as_bytes())));
     save::record(store, record, files.values().map(|(name, _, file)| (name.as_str(), &*file.bytes)).chain(texts))
-}
-
-fn state_of(entry: &Entry, mark: Moment) -> RecordState {
-    RecordState {
-        file: None,
-        digest: String::new(),
-        start_ms: entry.during.start.millis_after(mark),
-        duration_ms: entry.during.length().as_millis() as u64,
-        region: entry.region.to_array(),
-        current: entry.role == Role::Current,
-        text: entry.text.iter().take(MAX_LINES).map(|line| shorten(line, 300)).collect(),
-        seen_in: if let Some(Seen::Check(id)) = &entry.seen { Some(id.to_string()) } else { None },
-        began_earlier: entry.began_earlier,
-    }
-}
-
-fn finding_of(Finding { kind, during, text, cause, .. }: &Finding, mark: Moment) -> RecordFinding {
-    let (at_ms, duration_ms) = (during.start.millis_after(mark), during.length().as_millis() as u64);
-    RecordFinding { kind: *kind, at_ms, duration_ms, text: text.clone(), cause: cause.clone() }
 }
 
 fn waits(answer: &Verification) -> Vec<TextWait> {

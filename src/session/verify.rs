@@ -9,7 +9,10 @@ use tokio::time::{sleep, timeout};
 
 use super::buffer::{Buffer, Geometry, no_frame};
 use super::buffers::Buffers;
+use super::clips::of_check;
+use super::media::{Watched, snapshot_at_hand};
 use super::printed::printed;
+use super::recorded::Recorded;
 use super::results::Viewing;
 use super::saving::{self, Kind, TestCheck};
 use super::view::NO_PICTURE;
@@ -63,8 +66,10 @@ pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: 
 pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
     let since = since.map(str::trim).filter(|since| !since.is_empty());
     let (started, now) = (buffer.start_mark().at, buffer.now());
-    let named =
-        buffer.recorded.as_ref().map_or_else(|| named_mark(buffers, buffer, since), |recorded| recorded.mark(since));
+    let named = buffer
+        .recorded
+        .as_ref()
+        .map_or_else(|| named_mark(buffers, buffer, since), |recorded| recorded.mark(since, buffer.start_mark()));
     match (named, since.and_then(|since| Mark::at_time(since, started, now))) {
         (Err(_), Some(mark)) if mark.at > now => {
             Err(Error::new(format!("The recording ends before {}.", mark.id)).next("Pass an earlier time as `since`."))
@@ -107,12 +112,18 @@ async fn view_span(
     let region = options.region.map(|region| buffer.view()?.region_to_source(region)).transpose()?;
     let (request, own, store) = (VerifyRequest { options, mark, region }, buffer.clone(), buffers.store.clone());
     let is_timed = matches!(request.mark.id, MarkId::Time { .. });
+    let asked_length = request.options.span;
     let (request, past) = match &buffer.recorded {
+        Some(Recorded::File(file)) => {
+            let (span, mut request) = (file.span(&request.mark, asked_length), request);
+            request.options.span = Some(span.length());
+            (request, Some(file_snapshot(buffer, file.clone(), span).await?))
+        }
         recorded if request.options.span.is_some() || is_timed && recorded.is_some() => {
             let snapshot = past_snapshot(buffer, &request).await?;
             (request, Some(snapshot))
         }
-        Some(recorded) => {
+        Some(Recorded::Kept(recorded)) => {
             let RecordedSpan { request, mut snapshot, .. } = recorded.span(request);
             snapshot.last_sent = buffer.last_sent.lock().and_then(|id| buffer.timeline().frames.by_id(id));
             (request, Some(snapshot))
@@ -138,14 +149,30 @@ async fn view_span(
             Some(baseline::check(buffers, buffer, &viewing.answer, name, *updates_baseline).await?);
     }
     viewing.network = buffer.shaping();
-    viewing.output =
-        buffer.recorded.as_ref().map_or_else(|| buffer.output(), |recorded| recorded.output_of(&viewing.answer));
+    viewing.output = match &buffer.recorded {
+        Some(Recorded::Kept(kept)) => kept.output_of(&viewing.answer),
+        _ => buffer.output(),
+    };
+    buffer.file().inspect(|file| file.finish(&mut viewing.answer, asked_length));
     // What a command has printed is known only as it is now.
     viewing.output.take_if(|_| viewing.answer.has_fixed_end && !viewing.answer.buffer.source.has_ended());
     if let Some(output) = viewing.output.clone() {
         viewing.answer.printed = Some(compute(move || printed(&own, output, &store)).await);
     }
     Ok(viewing)
+}
+
+/// The buffer's timeline has a file's last scene, and all of a short file. Any other span is decoded again.
+pub(super) async fn file_snapshot(buffer: &Buffer, file: Arc<Watched>, span: Interval) -> Result<Snapshot> {
+    let at_hand = snapshot_at_hand(&buffer.timeline(), span);
+    let mut snapshot = match at_hand {
+        Some(snapshot) => snapshot,
+        None => compute(move || file.snapshot(span)).await?,
+    };
+    let timeline = buffer.timeline();
+    snapshot.readings = timeline.readings().into_iter().filter(|reading| span.contains(reading.at)).collect();
+    snapshot.answers = timeline.answers.clone();
+    Ok(snapshot)
 }
 
 /// A span with a fixed end waits for that, and for nothing else.
@@ -260,6 +287,9 @@ async fn conclude(buffers: &Buffers, buffer: &Buffer, mut viewing: Viewing, kind
         .await;
     }
     let Viewing { answer, request: VerifyRequest { options, mark, region }, snapshot, .. } = viewing;
+    if let Some(check) = answer.check_id().filter(|_| is_agents) {
+        of_check(&snapshot, &answer, &buffer.actions()).into_iter().for_each(|clip| buffers.clips.add(check, clip));
+    }
     let is_present = buffer.recorded.is_none() && (options.span.is_none() || answer.now >= options.called);
     if answer.entries.last().is_some_and(|current| current.picture.is_some()) {
         *buffer.last_sent.lock() = (is_present || buffer.recorded.is_some()).then_some(snapshot.current.id);

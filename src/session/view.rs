@@ -22,7 +22,7 @@ pub async fn view(
     save_to: Option<&str>,
 ) -> Result<Viewed> {
     let (buffer, wanted, warning) = match id {
-        Some(id) => find(buffers, name, id).map(|(buffer, frame)| (buffer, Some(frame), None))?,
+        Some(id) => find(buffers, name, id).await.map(|(buffer, frame)| (buffer, Some(frame), None))?,
         None => {
             let buffer = buffers.get(name)?;
             let (drawn, is_fresh) = (buffer.session.finish_drawing().await, buffer.ingest.refresh().await);
@@ -32,7 +32,8 @@ pub async fn view(
     };
     let mut viewed = frame(&buffer, wanted, region, warning.into_iter().collect()).await?;
     if let Some(path) = save_to.map(|path| buffers.config.path(path)) {
-        let ((_, frame), area) = (find(buffers, Some(&buffer.name), viewed.picture.frame)?, viewed.picture.image.shows);
+        let ((_, frame), area) =
+            (find(buffers, Some(&buffer.name), viewed.picture.frame).await?, viewed.picture.image.shows);
         let save = move || store::write_new(&path, &render::file_of_part(&frame, area, &path)?.bytes).map(|()| path);
         viewed.saved = Some(compute(save).await.inspect_err(|_| *buffer.last_sent.lock() = None)?);
     }
@@ -82,10 +83,19 @@ pub async fn whole_page(
 }
 
 /// A recording keeps its frames' ids, which another buffer may have too.
-fn find(buffers: &Buffers, name: Option<&str>, id: FrameId) -> Result<(Arc<Buffer>, Frame)> {
-    let running = buffers.running.lock();
+async fn find(buffers: &Buffers, name: Option<&str>, id: FrameId) -> Result<(Arc<Buffer>, Frame)> {
+    let running = buffers.running.lock().clone();
     let mut found: Vec<_> =
         running.iter().filter_map(|buffer| Some((buffer.clone(), buffer.timeline().frames.by_id(id)?))).collect();
+    // A file has a frame for each millisecond, so it is asked only if it is named or nothing else has one.
+    let is_meant = |buffer: &&Arc<Buffer>| match name {
+        Some(name) => buffer.name == name && found.iter().all(|(other, _)| other.name != name),
+        None => found.is_empty(),
+    };
+    let files: Vec<_> = running.iter().filter(is_meant).filter_map(|buffer| Some((buffer, buffer.file()?))).collect();
+    for (buffer, file) in files {
+        found.extend(compute(move || file.frame(id)).await?.map(|frame| (buffer.clone(), frame)));
+    }
     if found.len() > 1 {
         found.retain(|(buffer, _)| Some(buffer.name.as_str()) == name);
         return found

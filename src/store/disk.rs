@@ -85,11 +85,17 @@ fn with_its_folder(path: &Path, write: impl FnOnce() -> io::Result<()>) -> Resul
     path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write()).map_err(|error| unwritable(path, &error))
 }
 
-/// Writes a file where the user asked for it, but never over one of theirs.
-pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+/// An error if there is such a file.
+pub fn check_new(path: &Path) -> Result<()> {
     if path.exists() {
         return Err(Error::new(format!("{} exists, and was left as it is.", path.display())).next("Pass another path."));
     }
+    Ok(())
+}
+
+/// Writes a file where the user asked for it, but never over one of theirs.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    check_new(path)?;
     with_its_folder(path, || write_once(path, bytes))
 }
 

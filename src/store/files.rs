@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::disk::{self, unwritable};
 use super::draft::Draft;
-use super::layout::RecordKind;
+use super::layout::{RecordKind, clip_file};
 use super::{Store, cap};
-use crate::model::Result;
+use crate::model::{Id, Result};
+use crate::render::clip::ClipFormat;
 
 /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
 pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
@@ -24,6 +25,14 @@ pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: &str) -> Res
         }
     };
     Ok(file.insert(path).clone())
+}
+
+/// Adds a clip to a check that exists.
+pub fn save_clip(store: &Store, check: Id, format: ClipFormat, bytes: &[u8]) -> Result<()> {
+    let folder = store.folder_of(check);
+    disk::write_atomically(&folder.join(clip_file(format)), bytes).map_err(|error| unwritable(&folder, &error))?;
+    cap::account(store, bytes.len() as u64, &folder);
+    Ok(())
 }
 
 /// Returns their folder.

@@ -1,6 +1,7 @@
 //! The kinds of folder in the store, and the names of the files in them.
 
 use crate::model::Id;
+use crate::render::clip::ClipFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RecordKind {
@@ -43,7 +44,13 @@ pub const TEXT_FILE: &str = "screen.txt";
 pub(super) const SHOWN: &str = "shown";
 pub(super) const SUPERSEDED: &str = "superseded";
 pub const RECORDING_FILE: &str = "recording.json";
+const MP4_FILE: &str = "clip.mp4";
+const GIF_FILE: &str = "clip.gif";
 pub const BLOCK: u64 = 4096;
+
+pub(super) fn clip_file(format: ClipFormat) -> &'static str {
+    if format == ClipFormat::Mp4 { MP4_FILE } else { GIF_FILE }
+}
 
 pub(super) fn on_disk(length: u64) -> u64 {
     length.next_multiple_of(BLOCK)
@@ -55,6 +62,8 @@ pub(super) fn is_content(name: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let is_frame = stem.strip_prefix('f').is_some_and(is_number)
         || stem.split_once('.').is_some_and(|(seconds, millis)| is_number(seconds) && is_number(millis));
-    matches!(name, "page.html" | "screen.txt" | "output.txt" | "terminal.png" | "page.png" | RECORDING_FILE)
-        || matches!(extension, "png" | "jpg" | "webp" | "frame" | "sketch") && (is_frame || stem == "copy")
+    matches!(
+        name,
+        "page.html" | "screen.txt" | "output.txt" | "terminal.png" | "page.png" | RECORDING_FILE | MP4_FILE | GIF_FILE
+    ) || matches!(extension, "png" | "jpg" | "webp" | "frame" | "sketch") && (is_frame || stem == "copy")
 }

@@ -19,7 +19,7 @@ pub mod verdicts;
 mod worked_on;
 
 pub use batches::{Batch, Criterion, StoredBatch};
-pub use disk::{Timestamp, mask_earlier_files, replace, write_new};
+pub use disk::{Timestamp, check_new, mask_earlier_files, replace, write_new};
 pub use layout::{DOM_FILE, TEXT_FILE};
 pub use records::{
     Inventory, Record, RecordBaseline, RecordEvent, RecordFinding, RecordState, Stored, TextWait, digest,

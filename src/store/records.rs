@@ -9,6 +9,7 @@ use super::disk::{self, Timestamp};
 use super::layout::{self, DOM_FILE, RecordKind, SHOWN, SUPERSEDED, TEXT_FILE};
 use super::{Id, Judgement, Status, Store};
 use crate::model::{Error, EventKind, FindingKind, Rect, Result, check_length};
+use crate::render::clip::ClipFormat;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -99,6 +100,11 @@ pub struct RecordState {
 }
 
 impl RecordState {
+    /// Its frame's id, such as "f139". The copy of an outside image has none.
+    pub fn frame(&self) -> Option<&str> {
+        self.file.as_deref()?.split('.').next().filter(|stem| stem.starts_with('f'))
+    }
+
     pub fn area(&self) -> Rect {
         let [x, y, width, height] = self.region;
         Rect::new(x, y, width, height)
@@ -117,6 +123,9 @@ pub struct RecordFinding {
     pub kind: FindingKind,
     pub at_ms: i64,
     pub duration_ms: u64,
+    /// When the frame that shows it was on screen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown_ms: Option<i64>,
     pub text: String,
     pub cause: Option<String>,
 }
@@ -192,6 +201,30 @@ impl Stored {
 
     pub fn image(&self, state: &RecordState) -> Result<Vec<u8>> {
         self.read(state.file.as_deref().ok_or_else(|| Error::new("The frame had left the buffer when it was saved."))?)
+    }
+
+    pub fn clip_path(&self, format: ClipFormat) -> Option<PathBuf> {
+        Some(self.folder.join(layout::clip_file(format))).filter(|path| path.is_file())
+    }
+
+    pub fn clip(&self, format: ClipFormat) -> Option<Vec<u8>> {
+        self.read(layout::clip_file(format)).ok()
+    }
+
+    /// The place of the state that a reader should see first: the one whose frame the verdict's evidence names, or else
+    /// that of the first finding, or else the first.
+    pub fn telling_state(&self) -> usize {
+        let (states, evidence) =
+            (&self.record.states, self.judgement.verdict().map_or("", |verdict| &verdict.evidence));
+        let mut words = evidence.split(|c: char| !c.is_alphanumeric());
+        let named = words.find_map(|word| states.iter().position(|state| state.frame() == Some(word)));
+        let of_finding = self.record.findings.first().map(|finding| {
+            let at = finding.shown_ms.unwrap_or(finding.at_ms);
+            let has_it =
+                |state: &RecordState| (0..=state.duration_ms as i64).contains(&at.saturating_sub(state.start_ms));
+            states.iter().position(has_it).unwrap_or(states.len() - 1)
+        });
+        named.or(of_finding).unwrap_or(0)
     }
 
     fn read(&self, name: &str) -> Result<Vec<u8>> {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::{Mark, MarkId};
 use super::observation::Observation;
-use crate::model::{Element, FrameId, Id, Interval, Moment, OcrState, Reading, Rect, VerifyOptions};
+use crate::model::{Element, FrameId, Id, Interval, Moment, OcrState, Point, Reading, Rect, VerifyOptions};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "data", rename_all = "snake_case")]
@@ -21,6 +21,8 @@ pub enum Entry {
     Mark(Mark),
     /// The action of this mark was refused.
     MarkRemoved(MarkId),
+    /// An action pressed there.
+    Clicked(Moment, Point),
     Typed {
         text: String,
         is_secret: bool,

@@ -192,6 +192,13 @@ impl FrameRange {
         self.slots[first..end.max(first)].iter().filter_map(|(_, frame)| frame.as_ref())
     }
 
+    /// The times in `during` whose frames have been given up.
+    pub fn thinned(&self, during: Interval) -> impl Iterator<Item = Interval> {
+        let lost = self.slots.windows(2).filter(|pair| pair[0].1.is_none());
+        lost.map(move |pair| Interval::new(pair[0].0, pair[1].0).intersection(during))
+            .filter(|time| time.start < time.end)
+    }
+
     /// The same for several spans, each frame once.
     pub fn within_any(&self, spans: impl Iterator<Item = Interval>) -> BTreeMap<FrameId, &Frame> {
         spans.flat_map(|span| self.within(span)).map(|frame| (frame.id, frame)).collect()

@@ -104,6 +104,8 @@ pub enum Observation {
         /// Empty if none is playing.
         places: Vec<Rect>,
     },
+    /// The frames show a pointer or a finger's dot, of at most this side.
+    ShowsPointer(i32),
     /// A terminal's cursor moved, and nothing else did.
     CursorMoved(Moment),
     /// A terminal's lines moved up.

@@ -10,7 +10,8 @@ use super::requests::Requests;
 use super::state::{BufferInfo, SourceState};
 use super::tiles::TileHistory;
 use crate::model::{
-    Event, EventKind, Frame, Gap, LayoutShift, LongTask, Moment, Pixels, Reading, Rect, Source, TextRecord, WidgetSpan,
+    Event, EventKind, Frame, Gap, LayoutShift, LongTask, Moment, Pixels, Point, Reading, Rect, Source, TextRecord,
+    WidgetSpan,
 };
 use crate::render::View;
 
@@ -60,6 +61,8 @@ pub struct Snapshot {
     /// Since the mark.
     pub changed_controls: Vec<(Moment, Rect)>,
     /// Since the mark.
+    pub clicks: Vec<(Moment, Point)>,
+    /// Since the mark.
     pub scrolls: Vec<Moment>,
     pub pages: Vec<Page>,
     /// The last few marks before the span's, the newest first.
@@ -99,6 +102,7 @@ impl Snapshot {
             (state.sampled_at.min(Some(end)), state.cursor_moved.filter(|&at| at <= end));
         self.events.retain(|event| event.at <= end);
         self.gaps.retain(|gap| gap.during.start <= end);
+        self.touched_controls.retain(|(at, _)| *at <= end);
         self.changed_controls.retain(|(at, _)| *at <= end);
         self.pages.retain(|page| page.since <= end);
         Some(self)

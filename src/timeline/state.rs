@@ -52,6 +52,8 @@ pub struct SourceState {
     pub unheard_change: Option<Moment>,
     /// Where each document plays videos, and since when.
     pub video_regions: BTreeMap<u64, (Moment, Vec<Rect>)>,
+    /// The side of a pointer that the frames show.
+    pub pointer_size: Option<i32>,
     pub cursor_moved: Option<Moment>,
     pub dialog: Option<String>,
     pub windows: Vec<String>,
@@ -71,6 +73,7 @@ impl SourceState {
             announces_toasts: false,
             unheard_change: None,
             video_regions: BTreeMap::new(),
+            pointer_size: None,
             cursor_moved: None,
             dialog: None,
             windows: Vec::new(),

@@ -20,7 +20,7 @@ use super::tiles::{FrameFingerprint, TileHistory};
 use super::widgets::Widgets;
 use crate::model::text::truncate;
 use crate::model::{
-    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels,
+    Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Point,
     Reading, Rect, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
@@ -88,6 +88,7 @@ pub struct Timeline {
     pub requests: Requests,
     touched_controls: Log<(Moment, Rect)>,
     changed_controls: Log<(Moment, Rect)>,
+    clicks: Log<(Moment, Point)>,
     scrolls: Log<Moment>,
     pages: Log<Page>,
     pub interactions: Log<Interaction>,
@@ -117,6 +118,7 @@ impl Timeline {
             requests: Requests::default(),
             touched_controls: Log::new(500),
             changed_controls: Log::new(500),
+            clicks: Log::new(500),
             scrolls: Log::new(4000),
             pages: Log::new(100),
             interactions: Log::new(2000),
@@ -146,6 +148,10 @@ impl Timeline {
 
     pub fn page(&self) -> Option<&Page> {
         self.pages.all().next_back()
+    }
+
+    pub fn readings(&self) -> Vec<Arc<Reading>> {
+        self.readings.all().cloned().collect()
     }
 
     /// Each entry with its time of arrival.
@@ -202,13 +208,14 @@ impl Timeline {
             layout_shifts: self.layout_shifts.since(mark).cloned().collect(),
             long_tasks: self.long_tasks.since(mark).cloned().collect(),
             lists: self.lists.clone(),
-            readings: self.readings.all().cloned().collect(),
+            readings: self.readings(),
             events: self.events_since(from),
             events_left_out: self.events.dropped_since(mark),
             gaps: self.gaps.since(mark).cloned().collect(),
             requests: self.requests.clone(),
             touched_controls: self.touched_controls.since(from).copied().collect(),
             changed_controls: self.changed_controls.since(mark).copied().collect(),
+            clicks: self.clicks.since(mark).copied().collect(),
             scrolls: self.scrolls.since(mark).copied().collect(),
             pages: self.pages.all().cloned().collect(),
             earlier_marks: self
@@ -264,7 +271,7 @@ impl Timeline {
         self.frames.thin_to((memory * 9 / 10).saturating_sub(self.tiles.memory()));
     }
 
-    fn forget_before(&mut self, horizon: Moment) {
+    pub fn forget_before(&mut self, horizon: Moment) {
         self.frames.forget_before(horizon);
         self.tiles.forget_before(horizon);
     }
@@ -286,6 +293,7 @@ impl Timeline {
             Entry::Ready => self.state.ready = now,
             Entry::Mark(mark) => self.add_mark(mark),
             Entry::MarkRemoved(id) => self.marks.retain(|mark| mark.id != id),
+            Entry::Clicked(at, point) => self.clicks.push(at, (at, point)),
             Entry::Typed { text, .. } => self.typed.push(now, text),
             Entry::Opened => self.typed = Log::new(MAX_TYPED),
             Entry::ListedAtMark(at, elements) => self.lists.add_at_mark(at, elements),
@@ -365,6 +373,7 @@ impl Timeline {
                 drop(state.video_regions.remove(&key))
             }
             Observation::VideoRegions { key, at, places } => drop(state.video_regions.insert(key, (at, places))),
+            Observation::ShowsPointer(size) => state.pointer_size = Some(size),
             Observation::CursorMoved(at) => state.cursor_moved = Some(at),
             Observation::Scrolled(at) => self.scrolls.push(at, at),
             Observation::BlackedOut(why) => state.blacked_out = why,

@@ -12,8 +12,8 @@ use super::verification::{Role, Seen, Verification};
 use super::{news, ocr, toasts, warnings};
 use crate::analysis::{Candidate, Fate, Kind, Loop, State, has_grown};
 use crate::model::text::without_digits;
-use crate::model::{Frame, Interval, Moment, OcrState, Rect, Result, ScreenPart, TextSpan, Unread, ms};
-use crate::timeline::{FrameRange, Snapshot};
+use crate::model::{Frame, Interval, Moment, OcrState, Rect, Result, ScreenPart, TargetKind, TextSpan, Unread, ms};
+use crate::timeline::{FrameRange, Origin, Snapshot};
 
 const MAX_STATES: usize = 24;
 
@@ -84,6 +84,8 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
     let is_figure = |text: &String| text.contains(char::is_numeric) && ticking.contains(&without_digits(text));
     let passed = passed.filter(|text| !series.contains(&without_digits(text)) && !is_figure(text));
     let view = snapshot.view();
+    // In a video nobody knows when the action came.
+    let is_mark_known = snapshot.info().kind != TargetKind::Video || request.mark.origin != Origin::Outside;
     Ok(Verification {
         buffer: snapshot.info(),
         mark: request.mark.clone(),
@@ -92,7 +94,10 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         check: None,
         findings,
         baseline: None,
-        response: progress.last_change.map(|last| analysis.first_change().unwrap_or(last) - mark),
+        response: progress
+            .last_change
+            .filter(|_| is_mark_known)
+            .map(|last| analysis.first_change().unwrap_or(last) - mark),
         last_change: progress.last_change,
         settled: progress.settled,
         timed_out: !progress.is_done(),
@@ -121,6 +126,8 @@ pub fn describe(snapshot: &Snapshot, request: &VerifyRequest, outcome: &Outcome)
         printed: None,
         is_still_running: !progress.is_done() && request.awaits_exit(snapshot.state.identity.kind),
         is_replay: false,
+        is_of_file: false,
+        rest: None,
     })
 }
 

@@ -44,6 +44,7 @@ impl VerifyRequest {
                 .collect(),
             typing: (*mark.input() == Input::Typing).then_some(during),
             fields: edited.map(|&(_, field)| field).collect(),
+            pointer_size: snapshot.state.pointer_size,
             dragging: (*mark.input() == Input::Drag).then_some(during),
         }
     }

@@ -201,6 +201,10 @@ pub struct Verification {
     pub is_still_running: bool,
     /// It is of a recording, so nothing more will come.
     pub is_replay: bool,
+    /// It is of a video or a trace.
+    pub is_of_file: bool,
+    /// Where a file goes on after the span: what to pass as `since`, and the file's end.
+    pub rest: Option<(String, Moment)>,
 }
 
 impl Verification {

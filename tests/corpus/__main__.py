@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import glitches, install, ocr, packing, report, sheets, site
+from . import glitches, install, ocr, packing, report, sheets, site, videos
 from .flows import FLOWS
 from .record import record
 from .replay import Build
@@ -13,11 +13,11 @@ from .replay import Build
 
 def main() -> int:
     parser = argparse.ArgumentParser("tools/corpus", description=__doc__)
-    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches", "ocr"])
+    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches", "ocr", "videos"])
     parser.add_argument("names", nargs="*", metavar="program", help="all, unless some are named")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--beside", type=Path, help="score: the binary of an older build, to compare with")
-    parser.add_argument("--failures", action="store_true", help="score: list them, but not those that are set aside")
+    parser.add_argument("--failures", action="store_true", help="list them, but not those that are set aside")
     options = parser.parse_intermixed_args()
     if options.command == "glitches":
         glitches.run(options.names, Build(options.binary), site.serve())
@@ -37,6 +37,8 @@ def main() -> int:
             list(pool.map(packing.pack, names))
     elif options.command == "ocr":
         ocr.run(names, Build(options.binary))
+    elif options.command == "videos":
+        videos.run(names, Build(options.binary), options.failures)
     elif options.command == "sheets":
         for name in names:
             sheets.write(name)

@@ -60,6 +60,8 @@ mod attaching;
 #[cfg(target_os = "linux")]
 mod browsers;
 #[cfg(target_os = "linux")]
+mod clips;
+#[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
 mod electron;
@@ -81,3 +83,5 @@ mod provoking;
 mod reading;
 #[cfg(target_os = "linux")]
 mod real_programs;
+#[cfg(target_os = "linux")]
+mod videos;

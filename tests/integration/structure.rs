@@ -100,6 +100,11 @@ fn imports_point_one_way_and_make_no_circle() {
         imports.remove(leaf);
         imports.values_mut().for_each(|others| _ = others.remove(leaf));
     }
+    while let Some(root) =
+        imports.keys().copied().find(|module| imports.values().all(|others| !others.contains(*module)))
+    {
+        imports.remove(root);
+    }
     assert!(imports.is_empty(), "there is a circle among {imports:?}");
 }
 

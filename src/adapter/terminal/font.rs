@@ -9,18 +9,10 @@ use parking_lot::Mutex;
 
 use super::glyph::{Glyph, HEIGHT, Letter, WIDTH};
 use super::shapes;
+use crate::render::fonts::{BOLD, REGULAR, with_system_font};
 
 const BASELINE: f32 = 12.0;
 const MAX_CACHED: usize = 8192;
-
-static REGULAR: LazyLock<Option<FontRef>> =
-    LazyLock::new(|| FontRef::try_from_slice(dejavu::sans_mono::regular()).ok());
-static BOLD: LazyLock<Option<FontRef>> = LazyLock::new(|| FontRef::try_from_slice(dejavu::sans_mono::bold()).ok());
-static SYSTEM: LazyLock<fontdb::Database> = LazyLock::new(|| {
-    let mut fonts = fontdb::Database::new();
-    fonts.load_system_fonts();
-    fonts
-});
 
 type Cache = Mutex<HashMap<Letter, Arc<Glyph>>>;
 
@@ -61,17 +53,7 @@ fn embedded(letter: Letter) -> Option<Glyph> {
 }
 
 fn from_system(letter: Letter) -> Option<Glyph> {
-    let mut faces: Vec<_> = SYSTEM.faces().collect();
-    let is_emoji = |face: &fontdb::FaceInfo| face.post_script_name.contains("Emoji");
-    faces.sort_by_key(|face| {
-        (is_emoji(face) != (letter.width == 2), face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400))
-    });
-    faces.into_iter().find_map(|face| {
-        SYSTEM.with_face_data(face.id, |bytes, index| {
-            let font = FontRef::try_from_slice_and_index(bytes, index).ok()?;
-            picture(&font, letter).or_else(|| outline(&font, letter))
-        })?
-    })
+    with_system_font(letter.width == 2, |font| picture(font, letter).or_else(|| outline(font, letter)))
 }
 
 fn outline(font: &FontRef, letter: Letter) -> Option<Glyph> {

@@ -1,9 +1,10 @@
-//! Images within the page, as data URLs, for as long as there is room.
+//! Images and clips within the page, as data URLs, for as long as there is room.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::model::{Error, Result, Size, decode_image, is_upright, size_in};
 use crate::render;
+use crate::render::clip::ClipFormat;
 use crate::store::{RecordState, Stored};
 
 /// With its text, the page then stays under the 25 MB that GitHub takes as an attachment.
@@ -35,6 +36,13 @@ impl Album {
             .map_err(|error| if self.room == 0 { error.with_detail(&place) } else { error })
     }
 
+    /// `None` if the check has none, or if there is no room for it.
+    pub fn embed_clip(&mut self, stored: &Stored) -> Option<String> {
+        let url = format!("data:video/mp4;base64,{}", BASE64_STANDARD.encode(stored.clip(ClipFormat::Mp4)?));
+        self.room = self.room.checked_sub(url.len())?;
+        Some(url)
+    }
+
     /// The file is not read once there is no room.
     pub fn embed_file(&mut self, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<Embedded> {
         let full = || Error::new("The image is left out to keep this file small.");
@@ -47,13 +55,8 @@ impl Album {
         if bytes.len() > HEAVY || !is_upright(&bytes) {
             let pixels = decode_image(&bytes)?;
             size = pixels.size();
-            let scale =
-                (f64::from(WIDEST) / f64::from(size.width)).min(f64::from(TALLEST) / f64::from(size.height)).min(1.0);
-            let side = |side: u32| ((f64::from(side) * scale) as u32).max(1);
-            let file = render::jpeg(
-                &render::cut(&pixels, size.bounds(), Size::new(side(size.width), side(size.height)))?,
-                85,
-            )?;
+            let file =
+                render::jpeg(&render::cut(&pixels, size.bounds(), size.within(Size::new(WIDEST, TALLEST)))?, 85)?;
             (bytes, mime) = (file.bytes.to_vec(), file.mime_type());
         }
         let url = format!("data:{mime};base64,{}", BASE64_STANDARD.encode(&bytes));

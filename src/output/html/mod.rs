@@ -24,6 +24,8 @@ const LONGEST_TEXT: usize = 6000;
 #[derive(Serialize)]
 struct State {
     label: &'static str,
+    /// Its frame's id.
+    frame: Option<String>,
     time: String,
     text: String,
     doubt: Option<String>,
@@ -40,11 +42,23 @@ struct State {
 pub fn render(overview: &Overview, project: &str) -> Result<String> {
     let mut chosen: Vec<&Stored> = overview.records.iter().collect();
     // What is most pressing, and of that the newest, has the first claim on the room.
-    chosen.sort_by_key(|stored| (stored.status(), Reverse((stored.added(), stored.id))));
+    chosen.sort_by_key(|stored| {
+        (stored.status(), overview.before(stored).is_none(), Reverse((stored.added(), stored.id)))
+    });
     chosen.truncate(MAX_RECORDS);
     let mut album = Album::new();
+    let with_before = |stored: &Stored| {
+        let mut own = card(stored, &mut album);
+        own["before"] = overview.before(stored).map(|before| card(before, &mut album)).into();
+        own
+    };
     let mut cards: Vec<(&Stored, Value)> =
-        chosen.into_iter().map(|stored| (stored, card(stored, &mut album))).collect();
+        chosen.iter().copied().zip(chosen.iter().copied().map(with_before)).collect();
+    // Clips get the room that the images have left.
+    for (stored, card) in &mut cards {
+        overview.before(stored).into_iter().for_each(|before| card["before"]["clip"] = album.embed_clip(before).into());
+        card["clip"] = album.embed_clip(stored).into();
+    }
     cards.sort_by_key(|(stored, _)| (stored.status(), stored.added(), stored.id));
     let mut batches: Vec<&StoredBatch> = overview.batches.iter().collect();
     batches.sort_by_key(|batch| batch.criteria.iter().map(|one| one.judgement.status()).min());
@@ -55,6 +69,8 @@ pub fn render(overview: &Overview, project: &str) -> Result<String> {
         "outcome": overview.outcome(),
         "all": statuses.chain(overview.criteria().map(|one| one.judgement.status())).collect::<Tally>(),
         "tally": overview.tally(),
+        "fixed": overview.records.iter().filter_map(|one| overview.before(one)).count(),
+        "unpicked": records::unpicked(overview.unpicked),
         "left_out": overview.records.len() - cards.len(),
         "cards": cards.into_iter().map(|(_, card)| card).collect::<Value>(),
         "tasks": batches.into_iter().map(task).collect::<Value>(),
@@ -132,6 +148,8 @@ fn card(stored: &Stored, album: &mut Album) -> Value {
         "verdict": verdict(&stored.judgement),
         "notes": records::notes(record),
         "states": record.states.iter().map(|one| state(stored, one, length, album)).collect::<Vec<_>>(),
+        "opens_on": stored.telling_state() + 1,
+        "clip": null,
         "events": events.collect::<Value>(),
         "text": text,
     })
@@ -154,6 +172,7 @@ fn state(stored: &Stored, state: &RecordState, length: f64, album: &mut Album) -
     };
     State {
         label: if state.current { "Final screen" } else { "Passing state" },
+        frame: state.frame().map(str::to_owned),
         time: if state.current { format!("from {}", records::offset(state.start_ms)) } else { records::span(state) },
         text: if state.current { String::new() } else { shorten(&clean(&state.text.join(" · ")), 120) },
         doubt: records::doubt(state),

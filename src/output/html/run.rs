@@ -6,7 +6,7 @@ use super::images::Album;
 use super::{card, fill};
 use crate::model::Result;
 use crate::model::text::{clean, clean_block};
-use crate::output::{lines, records, seconds};
+use crate::output::{lines, meta, records, seconds};
 use crate::store::review::Tally;
 use crate::store::{Status, Store};
 use crate::testing::yaml::runner::{Entry, Outcome, Part, Section, StepStatus, TestStatus};
@@ -56,6 +56,7 @@ fn section(section: &Section, store: &Store, album: &mut Album) -> Value {
 
 fn step(entry: &Entry, store: &Store, album: &mut Album) -> Value {
     let check = entry.check.and_then(|id| crate::store::records::load(store, id).ok());
+    let card = check.map(|check| meta::joined(card(&check, album), json!({ "clip": album.embed_clip(&check) })));
     let screenshot = entry
         .screenshot
         .as_ref()
@@ -73,7 +74,7 @@ fn step(entry: &Entry, store: &Store, album: &mut Album) -> Value {
         "state": entry.status,
         "note": clean_block(&entry.note),
         "took": (entry.duration.as_millis() >= 100).then(|| seconds(entry.duration)),
-        "card": check.map(|check| card(&check, album)),
+        "card": card,
         "screenshot": screenshot.map(|image| json!({
             "image": image.url, "size": [image.size.width, image.size.height], "label": "Screenshot", "text": "", "outline": null,
         })),

@@ -63,6 +63,11 @@ pub async fn act(buffers: &Buffers, buffer: &Buffer, intent: Intent, options: Ac
         if matches!(action, Action::Open(_) | Action::Reload | Action::LaunchApp(_) | Action::TerminateApp(_)) {
             buffer.ingest.add(Entry::Opened);
         }
+        if let Action::Click { at: point, .. } | Action::Swipe { from: point, .. } | Action::Drag { from: point, .. } =
+            action
+        {
+            buffer.ingest.add(Entry::Clicked(Moment::now(), *point));
+        }
         let performed = {
             let mut typing = Typing { buffer, text: action.typed(), secrets_before, has_succeeded: false };
             let performed = buffer.session.perform(action.clone()).await;

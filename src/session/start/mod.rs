@@ -4,19 +4,23 @@ pub(super) mod dev_server;
 pub(super) mod pending;
 mod plan;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 pub use self::dev_server::DevServer;
-use self::pending::{AwaitedServer, PendingStart};
+use self::pending::{PendingStart, StartNews};
 pub use self::plan::{Plan, Start};
 use super::buffer::Buffer;
 use super::buffers::{Buffers, Reservation};
 use super::ingest::Ingest;
+use super::media::{self, Watched};
 use super::printed::printed;
+use super::recorded::Recorded;
 use super::results::{Opening, Started};
 use super::stop::{STOP_LIMIT, end};
 use super::{replay, view};
@@ -39,7 +43,7 @@ pub fn plan(buffers: &Buffers, start: Start) -> Result<Plan> {
 /// Starts a buffer, and makes no image of it.
 pub async fn record(buffers: &Buffers, plan: Plan) -> Result<Arc<Buffer>> {
     let reservation = buffers.reserve(plan.start.name.as_deref())?;
-    let buffer = open(buffers, plan, &reservation, &AwaitedServer::new()).await?;
+    let buffer = open(buffers, plan, &reservation, &StartNews::new()).await?;
     buffers.running.lock().push(buffer.clone());
     Ok(buffer)
 }
@@ -51,7 +55,7 @@ pub async fn with_own_buffer<T, Work: Future<Output = Result<T>>>(
     work: impl FnOnce(Arc<Buffer>) -> Work,
 ) -> Result<T> {
     let reservation = buffers.reserve(plan.start.name.as_deref())?;
-    let buffer = open(buffers, plan, &reservation, &AwaitedServer::new()).await?;
+    let buffer = open(buffers, plan, &reservation, &StartNews::new()).await?;
     let outcome = work(buffer.clone()).await;
     end(&buffer).await;
     outcome
@@ -83,8 +87,8 @@ fn begin(
     then: impl FnOnce(&Arc<Buffer>) + Send + 'static,
 ) -> Result<Arc<PendingStart>> {
     let (reservation, buffers) = (buffers.reserve(plan.start.name.as_deref())?, buffers.clone());
-    Ok(PendingStart::spawn(plan.identity(&reservation.name), &plan.clone(), async move |awaited| {
-        let buffer = open(&buffers, plan, &reservation, &awaited).await?;
+    Ok(PendingStart::spawn(plan.identity(&reservation.name), &plan.clone(), async move |news| {
+        let buffer = open(&buffers, plan, &reservation, &news).await?;
         buffers.running.lock().push(buffer.clone());
         then(&buffer);
         Ok(Arc::downgrade(&buffer))
@@ -95,21 +99,18 @@ async fn introduce(buffers: &Buffers, buffer: Arc<Buffer>) -> Result<Started> {
     let (first, at) = (view::frame(&buffer, None, None, Vec::new()).await?, buffer.start_mark().at);
     let marks = buffer.recorded.as_ref().map(|recorded| recorded.marks());
     let events = if marks.is_none() { buffer.events_since(at) } else { Vec::new() };
+    let story = buffer.file().map(|file| file.story.clone());
     let (output, store) = (buffer.output().filter(|_| first.buffer.source.has_ended()), buffers.store.clone());
     let printed = compute(move || Some(printed(&buffer, output?, &store))).await;
-    Ok(Started { buffer: first.buffer.clone(), at, first, events, printed, marks })
+    Ok(Started { buffer: first.buffer.clone(), at, first, events, printed, marks, story })
 }
 
-async fn open(
-    buffers: &Buffers,
-    plan: Plan,
-    reservation: &Reservation,
-    awaited: &AwaitedServer,
-) -> Result<Arc<Buffer>> {
+async fn open(buffers: &Buffers, plan: Plan, reservation: &Reservation, news: &StartNews) -> Result<Arc<Buffer>> {
     tracing::info!(buffer = reservation.name, adapter = plan.adapter.name(), "starting");
     let dev_server = buffers.dev_servers.provide(&plan).await?;
     if let Some(dev_server) = dev_server.as_ref().filter(|_| plan.start.options.launch.is_some()) {
-        let _ = awaited.set(Arc::downgrade(dev_server));
+        let awaited = Arc::downgrade(dev_server);
+        let _ = news.set(Box::new(move || Some(awaited.upgrade()?.news())));
         dev_server.await_target(&plan, plan.start.launch_limit.unwrap_or(LAUNCH_LIMIT)).await?;
     }
     let (identity, limits) = (plan.identity(&reservation.name), Limits::default());
@@ -121,7 +122,11 @@ async fn open(
             let (folder, Identity { name, .. }) = (folder.clone(), identity);
             compute(move || replay::open(&folder, &name))
                 .await
-                .map(|(timeline, recorded)| (timeline, Some(recorded)))?
+                .map(|(timeline, recorded)| (timeline, Some(Recorded::Kept(recorded.into()))))?
+        }
+        Target::Media(path) => {
+            let (timeline, file) = read_file(path.clone(), identity.name, news).await?;
+            (timeline, Some(Recorded::File(file.into())))
         }
         _ => {
             (Timeline::new(identity, Limits { retention: start.retention.unwrap_or(limits.retention), ..limits }), None)
@@ -148,6 +153,19 @@ async fn open(
         dev_server: dev_server.into(),
         ..Buffer::new(capabilities, session, ingest)
     }))
+}
+
+/// Dropping the future ends the reading.
+async fn read_file(path: PathBuf, name: String, news: &StartNews) -> Result<(Timeline, Watched)> {
+    let (sender, progress) = watch::channel((Moment::default(), None));
+    let _ = news.set(Box::new(move || Some(media::progress_line(*progress.borrow()))));
+    let cancel = CancellationToken::new();
+    let _guard = cancel.clone().drop_guard();
+    let progress = move |at: Moment, length: Option<Duration>| {
+        sender.send_replace((at, length));
+        if cancel.is_cancelled() { Err(Error::new("The start was stopped.")) } else { Ok(()) }
+    };
+    compute(move || media::open(&path, &name, progress)).await
 }
 
 async fn await_first_frame(ingest: &Ingest, deadline: Moment) -> Result<()> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::dev_server::{DevServer, LaunchCommand};
+use super::dev_server::LaunchCommand;
 use super::plan::Plan;
 use crate::adapter::BrowserOptions;
 use crate::model::{Error, Moment, Result, Size, Source, Target};
@@ -13,8 +13,8 @@ use crate::process::Job;
 use crate::session::buffer::Buffer;
 use crate::timeline::{BufferInfo, Identity, SourceState};
 
-/// The command that a start is waiting for, once it runs.
-pub type AwaitedServer = OnceLock<Weak<DevServer>>;
+/// Says how a start stands: what its command has printed, or how much of its file is read.
+pub type StartNews = OnceLock<Box<dyn Fn() -> Option<String> + Send + Sync>>;
 
 /// What else makes two starts on one target differ.
 #[derive(Default, PartialEq, Eq)]
@@ -33,20 +33,20 @@ pub struct PendingStart {
     pub began: Moment,
     target: Target,
     key: StartKey,
-    awaited: Arc<AwaitedServer>,
+    news: Arc<StartNews>,
     job: Job<Option<Result<Weak<Buffer>>>>,
 }
 
 impl PendingStart {
-    pub fn spawn<Open>(identity: Identity, plan: &Plan, open: impl FnOnce(Arc<AwaitedServer>) -> Open) -> Arc<Self>
+    pub fn spawn<Open>(identity: Identity, plan: &Plan, open: impl FnOnce(Arc<StartNews>) -> Open) -> Arc<Self>
     where
         Open: Future<Output = Result<Weak<Buffer>>> + Send + 'static,
     {
-        let awaited = Arc::new(AwaitedServer::new());
-        let opened = open(awaited.clone());
+        let news = Arc::new(StartNews::new());
+        let opened = open(news.clone());
         let job = Job::spawn(None, async move |state| drop(state.send_replace(Some(opened.await))));
         let (info, target) = (SourceState::new(identity).info(None), plan.target.clone());
-        Arc::new(Self { info, began: Moment::now(), target, key: StartKey::of(plan), awaited, job })
+        Arc::new(Self { info, began: Moment::now(), target, key: StartKey::of(plan), news, job })
     }
 
     /// `None` while it goes on.
@@ -63,7 +63,7 @@ impl PendingStart {
 
     /// What its `launch` has printed.
     pub fn news(&self) -> Option<String> {
-        Some(self.awaited.get()?.upgrade()?.news())
+        self.news.get()?()
     }
 }
 

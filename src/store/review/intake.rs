@@ -1,20 +1,22 @@
-//! Outside images become captures. The store keeps a copy, and the user's files are only ever read.
+//! Outside images, videos and traces become captures. The store keeps a copy of an image, and the telling frames of the
+//! others. The user's files are only ever read.
 
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Review;
+use super::review::{Footage, Review};
 use crate::model::text::{clean, nearest, quote, shorten};
 use crate::model::{
-    Error, MAX_IMAGE_BYTES, Moment, Result, check_length, decode_image, may_be_unfinished, ms, natural_order,
+    Error, MAX_IMAGE_BYTES, MediaKind, Moment, Result, as_typed, check_length, decode_image, is_trace_log,
+    may_be_unfinished, ms, natural_order,
 };
 use crate::store::{self, Record, RecordState, Stamp, Stored, records, save, sources, worked_on};
 
 const READ: [&str; 6] = ["png", "jpg", "jpeg", "jpe", "jfif", "webp"];
 /// These are tried too, so that a screenshot of another type is named and not passed over.
-const UNREAD: [&str; 8] = ["gif", "bmp", "tif", "tiff", "heic", "heif", "avif", "svg"];
+const UNREAD: [&str; 7] = ["bmp", "tif", "tiff", "heic", "heif", "avif", "svg"];
 /// A file that does not decode and was written this recently may not be complete yet.
 const FRESH: Duration = ms(1500);
 const WRITER_LIMIT: Duration = ms(5000);
@@ -40,7 +42,7 @@ impl Taken {
             ([], [_, ..]) => Error::of_all(&self.problems),
             _ => return Ok(()),
         };
-        Err(error.next("Pass a whole PNG, JPEG or WebP file, or a folder of them."))
+        Err(error.next("Pass a whole PNG, JPEG or WebP file, a video or a Playwright trace, or a folder of them."))
     }
 }
 
@@ -101,11 +103,8 @@ pub fn locate(review: &Review, name: impl AsRef<Path>) -> Result<PathBuf> {
     };
     let path = name.as_ref().to_str().map_or_else(|| review.config.project.join(&name), from_text);
     let siblings = || fs::read_dir(path.parent().unwrap_or(&path)).into_iter().flatten().flatten().take(2000);
-    // macOS writes accents and the space before "PM" in forms that nobody types.
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
-    let plain = |name: &str| unicode_normalization::UnicodeNormalization::nfkd(name).collect::<String>();
-    let twin = || siblings().find(|entry| plain(&entry.file_name().to_string_lossy()) == plain(&wanted));
-    let found = path.canonicalize().or_else(|error| twin().map_or(Err(error), |twin| twin.path().canonicalize()));
+    let found = as_typed(&path).as_ref().unwrap_or(&path).canonicalize();
     found.map(without_verbatim_prefix).map_err(|error| {
         let names: Vec<String> = siblings().map(|entry| entry.file_name().to_string_lossy().into()).collect();
         let guess =
@@ -135,7 +134,9 @@ pub(super) fn list(review: &Review, folder: &Path) -> Listing {
                 break;
             }
             Ok(entry) if entry.path().is_dir() => {}
-            Ok(entry) if [&READ[..], &UNREAD].concat().contains(&&*extension(entry.path())) => {
+            Ok(entry)
+                if [&READ[..], &UNREAD].concat().contains(&&*extension(entry.path())) || is_footage(entry.path()) =>
+            {
                 listing.files.push(entry.into_path());
             }
             Ok(_) => listing.strays += 1,
@@ -187,45 +188,68 @@ pub(super) fn take<T: From<Stored>>(
     if !before.is_file() {
         return Err(broken(Error::new("It is not a file.")));
     }
-    check_length(before.len()).map_err(broken)?;
-    let mut bytes = Vec::new();
-    let read = fs::File::open(file).and_then(|file| file.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(unreadable).map_err(broken)?;
     let modified = before.modified().unwrap_or_else(|_| std::time::SystemTime::now());
-    let is_steady = fs::metadata(file).is_ok_and(|after| Stamp::of(&after) == stamp);
-    let pixels = match decode_image(&bytes) {
-        Ok(pixels) if is_steady => pixels,
-        Err(error) if is_steady && !(may_be_unfinished(&bytes) && modified.elapsed().is_ok_and(|age| age < FRESH)) => {
-            return Err(broken(error));
+    let is_fresh = modified.elapsed().is_ok_and(|age| age < FRESH);
+    let unfinished = || Refusal::Unfinished(Error::new("It is still being written.").within(&named(file)));
+    let read = match MediaKind::of(file) {
+        // Half a video plays as well as a whole one.
+        Some(_) if is_fresh => return Err(unfinished()),
+        Some(_) => (review.read_footage)(file).map_err(|error| Refusal::Broken(Error::new(error.in_a_line()))),
+        None => {
+            check_length(before.len()).map_err(broken)?;
+            let mut bytes = Vec::new();
+            let read =
+                fs::File::open(file).and_then(|file| file.take(MAX_IMAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
+            read.map_err(unreadable).map_err(broken)?;
+            let may_grow = is_fresh && may_be_unfinished(&bytes);
+            copy_of(bytes).map_err(|error| if may_grow { unfinished() } else { broken(error) })
         }
-        _ => return Err(Refusal::Unfinished(Error::new("It is still being written.").within(&named(file)))),
     };
-    let name = format!("copy.{}", image::guess_format(&bytes).map_or("png", |format| format.extensions_str()[0]));
+    if !fs::metadata(file).is_ok_and(|after| Stamp::of(&after) == stamp) {
+        return Err(unfinished());
+    }
+    let Footage { record, files } = read?;
     let by_name = || file.strip_prefix(base).unwrap_or(file).with_extension("").to_string_lossy().replace('\\', "/");
     let record = Record {
         event: Some(event.map_or_else(by_name, |event| shorten(event, 4000))),
         timestamp: modified.into(),
         added: Some(store::Timestamp::now()),
         source: Some(file.to_string_lossy().into()),
-        states: vec![RecordState {
-            file: Some(name.clone()),
-            digest: store::digest(pixels.image(), pixels.size().width.into()),
-            region: pixels.size().bounds().to_array(),
-            current: true,
-            ..RecordState::default()
-        }],
-        ..Record::default()
+        ..record
     };
     let save = || {
         if let Some(capture) = known(&stamp) {
             return Ok((capture, false));
         }
-        let capture = save::record(&review.store, record, [(name.as_str(), &bytes[..])])?;
+        let capture =
+            save::record(&review.store, record, files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])))?;
         // Without its entry, the file is at worst taken twice.
         let _ = save::source(&review.store, file, stamp, capture.id);
         Ok((capture.into(), true))
     };
     sources::taking_turns(&review.store, save).map_err(Refusal::Unsaved)
+}
+
+fn copy_of(image: Vec<u8>) -> Result<Footage> {
+    let pixels = decode_image(&image)?;
+    let name = format!("copy.{}", image::guess_format(&image).map_or("png", |format| format.extensions_str()[0]));
+    let state = RecordState {
+        file: Some(name.clone()),
+        digest: store::digest(pixels.image(), pixels.size().width.into()),
+        region: pixels.size().bounds().to_array(),
+        current: true,
+        ..RecordState::default()
+    };
+    Ok(Footage { record: Record { states: vec![state], ..Record::default() }, files: vec![(name, image)] })
+}
+
+/// A results folder has other zip files too, such as downloads. One that is named as a trace is tried in any case.
+fn is_footage(path: &Path) -> bool {
+    let has_log = || {
+        let archive = path.is_file().then(|| zip::ZipArchive::new(fs::File::open(path).ok()?).ok()).flatten();
+        archive.is_some_and(|archive| archive.file_names().flatten().any(|name| is_trace_log(&name)))
+    };
+    MediaKind::of(path).is_some_and(|kind| kind == MediaKind::Video || path.ends_with("trace.zip") || has_log())
 }
 
 /// A file's name may hold anything, so it is quoted.

@@ -17,5 +17,5 @@ pub use intake::Taken;
 pub use judging::{GivenVerdict, Judged};
 pub use overview::{Overview, Scope, Tally};
 pub use paging::{Member, Page, Shown, Slide};
-pub use review::Review;
+pub use review::{Footage, Review};
 pub use viewing::Recalled;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Review;
 use super::rechecks::{Superseded, take_superseded};
 use crate::config::task;
-use crate::model::{Error, Moment};
+use crate::model::{Error, Moment, Result};
 use crate::store::{Criterion, Id, Judgement, Status, Stored, StoredBatch, Timestamp, batches, records, worked_on};
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -63,6 +63,8 @@ pub struct Overview {
     pub batches: Vec<StoredBatch>,
     /// What could not be read, and so may be anything.
     pub problems: Vec<Error>,
+    /// What a choice of ids has left out.
+    pub unpicked: Tally,
 }
 
 impl Overview {
@@ -72,6 +74,35 @@ impl Overview {
 
     pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {
         self.batches.iter().flat_map(|batch| &batch.criteria)
+    }
+
+    /// The last failure that a check which has passed took the place of.
+    pub fn before(&self, check: &Stored) -> Option<&Stored> {
+        let earlier = self.superseded.iter().rev().filter(|old| old.by == check.id && check.status() == Status::Pass);
+        earlier.filter_map(|old| old.failed.as_ref()).next()
+    }
+
+    /// Keeps only these. A check that was superseded stands for the one that took its place, and a batch for its criteria.
+    pub fn pick(&mut self, ids: &[Id]) -> Result<()> {
+        let counted = |id: &Id| self.superseded.iter().find(|old| old.id == *id).map_or(*id, |old| old.by);
+        let ids: Vec<Id> = ids.iter().map(counted).collect();
+        let known = self.records.iter().map(|one| one.id).chain(self.batches.iter().map(|one| one.id));
+        let known: Vec<Id> = known.chain(self.criteria().map(|one| one.id)).collect();
+        if let Some(id) = ids.iter().find(|id| !known.contains(id)) {
+            return Err(
+                Error::new(format!("The report has no {id}.")).next("`afterimage report --detailed` lists the ids.")
+            );
+        }
+        let mut unpicked: Vec<Status> =
+            self.records.extract_if(.., |one| !ids.contains(&one.id)).map(|one| one.status()).collect();
+        for batch in self.batches.iter_mut().filter(|batch| !ids.contains(&batch.id)) {
+            unpicked
+                .extend(batch.criteria.extract_if(.., |one| !ids.contains(&one.id)).map(|one| one.judgement.status()));
+        }
+        self.batches.retain(|batch| !batch.criteria.is_empty());
+        self.superseded.retain(|old| ids.contains(&old.by));
+        self.unpicked = unpicked.into_iter().collect();
+        Ok(())
     }
 
     /// The most pressing status of all. Nothing at all is no pass.
@@ -150,5 +181,5 @@ pub fn gather(review: &Review, scope: Scope, deadline: Option<Moment>) -> Overvi
     records.retain(|one| Some(one.added()).max(one.judgement.verdict().map(|verdict| verdict.timestamp)) >= since);
     records.sort_by_key(|one| (one.added(), one.id));
     let superseded = take_superseded(&mut records);
-    Overview { scope, records, superseded, batches, problems }
+    Overview { scope, records, superseded, batches, problems, unpicked: Tally::default() }
 }

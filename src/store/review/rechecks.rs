@@ -10,6 +10,8 @@ pub struct Superseded {
     pub id: Id,
     pub status: Status,
     pub by: Id,
+    /// The check itself, if it had failed or was unsure.
+    pub failed: Option<Stored>,
 }
 
 /// What was expected, of which target, on a screen of which size. A pass on a wide page says nothing of a narrow one.
@@ -37,7 +39,8 @@ pub(super) fn take_superseded(records: &mut Vec<Stored>) -> Vec<Superseded> {
         if let Some(newer) = subject(&old).map(|subject| places.entry(subject).or_default()) {
             if let Some(&place) = newer.iter().rfind(|&&place| supersedes(&counted[place], &old)) {
                 let (new, status) = (&mut counted[place], old.status());
-                superseded.push(Superseded { id: old.id, status, by: new.id });
+                let failed = (status < Status::Pending).then(|| old.clone());
+                superseded.push(Superseded { id: old.id, status, by: new.id, failed });
                 // The report then shows the failure as the new check's earlier verdict.
                 if status < Status::Pending {
                     new.judgement.absorb(old.judgement, Timestamp::default());

@@ -18,6 +18,11 @@ pub struct TileFingerprint {
 }
 
 impl TileFingerprint {
+    /// `chroma` has the quarters' blue and then their red, with 128 for grey.
+    pub fn new(luma: [u8; CELLS * CELLS], chroma: [u8; 8]) -> Self {
+        Self { luma, chroma }
+    }
+
     /// The largest difference in any cell.
     pub fn distance(&self, other: &Self) -> u8 {
         let largest = |a: &[u8], b: &[u8]| a.iter().zip(b).fold(0, |most, (a, b)| a.abs_diff(*b).max(most));
@@ -117,6 +122,15 @@ impl FrameFingerprint {
             4 => Self::with_cells::<4>(pixels, grid),
             _ => Self::with_cells::<8>(pixels, grid),
         }
+    }
+
+    /// `fingerprints` has one for each tile of `grid`.
+    pub fn of_tiles(grid: Grid, fingerprints: Vec<TileFingerprint>) -> Self {
+        Self { grid, fingerprints }
+    }
+
+    pub fn tiles(&self) -> &[TileFingerprint] {
+        &self.fingerprints
     }
 
     /// From an image of a quarter of `size`.

@@ -7,7 +7,7 @@ use super::evidence::{Evidence, SOON, millis, name};
 use super::finding::Finding;
 use crate::analysis::{Kind, State};
 use crate::model::text::{quote_up_to, without_digits};
-use crate::model::{FindingKind, Interval, Moment, Rect, TextSpan, WidgetRole, ms};
+use crate::model::{FindingKind, Interval, Moment, Rect, TargetKind, TextSpan, WidgetRole, ms};
 
 /// An optimistic change shows at once. What comes later is a message.
 const OPTIMISTIC: Duration = ms(400);
@@ -57,7 +57,9 @@ fn toggle(evidence: &Evidence) -> Option<Finding> {
             && state.during.length() >= SOON / 2
             && !evidence.was_busy(state.during, Some(state.region))
     };
-    let state = evidence.states.iter().find(is_toggle)?;
+    // In a video the pressed control is only a guess.
+    let is_known = evidence.snapshot.state.identity.kind != TargetKind::Video;
+    let state = evidence.states.iter().find(is_toggle).filter(|_| is_known)?;
     let text = match state.kind {
         Kind::Emptied => format!("the control went back for {}, and then changed again", millis(state.during)),
         _ => format!("the control changed, and went back after {}", millis(state.during)),

@@ -121,12 +121,20 @@ pub fn errors(evidence: &Evidence) -> Vec<Finding> {
             (_, EventKind::RequestFailed) => failed_request(evidence, event)?,
             _ => return None,
         };
-        let next = evidence
-            .new_lines()
-            .filter(|span| Interval::new(event.at - SOON / 4, event.at + ANSWERED_WITHIN).contains(span.shown));
+        let answered = Interval::new(event.at - SOON / 4, event.at + ANSWERED_WITHIN);
+        let next = evidence.new_lines().filter(|span| answered.contains(span.shown));
         let next = next
             .filter(|span| span.line.text.contains(char::is_alphabetic))
             .min_by_key(|span| (!span.line.is_alert, span.line.backing.is_none(), span.shown));
+        // Without a text history, a caption may tell.
+        let is_next = |state: &&&State| !state.text.is_empty() && answered.contains(state.during.start);
+        if let Some(state) = evidence.states.iter().find(is_next).filter(|_| !evidence.has_text()) {
+            let text = format!("{what}; then {} showed", name(&state.text, ""));
+            return Some(Finding {
+                during: Interval::new(event.at, event.at),
+                ..evidence.finding_of(FindingKind::Error, state, text)
+            });
+        }
         let then = match next {
             Some(span) => format!("; then {} showed", quote_up_to(&span.line.text, 80)),
             None if evidence.has_text() => "; no new text followed".into(),

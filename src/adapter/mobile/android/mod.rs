@@ -1,7 +1,6 @@
 //! Android phones and emulators, through the adb server. Nothing is put on the device.
 
 mod automation;
-mod colors;
 mod crashes;
 mod delay;
 mod device;

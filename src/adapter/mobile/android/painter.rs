@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::colors::Colors;
 use super::planes::Planes;
 use super::scaling::Scaling;
+use crate::adapter::colors::Colors;
 use crate::adapter::mobile::likeness;
 use crate::adapter::mosaic::{Grain, SIDE, Tiles, places};
 use crate::model::{Moment, Picture, Pixels, Rect, Size, ms};

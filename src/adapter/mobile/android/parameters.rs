@@ -4,8 +4,8 @@ use h264_reader::nal::sps::SeqParameterSet;
 use h264_reader::nal::{NalHeader, WritableNal};
 use h264_reader::rbsp::{BitReader, decode_nal};
 
-use super::colors::Colors;
 use super::units::nal_units;
+use crate::adapter::colors::Colors;
 
 const MAIN: u8 = 77;
 const HIGH: u8 = 100;

@@ -1,7 +1,7 @@
 //! From the video's pixels to the display's, one tile at a time, so that a small change costs little.
 
-use super::colors::Colors;
 use super::planes::Planes;
+use crate::adapter::colors::Colors;
 use crate::adapter::mosaic::Grain;
 use crate::model::{Rect, Size};
 

@@ -235,7 +235,7 @@ impl Screen {
         let at = {
             let mut delay = self.delay.lock();
             delay.note_frame(arrived);
-            arrived - delay.least()
+            self.sink.date(arrived, arrived - delay.least())
         };
         if let Some(from) =
             self.skipping.lock().take_if(|from| Moment::now() - arrived < ms(100) || arrived - *from > ms(1000))

@@ -9,13 +9,13 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::time::timeout;
 
-use super::colors::Colors;
 use super::pace::{Pace, Step};
 use super::painter::{Painted, Painter};
 use super::parameters;
 use super::planes::Planes;
 use super::shell::Job;
 use super::units::{Splitter, Unit};
+use crate::adapter::colors::Colors;
 use crate::model::text::quote_up_to;
 use crate::model::{Moment, Size, ms};
 

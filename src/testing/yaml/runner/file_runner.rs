@@ -147,6 +147,10 @@ impl<'a> FileRunner<'a> {
         if entry.check.is_none() {
             entry.check = self.keep_scene(&entry).await;
         }
+        // Within a retry or a try, the failure may yet be handled.
+        if let (Some(check), Ok(span), 0) = (entry.check, self.app.span(), self.steering) {
+            session::clips::keep_last_steps(&self.run.buffers, &span.buffer, check).await;
+        }
         self.log(entry);
         stop
     }

@@ -1,7 +1,16 @@
-//! A kept buffer. Its timeline is read from its files, so this session has nothing to report and takes no action.
+//! A kept buffer, a video or a trace. Its timeline is read from its files, so this session has nothing to report and
+//! takes no action.
+
+mod media;
+mod step;
+mod trace;
+mod video;
 
 use async_trait::async_trait;
 
+pub use self::media::MediaFile;
+pub use self::step::Step;
+pub use self::video::find_ffmpeg;
 use super::capabilities::Capabilities;
 use super::options::Options;
 use super::sink::Sink;
@@ -17,11 +26,11 @@ impl Adapter for File {
     }
 
     fn forms(&self) -> &'static str {
-        "the folder of a kept buffer, such as .afterimage/buffers/b1"
+        "a video (.mp4, .mov, .webm, .mkv, .gif), a Playwright trace (.zip), or a kept buffer's folder"
     }
 
     fn accepts(&self, target: &Target) -> bool {
-        matches!(target, Target::Recording(_))
+        matches!(target, Target::Recording(_) | Target::Media(_))
     }
 
     fn capabilities(&self, _: &Target) -> Capabilities {
