@@ -72,6 +72,6 @@ pub use mcp::Server;
 pub use model::{
     Action, Button, Chord, DeviceButton, Drawing, Element, Error, ErrorKind, Event, EventKind, Exit, Fault, Gap,
     Gesture, Handle, Interaction, Interval, Key, LayoutShift, LongTask, Mock, MockAnswer, Modifiers, Moment,
-    NetworkRules, Orientation, Output, Picture, Pixels, Placement, Point, Rect, Result, Sampling, Search, Size, Source,
-    Speed, Target, TargetKind, TextLine, TextOrigin, Throttle, Unread, Widget, WidgetRole,
+    NetworkRules, Orientation, Output, Picture, Pixels, Placement, Point, RealInput, Rect, Result, Sampling, Search,
+    Size, Source, Speed, Target, TargetKind, TextLine, TextOrigin, Throttle, Unread, Widget, WidgetRole,
 };

@@ -31,6 +31,8 @@ pub struct Capabilities {
     pub addresses: bool,
     /// It reports clicks and edits, whoever makes them.
     pub sees_others: bool,
+    /// Others drive it, so each [`RealInput`](crate::RealInput) that is not ours sets a mark.
+    pub is_shared: bool,
     /// Its session has a [`Document`](crate::Document), which runs scripts.
     pub scripts: bool,
     /// Who runs the `launch` argument.

@@ -1,13 +1,17 @@
 //! What the tools work with, from a server's start to its end.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::late;
 use crate::adapter::Registry;
 use crate::config::Config;
-use crate::model::{Moment, ms};
+use crate::model::{Moment, Result, ms};
+use crate::render::Encoded;
+use crate::session::beside::Companion;
 use crate::session::{Buffers, media, stop};
+use crate::store::files;
 use crate::store::review::{Review, watch};
 use crate::testing::sequence::Sequences;
 use crate::testing::yaml::runner::TestRuns;
@@ -21,6 +25,7 @@ pub struct App {
     pub(super) review: Arc<Review>,
     pub(super) sequences: Arc<Sequences>,
     pub(super) runs: Arc<TestRuns>,
+    pub(super) companion: Arc<tokio::sync::Mutex<Companion>>,
 }
 
 impl App {
@@ -29,7 +34,16 @@ impl App {
         let review = Review::new(buffers.config.clone(), buffers.store.clone(), media::capture);
         let watching = review.clone();
         tokio::task::spawn_blocking(move || watch::watch_capture_folder(&watching));
-        Self { buffers, review, sequences: Arc::default(), runs: Arc::default() }
+        Self { buffers, review, sequences: Arc::default(), runs: Arc::default(), companion: Arc::default() }
+    }
+
+    pub fn has_buffers(&self) -> bool {
+        !self.buffers.is_idle()
+    }
+
+    /// Saves a reply's images for a reader who gets only text, and returns their paths.
+    pub fn save_images(&self, images: &[Encoded]) -> Result<Vec<PathBuf>> {
+        files::save_images(&self.buffers.store, images)
     }
 
     pub async fn stop(self) {

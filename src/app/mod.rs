@@ -6,6 +6,7 @@ mod app;
 mod arguments;
 mod buffers;
 mod evidence;
+mod hook;
 mod late;
 mod looking;
 mod provoking;
@@ -14,6 +15,8 @@ mod testing;
 mod tool;
 
 pub use app::App;
+pub use hook::hook_tool;
+pub use schema::JsonObject;
 pub use tool::{Effect, Tool};
 
 pub fn tools() -> Vec<Tool> {

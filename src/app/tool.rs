@@ -1,7 +1,9 @@
 //! A tool: its name, its schema and its handler.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -11,6 +13,7 @@ use super::schema::{self, JsonObject};
 use super::{arguments, late};
 use crate::model::{Error, Moment, Result};
 use crate::output::Reply;
+use crate::session::inputs;
 
 /// The most that a call can do beyond answering. Some hosts ask the user before each call that is not `None`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,9 +55,17 @@ impl Tool {
 
     pub async fn call(&self, app: App, arguments: JsonObject) -> Result<Reply> {
         let arguments = arguments::check(self.name, arguments, &self.schema)?;
+        for buffer in app.buffers.live() {
+            inputs::adopt(&app.buffers, &buffer).await;
+        }
         late::look(&app.buffers, Moment::now()).await;
         let began = Moment::now();
-        let reply = (self.handler)(app.clone(), arguments).await?;
+        let panicked = |_| {
+            Err(Error::new(format!("{} hit a bug in Afterimage or an adapter; stderr has the details.", self.name))
+                .next("The server and its buffers are still running. Try again, or take another way."))
+        };
+        let reply =
+            AssertUnwindSafe((self.handler)(app.clone(), arguments)).catch_unwind().await.unwrap_or_else(panicked)?;
         // A result may come while a call waits.
         late::look(&app.buffers, began).await;
         // A result that a mock has brought about must not pass for the real one.

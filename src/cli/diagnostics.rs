@@ -24,7 +24,7 @@ impl Write for MaskedStderr {
 }
 
 pub fn start() {
-    let Some(filter) = std::env::var("AFTERIMAGE_LOG").ok().filter(|filter| !filter.is_empty()) else { return };
+    let Some(filter) = std::env::var(crate::config::LOG).ok().filter(|filter| !filter.is_empty()) else { return };
     // Any word parses as a module's name, even a misspelt level.
     let is_ours = |targets: &Targets| targets.iter().all(|(target, _)| target.starts_with(OWN_TARGET));
     let Some(targets) = filter.parse().ok().filter(is_ours) else {

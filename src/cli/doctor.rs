@@ -118,6 +118,7 @@ fn examine(buffers: &Buffers, settings: &Settings, key: &str, setting: &Setting)
             shown = format!("{}, by {}", plan.target(), plan.adapter_name());
         }
         "adapter" => buffers.registry.check_configured(setting)?,
+        "beside" => drop(settings.beside()?),
         "headless" => drop(settings.headless()?),
         "viewport" => drop(settings.viewport()?),
         "batch-default" => drop(settings.is_detailed()?),

@@ -12,11 +12,13 @@ mod doctor;
 mod environment;
 mod ocr;
 mod output;
+mod record;
 mod replay;
 mod report;
 mod run;
 mod serve;
 mod setup;
+mod shell;
 mod signals;
 
 use std::io::Write;
@@ -52,7 +54,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the MCP server on stdin and stdout (the default)
-    Serve,
+    Serve(serve::Args),
     /// Show what a screenshot misses and Afterimage catches, in a terminal program and on a page
     Demo,
     /// Write the project's settings, and register the server with a host
@@ -63,6 +65,12 @@ enum Command {
     ///
     /// Exits with 0 if all that the project needs works, and else with 1.
     Doctor(Output),
+    #[command(flatten)]
+    Shell(shell::Call),
+    /// Record while another tool's tests run, then print what happened and keep the recording
+    ///
+    /// Exits with the command's own code.
+    Record(record::Args),
     /// Run YAML tests, with no model
     ///
     /// Exits with 0 if all passed, 1 if one failed, 2 on a mistake in a file or an argument, and 3 if a screen awaits
@@ -93,6 +101,9 @@ enum Command {
     /// The program that the demo records
     #[command(hide = true)]
     DemoApp,
+    /// The server that the shell's commands start
+    #[command(hide = true)]
+    Background,
 }
 
 impl Cli {
@@ -113,7 +124,7 @@ impl Cli {
         };
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         runtime.spawn(allocator::keep_trimming());
-        let command = self.command.unwrap_or(Command::Serve);
+        let command = self.command.unwrap_or(Command::Serve(serve::Args::default()));
         let output = command.output();
         let outcome = runtime.block_on(command.run(self.project));
         // A pending read of stdin would otherwise keep the process alive.
@@ -133,13 +144,17 @@ impl Command {
     fn output(&self) -> Output {
         match self {
             Self::Capture(args) => args.output,
+            Self::Shell(call) => call.output,
+            Self::Record(args) => args.output,
             Self::Run(args) => args.output,
             Self::Add(args) => args.output,
             Self::Report(args) => args.output,
             Self::Replay(args) => args.output,
             Self::Setup(args) => args.output,
             Self::Doctor(output) | Self::Ocr(ocr::Command::Install(output)) => *output,
-            Self::Serve | Self::Demo | Self::Completions { .. } | Self::DemoApp => Output { json: false },
+            Self::Serve(_) | Self::Background | Self::Demo | Self::Completions { .. } | Self::DemoApp => {
+                Output { json: false }
+            }
         }
     }
 
@@ -149,7 +164,10 @@ impl Command {
                 .map(|config| Review::new(config.clone(), Arc::new(Store::new(&config)), media::capture))
         };
         match self {
-            Self::Serve => serve::run(project).await,
+            Self::Serve(args) => serve::run(project, args).await,
+            Self::Background => shell::serve(Config::new(project)?).await,
+            Self::Shell(call) => shell::run(Config::new(project)?, call).await,
+            Self::Record(args) => record::run(Config::new(project)?, args).await,
             Self::Demo => demo::run(project).await,
             Self::Capture(args) => capture::run(Config::new(project)?, args).await,
             Self::Run(args) => run::run(Config::new(project)?, args).await,

@@ -31,14 +31,19 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let path = arguments::absolute(&args.path)?;
     let path = as_typed(&path).unwrap_or(path);
-    if MediaKind::of(&path).is_some() && !path.is_dir() { of_file(&path, args) } else { of_kept_buffer(&path, args) }
+    if MediaKind::of(&path).is_some() && !path.is_dir() {
+        return of_file(&path, args);
+    }
+    let (spans, text) = of_kept_buffer(&path, args.as_answered, args.explain)?;
+    Ok(args.output.finish(&text, &json!({ "spans": spans }), 0))
 }
 
-fn of_kept_buffer(folder: &Path, args: &Args) -> Result<ExitCode> {
+/// Its spans, as data and in words.
+pub fn of_kept_buffer(folder: &Path, as_answered: bool, explains: bool) -> Result<(Vec<Value>, String)> {
     let (_, recorded) = replay::open(folder, "")?;
-    let spans = if args.as_answered { &recorded.answered } else { &recorded.spans };
+    let spans = if as_answered { &recorded.answered } else { &recorded.spans };
     let with_late_result = |span: &RecordedSpan| {
-        let (mut data, mut text) = tell(span, replay::answer(span)?, args);
+        let (mut data, mut text) = tell(span, replay::answer(span)?, explains);
         if let Some(late) = recorded.late_result(span) {
             data["late_result"] = json!(output::late_change(&late.change));
             text += &format!("\nLate result: {}.", output::late_change(&late.change));
@@ -47,7 +52,7 @@ fn of_kept_buffer(folder: &Path, args: &Args) -> Result<ExitCode> {
     };
     let (data, texts): (Vec<Value>, Vec<String>) = spans.iter().map(with_late_result).collect::<Result<_>>()?;
     let text = if texts.is_empty() { "The recording has no such span.".into() } else { texts.join("\n\n") };
-    Ok(args.output.finish(&text, &json!({ "spans": data }), 0))
+    Ok((data, text))
 }
 
 /// Each scene is printed as soon as it has been read.
@@ -62,7 +67,7 @@ fn of_file(path: &Path, args: &Args) -> Result<ExitCode> {
     };
     let take = |mut scene: Scene| {
         let answer = scene.tell(Moment::now() + Duration::MAX)?;
-        let (data, text) = tell(&scene.span, answer, args);
+        let (data, text) = tell(&scene.span, answer, args.explain);
         args.output.say(&(text + "\n"));
         spans.push(data);
         Ok(())
@@ -74,10 +79,10 @@ fn of_file(path: &Path, args: &Args) -> Result<ExitCode> {
     Ok(args.output.finish(&text, &json!({ "spans": spans, "duration_ms": millis, "failure": failure }), 0))
 }
 
-fn tell(span: &RecordedSpan, answer: Verification, args: &Args) -> (Value, String) {
+fn tell(span: &RecordedSpan, answer: Verification, explains: bool) -> (Value, String) {
     let clock = Clock::of(&answer);
     let (mut data, mut text) = (meta::verification(&answer), output::replayed(answer));
-    if args.explain {
+    if explains {
         let judged = explain(&span.snapshot, &span.request, &evaluate(&span.snapshot, &span.request));
         data["candidates"] = output::explanation_data(&judged, clock);
         text += &format!("\n{}", output::explanation(&judged, clock));

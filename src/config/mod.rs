@@ -1,5 +1,6 @@
 //! Settings from the command line, the environment and the project's Markdown files.
 
+pub mod beside;
 mod lines;
 mod markdown;
 pub mod settings;
@@ -9,7 +10,7 @@ mod text_file;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use self::settings::{Setting, Settings, unknown_variables, values_in};
+pub use self::settings::{Setting, Settings, known_variables, unknown_variables, values_in};
 pub use self::text_file::{Decoded, decode, read_text};
 use crate::model::{Error, Result};
 
@@ -21,6 +22,9 @@ pub const BROWSER_ARGS: &str = "AFTERIMAGE_BROWSER_ARGS";
 
 pub const STORE_MB: &str = "AFTERIMAGE_STORE_MB";
 pub const OCR_DIR: &str = "AFTERIMAGE_OCR_DIR";
+pub const LOG: &str = "AFTERIMAGE_LOG";
+pub const TOKEN: &str = "AFTERIMAGE_TOKEN";
+pub const IDLE: &str = "AFTERIMAGE_IDLE";
 pub const NO_EXEC: &str = "AFTERIMAGE_NO_EXEC";
 
 /// Whether a tool call may name a command to run. Any doubtful value forbids it.

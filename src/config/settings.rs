@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{BROWSER, BROWSER_ARGS, Config, NO_EXEC, OCR_DIR, STORE_MB, lines, read_text, variable};
+use super::beside::Beside;
+use super::{BROWSER, BROWSER_ARGS, Config, IDLE, LOG, NO_EXEC, OCR_DIR, STORE_MB, TOKEN, lines, read_text, variable};
 use crate::model::text::{nearest, quote};
 use crate::model::{Error, Result, Size};
 
 /// The last one wins.
 const FILES: [&str; 4] = ["AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.md", "CLAUDE.local.md"];
-const KEYS: [&str; 8] =
-    ["target", "launch", "adapter", "capture-dir", "capture-on", "headless", "viewport", "batch-default"];
+const KEYS: [&str; 9] =
+    ["target", "launch", "adapter", "beside", "capture-dir", "capture-on", "headless", "viewport", "batch-default"];
 
 /// A value, and where it was written.
 #[derive(Clone, Debug)]
@@ -120,10 +121,15 @@ fn variable_for(key: &str) -> String {
     format!("AFTERIMAGE_{}", key.to_uppercase().replace('-', "_"))
 }
 
+/// All of ours that a user may set.
+pub fn known_variables() -> Vec<String> {
+    let others = [BROWSER, BROWSER_ARGS, STORE_MB, NO_EXEC, OCR_DIR, LOG, TOKEN, IDLE].map(str::to_owned);
+    KEYS.map(variable_for).into_iter().chain(others).collect()
+}
+
 /// A sentence for each variable that has our prefix and no meaning.
 pub fn unknown_variables() -> Vec<String> {
-    let others = [BROWSER, BROWSER_ARGS, STORE_MB, NO_EXEC, OCR_DIR].map(str::to_owned);
-    let known: Vec<String> = KEYS.map(variable_for).into_iter().chain(others).collect();
+    let known = known_variables();
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let sentence = |name: String| {
         let guess = nearest(&name, known.iter().map(String::as_str)).map(|known| format!(" Did you mean {known}?"));
@@ -158,6 +164,10 @@ impl Settings {
 
     pub fn adapter(&self) -> Option<&Setting> {
         self.values.get("adapter")
+    }
+
+    pub fn beside(&self) -> Result<Option<Beside>> {
+        self.values.get("beside").map(|setting| setting.value.parse().map_err(|error| setting.blame(error))).transpose()
     }
 
     pub fn capture_on(&self) -> Option<&Setting> {

@@ -44,31 +44,50 @@ fn slots(file: &'static str) -> Vec<Slot> {
     parts.map(slot).collect()
 }
 
-pub fn list() -> Vec<Prompt> {
+/// A host that deals words out drops those that have no argument left, so it is offered this many.
+const MAX_WORDS: usize = 40;
+
+/// The names of the arguments that such a host is offered, in order.
+fn word_names(slots: &[Slot]) -> impl Iterator<Item = String> {
+    let more = (slots.len() + 1..=MAX_WORDS).map(|number| number.to_string());
+    slots.iter().map(|slot| slot.name.to_owned()).chain(more)
+}
+
+pub fn list(deals_words: bool) -> Vec<Prompt> {
     let argument = |slot: Slot| {
         let is_switch = slot.is_flag && !slot.hint.contains(' ');
         let description = format!("{}{}", if is_switch { "true for " } else { "" }, slot.hint);
         PromptArgument::new(slot.name).with_description(description).with_required(slot.is_required)
     };
     let prompt = |(name, file)| {
-        Prompt::new(
-            name,
-            Some(front_matter(file, "description")),
-            Some(slots(file).into_iter().map(argument).collect()),
-        )
+        let more: Vec<String> = word_names(&slots(file)).skip(slots(file).len()).filter(|_| deals_words).collect();
+        let arguments = slots(file).into_iter().map(argument).chain(more.into_iter().map(PromptArgument::new));
+        Prompt::new(name, Some(front_matter(file, "description")), Some(arguments.collect()))
     };
     FILES.map(prompt).into()
 }
 
-pub fn get(name: &str, arguments: &JsonObject) -> Result<GetPromptResult> {
+pub fn get(name: &str, arguments: &JsonObject, deals_words: bool) -> Result<GetPromptResult> {
     let Some(&(_, file)) = FILES.iter().find(|(own, _)| *own == name) else {
         let guess = nearest(name, FILES.map(|(name, _)| name)).map(|name| format!(" Did you mean {name}?"));
         return Err(Error::new(format!("There is no prompt {}.{}", quote(name), guess.unwrap_or_default())));
     };
     let body = file.splitn(3, "---").last().unwrap_or_default().trim();
-    let text = body.replace("$ARGUMENTS", &command_line(&slots(file), arguments)?);
+    let typed =
+        if deals_words { words_as_typed(&slots(file), arguments) } else { command_line(&slots(file), arguments)? };
+    let text = body.replace("$ARGUMENTS", &typed);
     Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
         .with_description(front_matter(file, "description")))
+}
+
+fn words_as_typed(slots: &[Slot], arguments: &JsonObject) -> String {
+    let words: Vec<&str> =
+        word_names(slots).filter_map(|name| arguments.get(&name)?.as_str()).filter(|word| !word.is_empty()).collect();
+    match words.len() {
+        0 => "(nothing more)".into(),
+        MAX_WORDS => words.join(" ") + "\n(The host may have dropped further words. If this looks cut off, ask.)",
+        _ => words.join(" "),
+    }
 }
 
 /// The arguments as a user would have typed them after the command.
@@ -86,14 +105,6 @@ fn command_line(slots: &[Slot], arguments: &JsonObject) -> Result<String> {
     let given: Vec<(&Slot, String)> = slots.iter().filter_map(|slot| Some((slot, value(slot)?))).collect();
     if let Some(slot) = slots.iter().find(|slot| slot.is_required && value(slot).is_none()) {
         return Err(Error::new(format!("It needs `{}`.", slot.name)));
-    }
-    // Claude Code deals the words out to the arguments in order, flags too, and drops those that are left over.
-    if given.iter().any(|(_, word)| word.starts_with("--")) {
-        let words: Vec<&str> = given.iter().map(|(_, word)| word.as_str()).collect();
-        let is_full = given.len() == slots.len();
-        let warning =
-            if is_full { "\n(The host may have dropped further words. If this looks cut off, ask.)" } else { "" };
-        return Ok(words.join(" ") + warning);
     }
     let word = |(slot, value): &(&Slot, String)| match (slot.is_flag, slot.hint.contains(' ')) {
         (false, _) => Some(value.clone()),

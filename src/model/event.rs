@@ -204,3 +204,12 @@ pub struct Interaction {
     /// That of the element.
     pub name: String,
 }
+
+/// Input that a person or a driver gave, and that no script of the app made up.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct RealInput {
+    /// "click", "type" or "press".
+    pub verb: String,
+    /// That of the control, or of the key. It may be empty.
+    pub name: String,
+}

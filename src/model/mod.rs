@@ -30,7 +30,7 @@ pub(crate) use element::prefer;
 pub use element::{Element, Handle, Placement, Search};
 pub(crate) use entry::Entry;
 pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, EventKind, Exit, Fault, Gap, Gesture, Interaction, Output, Sampling, Source};
+pub use event::{Event, EventKind, Exit, Fault, Gap, Gesture, Interaction, Output, RealInput, Sampling, Source};
 pub(crate) use finding::FindingKind;
 pub use geometry::{Point, Rect, Size};
 pub(crate) use id::Id;

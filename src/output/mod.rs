@@ -1,6 +1,7 @@
 //! Results in words, as data, and as HTML and JUnit files. Text that came from a target is always quoted or escaped.
 
 mod batch;
+mod beside;
 mod buffers;
 mod captures;
 mod clips;
@@ -26,6 +27,7 @@ mod verification;
 use std::time::Duration;
 
 pub use batch::batch;
+pub use beside::missed;
 pub use buffers::{acted, listing, marked, started, starting, stopped, survey, viewed};
 pub use captures::{capture, inventory, progress, recalled, sequence, taken};
 pub use clips::saved_clip;

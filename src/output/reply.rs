@@ -13,6 +13,7 @@ use crate::verify::Verification;
 
 /// Together with the images' budget, this keeps a reply under a megabyte.
 const MAX_CHARACTERS: usize = 48_000;
+const LABEL: usize = 100;
 
 pub enum Block {
     Text(String),
@@ -105,9 +106,13 @@ impl Reply {
     /// Its blocks, its data, and whether it is an error.
     pub fn finish(mut self) -> (Vec<Block>, Value, bool) {
         store::mask_earlier_files();
+        // The limit is for all texts together. Each later one, such as an image's label, keeps a line's room.
+        let (mut room, mut later) = (MAX_CHARACTERS, self.blocks.len());
         for block in &mut self.blocks {
+            later -= 1;
             if let Block::Text(text) = block {
-                *text = truncate(&redact::mask_message(text), MAX_CHARACTERS);
+                *text = truncate(&redact::mask_message(text), room.saturating_sub(later * LABEL + 2));
+                room = room.saturating_sub(text.chars().count() + 1);
             }
         }
         documents::mask_json(&redact::current(), &mut self.data);

@@ -47,6 +47,8 @@ pub struct Buffer {
     pub(super) last_sent: Mutex<Option<FrameId>>,
     /// Where a command's long output is saved.
     pub(super) output_file: Mutex<Option<PathBuf>>,
+    /// The last input that has been looked at for a mark, and the last mark that an input has set.
+    pub(super) inputs_seen: Mutex<(Moment, Option<MarkId>)>,
     /// Where the last capture's span ended.
     pub(super) captured: Mutex<Moment>,
     /// How many of its answers have had their spans saved.
@@ -88,6 +90,7 @@ impl Buffer {
             shown: Mutex::default(),
             last_sent: Mutex::default(),
             output_file: Mutex::default(),
+            inputs_seen: Mutex::default(),
             captured: Mutex::default(),
             kept_answers: Mutex::default(),
             network: NetworkRules::default(),

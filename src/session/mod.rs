@@ -2,12 +2,14 @@
 
 pub mod act;
 mod baseline;
+pub mod beside;
 mod buffer;
 mod buffers;
 pub mod capture;
 pub mod clips;
 pub mod drawn_text;
 mod ingest;
+pub mod inputs;
 mod late;
 pub mod media;
 pub mod network;

@@ -7,6 +7,7 @@ use super::draft::Draft;
 use super::layout::{RecordKind, clip_file};
 use super::{Store, cap};
 use crate::model::{Id, Result};
+use crate::render::Encoded;
 use crate::render::clip::ClipFormat;
 
 /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
@@ -33,6 +34,16 @@ pub fn save_clip(store: &Store, check: Id, format: ClipFormat, bytes: &[u8]) -> 
     disk::write_atomically(&folder.join(clip_file(format)), bytes).map_err(|error| unwritable(&folder, &error))?;
     cap::account(store, bytes.len() as u64, &folder);
     Ok(())
+}
+
+pub fn save_images(store: &Store, images: &[Encoded]) -> Result<Vec<PathBuf>> {
+    let mut draft = Draft::new(store, RecordKind::Outputs)?;
+    let names: Vec<String> =
+        (1..).zip(images).map(|(number, image)| format!("image-{number}.{}", image.extension())).collect();
+    names.iter().zip(images).try_for_each(|(name, image)| draft.write(name, &image.bytes))?;
+    draft.write(RecordKind::Outputs.layout().2, names.join("\n").as_bytes())?;
+    let folder = draft.finish();
+    Ok(names.iter().map(|name| folder.join(name)).collect())
 }
 
 /// Returns their folder.

@@ -60,7 +60,7 @@ pub(super) fn on_disk(length: u64) -> u64 {
 pub(super) fn is_content(name: &str) -> bool {
     let Some((stem, extension)) = name.rsplit_once('.') else { return false };
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_frame = stem.strip_prefix('f').is_some_and(is_number)
+    let is_frame = stem.strip_prefix('f').or(stem.strip_prefix("image-")).is_some_and(is_number)
         || stem.split_once('.').is_some_and(|(seconds, millis)| is_number(seconds) && is_number(millis));
     matches!(
         name,

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Event, Gap, Interaction, LayoutShift, LongTask, Moment, Picture, Rect, Sampling, Source, TextLine, Unread, Widget,
+    Event, Gap, Interaction, LayoutShift, LongTask, Moment, Picture, RealInput, Rect, Sampling, Source, TextLine,
+    Unread, Widget,
 };
 
 /// One report of an adapter. A `u64` is a key of the adapter's own choice, and a [`Moment`] is when the thing happened.
@@ -89,6 +90,9 @@ pub enum Observation {
     /// Someone clicked, typed or navigated.
     #[serde(skip)]
     Interaction(Interaction),
+    /// It sets a mark, if the target is [shared](crate::Capabilities::is_shared).
+    #[serde(skip)]
+    RealInput(Moment, RealInput),
     /// The action under way types this into a password field, as text or as keys. Send it before the input.
     #[serde(skip)]
     Secret(String),

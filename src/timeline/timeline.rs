@@ -21,7 +21,7 @@ use super::widgets::Widgets;
 use crate::model::text::truncate;
 use crate::model::{
     Event, Frame, FrameId, Gap, Gesture, Interaction, Interval, LayoutShift, LongTask, Moment, Picture, Pixels, Point,
-    Reading, Rect, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
+    Reading, RealInput, Rect, Size, Source, TargetKind, TextLine, TextRecord, Unread, ms,
 };
 use crate::render::View;
 
@@ -92,6 +92,7 @@ pub struct Timeline {
     scrolls: Log<Moment>,
     pages: Log<Page>,
     pub interactions: Log<Interaction>,
+    pub real_inputs: Log<(Moment, RealInput)>,
 }
 
 impl Timeline {
@@ -122,6 +123,7 @@ impl Timeline {
             scrolls: Log::new(4000),
             pages: Log::new(100),
             interactions: Log::new(2000),
+            real_inputs: Log::new(2000),
         }
     }
 
@@ -281,7 +283,12 @@ impl Timeline {
         match &entry {
             Entry::Frame(..) | Entry::Observed(Observation::Frame(..)) => return,
             // No verify reads these, and a password must not be in a recording.
-            Entry::Observed(Observation::Interaction(_) | Observation::Secret(_) | Observation::SecretSeen(_)) => {}
+            Entry::Observed(
+                Observation::Interaction(_)
+                | Observation::RealInput(..)
+                | Observation::Secret(_)
+                | Observation::SecretSeen(_),
+            ) => {}
             Entry::Typed { is_secret: true, .. } => {
                 self.journal.push(now, Entry::Typed { text: crate::model::redact::MASK.into(), is_secret: true });
             }
@@ -387,6 +394,7 @@ impl Timeline {
                 (state.windows, state.recorded_window) = (titles.into_iter().map(cut).collect(), recorded);
             }
             Observation::Page { url, title } => self.show_page(Page { since: now, url: truncate(&url, 2000), title }),
+            Observation::RealInput(at, input) => self.real_inputs.push(at, (at, input)),
             Observation::Interaction(interaction) => self.interactions.push(interaction.at, interaction),
         }
     }

@@ -58,6 +58,8 @@ mod android;
 #[cfg(target_os = "linux")]
 mod attaching;
 #[cfg(target_os = "linux")]
+mod beside;
+#[cfg(target_os = "linux")]
 mod browsers;
 #[cfg(target_os = "linux")]
 mod clips;
@@ -67,6 +69,10 @@ mod desktop;
 mod electron;
 #[cfg(target_os = "linux")]
 mod every_step;
+#[cfg(target_os = "linux")]
+mod hosts;
+#[cfg(target_os = "linux")]
+mod http;
 #[cfg(target_os = "linux")]
 mod ios;
 #[cfg(target_os = "linux")]
@@ -83,5 +89,7 @@ mod provoking;
 mod reading;
 #[cfg(target_os = "linux")]
 mod real_programs;
+#[cfg(target_os = "linux")]
+mod shell;
 #[cfg(target_os = "linux")]
 mod videos;

@@ -53,23 +53,13 @@ fn the_setup_prompt_has_only_flags_of_the_command() {
 }
 
 #[test]
-fn arguments_arrive_by_name_or_as_words_dealt_out_in_order() {
+fn arguments_arrive_by_name() {
     let mut client = Client::start();
     for (name, arguments, words) in [
         (
             "verify-tool",
             json!({ "task": "login", "target": "cargo run", "detailed": "true", "check-todos": "false" }),
             "wrote: login --target \"cargo run\" --detailed\n",
-        ),
-        (
-            "verify-tool",
-            json!({ "task": "login", "target": "--batch", "adapter": "shots" }),
-            "wrote: login --batch shots\n",
-        ),
-        (
-            "verify-batch",
-            json!({ "folder": "a", "task": "--task", "detailed": "b", "summary": "c" }),
-            "may have dropped",
         ),
         ("verify-tool", json!({}), "needs `task`"),
         ("capture", json!({ "taget": "x" }), "It takes: target"),

@@ -34,6 +34,22 @@ impl Edit {
         Ok(Self { path: path.to_owned(), text, changes: Vec::new(), encoding, has_bom })
     }
 
+    /// The one among `edits` that is of this file, which is added if need be.
+    pub fn of<'a>(edits: &'a mut Vec<Self>, path: &Path) -> Result<&'a mut Self> {
+        let index = edits.iter().position(|edit| edit.path == path).unwrap_or(edits.len());
+        if index == edits.len() {
+            edits.push(Self::open(path)?);
+        }
+        Ok(&mut edits[index])
+    }
+
+    /// `what` is told, unless the text stays the same.
+    pub fn change(&mut self, text: String, what: &str) {
+        if std::mem::replace(&mut self.text, text) != self.text {
+            self.changes.push(what.into());
+        }
+    }
+
     pub fn line_end(&self) -> &'static str {
         ["\r\n", "\n", "\r"].into_iter().find(|end| self.text.contains(end)).unwrap_or("\n")
     }

@@ -6,23 +6,14 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table};
 
 use super::edit::Edit;
-use crate::config::variable;
+use crate::config::{TOKEN, known_variables, variable};
 use crate::model::{Error, Result};
 
 const NAME: &str = "afterimage";
-/// Codex passes a server only the variables that are listed.
-const VARIABLES: [&str; 10] = [
-    "DISPLAY",
-    "WAYLAND_DISPLAY",
-    "XAUTHORITY",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "XDG_RUNTIME_DIR",
-    "ANDROID_HOME",
-    "ANDROID_SERIAL",
-    "AFTERIMAGE_NO_EXEC",
-    "AFTERIMAGE_OCR_DIR",
-    "XDG_CACHE_HOME",
-];
+/// Codex passes a server only the variables that are listed: these, and all of our own.
+const VARIABLES: &str = "DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR XDG_CACHE_HOME XDG_DATA_HOME CI \
+    ANDROID_HOME ANDROID_SDK_ROOT ANDROID_SERIAL ADB_SERVER_SOCKET ANDROID_ADB_SERVER_ADDRESS ANDROID_ADB_SERVER_HOST \
+    ANDROID_ADB_SERVER_PORT DEVELOPER_DIR";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
@@ -42,7 +33,7 @@ impl Host {
         clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    fn file(self, project: &Path) -> Result<PathBuf> {
+    pub(super) fn file(self, project: &Path) -> Result<PathBuf> {
         let path = match self {
             Self::ClaudeCode => Some(project.join(".mcp.json")),
             Self::Cursor => Some(project.join(".cursor/mcp.json")),
@@ -59,7 +50,7 @@ impl Host {
         path.ok_or_else(|| Error::new("The home folder is not known.").next("Set HOME."))
     }
 
-    fn list(self) -> &'static str {
+    pub(super) fn list(self) -> &'static str {
         match self {
             Self::Vscode => "servers",
             Self::Codex => "mcp_servers",
@@ -165,7 +156,12 @@ impl Host {
         };
         entry.insert("command", toml_edit::value(command));
         entry.entry("args").or_insert(toml_edit::value(Array::from_iter(self.arguments(project))));
-        entry.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(VARIABLES)));
+        entry.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(
+            VARIABLES
+                .split_whitespace()
+                .map(str::to_owned)
+                .chain(known_variables().into_iter().filter(|name| name != TOKEN)),
+        )));
         Ok(Some(document.to_string().replace("\r\n", "\n").replace('\n', edit.line_end())))
     }
 }
@@ -190,16 +186,16 @@ pub fn is_stale(command: &str, project: &Path) -> bool {
     is_ours && which::which_in(command, std::env::var_os("PATH"), project).is_err()
 }
 
-fn damaged(edit: &Edit, why: &str) -> Error {
+pub(super) fn damaged(edit: &Edit, why: &str) -> Error {
     Error::new(format!("{} cannot be read: {}.", edit.path.display(), why.trim_end_matches('.')))
         .next("Fix it, and run this again.")
 }
 
-fn json(edit: &Edit) -> Result<CstRootNode> {
+pub(super) fn json(edit: &Edit) -> Result<CstRootNode> {
     CstRootNode::parse(&edit.text, &Default::default()).map_err(|error| damaged(edit, &error.to_string()))
 }
 
-fn toml(edit: &Edit) -> Result<DocumentMut> {
+pub(super) fn toml(edit: &Edit) -> Result<DocumentMut> {
     // The full error quotes the line, which may hold a key.
     edit.text
         .parse()

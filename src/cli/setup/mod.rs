@@ -1,9 +1,11 @@
 //! `afterimage setup`. Every change is worked out before the first is written.
 
+mod beside;
 mod detect;
 mod edit;
 pub mod hosts;
 mod lines;
+mod skill;
 
 use std::process::ExitCode;
 
@@ -15,6 +17,7 @@ use self::hosts::Host;
 use super::ocr;
 use super::output::Output;
 use crate::adapter::{Options, Registry};
+use crate::config::beside::Driver;
 use crate::config::{Config, Settings, settings};
 use crate::model::{Error, Result, Size, TargetKind, without_password};
 use crate::ocr::ModelFiles;
@@ -57,6 +60,12 @@ pub struct Args {
     /// Also register the server with this host; may be repeated
     #[arg(long, value_delimiter = ',')]
     host: Vec<Host>,
+    /// Record what this other tool drives, and in Claude Code tell what it misses
+    #[arg(long, value_name = "DRIVER")]
+    beside: Option<Driver>,
+    /// Add the skill that teaches an agent the shell's commands
+    #[arg(long)]
+    skill: bool,
     /// Only say what would change
     #[arg(long)]
     dry_run: bool,
@@ -115,8 +124,28 @@ impl Args {
 pub async fn run(config: Config, args: &Args) -> Result<ExitCode> {
     let (project, current) = (Project::new(&config.project), settings::read_files(&config));
     let guess = args.named(&project)?.or_else(|| current.target().is_none().then(|| project.guess()).flatten());
-    let values = args.values(guess.as_ref(), &current);
-    if values.is_empty() && current.target().is_none() && args.host.is_empty() {
+    let (mut values, mut edits, mut remark) = (args.values(guess.as_ref(), &current), Vec::<Edit>::new(), None);
+    for host in &args.host {
+        let edit = host.register(&config.project)?;
+        if edits.iter().all(|other| other.path != edit.path) {
+            edits.push(edit);
+        }
+    }
+    if let Some(driver) = args.beside {
+        let target = guess.as_ref().map(|guess| &*guess.target).or(current.target().map(|target| &*target.value));
+        let arranged = beside::arrange(&config.project, driver, &current, target, &mut edits)?;
+        values.push(("beside", arranged.beside.to_string()));
+        remark = arranged.remark;
+        // With the plugin, the project's file names no server of ours, and the hooks are the plugin's.
+        if args.host.contains(&Host::ClaudeCode) || Host::ClaudeCode.registered(&config.project)?.is_some() {
+            beside::add_hooks(&config.project, &mut edits)?;
+        }
+    }
+    if args.skill {
+        skill::add(&config.project, &args.host, &mut edits)?;
+    }
+    edits.retain(|edit| !edit.changes.is_empty());
+    if values.is_empty() && current.target().is_none() && args.host.is_empty() && !args.skill {
         return Err(Error::new("The project's files do not tell what kind of app it is.")
             .nothing_was("changed")
             .next("Pass --webapp URL, --tui COMMAND, --gui NAME or --target."));
@@ -136,18 +165,13 @@ pub async fn run(config: Config, args: &Args) -> Result<ExitCode> {
     let is_for_others = has("AGENTS.md")
         || !args.host.is_empty()
             && !args.host.iter().any(|host| matches!(host, Host::ClaudeCode | Host::ClaudeDesktop));
-    let mut edits = lines::write(
+    let settings = lines::write(
         &config,
         &current,
         &values,
         if is_for_others && !has("CLAUDE.md") { "AGENTS.md" } else { "CLAUDE.md" },
     )?;
-    for host in &args.host {
-        let edit = host.register(&config.project)?;
-        if !edit.changes.is_empty() && edits.iter().all(|other| other.path != edit.path) {
-            edits.push(edit);
-        }
-    }
+    edits.splice(..0, settings);
     if !args.dry_run {
         edits.iter().try_for_each(Edit::save)?;
     }
@@ -166,10 +190,14 @@ pub async fn run(config: Config, args: &Args) -> Result<ExitCode> {
         "target": value("target"),
         "dry_run": args.dry_run,
         "ocr": ocr,
+        "remark": remark,
         "files": edits.iter().map(|edit| json!({ "path": edit.path.to_string_lossy(), "changes": edit.changes })).collect::<Vec<_>>(),
     });
-    let said: Vec<String> =
-        [words(args, kind, &edits, &current, value("target").is_some())].into_iter().chain(ocr).collect();
+    let said: Vec<String> = [words(args, kind, &edits, &current, value("target").or(value("beside")).is_some())]
+        .into_iter()
+        .chain(remark.clone())
+        .chain(ocr)
+        .collect();
     Ok(args.output.finish(&said.join("\n"), &data, 0))
 }
 
@@ -211,7 +239,10 @@ fn words(args: &Args, kind: Option<&str>, edits: &[Edit], current: &Settings, ha
         (edits.is_empty(), "All is set up already. Nothing was changed."),
         (!has_target, "The kind of app is not known, so no target is set. --target sets one."),
         (current.is_disabled, "These lines have no effect while `afterimage: disabled` is there."),
-        (!args.host.is_empty() && !edits.is_empty() && !args.dry_run, "Restart the host, so that it finds the server."),
+        (
+            (!args.host.is_empty() || args.beside.is_some()) && !edits.is_empty() && !args.dry_run,
+            "Restart the host, so that it finds the server.",
+        ),
         (!args.dry_run, "`afterimage doctor` checks that it can be recorded."),
     ];
     lines.extend(remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.to_string()));

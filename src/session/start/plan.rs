@@ -41,6 +41,12 @@ impl Plan {
         &self.start.options
     }
 
+    /// For a target that something else starts.
+    pub fn without_launch(mut self) -> Self {
+        self.start.options.launch = None;
+        self
+    }
+
     pub fn adapter_name(&self) -> &'static str {
         self.adapter.name()
     }

@@ -15,7 +15,15 @@ use crate::testing::sequence::runner::steps;
 
 /// Starts a buffer. Also returns the events that it captures on.
 pub async fn start(buffers: &Arc<Buffers>, start: Start) -> Result<(Opening, Vec<String>)> {
-    let settings = settings::read(&buffers.config);
+    let (settings, mut start) = (settings::read(&buffers.config), start);
+    // What the other driver has open is what the agent means.
+    if let Some(beside) = settings.beside().ok().flatten().filter(|_| start.target.is_none()) {
+        let shared = Start { target: Some(beside.target), ..start.clone() };
+        let plan = session::start::plan(buffers, shared.clone())?;
+        if settings.target().is_none() || plan.is_up().await {
+            start = shared;
+        }
+    }
     let steps = settings.capture_on().map(configured_steps).transpose()?.unwrap_or_default();
     let (names, own) = (steps.iter().map(|step| step.given.clone()).collect(), buffers.clone());
     let follow_all = move |buffer: &Arc<Buffer>| {

@@ -76,6 +76,7 @@ impl Adapter for Chromium {
         let is_attached = shared_screen.is_some();
         Capabilities {
             window: true,
+            is_shared: is_attached,
             can_quit: is_attached,
             launches_app: is_attached,
             shared_screen,

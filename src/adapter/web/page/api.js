@@ -4,6 +4,7 @@ const textWatch = new TextWatch();
 textWatch.start();
 watchControls();
 watchGestures();
+watchRealInput();
 watchPerformance();
 
 Object.defineProperty(globalThis, "__afterimage", {

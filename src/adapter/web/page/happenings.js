@@ -70,3 +70,18 @@ function watchGestures() {
   addEventListener("click", onClick, LISTENING);
   addEventListener("input", onInput, LISTENING);
 }
+
+/** Reports the input of a person or of a driver, but none that the page's own scripts make up. @returns {void} */
+function watchRealInput() {
+  /** @param {Event} event @param {"click" | "type" | "press"} verb @param {string} [key] @returns {void} */
+  const report = (event, verb, key) => {
+    const [[target], glance] = [event.composedPath(), new Glance()];
+    if (!event.isTrusted || !(target instanceof Element)) return;
+    const control = closest(target, (outer) => controlRole(glance, outer) !== null);
+    const name = key ?? (control ? (namesOf(glance, control)[0] ?? "") : "");
+    send({ at: Date.now(), input: { verb, name: name.slice(0, 60) } });
+  };
+  addEventListener("pointerdown", (event) => report(event, "click"), LISTENING);
+  addEventListener("beforeinput", (event) => event.inputType !== "insertLineBreak" && report(event, "type"), LISTENING);
+  addEventListener("keydown", (event) => /^(Enter|Escape)$/.test(event.key) && report(event, "press", event.key), LISTENING);
+}

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Area, FramePlace, Serial, handle};
-use crate::model::{Element, EventKind, Fault, Gesture, WidgetRole};
+use crate::model::{Element, EventKind, Fault, Gesture, RealInput, WidgetRole};
 
 /// What changed in one frame of a page.
 #[derive(Debug, Default, Deserialize)]
@@ -28,6 +28,7 @@ pub struct Report {
     /// Where videos are playing, when that has changed.
     pub videos: Option<Vec<Area>>,
     pub interaction: Option<UserGesture>,
+    pub input: Option<RealInput>,
     /// What someone has typed into a password field.
     pub secret: Option<String>,
     /// All the parts whose text cannot be read, when that has changed.

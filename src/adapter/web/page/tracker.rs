@@ -67,6 +67,7 @@ impl TextTracker {
                 name,
             }));
         }
+        report.input.into_iter().for_each(|input| sink.send(Observation::RealInput(at, input)));
         let is_trouble = |kind: EventKind| kind.is_error() || kind == EventKind::Permission;
         if let Some(PageError { kind, words, fault }) = report.trouble.filter(|trouble| is_trouble(trouble.kind)) {
             sink.event(Event::new(at, kind, format_message(&words)).with_fault(fault));

@@ -1,0 +1,117 @@
+//! Another tool that drives the target, and what its calls mean.
+
+use std::fmt;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+
+use crate::model::text::quote;
+use crate::model::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Driver {
+    Playwright,
+    ChromeDevtools,
+    AgentBrowser,
+    MobileMcp,
+}
+
+impl fmt::Display for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallKind {
+    Action,
+    /// It shows the screen to the model.
+    Look,
+    Other,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct DriverCall {
+    /// Without its arguments, which may hold a password.
+    pub name: String,
+    pub kind: CallKind,
+}
+
+const ACTIONS: &str = "back button check click code dblclick dialog drag evaluate fill forward goto hover key keys launch mouse \
+    navigate new open press reload resize scroll select swipe tap type uncheck upload";
+const LOOKS: &str = "elements screenshot snapshot wait";
+
+impl Driver {
+    /// `None` if the call is not this driver's. `command` is that of the host's shell tool.
+    pub fn call(self, tool: &str, command: &str) -> Option<DriverCall> {
+        let (server, own) = tool.rsplit_once("__").unwrap_or(("", tool));
+        let is_known =
+            |word: &&str| [ACTIONS, LOOKS].iter().flat_map(|list| list.split(' ')).any(|known| known == *word);
+        let name = match self {
+            Self::Playwright if own.starts_with("browser_") => own.to_owned(),
+            Self::ChromeDevtools if server.contains("devtools") => own.to_owned(),
+            Self::AgentBrowser if own.starts_with("agent_browser_") => own.to_owned(),
+            Self::AgentBrowser if tool == "Bash" => {
+                let verb = command.split_once("agent-browser")?.1.split_whitespace().find(is_known);
+                format!("agent-browser {}", verb.unwrap_or_default())
+            }
+            Self::MobileMcp if own.starts_with("mobile_") => own.to_owned(),
+            _ => return None,
+        };
+        let has = |list: &str| name.split(['_', ' ']).any(|word| list.split(' ').any(|known| known == word));
+        let kind = [(LOOKS, CallKind::Look), (ACTIONS, CallKind::Action)].into_iter().find(|(list, _)| has(list));
+        Some(DriverCall { kind: kind.map_or(CallKind::Other, |(_, kind)| kind), name })
+    }
+}
+
+/// A setting such as "playwright on cdp:9412".
+pub struct Beside {
+    pub driver: Driver,
+    /// What that driver drives.
+    pub target: String,
+}
+
+impl fmt::Display for Beside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}", self.driver, self.target)
+    }
+}
+
+impl FromStr for Beside {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        // A hook starts it unasked, so it must be nothing that runs a command.
+        let is_watchable =
+            |target: &str| ["cdp", "android", "ios"].contains(&target.split(':').next().unwrap_or_default());
+        let (driver, target) = text.split_once(" on ").map_or((text, ""), |(driver, target)| (driver, target.trim()));
+        let driver = Driver::from_str(driver.trim(), true).ok().filter(|_| is_watchable(target));
+        driver.map(|driver| Self { driver, target: target.into() }).ok_or_else(|| {
+            Error::new(format!("{} is not a driver and its target.", quote(text)))
+                .next("Write it like \"playwright on cdp:9222\", or run `afterimage setup --beside playwright`.")
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CallKind::{Action, Look, Other};
+    use super::Driver::{AgentBrowser, ChromeDevtools, MobileMcp, Playwright};
+
+    #[test]
+    fn each_drivers_calls_are_known_without_their_arguments() {
+        for (driver, tool, command, expected) in [
+            (Playwright, "mcp__plugin_pw_playwright__browser_press_key", "", Some(("browser_press_key", Action))),
+            (Playwright, "mcp__playwright__browser_take_screenshot", "", Some(("browser_take_screenshot", Look))),
+            (Playwright, "mcp__playwright__browser_console_messages", "", Some(("browser_console_messages", Other))),
+            (Playwright, "mcp__mobile__mobile_type_keys", "", None),
+            (ChromeDevtools, "mcp__chrome-devtools__fill_form", "", Some(("fill_form", Action))),
+            (MobileMcp, "mcp__m__mobile_list_elements_on_screen", "", Some(("mobile_list_elements_on_screen", Look))),
+            (AgentBrowser, "Bash", "agent-browser --session a fill @e2 hunter2", Some(("agent-browser fill", Action))),
+            (AgentBrowser, "Bash", "open notes.txt", None),
+        ] {
+            let call = driver.call(tool, command);
+            assert_eq!(call.as_ref().map(|call| (&*call.name, call.kind)), expected, "{tool} {command}");
+        }
+    }
+}
