@@ -1,8 +1,9 @@
-//! Ten minutes of mixed actions on a browser, a terminal, a window and the simulated phone at once, with faults.
+//! Half an hour in which two HTTP clients act on a browser, a terminal, a window and the simulated phone, with faults.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -11,10 +12,12 @@ use serde_json::{Value, json};
 use crate::harness::display::app;
 use crate::harness::phone::{Adb, Phone};
 use crate::harness::processes::{self, Process, descendants, memory, signal};
-use crate::harness::{Client, Reply, Site, fixture};
+use crate::harness::{Client, Reply, Site, fixture, node, tool};
 use crate::meter::{median, row};
 
-const LENGTH: Duration = Duration::from_secs(600);
+const LENGTH: Duration = Duration::from_secs(1800);
+const PARTS: u32 = 6;
+const TOKEN: &str = "a-token-for-the-soak";
 const BETWEEN_FAULTS: Duration = Duration::from_secs(25);
 /// Each with the words by which its process is known.
 const BUFFERS: [(&str, &str); 4] =
@@ -28,13 +31,19 @@ enum Fault {
 }
 
 struct Soak {
-    client: Client,
+    server: Child,
+    /// Each has two of the buffers. The first holds the project's folder.
+    clients: [Client; 2],
     site: Site,
     phone: Phone,
     adb: Adb,
     random: fastrand::Rng,
     calls: u32,
     cancelled: u32,
+    clips: u32,
+    mocks: u32,
+    /// Replies with a text that OCR has read.
+    readings: u32,
     slowest: Duration,
     /// Those that the server has confirmed.
     verdicts: BTreeMap<String, &'static str>,
@@ -50,29 +59,37 @@ impl Soak {
         fs::create_dir(project.path().join("tmp")).unwrap();
         // With that signal ignored, a limit on the size of files fails each write as a full disk does.
         command
-            .args(["-c", "trap '' XFSZ; exec \"$0\" --project \"$1\"", env!("CARGO_BIN_EXE_afterimage")])
+            .args(["-c", "trap '' XFSZ; exec \"$0\" serve --http 0 --project \"$1\"", env!("CARGO_BIN_EXE_afterimage")])
             .arg(project.path());
         adb.configure(&mut command);
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
             command.env_remove(name);
         }
-        let mut child = command
-            .env("TMPDIR", project.path().join("tmp"))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut client = Client::over(child.stdout.take().unwrap(), child.stdin.take().unwrap(), project);
-        client.child = Some(child);
+        command.env("TMPDIR", project.path().join("tmp")).env("AFTERIMAGE_OCR_DIR", tool("ocr"));
+        let mut server = command.env("AFTERIMAGE_TOKEN", TOKEN).stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = BufReader::new(server.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let url = log.next().unwrap().rsplit(' ').next().unwrap().to_owned();
+        std::thread::spawn(move || log.for_each(drop));
+        let clients = [project, tempfile::tempdir().unwrap()].map(|folder| {
+            let mut bridge =
+                node("bridge.cjs").args([&url, TOKEN]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+            let mut client = Client::over(bridge.stdout.take().unwrap(), bridge.stdin.take().unwrap(), folder);
+            client.child = Some(bridge);
+            client
+        });
         let (random, site) = (fastrand::Rng::with_seed(9), Site::start());
         Self {
-            client,
+            server,
+            clients,
             site,
             phone,
             adb,
             random,
             calls: 0,
             cancelled: 0,
+            clips: 0,
+            mocks: 0,
+            readings: 0,
             slowest: Duration::ZERO,
             verdicts: BTreeMap::new(),
             surprises: Vec::new(),
@@ -92,20 +109,31 @@ impl Soak {
             _ => json!({ "target": "android" }),
         };
         arguments["name"] = json!(BUFFERS[index].0);
-        self.client.call("start_buffer", arguments);
-        self.started.extend(descendants(self.client.pid()));
+        self.clients[index % 2].call("start_buffer", arguments);
+        self.started.extend(descendants(self.server.id()));
     }
 
-    fn any_call(&mut self, buffer: &str) -> (&'static str, Value) {
-        let (tool, mut arguments) = match self.random.u8(..8) {
+    fn any_call(&mut self, index: usize) -> (&'static str, Value) {
+        let (tool, mut arguments) = match self.random.u8(..11) {
             0..=2 => ("native_click", json!({ "element": "Save", "expected": "A toast", "timeout_ms": 1500 })),
             3 => ("act", json!({ "action": "scroll", "direction": self.random.choice(["up", "down"]) })),
             4 => ("list_elements", json!({})),
             5 => ("view_frame", json!({ "region": [0, 0, 200, 200] })),
             6 => ("verify_from_buffer", json!({ "since": "start", "timeout_ms": 300 })),
+            7 if self.random.u8(..3) == 0 => {
+                self.clips += 1;
+                let path = format!("clips/{}.{}", self.clips, ["mp4", "gif"][self.random.usize(..2)]);
+                ("save_clip", json!({ "path": path, "span_ms": 2000 }))
+            }
+            8 | 9 if index == 0 => {
+                self.mocks += 1;
+                let mock = json!({ "action": "mock", "url": "/api/orders", "status": 500, "times": 1 });
+                ("network", if self.mocks.is_multiple_of(10) { json!({ "action": "clear" }) } else { mock })
+            }
+            10 if index == 0 => ("evaluate", json!({ "script": "fetch('/api/orders').then(r => r.status)" })),
             _ => ("verify_from_buffer", json!({ "wait_text": "Saved", "timeout_ms": 700 })),
         };
-        arguments["buffer"] = json!(buffer);
+        arguments["buffer"] = json!(BUFFERS[index].0);
         (tool, arguments)
     }
 
@@ -113,29 +141,31 @@ impl Soak {
     fn volley(&mut self, is_healthy: bool) {
         let (began, mut open) = (Instant::now(), Vec::new());
         for index in [0, 1, 2, 3, self.random.usize(..4), self.random.usize(..4)] {
-            let (tool, arguments) = self.any_call(BUFFERS[index].0);
-            open.push(self.client.begin(tool, arguments));
+            let (tool, arguments) = self.any_call(index);
+            open.push((index % 2, self.clients[index % 2].begin(tool, arguments)));
         }
         if self.random.u8(..3) == 0 {
             sleep(Duration::from_millis(self.random.u64(..150)));
-            let id = open.swap_remove(self.random.usize(..open.len()));
-            self.client.notify("notifications/cancelled", json!({ "requestId": id }));
+            let (owner, id) = open.swap_remove(self.random.usize(..open.len()));
+            self.clients[owner].notify("notifications/cancelled", json!({ "requestId": id }));
             self.cancelled += 1;
         }
-        let replies: Vec<Reply> = open.into_iter().map(|id| self.client.finish(id)).collect();
+        let replies: Vec<(usize, Reply)> =
+            open.into_iter().map(|(owner, id)| (owner, self.clients[owner].finish(id))).collect();
         (self.calls, self.slowest) = (self.calls + replies.len() as u32, self.slowest.max(began.elapsed()));
-        self.surprises
-            .extend(replies.iter().filter(|reply| reply.is_error && is_healthy).map(|reply| reply.text.clone()));
-        for id in replies.iter().filter_map(|reply| reply.data["check"].as_str()) {
-            let status = ["pass", "pass", "fail"][self.random.usize(..3)];
-            let call = self.client.begin("record_verdicts", json!({ "verdicts": [{ "id": id, "status": status }] }));
-            self.verdicts.extend((!self.client.finish(call).is_error).then(|| (id.to_owned(), status)));
+        for (owner, reply) in replies {
+            self.readings += u32::from(reply.text.contains("OCR"));
+            self.surprises.extend((reply.is_error && is_healthy).then_some(reply.text));
+            let Some(id) = reply.data["check"].as_str() else { continue };
+            let (client, status) = (&mut self.clients[owner], ["pass", "pass", "fail"][self.random.usize(..3)]);
+            let call = client.begin("record_verdicts", json!({ "verdicts": [{ "id": id, "status": status }] }));
+            self.verdicts.extend((!client.finish(call).is_error).then(|| (id.to_owned(), status)));
         }
-        self.client.inbox.clear();
+        self.clients.iter_mut().for_each(|client| client.inbox.clear());
     }
 
     fn suffer(&mut self, fault: Fault) {
-        let server = self.client.pid();
+        let server = self.server.id();
         let victim = |index: usize| {
             descendants(server).into_iter().find(|one| one.command.contains(BUFFERS[index].1)).unwrap().pid
         };
@@ -162,7 +192,7 @@ impl Soak {
                 self.adb.plug_in(&self.phone);
             }
             Fault::Kill(index) => {
-                self.client.call("stop_buffer", json!({ "buffer": BUFFERS[index].0 }));
+                self.clients[index % 2].call("stop_buffer", json!({ "buffer": BUFFERS[index].0 }));
                 self.start(index);
             }
             Fault::Freeze(index) => signal(victim(index), "CONT"),
@@ -174,9 +204,8 @@ impl Soak {
 
     /// Memory in MiB, threads and open files.
     fn sample(&self) -> [f64; 3] {
-        let count =
-            |folder: &str| fs::read_dir(format!("/proc/{}/{folder}", self.client.pid())).unwrap().count() as f64;
-        [memory(self.client.pid(), "VmRSS").unwrap(), count("task"), count("fd")]
+        let count = |folder: &str| fs::read_dir(format!("/proc/{}/{folder}", self.server.id())).unwrap().count() as f64;
+        [memory(self.server.id(), "VmRSS").unwrap(), count("task"), count("fd")]
     }
 }
 
@@ -197,25 +226,25 @@ pub fn run() {
         }
     }
     for (part, name) in ["memory, MiB", "threads", "open files"].into_iter().enumerate() {
-        let fifth = |number: u32| {
-            let own = samples.iter().filter(|(at, _)| (LENGTH * number / 5..LENGTH * (number + 1) / 5).contains(at));
+        let during = |number: u32| {
+            let span = LENGTH * number / PARTS..LENGTH * (number + 1) / PARTS;
+            let own = samples.iter().filter(|(at, _)| span.contains(at));
             format!("{:.0}", median(own.map(|(_, sample)| sample[part])))
         };
         let most = samples.iter().map(|(_, sample)| sample[part]).fold(0.0, f64::max);
-        row(
-            &format!("{name}, each two minutes"),
-            (0..5).map(fifth).collect::<Vec<_>>().join(", "),
-            format!("{most:.0} at most"),
-        );
+        let medians: Vec<String> = (0..PARTS).map(during).collect();
+        row(&format!("{name}, each five minutes"), medians.join(", "), format!("{most:.0} at most"));
     }
     let answered = format!("{}, the slowest in {:.1} s", soak.calls, soak.slowest.as_secs_f64());
     row("calls answered", answered, format!("{} cancelled; {suffered} faults", soak.cancelled));
+    let among = format!("{} clips, {} calls on mocks", soak.clips, soak.mocks);
+    row("among them", among, format!("{} replies with text from OCR", soak.readings));
     row("errors while no fault was on", soak.surprises.len().to_string(), String::new());
     soak.surprises.iter().take(10).for_each(|text| eprintln!("{text}"));
-    soak.client.close_input();
-    soak.client.child.as_mut().unwrap().wait().unwrap();
+    signal(soak.server.id(), "TERM");
+    soak.server.wait().unwrap();
     sleep(Duration::from_secs(2));
-    let report: Value = serde_json::from_str(&soak.client.run(&["report", "--json", "--detailed"]).1).unwrap();
+    let report: Value = serde_json::from_str(&soak.clients[0].run(&["report", "--json", "--detailed"]).1).unwrap();
     let is_kept = |(id, status): &(&String, &&str)| {
         let all = ["verdicts", "superseded"].map(|list| report[list].as_array().unwrap());
         all.into_iter().flatten().any(|one| one["id"] == **id && one["status"] == **status)
@@ -230,7 +259,7 @@ pub fn run() {
         .filter(|live| soak.started.iter().any(|own| (own.pid, &own.command) == (live.pid, &live.command)))
         .collect();
     let litter: Vec<_> =
-        fs::read_dir(soak.client.path("tmp")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        fs::read_dir(soak.clients[0].path("tmp")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     left.iter().for_each(|process| eprintln!("left: {}", process.command));
     litter.iter().for_each(|name| eprintln!("left: {}", name.display()));
     row("left afterwards", format!("{} processes, {} temporary files", left.len(), litter.len()), String::new());

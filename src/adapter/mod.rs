@@ -29,6 +29,7 @@ pub use sink::Sink;
 pub(crate) use terminal::lettering;
 use traits::command_of;
 pub use traits::{Adapter, Document, ScriptResult, Session, WholePage};
+pub use web::agent_browser;
 pub(crate) use web::wire::is_local;
 
 pub use crate::timeline::Observation;

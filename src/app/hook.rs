@@ -20,14 +20,17 @@ struct HookArgs {
     event: String,
     tool: String,
     /// That of the host's shell tool.
-    command: Option<String>,
+    #[serde(default)]
+    command: String,
+    #[serde(default)]
+    session: String,
 }
 
 /// It never fails: a host would show the error beside a call that went well.
 async fn hook(App { buffers, companion, .. }: App, args: HookArgs) -> Result<Reply> {
     let tell = async {
         let Some(beside) = settings::read(&buffers.config).beside()? else { return Ok(Vec::new()) };
-        let Some(call) = beside.driver.call(&args.tool, args.command.as_deref().unwrap_or_default()) else {
+        let Some(call) = beside.driver.call(&args.tool, &args.command, &args.session) else {
             return Ok(Vec::new());
         };
         let mut companion = companion.lock().await;

@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub async fn run(config: Config, args: Args) -> Result<ExitCode> {
-    let beside = settings::read(&config).beside()?.map(|beside| beside.target);
+    let beside = settings::read(&config).beside()?.and_then(|beside| beside.target);
     let buffers = arguments::buffers(config);
     let own =
         Start { target: args.target.or(beside), is_users_own: true, retention: Some(RETENTION), ..Start::default() };

@@ -35,6 +35,8 @@ pub struct DriverCall {
     /// Without its arguments, which may hold a password.
     pub name: String,
     pub kind: CallKind,
+    /// Which of agent-browser's browsers it is for, if it names one.
+    pub session: Option<String>,
 }
 
 const ACTIONS: &str = "back button check click code dblclick dialog drag evaluate fill forward goto hover key keys launch mouse \
@@ -42,8 +44,8 @@ const ACTIONS: &str = "back button check click code dblclick dialog drag evaluat
 const LOOKS: &str = "elements screenshot snapshot wait";
 
 impl Driver {
-    /// `None` if the call is not this driver's. `command` is that of the host's shell tool.
-    pub fn call(self, tool: &str, command: &str) -> Option<DriverCall> {
+    /// `None` if the call is not this driver's. `command` and `session` are its arguments of those names, or empty.
+    pub fn call(self, tool: &str, command: &str, session: &str) -> Option<DriverCall> {
         let (server, own) = tool.rsplit_once("__").unwrap_or(("", tool));
         let is_known =
             |word: &&str| [ACTIONS, LOOKS].iter().flat_map(|list| list.split(' ')).any(|known| known == *word);
@@ -60,20 +62,24 @@ impl Driver {
         };
         let has = |list: &str| name.split(['_', ' ']).any(|word| list.split(' ').any(|known| known == word));
         let kind = [(LOOKS, CallKind::Look), (ACTIONS, CallKind::Action)].into_iter().find(|(list, _)| has(list));
-        Some(DriverCall { kind: kind.map_or(CallKind::Other, |(_, kind)| kind), name })
+        let words = command.split([' ', '=', '"', '\'', ';', '\n']).filter(|word| !word.is_empty());
+        let named = words.skip_while(|word| !["--session", "AGENT_BROWSER_SESSION"].contains(word)).nth(1);
+        let session = Some(named.unwrap_or(session).to_owned()).filter(|session| !session.is_empty());
+        Some(DriverCall { kind: kind.map_or(CallKind::Other, |(_, kind)| kind), name, session })
     }
 }
 
 /// A setting such as "playwright on cdp:9412".
 pub struct Beside {
     pub driver: Driver,
-    /// What that driver drives.
-    pub target: String,
+    /// What that driver drives. agent-browser has none here, since its port is new each time.
+    pub target: Option<String>,
 }
 
 impl fmt::Display for Beside {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {}", self.driver, self.target)
+        write!(f, "{}", self.driver)?;
+        self.target.iter().try_for_each(|target| write!(f, " on {target}"))
     }
 }
 
@@ -84,9 +90,10 @@ impl FromStr for Beside {
         // A hook starts it unasked, so it must be nothing that runs a command.
         let is_watchable =
             |target: &str| ["cdp", "android", "ios"].contains(&target.split(':').next().unwrap_or_default());
-        let (driver, target) = text.split_once(" on ").map_or((text, ""), |(driver, target)| (driver, target.trim()));
-        let driver = Driver::from_str(driver.trim(), true).ok().filter(|_| is_watchable(target));
-        driver.map(|driver| Self { driver, target: target.into() }).ok_or_else(|| {
+        let (driver, target) = text.split_once(" on ").map_or((text, None), |(driver, on)| (driver, Some(on.trim())));
+        let fits = |driver: &Driver| target.map_or(*driver == Driver::AgentBrowser, is_watchable);
+        let driver = Driver::from_str(driver.trim(), true).ok().filter(fits);
+        driver.map(|driver| Self { driver, target: target.map(str::to_owned) }).ok_or_else(|| {
             Error::new(format!("{} is not a driver and its target.", quote(text)))
                 .next("Write it like \"playwright on cdp:9222\", or run `afterimage setup --beside playwright`.")
         })
@@ -110,8 +117,20 @@ mod tests {
             (AgentBrowser, "Bash", "agent-browser --session a fill @e2 hunter2", Some(("agent-browser fill", Action))),
             (AgentBrowser, "Bash", "open notes.txt", None),
         ] {
-            let call = driver.call(tool, command);
+            let call = driver.call(tool, command, "");
             assert_eq!(call.as_ref().map(|call| (&*call.name, call.kind)), expected, "{tool} {command}");
+        }
+    }
+
+    #[test]
+    fn a_call_names_its_session_in_any_of_three_ways() {
+        for (tool, command, argument, expected) in [
+            ("Bash", "agent-browser --session 'a' click @e1", "", Some("a")),
+            ("Bash", "export AGENT_BROWSER_SESSION=b; agent-browser click @e1", "", Some("b")),
+            ("mcp__x__agent_browser_click", "", "c", Some("c")),
+            ("Bash", "agent-browser click @e1", "", None),
+        ] {
+            assert_eq!(AgentBrowser.call(tool, command, argument).unwrap().session.as_deref(), expected, "{command}");
         }
     }
 }

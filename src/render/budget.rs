@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use fast_image_resize::images::{Image as Canvas, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::U8x3;
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 
 use super::codec::{self, Encoded};
 use super::view::fit;
@@ -64,16 +65,19 @@ pub fn cut(pixels: &Pixels, area: Rect, size: Size) -> Result<Pixels> {
         return Ok(pixels.clone());
     }
     let failed = |error: &dyn std::error::Error| Error::new(format!("The image could not be cut: {error}."));
-    let whole = ImageRef::new(source.width, source.height, pixels.image(), PixelType::U8x3).map_err(|e| failed(&e))?;
-    let mut canvas = Canvas::new(size.width, size.height, PixelType::U8x3);
+    // The untyped calls would compile the resizer for every kind of pixel, which takes minutes.
+    let whole =
+        TypedImageRef::<U8x3>::from_buffer(source.width, source.height, pixels.image()).map_err(|e| failed(&e))?;
+    let mut bytes = vec![0; size.width as usize * size.height as usize * 3];
+    let mut canvas = TypedImage::from_buffer(size.width, size.height, &mut bytes).map_err(|e| failed(&e))?;
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom)).crop(
         area.x.into(),
         area.y.into(),
         area.width.into(),
         area.height.into(),
     );
-    Resizer::new().resize(&whole, &mut canvas, &options).map_err(|e| failed(&e))?;
-    Pixels::new(size, canvas.into_vec())
+    Resizer::new().resize_typed(&whole, &mut canvas, &options).map_err(|e| failed(&e))?;
+    Pixels::new(size, bytes)
 }
 
 /// Renders `shots`, the most important first. If they do not all fit, the result is shorter than they are.

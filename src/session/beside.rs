@@ -9,7 +9,7 @@ use super::buffers::Buffers;
 use super::results::Viewing;
 use super::start::{self, Start};
 use super::{act, stop, verify};
-use crate::adapter::Options;
+use crate::adapter::{Options, agent_browser};
 use crate::analysis::Kind;
 use crate::config::beside::{Beside, CallKind, DriverCall};
 use crate::model::{Moment, Result, VerifyOptions, ms};
@@ -51,7 +51,7 @@ pub struct Companion {
 
 impl Companion {
     pub async fn before(&mut self, buffers: &Buffers, beside: &Beside, call: &DriverCall) -> Result<()> {
-        let Some(buffer) = buffer_on(buffers, beside).await?.filter(|_| call.kind == CallKind::Action) else {
+        let Some(buffer) = buffer_on(buffers, beside, call).await?.filter(|_| call.kind == CallKind::Action) else {
             return Ok(());
         };
         if let Some(mut action) = self.action.take() {
@@ -64,7 +64,7 @@ impl Companion {
 
     pub async fn after(&mut self, buffers: &Buffers, beside: &Beside, call: &DriverCall) -> Result<Vec<Missed>> {
         let now = Moment::now();
-        let (Some(buffer), Some(action)) = (buffer_on(buffers, beside).await?, &mut self.action) else {
+        let (Some(buffer), Some(action)) = (buffer_on(buffers, beside, call).await?, &mut self.action) else {
             return Ok(self.owed.take().into_iter().collect());
         };
         action.looks.extend((call.kind == CallKind::Look).then_some(now));
@@ -75,10 +75,22 @@ impl Companion {
     }
 }
 
+/// What the other tool drives. `None` while agent-browser has no browser for that session.
+pub async fn target_of(beside: &Beside, session: Option<&str>) -> Option<String> {
+    match &beside.target {
+        Some(target) => Some(target.clone()),
+        None => agent_browser::port(session).await.map(|port| format!("cdp:{port}")),
+    }
+}
+
 /// `None` until the other tool has started its browser or its device.
-async fn buffer_on(buffers: &Buffers, beside: &Beside) -> Result<Option<Arc<Buffer>>> {
+async fn buffer_on(buffers: &Buffers, beside: &Beside, call: &DriverCall) -> Result<Option<Arc<Buffer>>> {
+    let target = target_of(beside, call.session.as_deref()).await;
+    if target.is_none() {
+        return Ok(None);
+    }
     let options = Options { timeout: START_LIMIT, ..Options::default() };
-    let start = Start { target: Some(beside.target.clone()), name: Some(BUFFER.into()), options, ..Start::default() };
+    let start = Start { target, name: Some(BUFFER.into()), options, ..Start::default() };
     let plan = start::plan(buffers, start)?.without_launch();
     let is_on_it =
         |buffer: &Arc<Buffer>| buffer.info().target == plan.target().to_string() && buffer.check_running().is_ok();

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from . import glitches, install, ocr, packing, report, sheets, site, videos
+from . import glitches, install, ocr, packing, peers, report, sheets, site, videos
 from .flows import FLOWS
 from .record import record
 from .replay import Build
@@ -13,7 +13,8 @@ from .replay import Build
 
 def main() -> int:
     parser = argparse.ArgumentParser("tools/corpus", description=__doc__)
-    parser.add_argument("command", choices=["install", "record", "sheets", "score", "glitches", "ocr", "videos"])
+    commands = ["install", "record", "sheets", "score", "glitches", "ocr", "videos", "peers"]
+    parser.add_argument("command", choices=commands)
     parser.add_argument("names", nargs="*", metavar="program", help="all, unless some are named")
     parser.add_argument("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--beside", type=Path, help="score: the binary of an older build, to compare with")
@@ -39,6 +40,8 @@ def main() -> int:
         ocr.run(names, Build(options.binary))
     elif options.command == "videos":
         videos.run(names, Build(options.binary), options.failures)
+    elif options.command == "peers":
+        peers.run(names, Build(options.binary))
     elif options.command == "sheets":
         for name in names:
             sheets.write(name)

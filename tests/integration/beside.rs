@@ -14,7 +14,6 @@ fn setup_gives_each_driver_a_port_and_keeps_what_was_there() {
     for (driver, package, file, flag) in [
         ("playwright", "@playwright/mcp", ".playwright/afterimage.json", "--remote-debugging-port="),
         ("chrome-devtools", "chrome-devtools-mcp", ".mcp.json", "--chrome-arg=--remote-debugging-port="),
-        ("agent-browser", "other", "agent-browser.json", "--remote-debugging-port="),
     ] {
         let client = Client::start();
         client.put(

@@ -103,3 +103,17 @@ fn beside_playwright_the_plugins_hooks_add_one_line_for_what_it_missed() {
     assert!(lines.len() == 1 && lines[0][..200].contains("Order 4471 is queued"), "{said}");
     assert!(request.to_string().contains("See what a UI did after an action"), "the skill is offered");
 }
+
+#[test]
+fn beside_agent_browser_the_hooks_find_the_browser_of_its_session() {
+    let client = Client::start();
+    assert_eq!(client.run(&["setup", "--beside", "agent-browser", "--host", "claude-code"]).0, 0);
+    let start = format!("agent-browser --session shop --executable-path {} --args --no-sandbox", chromium());
+    let steps =
+        [&format!("open {SITE}"), "wait 1000", "click '#idle'", "click '#save'", "wait 900", "click '#idle'", "close"];
+    let calls = steps.into_iter().map(|step| json!(["", "Bash", { "command": format!("{start} {step}") }])).collect();
+    let host = ["claude", "-p", "Save", "--mcp-config", ".mcp.json", "--allowedTools", "Bash"];
+    let said = converse(&client, &calls, &host)["messages"].to_string();
+    let lines: Vec<&str> = said.split("Afterimage saw what").skip(1).collect();
+    assert!(lines.len() == 1 && lines[0][..200].contains("Order 4471 is queued"), "{said}");
+}

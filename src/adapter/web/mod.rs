@@ -1,5 +1,6 @@
 //! Web pages: one script in the page, and two protocols that reach it.
 
+pub mod agent_browser;
 pub mod cdp;
 pub mod chrome;
 mod mocks;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstObject};
+use jsonc_parser::cst::{CstArray, CstInputValue};
 use serde_json::Value;
 
 use super::edit::Edit;
@@ -34,28 +34,23 @@ pub fn arrange(
     if driver == Driver::MobileMcp {
         let target =
             target.filter(|target| target.starts_with("android") || target.starts_with("ios")).unwrap_or("android");
-        return Ok(Arranged { beside: Beside { driver, target: target.into() }, remark: None });
+        return Ok(Arranged { beside: Beside { driver, target: Some(target.into()) }, remark: None });
+    }
+    if driver == Driver::AgentBrowser {
+        let remark = cfg!(windows).then(|| "On Windows the hooks cannot find agent-browser's browser.".into());
+        return Ok(Arranged { beside: Beside { driver, target: None }, remark });
     }
     // Two projects may run at once, so each has a port of its own. Its name is the same on every machine.
-    let known = current.beside().ok().flatten().and_then(|beside| beside.target.strip_prefix("cdp:")?.parse().ok());
+    let known = current.beside().ok().flatten().and_then(|beside| beside.target?.strip_prefix("cdp:")?.parse().ok());
     let hash = xxhash_rust::xxh3::xxh3_64(project.file_name().unwrap_or_default().as_encoded_bytes());
     let mut port: u16 = known.unwrap_or(9300 + (hash % 600) as u16);
     let mut remark = None;
-    if driver == Driver::AgentBrowser {
-        let edit = Edit::of(edits, &project.join("agent-browser.json"))?;
-        let root = hosts::json(edit)?;
-        let all = root.object_value_or_create().ok_or_else(|| hosts::damaged(edit, "it is not an object"))?;
-        let old = all.to_serde_value().and_then(|all| Some(all["args"].as_str()?.to_owned())).unwrap_or_default();
-        if !takes_port(old.split([',', '\n']), &mut port) {
-            set(&all, "args", format!("{old},{PORT_FLAG}{port}").trim_start_matches(',').into());
-        }
-        edit.change(root.to_string(), "a debugging port for agent-browser's browser");
-    } else if !in_hosts_files(project, driver, &mut port, edits)? {
+    if !in_hosts_files(project, driver, &mut port, edits)? {
         let flags = flags_for(project, driver, &[], &mut port, edits)?.join(" ");
         remark =
             Some(format!("None of the project's files names the {driver} server. Add this to its arguments: {flags}"));
     }
-    Ok(Arranged { beside: Beside { driver, target: format!("cdp:{port}") }, remark })
+    Ok(Arranged { beside: Beside { driver, target: Some(format!("cdp:{port}")) }, remark })
 }
 
 /// Whether one of `words` names a browser's port already, which then is the one to use.
@@ -65,13 +60,6 @@ fn takes_port<'a>(mut words: impl Iterator<Item = &'a str>, port: &mut u16) -> b
         address.trim().split('/').next()?.parse().ok().filter(|&port| port > 0)
     };
     words.find_map(named).map(|named| *port = named).is_some()
-}
-
-fn set(object: &CstObject, key: &str, value: CstInputValue) {
-    match object.get(key) {
-        Some(old) => old.set_value(value),
-        None => drop(object.append(key, value)),
-    }
 }
 
 fn words(list: &CstArray) -> Vec<String> {

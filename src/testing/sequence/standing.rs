@@ -17,8 +17,10 @@ use crate::testing::sequence::runner::steps;
 pub async fn start(buffers: &Arc<Buffers>, start: Start) -> Result<(Opening, Vec<String>)> {
     let (settings, mut start) = (settings::read(&buffers.config), start);
     // What the other driver has open is what the agent means.
-    if let Some(beside) = settings.beside().ok().flatten().filter(|_| start.target.is_none()) {
-        let shared = Start { target: Some(beside.target), ..start.clone() };
+    if let Some(beside) = settings.beside().ok().flatten().filter(|_| start.target.is_none())
+        && let Some(target) = session::beside::target_of(&beside, None).await
+    {
+        let shared = Start { target: Some(target), ..start.clone() };
         let plan = session::start::plan(buffers, shared.clone())?;
         if settings.target().is_none() || plan.is_up().await {
             start = shared;
