@@ -159,20 +159,17 @@ impl Command {
     }
 
     async fn run(self, project: Option<PathBuf>) -> Result<ExitCode> {
-        let review = |project| {
-            Config::new(project)
-                .map(|config| Review::new(config.clone(), Arc::new(Store::new(&config)), media::capture))
-        };
+        let review = |config: Config| Review::new(config.clone(), Arc::new(Store::new(&config)), media::capture);
         match self {
             Self::Serve(args) => serve::run(project, args).await,
             Self::Background => shell::serve(Config::new(project)?).await,
-            Self::Shell(call) => shell::run(Config::new(project)?, call).await,
+            Self::Shell(call) => shell::run(Config::enclosing(project)?, call).await,
             Self::Record(args) => record::run(Config::new(project)?, args).await,
             Self::Demo => demo::run(project).await,
             Self::Capture(args) => capture::run(Config::new(project)?, args).await,
             Self::Run(args) => run::run(Config::new(project)?, args).await,
-            Self::Add(args) => add::run(&*review(project)?, &args),
-            Self::Report(args) => report::run(&*review(project)?, &args),
+            Self::Add(args) => add::run(&review(Config::new(project)?), &args),
+            Self::Report(args) => report::run(&review(Config::enclosing(project)?), &args),
             Self::Replay(args) => replay::run(&args),
             Self::Setup(args) => setup::run(Config::new(project)?, &args).await,
             Self::Ocr(command) => ocr::run(command).await,

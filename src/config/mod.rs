@@ -61,6 +61,16 @@ impl Config {
         .map_err(|error| error.next("Pass an existing folder as --project."))
     }
 
+    /// For a command that carries earlier work on. From a subfolder of a repository, the project is the nearest
+    /// folder above that has a store.
+    pub fn enclosing(project: Option<PathBuf>) -> Result<Self> {
+        let (is_named, config) = (project.is_some() || variable("CLAUDE_PROJECT_DIR").is_some(), Self::new(project)?);
+        let depth = config.project.ancestors().position(|folder| folder.join(".git").exists()).filter(|_| !is_named);
+        let mut folders = config.project.ancestors().take(depth.unwrap_or(0) + 1);
+        let project = folders.find(|folder| folder.join(".afterimage").is_dir()).unwrap_or(&config.project).to_owned();
+        Ok(Self { project, store_cap: config.store_cap })
+    }
+
     /// A path as a user writes it: absolute, from the project's folder, or from `~`.
     pub fn path(&self, text: &str) -> PathBuf {
         crate::model::resolve(text, &self.project)

@@ -1,5 +1,6 @@
 //! Mocks and throttles: how a page's requests are answered in place of its server, and how slowly.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -8,8 +9,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::error::{Error, Result};
+use super::event::{Event, EventKind};
 use super::text::{count, quote, quote_up_to};
-use super::time::ms;
+use super::time::{Moment, ms};
 
 const MAX_MOCKS: usize = 50;
 const MAX_BODY: usize = 1 << 20;
@@ -179,6 +181,8 @@ pub(crate) enum RuleChange {
 pub(crate) struct Rules {
     pub mocks: Vec<(Mock, u32)>,
     pub throttle: Throttle,
+    /// When each mock last answered, by its words.
+    last_uses: BTreeMap<String, Moment>,
 }
 
 impl Rules {
@@ -191,6 +195,7 @@ impl Rules {
             RuleChange::Throttle(throttle) => self.throttle = throttle,
             RuleChange::BackTo(mocks, throttle) => {
                 self.mocks.truncate(mocks);
+                self.last_uses.retain(|name, _| self.mocks.iter().any(|(mock, _)| mock.to_string() == *name));
                 self.throttle = throttle;
             }
         }
@@ -211,9 +216,24 @@ impl Rules {
             .rfind(|(mock, used)| mock.times.is_none_or(|times| *used < times) && mock.fits(method, url))
     }
 
-    /// Whether a mock may have made this request fail.
-    pub fn provokes(&self, method: &str, url: &str) -> bool {
-        self.mocks.iter().any(|(mock, used)| *used > 0 && mock.fails() && mock.fits(method, url))
+    /// Whether it is a request's failure that a mock may have caused.
+    pub fn provoked(&self, event: &Event) -> bool {
+        let mut words = event.text.rsplit(' ');
+        let request = words.next().zip(words.next()).filter(|_| event.kind == EventKind::RequestFailed);
+        request.is_some_and(|(url, method)| {
+            self.mocks.iter().any(|(mock, used)| *used > 0 && mock.fails() && mock.fits(method, url))
+        })
+    }
+
+    /// What shaped a span that began at `mark`, in words that are equal for equal conditions.
+    pub fn conditions(&self, mark: Moment) -> BTreeSet<String> {
+        let mocks = self.mocks.iter().filter(|(_, used)| *used > 0).map(|(mock, used)| {
+            let name = mock.to_string();
+            let was_spent = mock.times == Some(*used) && self.last_uses.get(&name).is_none_or(|&at| at < mark);
+            if was_spent { format!("{name}, earlier") } else { name }
+        });
+        let speed = self.throttle.speed.map(|speed| speed.name.to_owned());
+        mocks.chain(speed).chain(self.throttle.cpu.map(|cpu| format!("cpu {cpu}"))).collect()
     }
 
     /// A sentence, unless all is as the real network has it.
@@ -248,7 +268,9 @@ impl NetworkRules {
         let mut rules = self.0.lock();
         let (mock, used) = rules.find(method, url)?;
         *used = used.saturating_add(1);
-        Some(mock.clone())
+        let mock = mock.clone();
+        rules.last_uses.insert(mock.to_string(), Moment::now());
+        Some(mock)
     }
 
     /// Whether such a request would not reach its server.

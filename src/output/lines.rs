@@ -146,6 +146,12 @@ pub fn warnings(warnings: &[Warning], clock: Clock) -> Vec<String> {
             "Shortly before the mark, seen by no check, and not a result of this action:".into(),
             |text, unseen| format!("{text}\n  {}", entry(unseen, clock, true)),
         ),
+        Warning::OtherAction(mark) => format!(
+            "Another action came at {} ({}, {}). What followed may be its result.",
+            clock.time(mark.at),
+            mark.id,
+            mark.label
+        ),
         Warning::ChangedEarlier(at, area) => format!(
             "The screen changed at {area} before the mark ({}). If that was the action, call mark_action before it next time, or with when=after.",
             clock.time(*at)

@@ -74,6 +74,7 @@ pub fn notes(record: &Record) -> Vec<String> {
         "evicted" => Some("The span's start had left the buffer."),
         "blank" => Some("The frame is blank."),
         "late_mark" => Some("Something happened shortly before the action, and is not shown."),
+        "other_action" => Some("Another action came meanwhile, and some states may be its result."),
         "states_left_out" => Some("The file has more states than these. start_buffer opens all of it."),
         "cut_short" => Some("The next event came soon after; this is the screen just before that."),
         _ => None,

@@ -63,6 +63,10 @@ pub fn section(file: &Outcome, section: &Section, store: &Store) -> String {
         section.with_status(StepStatus::Failed).take(5).flat_map(|entry| failure(file, entry, store)).collect();
     let doubts = section.entries.iter().filter(|entry| entry.is_doubtful).take(MAX_DOUBTS);
     below.extend(doubts.map(|entry| format!("Note on line {}: {}", entry.line, shorten(&entry.note, 300))));
+    let open = section.with_status(StepStatus::Pending).filter(|entry| !entry.is_doubtful && !entry.note.is_empty());
+    below.extend(
+        open.take(MAX_DOUBTS).map(|entry| format!("Line {} is not judged: {}", entry.line, shorten(&entry.note, 300))),
+    );
     if let Some(first) = section.errors.first() {
         let more =
             section.errors.get(1..).filter(|rest| !rest.is_empty()).map(|rest| format!(", and {} more", rest.len()));

@@ -50,7 +50,11 @@ fn some(heading: &str, items: &[Item], most: usize) -> Vec<String> {
 
 /// With `detailed`, each item's verdict is listed, those for which `is_first` holds ahead of the rest.
 pub fn overview(overview: &Overview, detailed: bool, is_first: impl Fn(Id) -> bool) -> String {
-    let place = if matches!(overview.scope, Scope::Session) { "of this session" } else { "in the store" };
+    let place = match overview.scope {
+        Scope::Session => "of this session",
+        _ if overview.unpicked.total > 0 => "that were picked",
+        _ => "in the store",
+    };
     let mut lines = vec![format!("Checks and captures {place}: {}.", records::tally(overview.tally()))];
     lines.extend(records::unpicked(overview.unpicked));
     for batch in &overview.batches[overview.batches.len().saturating_sub(10)..] {

@@ -102,7 +102,7 @@ fn summary(answer: &Verification) -> String {
     let ran_out = match (answer.timed_out, answer.is_still_running) {
         _ if answer.is_replay => "",
         (_, true) => " The wait ran out, and the program is still running: call again, or type to it with act.",
-        (true, false) => " The wait ran out; call again to wait longer.",
+        (true, false) => " The wait ran out; verify to wait longer.",
         (false, false) => "",
     };
     match seconds(answer.now - mark.at) {

@@ -29,7 +29,15 @@ pub fn finding_of(
 ) -> RecordFinding {
     let (at_ms, duration_ms) = (during.start.millis_after(mark), during.length().as_millis() as u64);
     let shown_ms = frame.and_then(|id| frames.by_id(id)).map(|frame| frame.at.max(during.start).millis_after(mark));
-    RecordFinding { kind: *kind, at_ms, duration_ms, shown_ms, text: text.clone(), cause: cause.clone() }
+    RecordFinding {
+        kind: *kind,
+        at_ms,
+        duration_ms,
+        shown_ms,
+        frame: frame.map(|id| id.to_string()),
+        text: text.clone(),
+        cause: cause.clone(),
+    }
 }
 
 pub fn event_of(event: &Event, mark: Moment) -> RecordEvent {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::media::Story;
-use crate::model::{Element, Event, Moment, Output, Rect, Result, Size};
+use crate::model::{Element, Event, Moment, Output, Rect, Result, Rules, Size};
 use crate::render::{Image, ReplyImage};
 use crate::timeline::{BufferInfo, Mark, Snapshot};
 use crate::verify::{Printed, Verification, VerifyRequest, Warning};
@@ -118,12 +118,12 @@ pub struct Viewing {
     /// All that a command has printed.
     pub(super) output: Option<Output>,
     /// The mocks and the throttle that were in force.
-    pub(super) network: Option<String>,
+    pub(super) rules: Rules,
 }
 
 impl Viewing {
     pub(super) fn new(answer: Verification, request: VerifyRequest, snapshot: Snapshot) -> Self {
         let expects_change = request.options.first_change != Some(Duration::ZERO);
-        Self { answer, expects_change, request, snapshot, output: None, network: None }
+        Self { answer, expects_change, request, snapshot, output: None, rules: Rules::default() }
     }
 }

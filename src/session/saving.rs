@@ -117,7 +117,8 @@ pub fn save(store: &Store, viewing: &Viewing, kind: Kind) -> Result<Stored> {
             status: baseline.status.name().into(),
             regions: baseline.difference.regions.iter().take(MAX_REGIONS).map(|region| region.to_array()).collect(),
         }),
-        network: viewing.network.clone(),
+        network: viewing.rules.describe(),
+        conditions: viewing.rules.conditions(mark),
         dialog: answer.buffer.dialog.clone().filter(|_| cut.is_none()),
         ended: match &answer.buffer.source {
             Source::Exited(exit) if cut.is_none() => Some(format!("The program ended with {exit}.")),

@@ -39,7 +39,12 @@ pub async fn verify(
             Error::new(format!("A {} target has no exit to wait for.", info.adapter)).next("Leave `until` out.")
         );
     }
-    let viewing = view_span(buffers, &buffer, mark_of(buffers, &buffer, since)?, options, true).await?;
+    let began = Moment::now();
+    let mut viewing = view_span(buffers, &buffer, mark_of(buffers, &buffer, since)?, options, true).await?;
+    let (own, end) = (viewing.answer.mark.id, viewing.answer.now);
+    let is_other = |mark: &&Mark| mark.id != own && mark.concerns(&buffer.name) && (began..end).contains(&mark.at);
+    let other = buffers.marks.lock().newest_first().filter(is_other).min_by_key(|mark| mark.at).cloned();
+    viewing.answer.warnings.extend(other.map(Warning::OtherAction));
     Ok(conclude(buffers, &buffer, viewing, Kind::Check).await)
 }
 
@@ -148,7 +153,7 @@ async fn view_span(
         viewing.answer.baseline =
             Some(baseline::check(buffers, buffer, &viewing.answer, name, *updates_baseline).await?);
     }
-    viewing.network = buffer.shaping();
+    viewing.rules = buffer.rules();
     viewing.output = match &buffer.recorded {
         Some(Recorded::Kept(kept)) => kept.output_of(&viewing.answer),
         _ => buffer.output(),

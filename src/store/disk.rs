@@ -52,14 +52,39 @@ pub(super) fn unwritable(path: &Path, error: &io::Error) -> Error {
         .next("Free some space there, or fix its permissions.")
 }
 
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    let mut file = tempfile::Builder::new().prefix(DRAFT).tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+/// Who may read a file.
+#[derive(Clone, Copy)]
+enum Access {
+    Owner,
+    /// As the user's umask has it, for what is made to be passed on.
+    Usual,
+}
+
+fn draft(path: &Path, bytes: &[u8], access: Access) -> io::Result<tempfile::NamedTempFile> {
+    let (mut builder, folder) = (tempfile::Builder::new(), path.parent().unwrap_or(Path::new(".")));
+    builder.prefix(DRAFT);
+    let mut file = match access {
+        Access::Owner => builder.tempfile_in(folder)?,
+        Access::Usual => builder.make_in(folder, |path| fs::File::create_new(path))?,
+    };
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
 }
 
+fn write_over(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    write_masked(path, bytes, |bytes| {
+        draft(path, bytes, access)?.persist(path).map(drop).map_err(|failure| failure.error)
+    })
+}
+
+fn write_if_absent(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    write_masked(path, bytes, |bytes| {
+        draft(path, bytes, access)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    })
+}
+
 pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_masked(path, bytes, |bytes| draft(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error))
+    write_over(path, bytes, Access::Owner)
 }
 
 /// Masks the files that were written before the newest password was known: a label may name it before it is typed.
@@ -69,16 +94,15 @@ pub fn mask_earlier_files() {
 
 /// Changes what a file holds, but not its age, by which the cap goes. Fails if the file is gone.
 fn rewrite(path: &Path, masked: &[u8]) -> io::Result<()> {
-    let file = draft(path, masked)?;
-    file.as_file().set_modified(path.metadata()?.modified()?)?;
+    let (file, old) = (draft(path, masked, Access::Owner)?, path.metadata()?);
+    file.as_file().set_modified(old.modified()?)?;
+    file.as_file().set_permissions(old.permissions())?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Fails if the file exists.
 pub(super) fn write_once(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_masked(path, bytes, |bytes| {
-        draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
-    })
+    write_if_absent(path, bytes, Access::Owner)
 }
 
 fn with_its_folder(path: &Path, write: impl FnOnce() -> io::Result<()>) -> Result<()> {
@@ -96,12 +120,12 @@ pub fn check_new(path: &Path) -> Result<()> {
 /// Writes a file where the user asked for it, but never over one of theirs.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     check_new(path)?;
-    with_its_folder(path, || write_once(path, bytes))
+    with_its_folder(path, || write_if_absent(path, bytes, Access::Usual))
 }
 
 /// Writes a file whole, over an older one.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    with_its_folder(path, || write_atomically(path, bytes))
+    with_its_folder(path, || write_over(path, bytes, Access::Usual))
 }
 
 /// A record with the format's number ahead of its fields.

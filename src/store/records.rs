@@ -1,5 +1,6 @@
 //! A check or a capture on disk: what was seen, and the whole frame of each state.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -63,6 +64,9 @@ pub struct Record {
     /// A sentence on the mocks and the throttle that were in force.
     #[serde(default, skip_serializing_if = "is_default")]
     pub network: Option<String>,
+    /// Those of them that had an effect. Only a check under the same ones supersedes this.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: BTreeSet<String>,
     /// One that was open, which no image shows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub dialog: Option<String>,
@@ -126,6 +130,9 @@ pub struct RecordFinding {
     /// When the frame that shows it was on screen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shown_ms: Option<i64>,
+    /// That frame's id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub frame: Option<String>,
     pub text: String,
     pub cause: Option<String>,
 }
@@ -222,7 +229,8 @@ impl Stored {
             let at = finding.shown_ms.unwrap_or(finding.at_ms);
             let has_it =
                 |state: &RecordState| (0..=state.duration_ms as i64).contains(&at.saturating_sub(state.start_ms));
-            states.iter().position(has_it).unwrap_or(states.len() - 1)
+            let own = finding.frame.as_deref().and_then(|id| states.iter().position(|state| state.frame() == Some(id)));
+            own.or_else(|| states.iter().position(has_it)).unwrap_or(states.len() - 1)
         });
         named.or(of_finding).unwrap_or(0)
     }

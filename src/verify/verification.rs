@@ -65,6 +65,8 @@ pub enum Warning {
     LateMark(Vec<Entry>),
     /// The screen changed there before the mark, and not since.
     ChangedEarlier(Moment, Rect),
+    /// Another action came while the verify waited.
+    OtherAction(Mark),
 }
 
 impl Warning {
@@ -80,6 +82,7 @@ impl Warning {
             Self::Evicted(_) => "evicted",
             Self::Blank(_) => "blank",
             Self::LateMark(_) | Self::ChangedEarlier(..) => "late_mark",
+            Self::OtherAction(_) => "other_action",
         }
     }
 }

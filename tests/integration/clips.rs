@@ -134,6 +134,9 @@ fn a_fix_is_one_entry_that_opens_on_the_named_frame_and_fits_a_pull_request() {
     client.click("css=[for=c3-clip]");
     assert_plays(&mut client, 1280);
 
+    client.run(&["report", "--only", "c1", "--markdown", "proof"]);
+    assert!(files.iter().all(|file| !client.path("proof").join(file).exists()), "an earlier report's files go");
+
     client.put("mine/report.md", "My notes");
     assert_eq!(client.run(&["report", "--markdown", "mine"]).0, 2);
     assert_eq!(fs::read_to_string(client.path("mine/report.md")).unwrap(), "My notes");

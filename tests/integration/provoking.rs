@@ -191,3 +191,56 @@ fn the_whole_page_comes_in_parts_and_disturbs_nothing() {
     let (mut client, _site) = on_page("Short");
     assert_eq!(client.call("view_frame", json!({ "full_page": true })).says("does not overflow").files.len(), 1);
 }
+
+const ORDERS: &str = "<p role=alert id=note></p><script>const say = (text) => note.textContent = text;
+    const send = () => fetch('/api', { method: 'POST' })</script>
+    <button onclick=\"send().then((r) => say(r.ok ? 'Saved' : 'Not saved'))\">Honest</button>
+    <button onclick=\"send().then(() => say('Saved'))\">Silent</button>
+    <button onclick=\"send().then(() => { say('Error'); setTimeout(say, 700, 'Saved') })\">Fickle</button>";
+
+#[test]
+fn a_pass_without_the_mock_is_no_fix() {
+    let (mut client, _site) = on_page(ORDERS);
+    let check = |client: &mut Client, status: &str| {
+        let reply = client.call("native_click", json!({ "element": "Honest", "expected": "All is well" }));
+        client.judge(reply.data["check"].as_str().unwrap(), status).data["summary"]["failed"].take()
+    };
+    let once = json!({ "url": "/api", "status": 500, "times": 1 });
+    mock(&mut client, once.clone());
+    assert_eq!(check(&mut client, "fail"), 1);
+    assert_eq!(check(&mut client, "pass"), 1, "the mock is used up");
+    client.call("network", json!({ "action": "clear" }));
+    assert_eq!(check(&mut client, "pass"), 1, "the mock is gone");
+    mock(&mut client, once);
+    assert_eq!(check(&mut client, "pass"), 0);
+}
+
+#[test]
+fn a_mocks_failure_is_a_glitch_unless_the_app_tells_of_it() {
+    let (client, site) = (Client::start(), Site::start());
+    for (button, shown, code, words) in [
+        ("Honest", "Not saved", 0, "1 passed"),
+        ("Silent", "Saved", 1, "then \"Saved\" showed"),
+        ("Fickle", "Saved", 1, "then \"Error\" showed, and then \"Saved\""),
+    ] {
+        let steps = json!([
+            { "mock": { "url": "/api", "status": 500 } }, { "tap": button }, { "wait_for": shown }, { "verify_no_glitch": ["error"] },
+        ]);
+        let file = json!({ "config": { "target": site.page(ORDERS) }, "tests": [{ "name": "saves", "steps": steps }] });
+        client.put("a.yaml", file.to_string());
+        let (exit, printed, errors) = client.run(&["run", "a.yaml"]);
+        assert!(exit == code && printed.contains(words), "{button}: {printed}{errors}");
+    }
+}
+
+#[test]
+fn a_check_names_an_action_that_came_while_it_waited() {
+    let (mut client, _site) = on_page(ORDERS);
+    client.click("Silent");
+    let waiting =
+        client.begin("verify_from_buffer", json!({ "since": "m1", "wait_text": "Error", "timeout_ms": 20_000 }));
+    // Calls begin in their order, so the verify is waiting once a later one is answered.
+    client.call("list_elements", json!({}));
+    client.click("Fickle");
+    client.finish(waiting).says("Another action came").says("click \"Fickle\"");
+}

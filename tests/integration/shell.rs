@@ -15,8 +15,12 @@ struct Shell(TempDir, &'static str);
 
 impl Shell {
     fn run(&self, arguments: &[&str]) -> (i32, String) {
+        self.run_in("", arguments)
+    }
+
+    fn run_in(&self, folder: &str, arguments: &[&str]) -> (i32, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_afterimage"));
-        command.args(arguments).current_dir(self.0.path()).env_remove("CLAUDE_PROJECT_DIR");
+        command.args(arguments).current_dir(self.0.path().join(folder)).env_remove("CLAUDE_PROJECT_DIR");
         let output = command.env("XDG_RUNTIME_DIR", self.0.path()).env("AFTERIMAGE_IDLE", self.1).output().unwrap();
         (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
@@ -90,4 +94,20 @@ fn the_server_is_private_and_ends_when_idle() {
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
     let (code, printed) = shell.run(&["verify"]);
     assert!(code == 2 && printed.contains("not yours alone"), "{printed}");
+}
+
+#[test]
+fn from_a_subfolder_the_same_server_answers_and_paths_start_there() {
+    let shell = Shell(tempfile::tempdir().unwrap(), "2m");
+    [".git", "sub"].iter().for_each(|name| fs::create_dir(shell.0.path().join(name)).unwrap());
+    assert!(shell.run(&["verify"]).1.contains("`afterimage start`"));
+    shell.ok(&["start", "tui:echo Ready; cat"]);
+    shell.ok(&["verify", "--expected", "It is ready", "--wait-text", "Ready"]);
+    assert_eq!(shell.run_in("sub", &["clip", "here.gif"]).0, 0);
+    fs::write(shell.0.path().join("plain"), "").unwrap();
+    let mode = |name: &str| fs::metadata(shell.0.path().join(name)).unwrap().permissions().mode();
+    assert_eq!(mode("sub/here.gif"), mode("plain"));
+    assert!(shell.run_in("sub", &["report"]).1.contains("c1"));
+    assert!(shell.run_in("sub", &["start", "cli:ls"]).1.contains("here.gif"));
+    assert!(shell.run(&["stop"]).1.contains("--buffer"));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::BufReader;
 
-use super::commands::Call;
+use super::commands::{Call, in_shell_words};
 use super::wire::{self, Answer, Request};
 use super::{channel, place, server};
 use crate::cli::output::ERROR;
@@ -24,7 +24,7 @@ pub async fn run(config: Config, call: Call) -> Result<ExitCode> {
         if request.tool == "start_buffer" && answer.data["source"] == "starting" {
             call.output.progress(answer.text.lines().nth(1).unwrap_or_default());
         } else if answer.is_error && answer.data.is_null() {
-            return Err(Error::new(answer.text));
+            return Err(Error::new(in_shell_words(&answer.text)));
         } else {
             return Ok(call.output.finish(&answer.text, &answer.data, if answer.is_error { ERROR } else { 0 }));
         }

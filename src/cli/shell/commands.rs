@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::app::{self, JsonObject};
 use crate::cli::output::Output;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, resolve};
 
 /// Each with its tool, the arguments that are given by their place, and its line in the help.
 const COMMANDS: [(&str, &str, &[&str], &str); 9] = [
@@ -40,10 +40,35 @@ impl Call {
             ))
             .next(r#"Write them like '{"since": "m1"}'."#)
         };
-        self.json
-            .as_deref()
-            .map_or_else(|| Ok(self.given.clone()), |json| serde_json::from_str(json).map_err(unreadable))
+        let json = self.json.as_deref();
+        json.map_or_else(|| Ok(from_here(self.given.clone())), |json| serde_json::from_str(json).map_err(unreadable))
     }
+}
+
+/// The server's paths start at the project, and a shell's at its working directory.
+fn from_here(mut given: JsonObject) -> JsonObject {
+    let Ok(here) = std::env::current_dir() else { return given };
+    let text = |key: &str| given.get(key).and_then(Value::as_str);
+    let is_command = text("target").is_some_and(|target| target.starts_with("tui:") || target.starts_with("cli:"));
+    let cwd = text("cwd").or((is_command || text("launch").is_some()).then_some("."));
+    // A folder may be called "android", and the target of that name is still a phone.
+    let file = text("target").filter(|target| target.contains(['.', '/']) && resolve(target, &here).exists());
+    let paths = [("path", text("path")), ("cwd", cwd), ("target", file)];
+    let whole: Vec<(String, Value)> = paths
+        .into_iter()
+        .filter_map(|(key, path)| Some((key.into(), resolve(path?, &here).to_str()?.into())))
+        .collect();
+    given.extend(whole);
+    given
+}
+
+/// An error's next step, with commands where it names their tools.
+pub(super) fn in_shell_words(error: &str) -> String {
+    let Some((cause, next)) = error.rsplit_once("\nNext: ") else { return error.into() };
+    let tools = COMMANDS.iter().filter(|(name, tool, ..)| name != tool);
+    let next =
+        tools.fold(next.to_owned(), |next, (name, tool, ..)| next.replace(tool, &format!("`afterimage {name}`")));
+    format!("{cause}\nNext: {}", next.replace("in `buffer`", "with --buffer"))
 }
 
 fn json_flag() -> Arg {

@@ -6,7 +6,7 @@ use super::text::escape;
 use crate::model::{Pixels, Rect, Result, Size, decode_image};
 use crate::render::clip::ClipFormat;
 use crate::render::{self};
-use crate::store::{RecordState, Stored};
+use crate::store::{Id, RecordState, Stored};
 
 const LARGEST: Size = Size { width: 1600, height: 4000 };
 
@@ -33,6 +33,16 @@ impl Assets {
         self.0.extend([(format!("{id}.gif"), gif), (format!("{id}.mp4"), mp4)]);
         Some(format!("[![Clip of {id}]({id}.gif)]({id}.mp4)"))
     }
+}
+
+/// The names of ours that a report links to.
+pub fn linked_in(report: &str) -> impl Iterator<Item = &str> {
+    let is_ours = |name: &&str| {
+        let (stem, ending) = name.split_once('.').unwrap_or_default();
+        let (id, place) = stem.split_once('-').unwrap_or((stem, "1"));
+        id.parse::<Id>().is_ok() && place.parse::<u32>().is_ok() && ["jpg", "gif", "mp4"].contains(&ending)
+    };
+    report.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(is_ours)
 }
 
 /// The whole frame, with a passing state outlined.

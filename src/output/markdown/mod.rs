@@ -19,16 +19,21 @@ const MAX_SHOWN: usize = 12;
 /// GitHub takes 65,536 characters in a pull request.
 const MAX_BYTES: usize = 60_000;
 
-/// Returns the page's path. Only the files of an earlier report in `folder` are replaced.
+/// Returns the page's path. Only the files of an earlier report in `folder` are replaced or removed.
 pub fn write_markdown(overview: &Overview, folder: &Path) -> Result<PathBuf> {
     let (page, mut assets) = (folder.join("report.md"), Assets::default());
     let text = render(overview, &mut assets);
-    if !std::fs::read(&page).is_ok_and(|old| old.starts_with(SIGNATURE.as_bytes())) {
+    let old = std::fs::read_to_string(&page).ok().filter(|old| old.starts_with(SIGNATURE));
+    if old.is_none() {
         let mut paths = assets.0.iter().map(|(name, _)| folder.join(name)).chain([page.clone()]);
         paths.try_for_each(|path| store::check_new(&path)).map_err(|error| error.next("Pass another folder."))?;
     }
     store::replace(&page, text.as_bytes())?;
     assets.0.iter().try_for_each(|(name, bytes)| store::replace(&folder.join(name), bytes))?;
+    let is_stale = |name: &&str| assets.0.iter().all(|(new, _)| new != name);
+    for name in old.iter().flat_map(|old| assets::linked_in(old)).filter(is_stale) {
+        let _ = std::fs::remove_file(folder.join(name));
+    }
     Ok(page)
 }
 

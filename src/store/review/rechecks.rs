@@ -25,9 +25,14 @@ fn subject(Stored { record, .. }: &Stored) -> Option<(String, String, [i32; 4])>
 fn supersedes(new: &Stored, old: &Stored) -> bool {
     // "No error shows" after Delete says nothing of Save.
     let repeats_action = old.record.action.is_empty() || fold(&old.record.action) == fold(&new.record.action);
+    // Nor does a pass without a mock say anything of the error state.
+    let repeats_conditions = old.record.conditions == new.record.conditions;
     // A verdict stands until a later one is given. Two tries that are judged in one call are both results.
     let judged_at = |check: &Stored| check.judgement.verdict().map(|verdict| verdict.timestamp);
-    repeats_action && old.judgement.problem.is_none() && (judged_at(old).is_none() || judged_at(new) > judged_at(old))
+    repeats_action
+        && repeats_conditions
+        && old.judgement.problem.is_none()
+        && (judged_at(old).is_none() || judged_at(new) > judged_at(old))
 }
 
 /// Takes the superseded checks out of `records`, which are in order of time.
@@ -116,6 +121,8 @@ mod tests {
         assert_eq!(left(|_| {}, |new| new.action = "click \"Delete\"".into()), 2);
         assert_eq!(left(|_| {}, |new| new.action.clear()), 2);
         assert_eq!(left(|_| {}, |new| new.states[0].region = [0, 0, 360, 740]), 2);
+        let mocked: fn(&mut Record) = |record| record.conditions = ["/api gets 500".into()].into();
+        assert_eq!([left(mocked, mocked), left(mocked, |_| {}), left(|_| {}, mocked)], [1, 2, 2]);
         assert_eq!(left(|old| old.test = Some("t".into()), |new| new.test = Some("t".into())), 2);
     }
 }

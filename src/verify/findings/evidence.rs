@@ -56,7 +56,7 @@ impl<'a> Evidence<'a> {
         text: String,
     ) -> Finding {
         let frame = self.snapshot.frames.best_of(during).map(|frame| frame.id);
-        Finding { kind, during, region: region.into(), frame, text, cause: None }
+        Finding { kind, during, region: region.into(), frame, text, cause: None, is_admitted: false }
     }
 
     pub(super) fn finding_of(&self, kind: FindingKind, state: &State, text: String) -> Finding {

@@ -13,4 +13,6 @@ pub struct Finding {
     pub text: String,
     /// The request, the error or the element just before it.
     pub cause: Option<String>,
+    /// An error that the screen told of, and did not take back.
+    pub is_admitted: bool,
 }

@@ -7,7 +7,7 @@ use super::causes::{has_failed, request_name};
 use super::evidence::{Evidence, SOON, name};
 use super::finding::Finding;
 use crate::analysis::{Kind, State};
-use crate::model::text::quote_up_to;
+use crate::model::text::{fold, has_error_word, quote_up_to};
 use crate::model::{Event, EventKind, Fault, FindingKind, Interval, Moment, TextSpan, ms};
 use crate::timeline::Request;
 use crate::verify::progress::tells_of_progress;
@@ -122,10 +122,16 @@ pub fn errors(evidence: &Evidence) -> Vec<Finding> {
             _ => return None,
         };
         let answered = Interval::new(event.at - SOON / 4, event.at + ANSWERED_WITHIN);
-        let next = evidence.new_lines().filter(|span| answered.contains(span.shown));
-        let next = next
-            .filter(|span| span.line.text.contains(char::is_alphabetic))
-            .min_by_key(|span| (!span.line.is_alert, span.line.backing.is_none(), span.shown));
+        let answers = evidence
+            .new_lines()
+            .filter(|span| answered.contains(span.shown) && span.line.text.contains(char::is_alphabetic));
+        let next = answers.clone().min_by_key(|span| (!span.line.is_alert, span.line.backing.is_none(), span.shown));
+        let admission = next.filter(|span| admits_failure(&span.line.text));
+        // An error message that is followed by "Saved" has told the user nothing.
+        let denial = admission.and_then(|first| {
+            let mut messages = answers.filter(|span| span.line.is_alert || span.line.backing.is_some());
+            messages.find(|span| span.shown > first.shown + SOON / 4 && !admits_failure(&span.line.text))
+        });
         // Without a text history, a caption may tell.
         let is_next = |state: &&&State| !state.text.is_empty() && answered.contains(state.during.start);
         if let Some(state) = evidence.states.iter().find(is_next).filter(|_| !evidence.has_text()) {
@@ -140,6 +146,8 @@ pub fn errors(evidence: &Evidence) -> Vec<Finding> {
             None if evidence.has_text() => "; no new text followed".into(),
             None => String::new(),
         };
+        let denied = denial.map(|span| format!(", and then {}", quote_up_to(&span.line.text, 80))).unwrap_or_default();
+        let (is_admitted, next) = (admission.is_some() && denial.is_none(), denial.or(next));
         let frame = next
             .and_then(|span| evidence.snapshot.frames.best_of(span.during(evidence.outcome.now)))
             .map(|frame| frame.id);
@@ -147,11 +155,18 @@ pub fn errors(evidence: &Evidence) -> Vec<Finding> {
             FindingKind::Error,
             Interval::new(event.at, event.at),
             next.and_then(|span| span.line.object()),
-            what + &then,
+            what + &then + &denied,
         );
-        Some(Finding { frame: frame.or(found.frame), ..found })
+        Some(Finding { frame: frame.or(found.frame), is_admitted, ..found })
     };
     events.filter_map(finding).collect()
+}
+
+fn admits_failure(line: &str) -> bool {
+    let line = format!(" {}", fold(line));
+    let has = |words: &[&str]| words.iter().any(|word| line.contains(word));
+    (has_error_word(&line) || has(&[" not ", "n't ", " unable ", " try again"]))
+        && !has(&[" no error", " 0 ", " without "])
 }
 
 /// The event's text is why it failed, and then its name. Healthy pages miss a picture, or ask whether someone is signed in.

@@ -164,13 +164,8 @@ impl App {
         let rules = self.rules();
         let is_named =
             |event: &Event| self.allowed_errors != AllowedErrors::All && allows(&self.allowed_errors, &event.text);
-        let is_provoked = |event: &Event| {
-            let mut words = event.text.rsplit(' ');
-            event.kind == EventKind::RequestFailed
-                && words.next().zip(words.next()).is_some_and(|(url, method)| rules.provokes(method, url))
-        };
         let all = self.errors.iter().cloned().chain(self.monitor.iter().flat_map(Monitor::errors));
-        all.filter(|event| !is_named(event) && !is_provoked(event)).collect()
+        all.filter(|event| !is_named(event) && !rules.provoked(event)).collect()
     }
 
     pub fn rules(&self) -> Rules {

@@ -68,7 +68,13 @@ pub async fn no_glitch(span: &Span, kinds: &[FindingKind], timeout: Option<Durat
         let cause = cause.as_ref().map(|cause| format!(" Likely cause: {cause}.")).unwrap_or_default();
         format!("{} after {} ms: {text}.{cause}", kind.name(), during.start.millis_after(span.mark.at))
     };
-    let found: Vec<String> = answer.findings.iter().filter(|finding| kinds.contains(&finding.kind)).map(line).collect();
+    // An app that tells of a mock's failure has done right.
+    let (rules, events) = (span.buffer.rules(), span.buffer.events_since(span.mark.at));
+    let is_handled = |finding: &Finding| {
+        finding.is_admitted && events.iter().any(|event| event.at == finding.during.start && rules.provoked(event))
+    };
+    let is_glitch = |finding: &&Finding| kinds.contains(&finding.kind) && !is_handled(finding);
+    let found: Vec<String> = answer.findings.iter().filter(is_glitch).map(line).collect();
     if found.is_empty() {
         // All other kinds can come and go between two screenshots.
         let is_brief = |kind: &FindingKind| !matches!(kind, FindingKind::Error | FindingKind::Stuck);
