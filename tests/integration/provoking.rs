@@ -192,11 +192,11 @@ fn the_whole_page_comes_in_parts_and_disturbs_nothing() {
     assert_eq!(client.call("view_frame", json!({ "full_page": true })).says("does not overflow").files.len(), 1);
 }
 
-const ORDERS: &str = "<p role=alert id=note></p><script>const say = (text) => note.textContent = text;
+const ORDERS: &str = "<p role=alert id=note></p><script>const tell = (text) => note.textContent = text;
     const send = () => fetch('/api', { method: 'POST' })</script>
-    <button onclick=\"send().then((r) => say(r.ok ? 'Saved' : 'Not saved'))\">Honest</button>
-    <button onclick=\"send().then(() => say('Saved'))\">Silent</button>
-    <button onclick=\"send().then(() => { say('Error'); setTimeout(say, 700, 'Saved') })\">Fickle</button>";
+    <button onclick=\"send().then((r) => tell(r.ok ? 'Saved' : 'Not saved'))\">Honest</button>
+    <button onclick=\"send().then(() => tell('Saved'))\">Silent</button>
+    <button onclick=\"send().then(() => { tell('Error'); setTimeout(tell, 700, 'Saved') })\">Fickle</button>";
 
 #[test]
 fn a_pass_without_the_mock_is_no_fix() {

@@ -66,7 +66,7 @@ fn a_check_that_is_made_again_supersedes_the_old_one_and_hides_no_other_failure(
     client.call("list_captures", json!({})).says("c4").omits("c3");
     let reply = client.judge("c4", "pass");
     reply.has("status", "pass").says("of 2").says("not counted: c3 (pending) by c4, c1 (fail) by c4.");
-    assert!(fs::read_to_string(reply.data["report"].as_str().unwrap()).unwrap().contains("Judged earlier"));
+    assert!(fs::read_to_string(reply.data["report"].as_str().unwrap()).unwrap().contains("Before: failed"));
     assert_eq!(client.run(&["report"]).0, 0);
 
     check(&mut client, "Save");
