@@ -1,5 +1,7 @@
 //! OCR: near misses, what it adds to a verify, and a phone's toast.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::harness::phone::{Adb, Phone};
@@ -60,7 +62,7 @@ pub fn near_misses() {
             found += usize::from(own["text_status"] == "already_present");
             false_absences += usize::from(own["text_status"] == "absent" || own["text_gone"] == true);
             let is_match = near["text_status"] == "already_present" || near["text_status"] == "appeared";
-            false_matches.extend(is_match.then(|| format!("{shown} as {other}")));
+            false_matches.extend(is_match.then(|| format!("{shown} as {other}, in {font}")));
         }
     }
     row(
@@ -77,13 +79,12 @@ pub fn cost() {
     {
         let mut clients = [Client::with_ocr(|_| ()), Client::start()];
         for client in &mut clients {
-            client.call("start_buffer", json!({ "target": site.page(CANVAS) }));
+            // A blank page is waited on for longer, which would hide the reading.
+            client.call("start_buffer", json!({ "target": site.page(&format!("{CANVAS}<p>Orders</p>")) }));
         }
         let once = |client: &mut Client| {
-            client.call(
-                "evaluate",
-                json!({ "script": format!("{script}; await new Promise((done) => setTimeout(done, 900))") }),
-            );
+            client.call("evaluate", json!({ "script": script }));
+            std::thread::sleep(Duration::from_millis(900));
             time(|| drop(client.request("tools/call", json!({ "name": "verify_from_buffer", "arguments": {} }))))
         };
         let times: Vec<[f64; 2]> = (0..11).map(|_| clients.each_mut().map(once)).collect();

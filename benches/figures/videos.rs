@@ -31,15 +31,26 @@ fn record(ambient: &str) -> Client {
 const AMBIENTS: [(&str, &str); 2] =
     [("spinner", "a page with toasts and a spinner"), ("fullVideo", "full-screen motion")];
 
+/// The time that it takes to write the clip, and what the reply says of it.
+fn write(ambient: &str, file: &str, is_drawing: bool) -> (f64, String) {
+    let (mut client, mut text) = (record(ambient), String::new());
+    if !is_drawing {
+        client.call("act", json!({ "action": "open", "text": "about:blank" }));
+    }
+    let took = time(|| text = client.call("save_clip", json!({ "path": file, "since": "m1", "span_ms": 10_000 })).text);
+    (took, text.lines().nth(1).unwrap().into())
+}
+
 pub fn clips() {
     for (ambient, what) in AMBIENTS {
-        let mut client = record(ambient);
         for file in ["clip.mp4", "clip.gif"] {
-            let mut text = String::new();
-            let took = time(|| {
-                text = client.call("save_clip", json!({ "path": file, "since": "m1", "span_ms": 10_000 })).text
-            });
-            row(&format!("10 s of {what}, as {file}"), format!("{took:.0} ms"), text.lines().nth(1).unwrap().into());
+            // Without a GPU, a page that moves takes most of two cores.
+            let [(took, text), (beside, _)] = [false, true].map(|is_drawing| write(ambient, file, is_drawing));
+            row(
+                &format!("10 s of {what}, as {file}"),
+                format!("{took:.0} ms; {text}"),
+                format!("{beside:.0} ms while the browser goes on drawing it"),
+            );
         }
     }
 }

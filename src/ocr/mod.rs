@@ -7,6 +7,7 @@ pub mod install;
 mod model;
 mod recognize;
 mod wrapping;
+mod zero;
 
 use parking_lot::Mutex;
 

@@ -1,8 +1,11 @@
 //! Reads the characters of one line, and tells whether any of them may be another.
 
+use std::cell::LazyCell;
+
 use super::dictionary;
 use super::files::{ModelFiles, REMEDY};
 use super::model::Model;
+use super::zero::Shapes;
 use crate::model::{Error, Pixels, Point, ReadLine, Rect, Result, Size};
 use crate::render;
 
@@ -59,7 +62,13 @@ impl Recognizer {
             likely
         };
         let columns: Vec<Column> = odds.chunks(classes).map(column).collect();
-        let all = characters(&columns);
+        let mut all = characters(&columns);
+        let spaces = without_icons(&all).iter().filter(|one| one.value == ' ').count();
+        let shapes = LazyCell::new(|| Shapes::of(line.image(), spaces));
+        for zero in all.iter_mut().filter(|one| one.value == '0') {
+            let left = zero.column as u32 * STRIDE;
+            zero.is_sure &= !shapes.has_letter_at(left.saturating_sub(STRIDE / 2)..left + STRIDE * 3 / 2);
+        }
         let kept = without_icons(&all);
         let center = |one: &Character| {
             let x = (one.column as i32 * STRIDE as i32 + STRIDE as i32 / 2) * rect.width / width as i32;

@@ -83,6 +83,19 @@ fn no_near_negated_or_old_reading_is_a_pass() {
 }
 
 #[test]
+fn the_letter_o_among_digits_is_no_zero() {
+    let (mut client, _site) = on_canvas();
+    client.call(
+        "evaluate",
+        json!({ "script": "draw({ note: 'Ticket 415O saved\\n\\nRow 3880 moved\\n\\nOrder 2O23 held' })" }),
+    );
+    assert_eq!(status(&mut client, "Row 3880"), "appeared");
+    for text in ["Ticket 4150", "Order 2023"] {
+        assert_eq!(status(&mut client, text), "unavailable", "{text}");
+    }
+}
+
+#[test]
 fn a_test_on_a_canvas_needs_no_model() {
     let (mut client, site) = (Client::with_ocr(|_| ()), Site::start());
     let tests = [
