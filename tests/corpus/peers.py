@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from PIL import Image, ImageChops, ImageStat
@@ -27,6 +27,8 @@ THRESHOLDS = [0.05, 0.01, 0.002]
 CELL_WIDTH, GAP, CAPTION = 640, 8, 24
 # It picks frames by their pixels alone, so a still screen need not be waited out.
 LONGEST_STILL_MS = 120
+# It gives up when frames come faster than it can compare them, and is then shown each for at least so long.
+SHORTEST_FRAMES_MS = [0, 40, 120]
 DELAYS_MS = range(0, 3001, 100)
 
 
@@ -46,6 +48,12 @@ class AgentBrowser:
 
     def sheet(self, frames: list[tuple[Path, float]], threshold: float) -> Image.Image:
         """`frames` has each file with its milliseconds on the screen."""
+        for shortest in SHORTEST_FRAMES_MS[:-1]:
+            with suppress(subprocess.CalledProcessError):
+                return self.play([(file, max(length, shortest)) for file, length in frames], threshold)
+        return self.play([(file, SHORTEST_FRAMES_MS[-1]) for file, _ in frames], threshold)
+
+    def play(self, frames: list[tuple[Path, float]], threshold: float) -> Image.Image:
         page = self.home / "player.html"
         listed = json.dumps([(file.as_uri(), min(length, LONGEST_STILL_MS)) for file, length in frames])
         page.write_text((SOURCE / "player.html").read_text().replace("FRAMES", listed))

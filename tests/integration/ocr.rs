@@ -83,6 +83,16 @@ fn no_near_negated_or_old_reading_is_a_pass() {
 }
 
 #[test]
+fn the_same_toast_is_new_each_time() {
+    let (mut client, _site) = on_canvas();
+    for round in 0..5 {
+        let script = "flash('Order saved'); await new Promise((done) => setTimeout(done, 1200))";
+        client.call("evaluate", json!({ "script": script }));
+        assert_eq!(status(&mut client, "Order saved"), "appeared", "round {round}");
+    }
+}
+
+#[test]
 fn the_letter_o_among_digits_is_no_zero() {
     let (mut client, _site) = on_canvas();
     client.call(

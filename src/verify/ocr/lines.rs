@@ -25,7 +25,7 @@ pub fn spans(coverage: &Coverage, mark: Moment, is_dated: impl Fn(Rect) -> bool)
         };
         let goes_on = |span: &TextSpan| match span.gone.filter(|&gone| gone <= during.start) {
             None => is_here(span),
-            Some(gone) if is_here(span) => !was_away(coverage, line.rect, Interval::new(gone, during.start)),
+            Some(gone) if is_here(span) => !was_away(coverage, line.rect, Interval::new(gone, during.start), mark),
             Some(gone) => during.start - gone <= TRANSITION,
         };
         let earlier = spans.iter().rposition(|span| is_alike(span) && goes_on(span));
@@ -64,14 +64,17 @@ fn arrival(coverage: &Coverage, Sighting { line, during, .. }: &Sighting) -> Mom
 }
 
 /// Whether its place held still without most of its shapes. The same toast twice is two lines.
-fn was_away(coverage: &Coverage, place: Rect, between: Interval) -> bool {
+fn was_away(coverage: &Coverage, place: Rect, between: Interval, mark: Moment) -> bool {
     let (runs, tiles) = (coverage.runs, shapes(coverage, place, between.end));
-    let is_other = |&&tile: &&Tile| {
-        let (run, later) =
-            (&runs.runs(tile)[runs.index_at(tile, between.middle())], runs.fingerprint_at(tile, between.end));
-        !run.fleeting && !has_same_shapes(later, &run.fingerprint)
+    let is_away_at = |at: Moment| {
+        let is_other = |&&tile: &&Tile| {
+            let (run, later) = (&runs.runs(tile)[runs.index_at(tile, at)], runs.fingerprint_at(tile, between.end));
+            !run.fleeting && !has_same_shapes(later, &run.fingerprint)
+        };
+        tiles.iter().filter(is_other).count() * 3 > tiles.len() * 2
     };
-    tiles.iter().filter(is_other).count() * 3 > tiles.len() * 2
+    // The middle alone may fall on a third toast of the kind.
+    is_away_at(between.middle()) || between.contains(mark) && is_away_at(mark)
 }
 
 /// Whether it was there before what its place showed at the mark, as under a dialog. A toast's place was so before it, too.
