@@ -22,11 +22,12 @@ struct Hole {
 pub struct Shapes {
     /// The tall ovals with nothing inside. Lower ones are those of a 6, an 8 or a 9.
     holes: Vec<Hole>,
-    /// The widths of the gaps between its words.
-    spaces: Vec<usize>,
+    /// The width of the narrowest gap between its words.
+    space: Option<usize>,
 }
 
 impl Shapes {
+    /// `spaces` is how many the model has read in it.
     pub fn of(line: &RgbImage, spaces: usize) -> Self {
         let (paper, (width, height)) = (paper_of(&imageops::grayscale(line)), line.dimensions());
         let is_paper = |x: u32, y: u32| paper[(y * width + x) as usize];
@@ -39,7 +40,7 @@ impl Shapes {
         let inked: Vec<u32> = (0..width).filter(|&x| (height / 4..height * 3 / 4).any(|y| !is_paper(x, y))).collect();
         let mut gaps: Vec<usize> = inked.windows(2).map(|pair| (pair[1] - pair[0]) as usize).collect();
         gaps.sort_unstable();
-        Self { holes, spaces: gaps.split_off(gaps.len().saturating_sub(spaces)) }
+        Self { holes, space: gaps.get(gaps.len().saturating_sub(spaces)).copied() }
     }
 
     /// Whether the tallest hole that reaches into `xs` may be the letter's.
@@ -48,7 +49,7 @@ impl Shapes {
         near.max_by_key(|hole| hole.ys.len()).is_some_and(|hole| {
             let height = hole.ys.len();
             // A fixed-width font, known by its wide spaces, has a narrow letter and marks its zero with a dot or a slash.
-            let is_fixed = self.spaces.first().is_some_and(|space| (height..2 * height).contains(space));
+            let is_fixed = self.space.is_some_and(|space| (height..2 * height).contains(&space));
             is_fixed || hole.xs.len() as f32 >= ROUND * height as f32
         })
     }
