@@ -165,9 +165,13 @@ fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
 #[test]
 fn playwrights_trace_and_video_are_read_and_taken_from_a_results_folder() {
     let (mut client, site) = (Client::start(), Site::start());
+    // The toast fades in, since Playwright's video can lose a lone frame that comes within 40 ms of another.
     let page = site.page(
         "<h1>Orders</h1><label>Password <input type=password></label>\
-        <button onclick=\"fetch('/missing', { method: 'POST' }).then(() => toast('Saved', 1500))\">Save</button>\
+        <script>function saved() {\
+            toast('Saved', 1500); document.body.lastChild.animate({ opacity: [0.8, 1] }, 500);\
+        }</script>\
+        <button onclick=\"fetch('/missing', { method: 'POST' }).then(saved)\">Save</button>\
         <button onclick=\"throw Error('No ' + document.querySelector('input').value)\">Break</button>",
     );
     // Playwright looks for an ffmpeg of its own.
