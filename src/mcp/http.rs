@@ -17,6 +17,7 @@ use tokio_util::task::TaskTracker;
 
 use super::guard::Guard;
 use super::handler::Handler;
+use super::listeners::Listeners;
 use crate::adapter::Registry;
 use crate::app::App;
 use crate::config::{self, Config};
@@ -55,11 +56,20 @@ pub async fn serve(
     let settings =
         StreamableHttpServerConfig::default().disable_allowed_hosts().with_cancellation_token(ending.clone());
     let service = StreamableHttpService::new(open_session, Arc::new(manager), settings);
+    let listeners = Arc::new(Listeners::default());
     let answer = move |request: Request<Incoming>| {
         let elsewhere = (request.uri().path() != "/mcp").then_some((StatusCode::NOT_FOUND, "The server is at /mcp."));
-        let (refusal, service) = (guard.check(request.headers()).or(elsewhere), service.clone());
+        let admission = guard.check(request.headers()).or(elsewhere).map_or_else(|| listeners.admit(&request), Err);
+        let service = service.clone();
         async move {
-            let Some((status, why)) = refusal else { return Ok::<_, Infallible>(service.handle(request).await) };
+            let (status, why) = match admission {
+                Ok(seat) => {
+                    let hold_seat = move |frame| (frame, &seat).0;
+                    let response = service.handle(request).await;
+                    return Ok::<_, Infallible>(response.map(|body| body.map_frame(hold_seat).boxed()));
+                }
+                Err(refusal) => refusal,
+            };
             let mut response = Response::new(Full::from(why).boxed());
             *response.status_mut() = status;
             if status == StatusCode::UNAUTHORIZED {

@@ -3,6 +3,7 @@
 mod guard;
 mod handler;
 pub mod http;
+mod listeners;
 mod prompts;
 
 use std::path::PathBuf;

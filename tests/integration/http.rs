@@ -45,7 +45,8 @@ fn it_needs_the_token_and_keeps_two_clients_apart() {
     let output = node("clients.cjs").args([url, TOKEN]).output().unwrap();
     let seen: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     let (one, other) = (json!({ "tally": [1, 1], "hasImage": true }), json!({ "tally": [1, 0], "hasImage": true }));
-    assert_eq!(seen, json!({ "unstarted": true, "one": one, "other": other, "leaked": false }));
+    // The second stream is asked for after a cancelled call.
+    assert_eq!(seen, json!({ "unstarted": true, "one": one, "other": other, "leaked": false, "streams": [200, 405] }));
 
     let is_running =
         |name: &str| Path::new("/proc").join(std::fs::read_to_string(client.path(name)).unwrap().trim()).exists();
