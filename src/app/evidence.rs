@@ -230,7 +230,7 @@ async fn record_verdicts(App { review, buffers, .. }: App, args: VerdictsArgs) -
             .store_judged(&review.store, judged.verdicts.iter().map(|(verdict, _)| (verdict.id, verdict.status)));
         let detailed = args.detailed.or(judged.batch.as_ref().map(|batch| batch.batch.detailed)).unwrap_or(by_default);
         let gather = || Ok(overview::gather(&review, scope, Some(Moment::now() + WORK_LIMIT / 2)));
-        let (overview, files) = output::write(&review, None, gather)?;
+        let (overview, files) = output::write(&review, output::Destination::Whole, gather)?;
         let text = format!("{}\n{}", output::judged(&judged, &overview, detailed), output::written(&files));
         buffers.late_results.tell(|one| news.iter().any(|told| told.result.at == one.result.at));
         let data = data::overview(&overview, files.as_ref().ok(), detailed, Extent::Reply);

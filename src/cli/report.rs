@@ -8,7 +8,7 @@ use super::arguments;
 use super::output::{FAILED, Output, UNJUDGED};
 use crate::config::settings;
 use crate::model::{Error, Id, Result};
-use crate::output::{self, Extent, data};
+use crate::output::{self, Destination, Extent, data};
 use crate::process::log;
 use crate::store::Status;
 use crate::store::review::{Review, Scope, overview};
@@ -57,7 +57,8 @@ pub fn run(review: &Review, args: &Args) -> Result<ExitCode> {
     };
     // A slip in an id must not cost the report that is there.
     only.first().into_iter().try_for_each(|_| gather().map(drop))?;
-    let (overview, files) = output::write(review, out.as_deref(), gather)?;
+    let in_store = if only.is_empty() { Destination::Whole } else { Destination::Picked };
+    let (overview, files) = output::write(review, out.as_deref().map_or(in_store, Destination::File), gather)?;
     let files = files?;
     let markdown = args
         .markdown

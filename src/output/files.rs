@@ -14,6 +14,18 @@ use crate::store::review::{Overview, Review};
 use crate::store::{self, Store, files};
 use crate::testing::yaml::runner::Outcome;
 
+const WHOLE: &str = "report.html";
+const PICKED: &str = "picked.html";
+
+#[derive(Clone, Copy)]
+pub enum Destination<'a> {
+    /// The store's report.
+    Whole,
+    /// Beside that, so that a few checks that passed never stand in for all.
+    Picked,
+    File(&'a Path),
+}
+
 pub struct Files {
     pub page: PathBuf,
     pub junit: PathBuf,
@@ -24,8 +36,8 @@ impl Files {
         Self { junit: page.with_extension("xml"), page }
     }
 
-    fn in_store(store: &Store) -> Self {
-        Self::at(store.root().join("reports").join("report.html"))
+    fn in_store(store: &Store, name: &str) -> Self {
+        Self::at(store.root().join("reports").join(name))
     }
 
     /// `base` is the path of both without their endings.
@@ -45,16 +57,15 @@ fn remove(path: &Path) {
     }
 }
 
-/// Removes the store's report, ahead of new verdicts.
+/// Removes the store's reports, ahead of new verdicts.
 pub fn retract(store: &Store) {
-    files::in_reports(store, |_| Files::in_store(store).remove());
+    files::in_reports(store, |_| [WHOLE, PICKED].map(|name| Files::in_store(store, name).remove()));
 }
 
-/// Writes the report of what `gather` reads from the store, to `path` or else into the store. The overview holds even
-/// if the writing fails.
+/// Writes the report of what `gather` reads from the store. The overview holds even if the writing fails.
 pub fn write(
     review: &Review,
-    path: Option<&Path>,
+    destination: Destination,
     gather: impl FnOnce() -> Result<Overview>,
 ) -> Result<(Overview, Result<Files>)> {
     let project = review.config.project.file_name().unwrap_or_default().to_string_lossy();
@@ -67,10 +78,12 @@ pub fn write(
         });
         Ok((overview, written.map(|()| files)))
     };
-    match path {
-        Some(path) => to(Files::at(path.to_owned()), Ok(())),
-        None => files::in_reports(&review.store, |folder| to(Files::in_store(&review.store), folder.map(drop))),
-    }
+    let name = match destination {
+        Destination::Whole => WHOLE,
+        Destination::Picked => PICKED,
+        Destination::File(path) => return to(Files::at(path.to_owned()), Ok(())),
+    };
+    files::in_reports(&review.store, |folder| to(Files::in_store(&review.store, name), folder.map(drop)))
 }
 
 /// An error if a report of this name would be written over a file that is none of ours.

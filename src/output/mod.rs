@@ -34,7 +34,9 @@ pub use clips::saved_clip;
 pub use clock::Clock;
 pub use explanation::{explanation, explanation_data};
 pub use extent::Extent;
-pub use files::{Files, check_replaceable, retract, retract_test_report, write, write_test_report, written};
+pub use files::{
+    Destination, Files, check_replaceable, retract, retract_test_report, write, write_test_report, written,
+};
 pub use late::{late, late_change};
 pub use markdown::write_markdown;
 pub use reply::{Block, Reply};

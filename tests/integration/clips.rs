@@ -134,7 +134,9 @@ fn a_fix_is_one_entry_that_opens_on_the_named_frame_and_fits_a_pull_request() {
     client.click("css=[for=c3-clip]");
     assert_plays(&mut client, 1280);
 
-    client.run(&["report", "--only", "c1", "--markdown", "proof"]);
+    let whole = fs::read(client.path(".afterimage/reports/report.xml")).unwrap();
+    assert!(client.run(&["report", "--only", "c1", "--markdown", "proof"]).1.contains("picked.html"));
+    assert_eq!(fs::read(client.path(".afterimage/reports/report.xml")).unwrap(), whole);
     assert!(files.iter().all(|file| !client.path("proof").join(file).exists()), "an earlier report's files go");
 
     client.put("mine/report.md", "My notes");
@@ -146,4 +148,6 @@ fn a_fix_is_one_entry_that_opens_on_the_named_frame_and_fits_a_pull_request() {
         code == 2 && errors.contains("no c9") && client.path(".afterimage/reports/report.html").exists(),
         "{errors}"
     );
+    client.judge("c1", "pass");
+    assert!(!client.path(".afterimage/reports/picked.xml").exists(), "a new verdict outdates it");
 }
