@@ -202,6 +202,18 @@ impl Soak {
         (0..2).for_each(|_| self.volley(false));
     }
 
+    /// The files of a check's verdicts, the oldest first.
+    fn stored_verdicts(&self, id: &str) -> Vec<String> {
+        let folder = self.clients[0].path(&format!(".afterimage/checks/{id}"));
+        (1..).map_while(|serial| fs::read_to_string(folder.join(format!("verdict-{id}-{serial}.json"))).ok()).collect()
+    }
+
+    /// Whether its pass is stored, and a late result after it. On a full disk that is an empty file.
+    fn was_retracted(&self, id: &str) -> bool {
+        let is_late = |text: &String| text.is_empty() || text.contains("Late result of");
+        matches!(&self.stored_verdicts(id)[..], [given, later] if given.contains("\"pass\"") && is_late(later))
+    }
+
     /// Memory in MiB, threads and open files.
     fn sample(&self) -> [f64; 3] {
         let count = |folder: &str| fs::read_dir(format!("/proc/{}/{folder}", self.server.id())).unwrap().count() as f64;
@@ -245,14 +257,17 @@ pub fn run() {
     soak.server.wait().unwrap();
     sleep(Duration::from_secs(2));
     let report: Value = serde_json::from_str(&soak.clients[0].run(&["report", "--json", "--detailed"]).1).unwrap();
-    let is_kept = |(id, status): &(&String, &&str)| {
+    let is_counted = |(id, status): &(&String, &&str)| {
         let all = ["verdicts", "superseded"].map(|list| report[list].as_array().unwrap());
         all.into_iter().flatten().any(|one| one["id"] == **id && one["status"] == **status)
     };
+    let (counted, others): (Vec<_>, Vec<_>) = soak.verdicts.iter().partition(is_counted);
+    let (retracted, lost): (Vec<_>, Vec<_>) = others.into_iter().partition(|(id, _)| soak.was_retracted(id));
+    lost.iter().for_each(|(id, status)| eprintln!("lost: {id}, {status}, now {:?}", soak.stored_verdicts(id)));
     row(
-        "verdicts in the store",
-        soak.verdicts.iter().filter(is_kept).count().to_string(),
-        format!("{} were confirmed", soak.verdicts.len()),
+        "verdicts lost",
+        format!("{} of {}", lost.len(), soak.verdicts.len()),
+        format!("{} are in the report; {} passes wait again after a late result", counted.len(), retracted.len()),
     );
     let left: Vec<Process> = processes::running()
         .into_iter()
