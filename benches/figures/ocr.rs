@@ -18,6 +18,15 @@ const CANVAS: &str = "<canvas id=board width=1200 height=660></canvas><script>
       pen.fillStyle = '#0a8f3c'; pen.fillRect(860, 60, 300, 56); pen.font = '15px sans-serif'; pen.fillStyle = '#fff'; pen.fillText(text, 876, 94);
       setTimeout(() => pen.clearRect(860, 60, 300, 56), 200);
     }</script>";
+const FAMILIES: [&str; 7] = [
+    "Liberation Sans",
+    "Liberation Serif",
+    "Liberation Mono",
+    "Liberation Sans Narrow",
+    "DejaVu Sans",
+    "DejaVu Serif",
+    "DejaVu Sans Mono",
+];
 /// Pairs that OCR is known to confuse.
 const ALIKE: [[char; 2]; 10] = [
     ['1', '7'],
@@ -33,10 +42,10 @@ const ALIKE: [[char; 2]; 10] = [
 ];
 
 pub fn near_misses() {
-    let (mut client, site, mut random) = (Client::with_ocr(|_| ()), Site::start(), fastrand::Rng::with_seed(17));
+    let (mut client, site, mut random) = (Client::with_ocr(|_| ()), Site::start(), fastrand::Rng::with_seed(18));
     client.call("start_buffer", json!({ "target": site.page(CANVAS) }));
     let (mut found, mut false_matches, mut false_absences) = (0, Vec::new(), 0);
-    for screen in 0..20 {
+    for screen in 0..60 {
         let mut pair = |_| {
             let (noun, digits) =
                 (["Order", "Invoice", "Ticket", "Row"][random.usize(..4)], random.u32(100..1000).to_string());
@@ -45,7 +54,7 @@ pub fn near_misses() {
             alike.map(|sign| format!("{noun} {}{sign}{} saved", &digits[..at], &digits[at..]))
         };
         let pairs: Vec<[String; 2]> = (0..25).map(&mut pair).collect();
-        let family = ["Liberation Sans", "DejaVu Sans", "Liberation Serif", "Liberation Mono"][screen % 4];
+        let family = FAMILIES[screen % FAMILIES.len()];
         let font = format!("{}px {family}", [11, 12, 14, 16, 20][screen % 5]);
         let (ink, paper) = [("#222", "#fff"), ("#fff", "#0a8f3c"), ("#aaa", "#222")][screen % 3];
         let lines: Vec<&String> = pairs.iter().map(|[shown, _]| shown).collect();
@@ -66,7 +75,7 @@ pub fn near_misses() {
         }
     }
     row(
-        "OCR, 500 near misses",
+        "OCR, 1,500 near misses",
         format!("{} false matches {false_matches:?}", false_matches.len()),
         format!("of the true lines, {found} were found and {false_absences} called absent"),
     );

@@ -16,6 +16,8 @@ const MAX_WIDTH: u32 = 4000;
 const STRIDE: u32 = 8;
 /// Another character with these odds makes a reading doubtful.
 const RIVAL: f32 = 0.08;
+/// No word corrects a wrong sign in a number, so lower odds count there.
+const RIVAL_IN_NUMBER: f32 = 0.01;
 /// Among digits the model all but rules out the letter O, so far lower odds count for that.
 const RIVAL_OF_ZERO: f32 = 0.0005;
 /// A letter or a digit that never reaches these odds is doubtful too.
@@ -57,8 +59,6 @@ impl Recognizer {
             let all = self.classes.iter().copied().zip(odds.iter().copied());
             let mut likely: Column = all.filter(|&(_, odds)| odds >= RIVAL_OF_ZERO).collect();
             likely.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let is_zero = likely.first().is_some_and(|&(class, _)| class == Some('0'));
-            likely.retain(|&(class, odds)| odds >= RIVAL || is_zero && matches!(class, Some('O' | 'o')));
             likely
         };
         let columns: Vec<Column> = odds.chunks(classes).map(column).collect();
@@ -77,10 +77,15 @@ impl Recognizer {
         Ok((!kept.is_empty()).then(|| ReadLine {
             text: kept.iter().map(|one| one.value).collect(),
             rect,
-            is_sure: kept.iter().all(|one| one.is_sure) && columns.iter().all(|column| !column.is_empty()),
+            is_sure: kept.iter().all(|one| one.is_sure) && columns.iter().all(|column| best(column).is_some()),
             centers: kept.iter().map(center).collect(),
         }))
     }
+}
+
+/// `None` if the model has no idea.
+fn best(column: &Column) -> Option<Option<char>> {
+    column.first().filter(|&&(_, odds)| odds >= RIVAL).map(|&(class, _)| class)
 }
 
 fn is_same(one: char, other: char) -> bool {
@@ -91,7 +96,7 @@ fn is_same(one: char, other: char) -> bool {
 fn characters(columns: &[Column]) -> Vec<Character> {
     let (mut all, mut last) = (Vec::<Character>::new(), None);
     for (index, column) in columns.iter().enumerate() {
-        let best = column.first().and_then(|&(class, _)| class);
+        let best = best(column).flatten();
         if let Some(value) = best {
             let own = column.iter().filter(|(class, _)| class.is_some_and(|class| is_same(class, value)));
             let odds: f32 = own.map(|(_, odds)| odds).sum();
@@ -107,13 +112,18 @@ fn characters(columns: &[Column]) -> Vec<Character> {
         let next = all.partition_point(|one| one.column <= index);
         let end = all.len().min(next + 1);
         let around = &mut all[next.saturating_sub(1)..end];
-        // Beside a digit, a point or a minus matters too.
         let is_in_number = around.iter().any(|one| one.value.is_numeric());
-        let is_rival = |class: char| {
-            (class.is_alphanumeric() || is_in_number && class != ' ')
-                && !around.iter().any(|one| is_same(one.value, class))
+        let is_rival = |class: char, odds: f32| {
+            let least = match class {
+                'O' | 'o' if best(column) == Some(Some('0')) => RIVAL_OF_ZERO,
+                _ if class.is_alphanumeric() && is_in_number => RIVAL_IN_NUMBER,
+                // Beside a digit, a point or a minus matters too.
+                _ if class.is_alphanumeric() || is_in_number && class != ' ' => RIVAL,
+                _ => return false,
+            };
+            odds >= least && !around.iter().any(|one| is_same(one.value, class))
         };
-        if column.iter().filter_map(|&(class, _)| class).any(is_rival) {
+        if column.iter().any(|&(class, odds)| class.is_some_and(|class| is_rival(class, odds))) {
             around
                 .iter_mut()
                 .min_by_key(|one| one.column.abs_diff(index))
@@ -167,6 +177,16 @@ mod tests {
         assert_eq!(read(&["4", "71"]), ("47".into(), false));
         assert_eq!(read(&["1", "_.", "5"]), ("15".into(), false));
         assert_eq!(read(&["_-", "5"]), ("5".into(), false));
+    }
+
+    #[test]
+    fn a_faint_rival_counts_only_in_a_number() {
+        let is_sure = |first: char, (best, rival): (char, char), odds: f32| {
+            let columns = [vec![(Some(first), 1.0)], vec![(Some(best), 1.0 - odds), (Some(rival), odds)]];
+            characters(&columns).iter().all(|one| one.is_sure)
+        };
+        assert!(!is_sure('4', ('5', '6'), 0.02) && !is_sure('4', ('0', 'O'), 0.001));
+        assert!(is_sure('4', ('5', '6'), 0.001) && is_sure('a', ('c', 'e'), 0.02));
     }
 
     #[test]

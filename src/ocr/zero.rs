@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use image::{GrayImage, RgbImage, imageops};
 
-/// Width over height of the hole. In common proportional fonts a zero has up to 0.6, and the letter 0.75 or more.
-const ROUND: f32 = 0.7;
+/// Width over height of the hole. In common proportional fonts a zero has up to 0.6, and the letter from 0.66 at 11 px.
+const ROUND: f32 = 0.63;
 /// Hairlines of a small font reach only so much of the ink's contrast.
 const INK: f32 = 0.3;
 /// An oval fills 0.79 of its box, and each half of a slashed zero far less.
@@ -108,6 +108,7 @@ mod tests {
         for colors in [(20, 255), (170, 34)] {
             let is_letter = |ring, has_dot, space| shapes(ring, has_dot, space, colors).has_letter_at(32..40);
             assert!(is_letter(round, false, 14.0) && is_letter(narrow, false, 28.0));
+            assert!(is_letter((11.5, 15.5), false, 14.0), "blur narrows a small letter's hole");
             assert!(!is_letter(narrow, false, 14.0) && !is_letter(narrow, true, 28.0) && !is_letter(low, false, 14.0));
             assert!(!shapes(round, false, 14.0, colors).has_letter_at(64..72));
         }
