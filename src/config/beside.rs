@@ -39,9 +39,12 @@ pub struct DriverCall {
     pub session: Option<String>,
 }
 
-const ACTIONS: &str = "back button check click code dblclick dialog drag evaluate fill forward goto hover key keys launch mouse \
-    navigate new open press reload resize scroll select swipe tap type uncheck upload";
-const LOOKS: &str = "elements screenshot snapshot wait";
+const ACTIONS: &str = "back batch button check click code dblclick dialog drag evaluate fill forward goto hover key keys launch \
+    mouse navigate new open orientation press reload resize scroll select swipe tap terminate type uncheck upload";
+/// A phone's list of elements is none, since it lacks toasts.
+const LOOKS: &str = "screenshot snapshot wait";
+/// `mobile_save_screenshot` shows the model nothing.
+const NEITHER: &str = "get save";
 
 impl Driver {
     /// `None` if the call is not this driver's. `command` and `session` are its arguments of those names, or empty.
@@ -61,7 +64,9 @@ impl Driver {
             _ => return None,
         };
         let has = |list: &str| name.split(['_', ' ']).any(|word| list.split(' ').any(|known| known == word));
-        let kind = [(LOOKS, CallKind::Look), (ACTIONS, CallKind::Action)].into_iter().find(|(list, _)| has(list));
+        let kind = [(NEITHER, CallKind::Other), (LOOKS, CallKind::Look), (ACTIONS, CallKind::Action)]
+            .into_iter()
+            .find(|(list, _)| has(list));
         let words = command.split([' ', '=', '"', '\'', ';', '\n']).filter(|word| !word.is_empty());
         let named = words.skip_while(|word| !["--session", "AGENT_BROWSER_SESSION"].contains(word)).nth(1);
         let session = Some(named.unwrap_or(session).to_owned()).filter(|session| !session.is_empty());
@@ -113,7 +118,10 @@ mod tests {
             (Playwright, "mcp__playwright__browser_console_messages", "", Some(("browser_console_messages", Other))),
             (Playwright, "mcp__mobile__mobile_type_keys", "", None),
             (ChromeDevtools, "mcp__chrome-devtools__fill_form", "", Some(("fill_form", Action))),
-            (MobileMcp, "mcp__m__mobile_list_elements_on_screen", "", Some(("mobile_list_elements_on_screen", Look))),
+            (MobileMcp, "mcp__m__mobile_list_elements_on_screen", "", Some(("mobile_list_elements_on_screen", Other))),
+            (MobileMcp, "mcp__m__mobile_batch_commands", "", Some(("mobile_batch_commands", Action))),
+            (MobileMcp, "mcp__m__mobile_get_orientation", "", Some(("mobile_get_orientation", Other))),
+            (MobileMcp, "mcp__m__mobile_save_screenshot", "", Some(("mobile_save_screenshot", Other))),
             (AgentBrowser, "Bash", "agent-browser --session a fill @e2 hunter2", Some(("agent-browser fill", Action))),
             (AgentBrowser, "Bash", "open notes.txt", None),
         ] {

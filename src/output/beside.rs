@@ -15,7 +15,8 @@ pub fn missed(all: &[Missed]) -> Option<String> {
         let messages = messages.iter().map(|one| {
             let what =
                 if one.text.is_empty() { format!("something at {}", one.region) } else { lines::some_of(&one.text, 2) };
-            format!("{what} showed at {} for {}", clock.time(one.during.start), seconds(one.during.length()))
+            let source = if one.is_by_ocr { " (by OCR)" } else { "" };
+            format!("{what}{source} showed at {} for {}", clock.time(one.during.start), seconds(one.during.length()))
         });
         let late = late.iter().map(|(at, change)| format!("{} late, at {}", late_change(change), clock.time(*at)));
         let items: Vec<String> = findings.chain(messages).chain(late).collect();

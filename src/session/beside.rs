@@ -112,12 +112,18 @@ async fn missed(
     action: &mut Action,
     wait: Option<Duration>,
 ) -> Result<Option<Missed>> {
-    let options = VerifyOptions {
-        timeout: Some(wait.unwrap_or_default()),
+    let within = |timeout: Duration| VerifyOptions {
+        timeout: Some(timeout),
         first_change: Some(Duration::ZERO),
         ..Default::default()
     };
-    let Viewing { answer, request, snapshot, .. } = verify::look(buffers, buffer, action.mark.clone(), options).await?;
+    let mut viewing = verify::look(buffers, buffer, action.mark.clone(), within(wait.unwrap_or_default())).await?;
+    // Reading holds the other tool up, so it waits until something has passed without words.
+    let is_unread = |entry: &Entry| entry.role == Role::Passing(Kind::Held) && entry.text.is_empty();
+    if viewing.answer.entries.iter().any(is_unread) {
+        viewing = verify::look_with_captions(buffers, buffer, action.mark.clone(), within(Duration::ZERO)).await?;
+    }
+    let Viewing { answer, request, snapshot, .. } = viewing;
     let has_words = buffer.has_text_history();
     let is_message = |entry: &Entry| {
         let is_told_in_words =

@@ -46,12 +46,12 @@ pub async fn evaluated(snapshot: Snapshot, request: &VerifyRequest) -> (Snapshot
     (snapshot, outcome)
 }
 
-/// Reads what a verify's last snapshot still lacks: all that bears on an awaited text, and captions if it `is_shown`.
+/// Reads what a verify's last snapshot still lacks: all that bears on an awaited text, and perhaps captions.
 pub async fn complete(
     buffer: &Buffer,
     request: &VerifyRequest,
     (mut snapshot, mut outcome): (Snapshot, Outcome),
-    is_shown: bool,
+    with_captions: bool,
 ) -> (Snapshot, Outcome) {
     let within = |limit: Duration| (Moment::now() + limit).min(request.options.called + MAX_WAIT);
     let deadline = within(FOR_TEXT);
@@ -59,7 +59,7 @@ pub async fn complete(
         read_into(buffer, &mut snapshot, job, deadline).await;
         (snapshot, outcome) = evaluated(snapshot, request).await;
     }
-    if !is_shown || snapshot.probe.ocr != OcrState::Ready {
+    if !with_captions || snapshot.probe.ocr != OcrState::Ready {
         return (snapshot, outcome);
     }
     let (own, deadline) = (request.clone(), within(FOR_CAPTIONS));

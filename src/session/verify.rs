@@ -67,6 +67,16 @@ pub async fn look(buffers: &Buffers, buffer: &Arc<Buffer>, mark: Mark, options: 
     view_span(buffers, buffer, mark, VerifyOptions { max_images: 0, ..options }, false).await
 }
 
+/// The same, and OCR reads what has no text from elsewhere.
+pub async fn look_with_captions(
+    buffers: &Buffers,
+    buffer: &Arc<Buffer>,
+    mark: Mark,
+    options: VerifyOptions,
+) -> Result<Viewing> {
+    view_span(buffers, buffer, mark, VerifyOptions { max_images: 0, ..options }, true).await
+}
+
 /// The mark that `since` names, or else the newest that concerns the buffer.
 pub(super) fn mark_of(buffers: &Buffers, buffer: &Buffer, since: Option<&str>) -> Result<Mark> {
     let since = since.map(str::trim).filter(|since| !since.is_empty());
@@ -112,7 +122,7 @@ async fn view_span(
     buffer: &Arc<Buffer>,
     mark: Mark,
     options: VerifyOptions,
-    is_shown: bool,
+    with_captions: bool,
 ) -> Result<Viewing> {
     let region = options.region.map(|region| buffer.view()?.region_to_source(region)).transpose()?;
     let (request, own, store) = (VerifyRequest { options, mark, region }, buffer.clone(), buffers.store.clone());
@@ -143,7 +153,7 @@ async fn view_span(
         }
         None => wait(buffer, &request).await?,
     };
-    let (snapshot, outcome) = ocr::complete(buffer, &request, evaluated, is_shown).await;
+    let (snapshot, outcome) = ocr::complete(buffer, &request, evaluated, with_captions).await;
     let mut viewing = compute(move || {
         describe(&snapshot, &request, &outcome)
             .map(|answer| Viewing::new(Verification { is_replay, ..answer }, request, snapshot))

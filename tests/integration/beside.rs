@@ -5,7 +5,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::harness::others::{Listener, chromium};
-use crate::harness::{Client, GREEN, Site, fixture, free_port, tool};
+use crate::harness::phone::{Adb, Phone};
+use crate::harness::{Client, GREEN, Site, fixture, free_port, tool, wait_until};
 
 const FORM: &str = "<label>Password <input type=password></label><button onclick=\"toast('Saved', 900)\">Save</button>";
 
@@ -61,4 +62,23 @@ fn record_tells_what_a_playwright_run_did_and_passes_its_exit_code_on() {
     }
     let (code, _, errors) = client.run(&["record", "--target", &target, "--", "true"]);
     assert!(code == 0 && errors.contains("nothing was recorded"), "{errors}");
+}
+
+#[test]
+fn beside_a_phones_driver_a_hook_quotes_the_toast_that_its_list_of_elements_lacks() {
+    let phone = Phone::new(json!({ "toast_ms": 1500 }));
+    let adb = Adb::with(&phone);
+    let mut client = Client::with_ocr(|command| adb.configure(command));
+    client.put("CLAUDE.md", "afterimage-beside: mobile-mcp on android\n");
+    let mut hook = |event: &str, name: &str| {
+        client.call("hook", json!({ "event": event, "tool": format!("mcp__m__mobile_{name}") })).text
+    };
+    assert_eq!(hook("PreToolUse", "click_on_screen_at_coordinates"), "{}");
+    phone.program(&["input", "tap", "100", "130"]);
+    let mut told = hook("PostToolUse", "click_on_screen_at_coordinates");
+    wait_until("a hook has spoken", || {
+        told += &hook("PostToolUse", "list_elements_on_screen");
+        told.contains("Afterimage saw")
+    });
+    assert!(told.contains(r#"\"Saved\" (by OCR) showed"#), "{told}");
 }
