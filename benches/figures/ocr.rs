@@ -46,14 +46,21 @@ pub fn near_misses() {
     client.call("start_buffer", json!({ "target": site.page(CANVAS) }));
     let (mut found, mut false_matches, mut false_absences) = (0, Vec::new(), 0);
     for screen in 0..60 {
-        let mut pair = |_| {
+        let mut pair = || {
             let (noun, digits) =
                 (["Order", "Invoice", "Ticket", "Row"][random.usize(..4)], random.u32(100..1000).to_string());
             let (mut alike, at) = (ALIKE[random.usize(..ALIKE.len())], random.usize(..4));
             random.shuffle(&mut alike);
             alike.map(|sign| format!("{noun} {}{sign}{} saved", &digits[..at], &digits[at..]))
         };
-        let pairs: Vec<[String; 2]> = (0..25).map(&mut pair).collect();
+        let mut pairs: Vec<[String; 2]> = Vec::new();
+        while pairs.len() < 25 {
+            // One line's near miss must not be another line of the screen.
+            let new = pair();
+            if pairs.iter().flatten().all(|old| !new.contains(old)) {
+                pairs.push(new);
+            }
+        }
         let family = FAMILIES[screen % FAMILIES.len()];
         let font = format!("{}px {family}", [11, 12, 14, 16, 20][screen % 5]);
         let (ink, paper) = [("#222", "#fff"), ("#fff", "#0a8f3c"), ("#aaa", "#222")][screen % 3];

@@ -23,17 +23,16 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a str>, budget: usize) -> usize {
     taken
 }
 
-pub fn printed(buffer: &Buffer, Output { text, dropped_lines }: Output, store: &Store) -> Printed {
+pub fn printed(buffer: &Buffer, &Output { ref text, dropped_lines }: &Output, store: &Store) -> Printed {
     // A cut could leave half a password.
-    let text = redact::mask(&text);
+    let text = redact::mask(text);
     let head = text.floor_char_boundary(fitting(text.split_inclusive('\n'), HEAD));
     let tail = text.ceil_char_boundary(text.len().saturating_sub(fitting(text.split_inclusive('\n').rev(), TAIL)));
     if tail <= head {
         return Printed { head: text, omission: None };
     }
     let lines = text[head..tail].matches('\n').count() as u64 + dropped_lines.saturating_sub(1);
-    let file = files::save_output(store, &mut buffer.output_file.lock(), &text);
-    let omission =
-        Omission { lines, bytes: tail - head, is_file_whole: dropped_lines == 0, file, tail: text[tail..].to_owned() };
-    Printed { head: text[..head].to_owned(), omission: Some(omission) }
+    let (bytes, head, tail) = (tail - head, text[..head].to_owned(), text[tail..].to_owned());
+    let file = files::save_output(store, &mut buffer.output_file.lock(), text);
+    Printed { head, omission: Some(Omission { lines, bytes, is_file_whole: dropped_lines == 0, file, tail }) }
 }

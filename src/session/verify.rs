@@ -171,8 +171,9 @@ async fn view_span(
     buffer.file().inspect(|file| file.finish(&mut viewing.answer, asked_length));
     // What a command has printed is known only as it is now.
     viewing.output.take_if(|_| viewing.answer.has_fixed_end && !viewing.answer.buffer.source.has_ended());
-    if let Some(output) = viewing.output.clone() {
-        viewing.answer.printed = Some(compute(move || printed(&own, output, &store)).await);
+    if let Some(output) = viewing.output.take() {
+        (viewing.answer.printed, viewing.output) =
+            compute(move || (Some(printed(&own, &output, &store)), Some(output))).await;
     }
     Ok(viewing)
 }

@@ -11,8 +11,8 @@ use crate::render::Encoded;
 use crate::render::clip::ClipFormat;
 
 /// Saves a command's output. `file` remembers where, so that a later save replaces this one.
-pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: &str) -> Result<PathBuf> {
-    let (name, text) = (RecordKind::Outputs.layout().2, format!("{text}\n"));
+pub fn save_output(store: &Store, file: &mut Option<PathBuf>, text: String) -> Result<PathBuf> {
+    let (name, text) = (RecordKind::Outputs.layout().2, text + "\n");
     let path = match file.take().and_then(|path| Some((path.metadata().ok()?.len(), path))) {
         Some((before, path)) => {
             disk::replace(&path, text.as_bytes())?;

@@ -101,7 +101,7 @@ async fn introduce(buffers: &Buffers, buffer: Arc<Buffer>) -> Result<Started> {
     let events = if marks.is_none() { buffer.events_since(at) } else { Vec::new() };
     let story = buffer.file().map(|file| file.story.clone());
     let (output, store) = (buffer.output().filter(|_| first.buffer.source.has_ended()), buffers.store.clone());
-    let printed = compute(move || Some(printed(&buffer, output?, &store))).await;
+    let printed = compute(move || Some(printed(&buffer, &output?, &store))).await;
     Ok(Started { buffer: first.buffer.clone(), at, first, events, printed, marks, story })
 }
 
