@@ -71,6 +71,9 @@ fn stands_out(segment: &SizeSegment, in_step: &[Held], all: usize) -> bool {
         return detailed >= 2 * SMALL || !in_step.iter().all(|held| held.recurs(segment));
     }
     if detailed > 0 {
+        if in_step.len() == 1 && seed.is_grazed(segment) {
+            return false;
+        }
         return match seed.to {
             Some(_) => in_step.iter().all(|held| held.returns() && !held.recurs(segment) && held.was_calm(segment)),
             None => {

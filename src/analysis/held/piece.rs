@@ -43,6 +43,11 @@ impl Held<'_> {
             })
     }
 
+    /// Whether the motion beside it touched the tile before the mark too, as a spinner's rim does once a turn.
+    pub fn is_grazed(&self, segment: &SizeSegment) -> bool {
+        self.is_over_ambient() && segment.tile_runs.index_at(self.tile, segment.span.start) >= 2
+    }
+
     /// Whether the tile shows this look again and again, as each part of a spinner does.
     pub fn recurs(&self, segment: &SizeSegment) -> bool {
         let runs = segment.tile_runs.runs(self.tile);

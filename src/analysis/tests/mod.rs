@@ -198,6 +198,19 @@ fn a_polled_caret_in_a_new_dialog_is_no_state_and_lets_it_settle() {
 }
 
 #[test]
+fn a_tile_that_a_spinner_grazes_once_a_turn_is_no_change() {
+    let scene = |from: i64| {
+        Scene::new(900).spinner(400, 200, -2000..9000).with(from..9000, |canvas, time| {
+            if (300..400).contains(&(time % 1000)) {
+                canvas.fill(rect(450, 210 + (time / 1000) as i32 * 4, 10, 4), [0; 3]);
+            }
+        })
+    };
+    assert!(scene(-2000).analysis().last_change().is_none());
+    assert!(scene(0).analysis().last_change().is_some(), "one that is new");
+}
+
+#[test]
 fn a_spinner_that_the_action_removes_is_a_change() {
     assert!(Scene::new(1200).spinner(400, 200, -2000..100).analysis().last_change().is_some());
 }
