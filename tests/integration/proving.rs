@@ -2,11 +2,14 @@
 
 use std::fs;
 
+use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::harness::phone::{Adb, Phone};
 use crate::harness::{Client, Site};
 
+/// The spinner takes two cores without a GPU, and another browser then drops the frames that are looked for.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 const LIVELY: &str = "<style>@keyframes turn { to { rotate: 1turn } }</style><h1>Orders</h1><p id=total>Twelve are open</p>
     <div style='width:40px;height:40px;border:5px solid teal;border-top-color:#eee;border-radius:50%;animation:turn 1s linear infinite'></div>
     <p id=clock style='margin:60px 0'></p><div id=card style='width:200px;height:80px;background:#eee'></div>
@@ -44,6 +47,7 @@ fn no_flash_is_ruled_out_between_two_screenshots() {
 
 #[test]
 fn a_baseline_masks_what_moves_and_shows_a_word_or_two_pixels() {
+    let _turn = ONE_AT_A_TIME.lock();
     let (mut client, site) = (outside_ci(), Site::start());
     client.call("start_buffer", json!({ "target": site.page(LIVELY) }));
     let mut compare = |script: &str, updates: bool| {
@@ -173,6 +177,7 @@ fn an_android_app_alone_loses_its_data_and_permissions() {
 
 #[test]
 fn a_jump_names_what_pushed_it_and_a_list_that_scrolls_away_flashes() {
+    let _turn = ONE_AT_A_TIME.lock();
     let page = "<button onclick=\"setTimeout(() => promo.hidden = false, 500)\">Load</button>
         <button onclick='chat.scrollTop = 0; setTimeout(() => chat.scrollTop = 9999, 200)'>Send</button>
         <div id=promo hidden style='height:50px'>Free shipping</div><div id=chat style='height:300px;width:600px;overflow:auto'></div>
