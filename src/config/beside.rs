@@ -41,9 +41,9 @@ pub struct DriverCall {
 
 const ACTIONS: &str = "back batch button check click code dblclick dialog drag evaluate fill forward goto hover key keys launch \
     mouse navigate new open orientation press reload resize scroll select swipe tap terminate type uncheck upload";
-/// A phone's list of elements is none, since it lacks toasts.
+/// Listing a phone's elements is no look, since the list lacks toasts.
 const LOOKS: &str = "screenshot snapshot wait";
-/// `mobile_save_screenshot` shows the model nothing.
+/// These override both lists: `mobile_get_orientation` does not act, and `mobile_save_screenshot` shows the model nothing.
 const NEITHER: &str = "get save";
 
 impl Driver {

@@ -64,6 +64,7 @@ pub async fn serve(
         async move {
             let (status, why) = match admission {
                 Ok(seat) => {
+                    // The body owns the seat, so that it is free again when the stream closes.
                     let hold_seat = move |frame| (frame, &seat).0;
                     let response = service.handle(request).await;
                     return Ok::<_, Infallible>(response.map(|body| body.map_frame(hold_seat).boxed()));

@@ -83,7 +83,7 @@ impl Recognizer {
     }
 }
 
-/// `None` if the model has no idea.
+/// The column's likeliest character, or `Some(None)` for a gap. `None` if nothing in it is likely.
 fn best(column: &Column) -> Option<Option<char>> {
     column.first().filter(|&&(_, odds)| odds >= RIVAL).map(|&(class, _)| class)
 }

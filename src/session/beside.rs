@@ -118,7 +118,7 @@ async fn missed(
         ..Default::default()
     };
     let mut viewing = verify::look(buffers, buffer, action.mark.clone(), within(wait.unwrap_or_default())).await?;
-    // Reading holds the other tool up, so it waits until something has passed without words.
+    // OCR delays the other tool's reply, so it runs only if a passing state has no text.
     let is_unread = |entry: &Entry| entry.role == Role::Passing(Kind::Held) && entry.text.is_empty();
     if viewing.answer.entries.iter().any(is_unread) {
         viewing = verify::look_with_captions(buffers, buffer, action.mark.clone(), within(Duration::ZERO)).await?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::harness::phone::{Adb, Phone};
 use crate::harness::{Client, Site};
 
-/// The spinner takes two cores without a GPU, and another browser then drops the frames that are looked for.
+/// The spinner takes two cores without a GPU, and beside it a list's brief jump can lack its finding.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 const LIVELY: &str = "<style>@keyframes turn { to { rotate: 1turn } }</style><h1>Orders</h1><p id=total>Twelve are open</p>
     <div style='width:40px;height:40px;border:5px solid teal;border-top-color:#eee;border-radius:50%;animation:turn 1s linear infinite'></div>
